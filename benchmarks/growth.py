@@ -10,10 +10,10 @@ from uuid import UUID
 
 from benchmarks.measure import report
 from benchmarks.running import Client, Up, up
-from whyledger.actions import artifacts, decisions, runs, sessions
+from whyledger.actions import artifacts, decisions, sessions
 from whyledger.db import outbox
 from whyledger.db.database import Database, Tx
-from whyledger.ledger import queue
+from whyledger.ledger import queue, runs
 from whyledger.local.postgres import Postgres
 
 SESSIONS, SESSIONS_PER_PROJECT, TURNS, ROUNDS = 60, 5, 10, 25

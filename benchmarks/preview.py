@@ -5,8 +5,8 @@ from functools import partial
 from itertools import count
 
 from benchmarks.measure import medians, report
+from whyledger.documents.outline import Outline, outline
 from whyledger.publishing.items import render
-from whyledger.publishing.outline import Outline, outline
 
 SMALL, LARGE = 50_000, 500_000
 

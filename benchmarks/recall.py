@@ -5,8 +5,8 @@ import statistics
 from benchmarks.measure import report, scratch_database
 from benchmarks.recall_data import History, Question, locomo, product_project, recall
 from benchmarks.recall_systems import Mem0, PostgresText, WhyLedger, mem0
-from whyledger.memory.search.index import SearchIndex
 from whyledger.models.embedders import LocalEmbedder
+from whyledger.search.index import SearchIndex
 
 Systems = dict[str, WhyLedger | PostgresText | Mem0]
 

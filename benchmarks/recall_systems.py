@@ -16,11 +16,11 @@ from benchmarks.recall_data import BUILD, Turn
 from whyledger import limits
 from whyledger.db.database import Database
 from whyledger.memory.backend import Backend
-from whyledger.memory.items import NewTurn
-from whyledger.memory.search.index import SearchIndex
 from whyledger.memory.system import MemorySystem
 from whyledger.models.embedders import LocalEmbedder
+from whyledger.search.index import SearchIndex
 from whyledger.settings import Settings
+from whyledger.sources.new_turns import NewTurn
 
 Answer = tuple[list[str], float]
 

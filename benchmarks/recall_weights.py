@@ -9,9 +9,9 @@ import numpy as np
 
 from benchmarks.measure import report
 from benchmarks.recall_data import History, locomo
-from whyledger.memory.search import ranking
-from whyledger.memory.search.corpus import Corpus, Row
 from whyledger.models.embedders import Embedder, LocalEmbedder
+from whyledger.search import ranking
+from whyledger.search.corpus import Corpus, Row
 
 SHIPPED = np.array(list(ranking.WEIGHTS.values()))
 

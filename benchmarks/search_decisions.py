@@ -9,8 +9,8 @@ from benchmarks.recall_systems import PROJECT, WhyLedger
 from whyledger import limits
 from whyledger.actions import decisions, sessions
 from whyledger.ledger.decisions import Decision
-from whyledger.memory.search.index import SearchIndex
 from whyledger.models.embedders import LocalEmbedder
+from whyledger.search.index import SearchIndex
 
 USER = "pm-a"
 

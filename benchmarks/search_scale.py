@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.measure import report, scratch_database
 from benchmarks.recall_data import BUILD, filler, locomo, recall
 from benchmarks.recall_systems import WhyLedger
-from whyledger.memory.search.index import SearchIndex
 from whyledger.models.embedders import LocalEmbedder, Vector
+from whyledger.search.index import SearchIndex
 
 SIZES = {"small": 10_000, "large": 100_000}
 

@@ -14,7 +14,7 @@ from stacks import bedrock
 from stacks.base import EnvironmentStack
 from stacks.data import APPLICATION_ROLE, DATABASE_NAME, DataStack
 from stacks.network import POSTGRES_PORT
-from whyledger.actions.runs import Machine
+from whyledger.ledger.runs import Machine
 
 _MEMORY_ACTIONS = (
     "BatchCreateMemoryRecords",

@@ -10,7 +10,7 @@ from aws_cdk import aws_stepfunctions as sfn
 
 from stacks.base import EnvironmentStack
 from stacks.bundles import ROOT
-from whyledger.actions.runs import Machine
+from whyledger.ledger.runs import Machine
 
 
 def add_machines(

@@ -19,8 +19,8 @@ from tests.support.scripted_model import ScriptedModel, shaped
 from whyledger.api.app import Resolver
 from whyledger.api.openapi import describe
 from whyledger.cli.smoke import smoke
+from whyledger.local.loopback import serve
 from whyledger.local.sandbox.app import sandbox_app
-from whyledger.local.serving import serve
 
 pytestmark = pytest.mark.timeout(900)
 

@@ -15,6 +15,7 @@ from werkzeug.serving import make_ssl_devcert
 
 from tests.support.aws.agentcore import AgentCore, serving
 from tests.support.aws.aurora import sign_in
+from whyledger.atlassian import skills
 from whyledger.aws import aurora, clients, logs, runtime_calls
 from whyledger.aws.children import Child
 from whyledger.aws.responses import returnable
@@ -23,9 +24,8 @@ from whyledger.aws.settings import Aurora
 from whyledger.delegation.client import Children
 from whyledger.errors import ChildFailed, Conflict, Unavailable
 from whyledger.ledger.queue import WorkQueue
+from whyledger.local.loopback import listen, serve, url_of
 from whyledger.local.sandbox.app import sandbox_app
-from whyledger.local.serving import listen, serve, url_of
-from whyledger.publishing import skills
 
 ARN = "arn:aws:bedrock-agentcore:us-east-1:123456789012:runtime/whyledger-a1b2c3"
 

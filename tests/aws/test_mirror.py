@@ -16,7 +16,7 @@ from whyledger.ledger.entries import Found, NewEntry
 from whyledger.memory import promotion
 from whyledger.memory.agentcore import hooks
 from whyledger.memory.agentcore.client import AgentCoreMemory
-from whyledger.memory.agentcore.mirror import Mirror, Unsettled
+from whyledger.memory.agentcore.mirror import Mirror, MirrorIncomplete
 from whyledger.memory.backend import Backend
 from whyledger.memory.preferences import settings
 from whyledger.memory.preferences import store as preferences
@@ -140,7 +140,7 @@ def test_a_record_that_failed_is_not_marked_and_goes_again_under_a_new_token(pm,
     for summary in ("Push only", "No email", "Five a day"):
         pm.decide(summary)
     service.refuse = lambda text: text == "No email"
-    with pytest.raises(Unsettled):
+    with pytest.raises(MirrorIncomplete):
         pm.sync()
     assert set(pm.marks()) == {"Push only", "Five a day"}
     service.refuse = lambda text: False

@@ -12,8 +12,8 @@ from stacks import bundles
 from stacks.environment import ZONE_IDS
 from tests.support.aws.templates import arn, listed
 from whyledger import errors
-from whyledger.actions.runs import Machine
 from whyledger.errors import Misconfigured
+from whyledger.ledger.runs import Machine
 from whyledger.workflows.functions import FUNCTIONS
 
 pytestmark = pytest.mark.timeout(900)

@@ -12,7 +12,7 @@ from whyledger.agents.children.server import a2a_app
 from whyledger.delegation.client import Children, over_http
 from whyledger.delegation.skills import Skill
 from whyledger.errors import ChildFailed, Unavailable
-from whyledger.local.serving import serve
+from whyledger.local.loopback import serve
 
 
 class Note(BaseModel):

@@ -10,8 +10,8 @@ from tests.support.main_job import read
 from tests.support.pm import PM, eventually
 from tests.support.scripted_model import ScriptedModel, hang
 from tests.support.server import Server
+from whyledger.local.loopback import listen
 from whyledger.local.postgres import Postgres
-from whyledger.local.serving import listen
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 from tests.support.scripted_model import ScriptedModel, call, http_error, shaped
 from whyledger.cli import evaluate as command
 from whyledger.errors import Misconfigured, ModelFailed
-from whyledger.evaluation.running import evaluate, score_all
+from whyledger.evaluation.runner import evaluate, score_all
 from whyledger.evaluation.scores import Measure
 from whyledger.evaluation.scripts import filler, holds, scripts
 

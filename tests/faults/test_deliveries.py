@@ -13,7 +13,7 @@ from tests.support.pm import eventually
 from tests.support.stack import running_stack
 from whyledger.db.database import Database
 from whyledger.errors import Overtaken
-from whyledger.local.serving import listen
+from whyledger.local.loopback import listen
 from whyledger.workflows import maintenance
 from whyledger.workflows.functions import FUNCTIONS
 from whyledger.workflows.sweep import sweep

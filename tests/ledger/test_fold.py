@@ -7,12 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyledger.actions import decisions as deciding
-from whyledger.actions import planning
 from whyledger.actions.decisions import NewDecision
 from whyledger.actions.sessions import open_session
 from whyledger.db.database import Database
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import decisions, journal, questions, working_context
+from whyledger.ledger import decisions, journal, plans, questions, working_context
 from whyledger.ledger.entries import Changed, Checkpoint, Entry, Note, Planned, StepMoved
 from whyledger.ledger.fold import State, fold
 
@@ -74,9 +73,9 @@ def act(tx, user, session, move, pick):
         "retract": lambda: deciding.retract(tx, user, some, session_id=session),
         "undo": lambda: deciding.undo(tx, user, some),
         "amend": lambda: deciding.amend(tx, user, some, summary=f"Reworded {pick}"),
-        "ask": lambda: planning.open_question(tx, user, session, f"Why {pick}?"),
-        "plan": lambda: planning.set_plan(tx, user, session, "Ship", ["One", "Two"]),
-        "step": lambda: planning.move_step(tx, user, session, pick, "completed"),
+        "ask": lambda: plans.open_question(tx, user, session, f"Why {pick}?"),
+        "plan": lambda: plans.set_plan(tx, user, session, "Ship", ["One", "Two"]),
+        "step": lambda: plans.move_step(tx, user, session, pick, "completed"),
         "snapshot": lambda: working_context.save_snapshot(tx, user, session, "Saved"),
         "read": lambda: working_context.current(tx, user, session),
         "restart": lambda: journal.drop_cached(session),

@@ -21,8 +21,8 @@ from tests.support.scripted_model import (
 from whyledger.errors import ModelFailed, Overtaken, Unavailable
 from whyledger.models import chat
 from whyledger.models.failures import explain_error
-from whyledger.models.quoting import block, quoted, unquoted
-from whyledger.models.running import ask, ask_for, new_agent, run, text_of
+from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.models.runner import ask, ask_for, new_agent, run, text_of
 from whyledger.settings import Settings
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.markdown import nodes, preview
+from whyledger.documents.markdown.adf import adf_text
 from whyledger.errors import Invalid
-from whyledger.publishing.markdown.adf import adf_text
 
 BACKLOG = """# Alerts
 

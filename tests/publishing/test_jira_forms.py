@@ -1,10 +1,10 @@
 import pytest
 
+from whyledger.atlassian.skills import Choice, IssueType, Project, ScreenField
 from whyledger.publishing.fingerprints import fingerprints
 from whyledger.publishing.items import Item
 from whyledger.publishing.jira_forms import forms_for, issue_type_for
 from whyledger.publishing.problems import Blocked
-from whyledger.publishing.skills import Choice, IssueType, Project, ScreenField
 from whyledger.publishing.targets import JiraTarget
 
 DOC = {"type": "doc", "version": 1, "content": []}

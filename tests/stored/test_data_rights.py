@@ -11,7 +11,7 @@ from tests.support.memory import Engines, tables_holding
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, call, calls, shaped
 from tests.support.server import Server
-from whyledger.actions.export import files_of
+from whyledger.answers.export import files_of
 from whyledger.db.user_rows import PLUMBING
 from whyledger.workflows import maintenance
 

@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 
-from whyledger.artifacts.citing import Mention, relied_on
+from whyledger.artifacts.citations import Mention, relied_on
 from whyledger.delegation.briefs import Change, DecisionBrief, Replaced, Revision, WritingBrief
+from whyledger.documents.outline import outline
 from whyledger.publishing.items import render
-from whyledger.publishing.outline import outline
 
 
 def decision(number, summary, reasoning=None, kind="decision", **fields):

@@ -6,7 +6,7 @@ from whyledger.context import records
 from whyledger.delegation.client import Children, over_http
 from whyledger.ledger import decisions, events, journal, sessions, turns
 from whyledger.memory.backend import Backend
-from whyledger.memory.search.index import SearchIndex
+from whyledger.search.index import SearchIndex
 from whyledger.services import Services
 
 

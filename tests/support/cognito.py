@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from whyledger.api.app import Api
 from whyledger.local.gateway import Gateway
-from whyledger.local.serving import serve
+from whyledger.local.loopback import serve
 from whyledger.local.site import POLICY, site
 
 CLIENT_ID = "web-client"

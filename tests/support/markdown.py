@@ -3,8 +3,8 @@
 import re
 from xml.etree import ElementTree
 
+from whyledger.documents.outline import outline
 from whyledger.publishing.items import render
-from whyledger.publishing.outline import outline
 
 SAVED = {
     "as written": lambda text: text,

@@ -12,9 +12,9 @@ from whyledger.actions import artifacts, decisions, erasure
 from whyledger.actions import sessions as session_actions
 from whyledger.db.paging import Window
 from whyledger.ledger import queue, sessions
-from whyledger.memory.items import NewTurn
 from whyledger.memory.system import MemorySystem
-from whyledger.models.quoting import unquoted
+from whyledger.models.prompt_text import unquoted
+from whyledger.sources.new_turns import NewTurn
 
 
 def on(day, month=3, hour=10):
@@ -121,7 +121,7 @@ class Engines:
         return shaped(**getattr(self, f"_{request.shape.lower()}")(request))
 
     def _extraction(self, request):
-        known, facts, spotted = elements(request, "fact"), [], []
+        known, facts, candidate = elements(request, "fact"), [], []
         for n, turn in elements(request, "turn").items():
             for words in filter(turn.__contains__, self.facts):
                 fact = {"text": turn, "certainty": 1, "impact": 0.9, "quote": words, "turn": int(n)}
@@ -130,8 +130,8 @@ class Engines:
                     meant = (label for label, text in known.items() if fact[link] in text)
                     fact[link] = next(meant, fact[link])
                 facts.append(fact)
-            spotted += [each | {"turn": int(n)} for each in self._spotted(turn)]
-        return {"facts": facts, "decisions": spotted}
+            candidate += [each | {"turn": int(n)} for each in self._spotted(turn)]
+        return {"facts": facts, "decisions": candidate}
 
     def _proposed(self, request):
         return {"decisions": self._spotted(request.prompt)}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import httpx
 
+from whyledger.local.loopback import serve
 from whyledger.local.sandbox.app import sandbox_app
-from whyledger.local.serving import serve
 from whyledger.settings import Settings
 
 

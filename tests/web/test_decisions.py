@@ -3,7 +3,7 @@ from uuid import UUID
 from playwright.sync_api import expect
 
 from whyledger.memory import proposals
-from whyledger.memory.proposals import Spotted
+from whyledger.memory.proposals import Candidate
 
 
 def test_a_decision_is_recorded_reworded_retracted_and_put_back_outside_the_chat(app):
@@ -61,7 +61,7 @@ def test_a_decision_found_in_a_document_counts_only_once_it_is_confirmed(app, st
     session = app.pm.session()
     app.pm.decide(session, "Send SMS alerts in v1")
     artifact = app.pm.artifact(session, "We agreed to drop SMS.")
-    found = Spotted(summary="No SMS alerts in v1", quote="We agreed to drop SMS.")
+    found = Candidate(summary="No SMS alerts in v1", quote="We agreed to drop SMS.")
     with stack.services.db.transaction() as tx:
         owner = (app.pm.user_id, UUID(artifact["project_id"]))
         proposals.add(tx, *owner, found, "edit", artifact_id=artifact["artifact_id"])

@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from whyledger.local.sandbox.screens import TEAM
-from whyledger.workflows import publish_sending
+from whyledger.workflows import publish_sender
 
 STORIES = """### US-1: Get an email
 As a member, I want an email so that I hear in time.
@@ -89,7 +89,7 @@ def test_a_file_is_imported_shown_as_it_will_be_published_and_exported(app):
 
 
 def test_a_required_field_is_asked_for_and_an_unknown_issue_is_settled(app, sandbox, monkeypatch):
-    monkeypatch.setattr(publish_sending, "PAUSES", (0, 0))
+    monkeypatch.setattr(publish_sender, "PAUSES", (0, 0))
     sandbox.post("behaviour", json={"required": [TEAM], "search_lag_seconds": 0})
     sandbox.post("faults", json={"kind": "lose_request", "path": "/issue"})
     session = app.pm.session()

@@ -5,10 +5,9 @@ from uuid import UUID
 import pytest
 
 from tests.support.pm import eventually
-from whyledger.actions import runs
 from whyledger.actions import sessions as session_actions
 from whyledger.errors import Overtaken
-from whyledger.ledger import journal, queue, sessions, turns
+from whyledger.ledger import journal, queue, runs, sessions, turns
 from whyledger.ledger.entries import Found, NewEntry
 from whyledger.ledger.working_context import SNAPSHOT_EVERY_TURNS
 from whyledger.workflows import promotion

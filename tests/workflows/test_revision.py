@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from tests.support.pm import eventually
-from whyledger.actions import recovery, runs
+from whyledger.actions import recovery
 from whyledger.delegation.client import Children
 from whyledger.errors import Overtaken
+from whyledger.ledger import runs
 from whyledger.local.interpreter import interpreter
 from whyledger.workflows import revision
 from whyledger.workflows.functions import FUNCTIONS

@@ -5,11 +5,11 @@ import pytest
 from tests.support.briefs import AFTER, REPLACED, brief, decision, issues, rests_on, revising
 from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, shaped
 from whyledger.agents.children.apps import child_app
-from whyledger.agents.children.writing.writer import write
+from whyledger.agents.children.writers.writer import write
 from whyledger.delegation.briefs import WRITE_BACKLOG, InlineComment, Source
 from whyledger.delegation.client import Children, over_http
 from whyledger.errors import ModelFailed
-from whyledger.local.serving import serve
+from whyledger.local.loopback import serve
 
 PRD = "# Alerts\n\n## Channels\n\nPush (D-1).\n\n## Email\n\nNone (D-2).\n\n## Users\n\nStaff."
 

@@ -21,11 +21,11 @@ from tests.support.briefs import (
     rests_on,
     revising,
 )
-from whyledger.agents.children.writing.prose import plain
-from whyledger.agents.children.writing.sections import Document
-from whyledger.agents.children.writing.writer import write
+from whyledger.agents.children.writers.writer import write
 from whyledger.delegation.briefs import InlineComment, Source, typed_lines
 from whyledger.delegation.templates import builtin_template, check_template
+from whyledger.documents.prose import plain
+from whyledger.documents.sections import Document
 from whyledger.errors import Invalid
 from whyledger.settings import Settings
 

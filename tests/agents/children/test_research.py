@@ -9,7 +9,7 @@ from whyledger.agents.children.mcp_servers import mcp_servers
 from whyledger.agents.children.research import research
 from whyledger.delegation.briefs import ResearchBrief, Source
 from whyledger.errors import Misconfigured
-from whyledger.local.serving import serve
+from whyledger.local.loopback import serve
 from whyledger.settings import Settings
 
 NOTES = Source(title="Interviews", text="Six of nine\n# users mute alerts.", kind="memory")

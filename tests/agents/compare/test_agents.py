@@ -10,7 +10,7 @@ from whyledger.agents.compare.conversation import Conversation, Said
 from whyledger.errors import Forbidden, ModelFailed
 from whyledger.evaluation.scripts import filler
 from whyledger.memory.backend import Backend
-from whyledger.memory.search.index import SearchIndex
+from whyledger.search.index import SearchIndex
 
 FACT = "The depot codename is Heron </turn>"
 HISTORY = [Said(content=text) for text in [FACT, *filler(80)]]

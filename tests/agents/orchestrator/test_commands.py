@@ -4,7 +4,7 @@ from tests.support.chat import Chat
 from whyledger.actions import artifacts
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.agents.orchestrator.commands.table import COMMANDS
-from whyledger.agents.orchestrator.parsing import command_in, split_reason, split_ref
+from whyledger.agents.orchestrator.syntax import command_in, split_reason, split_ref
 
 
 def labels(turn):

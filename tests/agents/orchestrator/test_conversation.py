@@ -6,13 +6,14 @@ import pytest
 
 from tests.support.chat import Chat, services_for
 from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, hang, http_error
-from whyledger.actions import artifacts, planning
+from whyledger.actions import artifacts
 from whyledger.actions import decisions as decision_actions
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.actions.decisions import NewDecision
 from whyledger.agents.orchestrator.quotation import is_quoted, is_supported
-from whyledger.agents.orchestrator.streaming import Stream, reading_in
-from whyledger.memory.search.index import SearchIndex
+from whyledger.agents.orchestrator.stream import Stream, reading_in
+from whyledger.ledger import plans
+from whyledger.search.index import SearchIndex
 
 MESSAGE = "We’ll skip email in v1, because there is no vendor. Slack is out too."
 WRITE = call(
@@ -226,7 +227,7 @@ def test_a_fault_in_a_tool_fails_the_turn_and_is_logged_without_text(
     def broken(*_, **__):
         raise KeyError("the PM's secret")
 
-    monkeypatch.setattr(planning, "open_question", broken)
+    monkeypatch.setattr(plans, "open_question", broken)
     model.script = doing(call("open_question", question="Why?"), WRITE)
     assert "went wrong" in talk.say(MESSAGE).error
     assert talk.in_force() == []

@@ -10,16 +10,15 @@ import pytest
 
 from tests.support.chat import Chat, services_for
 from tests.support.scripted_model import call
-from whyledger.actions import planning
 from whyledger.agents.children.apps import child_app
-from whyledger.agents.orchestrator import answering, queue_worker
+from whyledger.agents.orchestrator import code_replies, queue_worker
 from whyledger.delegation.client import over_http
-from whyledger.ledger import queue
-from whyledger.local.serving import serve
-from whyledger.memory.items import NewTurn
+from whyledger.ledger import plans, queue
+from whyledger.local.loopback import serve
 from whyledger.memory.system import MemorySystem
 from whyledger.runtimes.orchestrator import orchestrator_app
 from whyledger.settings import Settings
+from whyledger.sources.new_turns import NewTurn
 
 
 class Killed(BaseException):
@@ -65,13 +64,13 @@ def test_a_commands_writes_and_reply_commit_together(chat, monkeypatch):
 
 
 def test_a_turn_whose_claim_postgres_lost_is_still_answered_once(chat, monkeypatch):
-    turn_id, by_code = chat.send("/decide Bill yearly"), answering.by_code
+    turn_id, by_code = chat.send("/decide Bill yearly"), code_replies.by_code
 
     def after_a_crash(turn):
         chat.sql("UPDATE turns SET status = 'queued', claimed_by = NULL RETURNING 1")
         return by_code(turn)
 
-    monkeypatch.setattr(answering, "by_code", after_a_crash)
+    monkeypatch.setattr(code_replies, "by_code", after_a_crash)
     chat.work()
     assert (chat.turn(turn_id).status, len(chat.in_force())) == ("done", 1)
 
@@ -79,7 +78,7 @@ def test_a_turn_whose_claim_postgres_lost_is_still_answered_once(chat, monkeypat
 def test_a_turn_that_keeps_killing_its_worker_is_given_up(chat, monkeypatch):
     poison, following = chat.send("/question Boom?"), chat.send("/help")
     for _ in range(queue_worker.ATTEMPTS):
-        work_until_killed(chat, monkeypatch, planning, "open_question")
+        work_until_killed(chat, monkeypatch, plans, "open_question")
     chat.work()
     assert [chat.turn(each).status for each in (poison, following)] == ["failed", "done"]
 

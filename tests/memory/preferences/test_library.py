@@ -5,7 +5,7 @@ from whyledger.errors import Misconfigured, NotFound
 from whyledger.ledger import events
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.preferences.tools import preference_tools
-from whyledger.models import running
+from whyledger.models import runner
 
 
 @pytest.fixture(scope="module")
@@ -15,8 +15,8 @@ def use():
 
         def run(tools, tool, **arguments):
             model.script = [call(tool, **arguments), "Done."]
-            agent = running.new_agent(model.settings(), "You help.", tools=tools)
-            running.run(model.settings(), agent, "Go")
+            agent = runner.new_agent(model.settings(), "You help.", tools=tools)
+            runner.run(model.settings(), agent, "Go")
             return model.requests[-1].results[0]
 
         yield run

@@ -1,6 +1,6 @@
 import pytest
 
-from whyledger.delegation import criteria
+from whyledger.documents import criteria_forms
 from whyledger.memory.preferences.statements import Statement, replaces, resembles
 
 
@@ -91,10 +91,10 @@ def test_only_a_plain_setting_names_a_place_to_publish(text, target):
     ],
 )
 def test_a_form_of_criteria_is_one_that_is_named_and_not_turned_down(text, form):
-    assert criteria.asked_for(text) == form
+    assert criteria_forms.asked_for(text) == form
 
 
 def test_a_criterion_that_has_the_form_already_is_left_alone():
     scenario = "Given a cart, when I pay, then I get a receipt"
-    assert criteria.shaped(scenario, "given_when_then") == scenario
-    assert criteria.shaped("[x] Paid", "checklist") == "[x] Paid"
+    assert criteria_forms.shaped(scenario, "given_when_then") == scenario
+    assert criteria_forms.shaped("[x] Paid", "checklist") == "[x] Paid"

@@ -5,7 +5,7 @@ from tests.support.embedders import WordEmbedder
 from tests.support.memory import Engines, Project
 from tests.support.scripted_model import ScriptedModel
 from whyledger.memory.backend import Backend
-from whyledger.memory.search.index import SearchIndex
+from whyledger.search.index import SearchIndex
 from whyledger.settings import Settings
 
 

@@ -8,7 +8,8 @@ import pytest
 from tests.support.memory import elements, on
 from tests.support.scripted_model import http_error, shaped
 from whyledger.errors import Invalid
-from whyledger.memory.items import NewFact, NewTurn
+from whyledger.memory.items import NewFact
+from whyledger.sources.new_turns import NewTurn
 from whyledger.workflows import maintenance
 
 OLD, NEW = "The launch date is 1 May", "The launch date is now 9 June"

@@ -8,8 +8,9 @@ from whyledger.db.paging import Window
 from whyledger.errors import NotFound
 from whyledger.ledger import events
 from whyledger.memory import proposals
-from whyledger.memory.items import NewFact, NewTurn
+from whyledger.memory.items import NewFact
 from whyledger.memory.system import MemorySystem
+from whyledger.sources.new_turns import NewTurn
 from whyledger.workflows import maintenance
 
 

@@ -24,7 +24,7 @@ SHARE = st.floats(0, 1)
 
 
 def old_fact(project, text):
-    told = facts.Telling(project.user_id, project.memory.project_id, on(4), "test")
+    told = facts.FactOrigin(project.user_id, project.memory.project_id, on(4), "test")
     with project.db.transaction() as tx:
         return facts.admit(tx, project.backend.tuning, NewFact(text=text), told).item_id
 

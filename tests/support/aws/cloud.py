@@ -29,7 +29,7 @@ from tests.support.aws.templates import ACCOUNT, DATABASE_HOST, REGION, SITE, ar
 from tests.support.embedders import WordEmbedder
 from tests.support.pm import PM
 from whyledger.local.interpreter import interpreter
-from whyledger.local.serving import listen, url_of
+from whyledger.local.loopback import listen, url_of
 
 
 class FunctionError(Exception):

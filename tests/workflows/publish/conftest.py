@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.publishing import Publisher
 from tests.support.sandbox import Sandbox
-from whyledger.workflows import publish_sending
+from whyledger.workflows import publish_sender
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +14,7 @@ def atlassian():
 @pytest.fixture
 def sandbox(atlassian, monkeypatch):
     """An empty site with no search lag, and a workflow that does not pause between tries."""
-    monkeypatch.setattr(publish_sending, "PAUSES", (0, 0))
+    monkeypatch.setattr(publish_sender, "PAUSES", (0, 0))
     atlassian.empty()
     atlassian.behave(search_lag_seconds=0)
     return atlassian

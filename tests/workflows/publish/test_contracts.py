@@ -7,11 +7,11 @@ from urllib.parse import parse_qs
 from jsonschema import Draft4Validator
 
 from tests.support.publishing import PRD, backlog, story
+from whyledger.documents.markdown.adf import to_adf
+from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.storage import to_storage
 from whyledger.local.sandbox import adf as sandbox_adf
 from whyledger.local.sandbox import storage
-from whyledger.publishing.markdown.adf import to_adf
-from whyledger.publishing.markdown.parse import parse
-from whyledger.publishing.markdown.storage import to_storage
 
 UNDESCRIBED = {("GET", "/wiki/rest/api/user/current")}
 

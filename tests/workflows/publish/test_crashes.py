@@ -11,12 +11,14 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.publishing import backlog, summaries
-from whyledger.actions import artifacts, publish, runs, sessions
-from whyledger.actions.artifact_changes import Locked
+from whyledger.actions import artifacts, publish, sessions
 from whyledger.artifacts import store
+from whyledger.artifacts.changes import Locked
+from whyledger.atlassian import skills
+from whyledger.atlassian.handlers import jira_skills
 from whyledger.errors import ChildFailed, Invalid, Overtaken, Unavailable
-from whyledger.publishing import publications, skills
-from whyledger.publishing.offered import jira_skills
+from whyledger.ledger import runs
+from whyledger.publishing import publications
 from whyledger.publishing.targets import site_of
 from whyledger.services import Services
 from whyledger.workflows.publish import handle

@@ -1,12 +1,12 @@
 from tests.support.publishing import backlog, states, story, summaries
-from whyledger.workflows import publish_sending
+from whyledger.workflows import publish_sender
 
 POINTS, TEAM = "customfield_10016", "customfield_10050"
 ALL = ["Alerts", "Story 1", "Story 2"]
 
 
 def test_stories_become_an_epic_and_linked_stories_that_point_to_the_prd(pm, sandbox, monkeypatch):
-    monkeypatch.setattr(publish_sending, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(publish_sender, "BATCH_SECONDS", 0)
     prd = pm.publish(pm.prd())
     stories = pm.stories(1, story(2, points=5))
     previewed = pm.preview(stories)
@@ -65,7 +65,7 @@ def test_a_429_is_resent_after_its_wait_unless_that_is_too_long(pm, sandbox):
 def test_a_stored_create_whose_response_is_lost_is_found_once_search_catches_up(
     pm, sandbox, monkeypatch
 ):
-    monkeypatch.setattr(publish_sending, "PAUSES", (0, 1, 1, 1))
+    monkeypatch.setattr(publish_sender, "PAUSES", (0, 1, 1, 1))
     sandbox.behave(search_lag_seconds=1)
     sandbox.fault("lose_response", "/issue")
     assert pm.publish(pm.stories(1, 2))["external_id"] == "DEMO-1,DEMO-2,DEMO-3"

@@ -1426,7 +1426,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Reading"];
+                        "application/json": components["schemas"]["RenderedVersion"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -3995,16 +3995,6 @@ export interface components {
              */
             turn_id: string;
         };
-        /** Reading */
-        Reading: {
-            /**
-             * Body
-             * @description Storage XHTML, with `data-line` on what can be commented on.
-             */
-            body: string;
-            /** Warnings */
-            warnings: string[];
-        };
         /** Refresh */
         Refresh: {
             /** Version */
@@ -4014,6 +4004,16 @@ export interface components {
              * @enum {string}
              */
             action: "revise" | "keep";
+        };
+        /** RenderedVersion */
+        RenderedVersion: {
+            /**
+             * Body
+             * @description Storage XHTML, with `data-line` on what can be commented on.
+             */
+            body: string;
+            /** Warnings */
+            warnings: string[];
         };
         /** Replacement */
         Replacement: {

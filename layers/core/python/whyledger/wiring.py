@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from whyledger.actions import runs
 from whyledger.db import outbox
 from whyledger.db.database import Database
 from whyledger.delegation.client import Children, Send
+from whyledger.ledger import runs
 from whyledger.ledger.queue import WorkQueue
 from whyledger.memory.backend import Backend
 from whyledger.services import Services

@@ -7,17 +7,18 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from whyledger.actions import preferences
-from whyledger.actions.artifact_changes import Locked, NewText
 from whyledger.actions.briefs import writer_of
 from whyledger.artifacts import basis, reviews, store, versions
+from whyledger.artifacts.changes import Locked, NewText
 from whyledger.artifacts.store import ArtifactRow, PublishTarget
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType, InlineComment
 from whyledger.errors import Conflict, Invalid
-from whyledger.ledger import projects, sessions
+from whyledger.ledger import sessions
 from whyledger.ledger.entries import Changed, NewEntry
 from whyledger.ledger.events import NoticeEvent
 from whyledger.limits import Content, Message, Text, Title
+from whyledger.projects import projects
 
 
 class NewArtifact(BaseModel):
@@ -47,7 +48,7 @@ def create(
     """Import the given text, or with none have a writer draft it."""
     text = None
     if new.content is not None:
-        from whyledger.publishing.outline import outline
+        from whyledger.documents.outline import outline
 
         parsed = outline(new.artifact_type, new.publish_target, new.title, new.content, None)
         text = NewText(0, new.title, new.content, parsed)

@@ -2,14 +2,13 @@
 
 from uuid import UUID
 
-from whyledger.actions import runs
 from whyledger.artifacts import store
 from whyledger.db import idempotency
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict
-from whyledger.ledger import decisions, journal, sessions
+from whyledger.ledger import decisions, journal, runs, sessions
 from whyledger.memory.agentcore import hooks as agentcore
-from whyledger.memory.forgetting import removal
+from whyledger.memory.erasure import removal
 
 
 def erase_session(tx: Tx, user_id: str, session_id: UUID, *, confirm: bool) -> None:

@@ -4,24 +4,21 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from whyledger.actions.artifact_changes import Locked
 from whyledger.actions.artifacts import warn_if_stale
 from whyledger.artifacts import reviews, versions
-from whyledger.artifacts.store import ArtifactRow
+from whyledger.artifacts.changes import Locked
 from whyledger.db.database import Tx
-from whyledger.delegation import leftovers
+from whyledger.documents import marks
 from whyledger.errors import Conflict, Invalid
 from whyledger.ledger.events import NoticeEvent
 from whyledger.limits import Title
-from whyledger.memory.preferences.places import usual_target
 from whyledger.publishing import attempts, publications, target_checks, targets
 from whyledger.publishing.attempts import Attempt
 from whyledger.publishing.problems import WayOut
 from whyledger.publishing.publications import Row
 from whyledger.publishing.target_checks import TargetCheck
+from whyledger.publishing.target_choice import PLACE, target_config, target_of
 from whyledger.publishing.targets import IssueKey, Target
-
-_PLACE = {"confluence": "space", "jira": "project"}
 
 
 class Answer(BaseModel):
@@ -36,27 +33,6 @@ class Answer(BaseModel):
         if (self.action == "link") != (self.key is not None):
             raise ValueError("give a key with the action link, and with no other")
         return self
-
-
-def target_config(
-    tx: Tx, artifact: ArtifactRow, site: str, given: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    """The given target, else the artifact's, else the project's last, else the PM's usual one.
-
-    One that names no space or project, such as only `fields`, adds to the next in line.
-    """
-    config: dict[str, Any] = {}
-    last = attempts.last_target(tx, artifact.project_id, site, artifact.publish_target)
-    for source in (given, artifact.target_config, last):
-        config = _laid_over(config, source or {})
-        if _PLACE.get(artifact.publish_target) in config:
-            return config
-    return usual_target(tx, artifact.user_id, artifact.publish_target) | config
-
-
-def target_of(artifact: ArtifactRow) -> Target:
-    """The target of an artifact that has been sent to publish."""
-    return targets.parse(artifact.publish_target, artifact.target_config or {})
 
 
 def publish(locked: Locked, site: str, given: dict[str, Any] | None = None) -> None:
@@ -128,13 +104,6 @@ def page_id_of(tx: Tx, attempt: Attempt) -> str | None:
     return next((row.external_id for row in rows if row.kind == "page"), None)
 
 
-def _laid_over(config: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:
-    match config, base:
-        case {"fields": dict(more)}, {"fields": dict(fields)}:
-            return base | config | {"fields": fields | more}
-    return base | config
-
-
 def _require_failed(locked: Locked) -> None:
     if (status := locked.artifact.status) != "publish_failed":
         raise Conflict(f"This artifact's status is {status}, so no failed publish waits for you.")
@@ -144,7 +113,7 @@ def _chosen_target(locked: Locked, site: str, given: dict[str, Any] | None) -> T
     product = locked.artifact.publish_target
     config = target_config(locked.tx, locked.artifact, site, given)
     if not config:
-        place = _PLACE[product]
+        place = PLACE[product]
         raise Invalid(
             f"Say where to publish: give target_config.{place}, the {place}'s key.",
             code="no_target",
@@ -155,7 +124,7 @@ def _chosen_target(locked: Locked, site: str, given: dict[str, Any] | None) -> T
 def _warn_of_leftovers(locked: Locked) -> None:
     """A refresh ends the staleness even where it could only mark the text."""
     artifact = locked.artifact
-    if found := leftovers.warnings(versions.get(locked.tx, artifact, artifact.version).content):
+    if found := marks.warnings(versions.get(locked.tx, artifact, artifact.version).content):
         text = " ".join([f"You are publishing “{artifact.title}” with work left in it.", *found])
         locked.tell(NoticeEvent(text=text, artifact_id=artifact.artifact_id))
 

@@ -2,10 +2,9 @@
 
 from uuid import UUID
 
-from whyledger.actions import runs
 from whyledger.db import outbox
 from whyledger.db.database import Database
-from whyledger.ledger import queue
+from whyledger.ledger import queue, runs
 from whyledger.memory.engines import jobs
 
 GRACE_SECONDS = 5

@@ -5,15 +5,16 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from whyledger.actions import decisions, runs
+from whyledger.actions import decisions
 from whyledger.actions import sessions as session_actions
 from whyledger.db.database import Tx
 from whyledger.errors import Invalid
-from whyledger.ledger import projects, sessions
+from whyledger.ledger import runs, sessions
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.limits import Summary, Text, Title
 from whyledger.memory import promotion, proposals
 from whyledger.memory.proposals import Proposal
+from whyledger.projects import projects
 
 
 class Confirmation(BaseModel):

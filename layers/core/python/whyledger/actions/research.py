@@ -20,7 +20,7 @@ BRIEF_DECISIONS = 10
 
 
 @dataclass(frozen=True)
-class Errand:
+class ResearchTask:
     user_id: str
     session_id: UUID
     turn_id: UUID
@@ -28,13 +28,13 @@ class Errand:
     plan_step: int | None = None
 
 
-def brief_for(memory: MemorySystem, errand: Errand) -> ResearchBrief:
+def brief_for(memory: MemorySystem, task: ResearchTask) -> ResearchBrief:
     """The child has no database, so it is sent the passages and decisions that bear on this."""
-    query = query_for(errand.question)
+    query = query_for(task.question)
     passages = memory.passages(query).items
     memory.announce("recall", f"Passages for research: {len(passages)}", [x.id for x in passages])
     brief = ResearchBrief(
-        question=errand.question,
+        question=task.question,
         decisions=[decision_brief(each) for each in memory.decisions_about(query, BRIEF_DECISIONS)],
         passages=[_source(each) for each in passages],
     )
@@ -48,13 +48,13 @@ def _source(item: MemoryItem) -> Source:
     return Source(title=title, text=item.text, kind="decision" if item.ref else "memory")
 
 
-def started(tx: Tx, errand: Errand) -> None:
-    _tell(tx, errand, "started", "Looking into it")
+def started(tx: Tx, task: ResearchTask) -> None:
+    _tell(tx, task, "started", "Looking into it")
 
 
-def finished(tx: Tx, errand: Errand, result: Research) -> None:
+def finished(tx: Tx, task: ResearchTask, result: Research) -> None:
     outcome = f"{len(result.findings)} finding{'' if len(result.findings) == 1 else 's'}"
-    whole = _log(tx, errand, "completed", outcome, result.answer)
+    whole = _log(tx, task, "completed", outcome, result.answer)
     for finding in result.findings:
         entry = NewEntry(
             entry_type="research_finding",
@@ -64,25 +64,25 @@ def finished(tx: Tx, errand: Errand, result: Research) -> None:
             related_entries=[whole],
             payload=Found(sources=_citations(finding.sources)),
         )
-        journal.append(tx, errand.session_id, entry)
-    owner = Owner(errand.user_id, errand.session_id, errand.turn_id, RESEARCH.child)
+        journal.append(tx, task.session_id, entry)
+    owner = Owner(task.user_id, task.session_id, task.turn_id, RESEARCH.child)
     preferences.keep_notes(tx, owner, result.store_context)
-    _tell(tx, errand, "finished", outcome)
+    _tell(tx, task, "finished", outcome)
     event = ResearchEvent(
-        question=errand.question,
+        question=task.question,
         sources=_citations([source for each in result.findings for source in each.sources]),
         searched_outside=result.searched_outside,
     )
-    events.emit(tx, errand.session_id, event, errand.turn_id)
+    events.emit(tx, task.session_id, event, task.turn_id)
 
 
-def failed(tx: Tx, errand: Errand, error: str) -> None:
-    _log(tx, errand, "failed", "failed", error)
-    _tell(tx, errand, "failed", error)
+def failed(tx: Tx, task: ResearchTask, error: str) -> None:
+    _log(tx, task, "failed", "failed", error)
+    _tell(tx, task, "failed", error)
 
 
-def _log(tx: Tx, errand: Errand, status: StepStatus, outcome: str, detail: str) -> UUID:
-    summary, step = f"Research ({outcome}): {errand.question}", errand.plan_step
+def _log(tx: Tx, task: ResearchTask, status: StepStatus, outcome: str, detail: str) -> UUID:
+    summary, step = f"Research ({outcome}): {task.question}", task.plan_step
     entry = NewEntry(
         entry_type="child_agent_result",
         source="child_agent",
@@ -91,14 +91,14 @@ def _log(tx: Tx, errand: Errand, status: StepStatus, outcome: str, detail: str) 
         reasoning=detail,
         payload=StepMoved(step_id=step, status=status, outcome_summary=summary) if step else Note(),
     )
-    return journal.append(tx, errand.session_id, entry).entry_id
+    return journal.append(tx, task.session_id, entry).entry_id
 
 
 def _tell(
-    tx: Tx, errand: Errand, status: Literal["started", "finished", "failed"], detail: str
+    tx: Tx, task: ResearchTask, status: Literal["started", "finished", "failed"], detail: str
 ) -> None:
     event = ChildEvent(agent=RESEARCH.child, status=status, detail=detail)
-    events.emit(tx, errand.session_id, event, errand.turn_id)
+    events.emit(tx, task.session_id, event, task.turn_id)
 
 
 def _citations(sources: list[Source]) -> list[Citation]:

@@ -3,17 +3,18 @@
 from typing import Literal
 from uuid import UUID
 
-from whyledger.actions import preferences, runs
+from whyledger.actions import preferences
 from whyledger.context import history
 from whyledger.db import outbox
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict
-from whyledger.ledger import events, projects, sessions, turns, working_context
+from whyledger.ledger import events, runs, sessions, turns, working_context
 from whyledger.ledger.events import MessageEvent, NoticeEvent, StatusEvent
 from whyledger.ledger.queue import WorkQueue
 from whyledger.ledger.sessions import Session, SessionStatus, SessionSummary
 from whyledger.ledger.working_context import WorkingContext
 from whyledger.memory.agentcore import hooks as agentcore
+from whyledger.projects import projects
 
 Move = Literal["pause", "resume", "complete", "abandon"]
 MOVES: dict[Move, tuple[tuple[SessionStatus, ...], SessionStatus]] = {

@@ -12,10 +12,11 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import BaseModel
 
-from whyledger.actions import artifact_views, recovery
 from whyledger.actions import artifacts as actions
-from whyledger.actions.artifact_views import Artifact, ArtifactSummary
+from whyledger.actions import recovery
 from whyledger.actions.artifacts import NewArtifact, Verdict
+from whyledger.answers import artifact_views
+from whyledger.answers.artifact_views import Artifact, ArtifactSummary
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.artifacts import reviews, store, versions
 from whyledger.artifacts.reviews import Review

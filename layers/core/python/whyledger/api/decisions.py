@@ -8,15 +8,15 @@ from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel
 
-from whyledger.actions import artifact_views, planning
 from whyledger.actions import decisions as actions
-from whyledger.actions.artifact_views import Impact
 from whyledger.actions.decisions import NewDecision
+from whyledger.answers import artifact_views
+from whyledger.answers.artifact_views import Impact
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.errors import Invalid
-from whyledger.ledger import decisions, sessions
+from whyledger.ledger import decisions, plans, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.questions import Question
 from whyledger.limits import Summary, Text
@@ -137,7 +137,7 @@ def replace_decision(decision_id: UUID, body: Replacement) -> Decision:
 def resolve_question(session_id: UUID, question_id: UUID, body: Resolution) -> Question:
     request = current()
     with request.transaction() as tx:
-        return planning.resolve_question(tx, request.user_id, session_id, question_id, body.answer)
+        return plans.resolve_question(tx, request.user_id, session_id, question_id, body.answer)
 
 
 def _moment(text: str) -> datetime:

@@ -16,15 +16,17 @@ from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.errors import Invalid
-from whyledger.ledger import projects
 from whyledger.ledger.decisions import Decision
 from whyledger.limits import Content, Message, Title
-from whyledger.memory import proposals, transcripts
+from whyledger.memory import proposals
 from whyledger.memory.engines.worker import Status
-from whyledger.memory.items import Imported, MemoryItem, Moment, NewTurn, Share, Tier
+from whyledger.memory.items import Imported, MemoryItem, Share, Tier
 from whyledger.memory.proposals import Proposal
 from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import turns
+from whyledger.projects import projects
+from whyledger.sources import transcripts
+from whyledger.sources.new_turns import Moment, NewTurn
 
 router = Router()
 

@@ -7,13 +7,14 @@ from uuid import UUID
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import Field
 
-from whyledger.actions import artifact_views, publish, publish_views
-from whyledger.actions.artifact_changes import Locked
-from whyledger.actions.artifact_views import Artifact
+from whyledger.actions import publish
 from whyledger.actions.publish import Answer
-from whyledger.actions.publish_views import Preview, Publishing
+from whyledger.answers import artifact_views, publish_views
+from whyledger.answers.artifact_views import Artifact
+from whyledger.answers.publish_views import Preview, Publishing
 from whyledger.api.artifacts import AtVersion
 from whyledger.api.request import current
+from whyledger.artifacts.changes import Locked
 from whyledger.db.database import Tx
 from whyledger.limits import BACKLOG_STORIES
 from whyledger.publishing.targets import site_of

@@ -12,7 +12,7 @@ from whyledger.agents.compare.conversation import Conversation, Said, erase
 from whyledger.api.request import current
 from whyledger.errors import Conflict, NotFound, Unavailable
 from whyledger.limits import Message
-from whyledger.memory.items import Moment, Name
+from whyledger.sources.new_turns import Moment, Name
 
 router = Router()
 TurnNumber = Annotated[int, Field(ge=0, lt=2**63)]

@@ -15,12 +15,13 @@ from whyledger.actions.sessions import SessionView
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
-from whyledger.ledger import events, projects, sessions, turns
+from whyledger.ledger import events, sessions, turns
 from whyledger.ledger.events import Event
-from whyledger.ledger.projects import Project
 from whyledger.ledger.sessions import SessionSummary
 from whyledger.ledger.turns import Turn
 from whyledger.limits import Message, Title
+from whyledger.projects import projects
+from whyledger.projects.projects import Project
 
 router = Router()
 Position = Annotated[int | None, Query(ge=0, le=2**53)]

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from whyledger.artifacts.citing import Mention, Reliance, relied_on
+from whyledger.artifacts.citations import Mention, Reliance, relied_on
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.ledger.decisions import DecisionRef, Status
@@ -18,7 +18,7 @@ class Stale(DecisionRef):
     item_ids: list[str]
 
 
-class Resting(ArtifactRow):
+class Dependant(ArtifactRow):
     cited: bool
     sections: list[str]
     item_ids: list[str]
@@ -101,9 +101,9 @@ def newer(tx: Tx, artifact_ids: Collection[UUID]) -> defaultdict[UUID, list[Deci
     return found
 
 
-def resting_on(tx: Tx, decision_id: UUID) -> list[Resting]:
+def resting_on(tx: Tx, decision_id: UUID) -> list[Dependant]:
     return tx.all(
-        Resting,
+        Dependant,
         f"""SELECT a.*, cited, sections, item_ids, {_STALE} AS stale
             FROM {_CURRENT} JOIN decisions d USING (decision_id)
             WHERE decision_id = %s AND a.status <> 'rejected' ORDER BY a.created_at""",

@@ -11,8 +11,8 @@ from whyledger.db.database import Tx, jsonb
 from whyledger.db.paging import Page, Window, page
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import projects
 from whyledger.ledger.sessions import Session
+from whyledger.projects import projects
 
 PublishTarget = Literal["confluence", "jira", "none"]
 

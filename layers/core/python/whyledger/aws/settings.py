@@ -3,8 +3,8 @@
 from pydantic import BaseModel
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from whyledger.actions.runs import Machine
 from whyledger.errors import Misconfigured
+from whyledger.ledger.runs import Machine
 
 SECRET_SETTINGS = {
     "WHYLEDGER_ATLASSIAN_EMAIL": "atlassian_email",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyledger.cli import doctor, evaluate, export, importing, knowledge, maintain, server, smoke
+from whyledger.cli import doctor, evaluate, export, imports, knowledge, maintain, server, smoke
 from whyledger.cli.chat.command import chat
 from whyledger.errors import WhyLedgerError
 
@@ -24,7 +24,7 @@ app.command()(server.token)
 app.command()(server.sandbox)
 app.command()(doctor.doctor)
 app.command()(maintain.maintain)
-app.command("import")(importing.import_file)
+app.command("import")(imports.import_file)
 app.command()(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command()(smoke.smoke)

@@ -45,7 +45,7 @@ def _database(settings: Settings) -> str:
 def _model(settings: Settings) -> str:
     if not settings.has_model:
         return "none, so commands and templates do the work. Set WHYLEDGER_MODEL to talk freely."
-    from whyledger.models.running import ask
+    from whyledger.models.runner import ask
 
     ask(settings, "You are being tested for reachability.", "Reply with one word.")
     return f"{settings.model} answers. `whyledger eval` shows whether it is good enough."
@@ -61,7 +61,7 @@ def _embedder(settings: Settings) -> str:
 
 
 def _atlassian(settings: Settings) -> str:
-    from whyledger.publishing.access import check_access
+    from whyledger.atlassian.access import check_access
 
     return check_access(settings)
 

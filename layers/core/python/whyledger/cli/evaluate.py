@@ -18,10 +18,10 @@ def evaluate() -> None:
         )
     from rich.console import Console
 
-    from whyledger.evaluation import running
+    from whyledger.evaluation import runner
 
     errors = Console(stderr=True, markup=False, highlight=False, style="dim")
-    show(settings.model, running.evaluate(settings, errors.print))
+    show(settings.model, runner.evaluate(settings, errors.print))
 
 
 def show(model: str, results: list[Scores]) -> None:

@@ -16,7 +16,7 @@ def export(
     user_id: UserId = DEFAULT_USER,
 ) -> None:
     """Write out all of a user's data as JSON and Markdown."""
-    from whyledger.actions.export import files_of
+    from whyledger.answers.export import files_of
     from whyledger.local.database import local_database
 
     # Files of an earlier export could keep what has since been erased, or hold someone's edits.

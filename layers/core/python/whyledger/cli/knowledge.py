@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whyledger import limits
-from whyledger.cli.reading import checked, text_of
+from whyledger.cli.inputs import checked, text_of
 from whyledger.settings import Settings
 
 if TYPE_CHECKING:

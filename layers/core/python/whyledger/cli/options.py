@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from whyledger import limits
-from whyledger.cli.reading import checked
+from whyledger.cli.inputs import checked
 
 
 def _project(name: str) -> str:

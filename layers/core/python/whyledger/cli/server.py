@@ -67,8 +67,8 @@ def token(user: str) -> None:
 
 def sandbox(port: Port = 8766) -> None:
     """Run the Atlassian sandbox alone."""
+    from whyledger.local.loopback import listen, serve
     from whyledger.local.sandbox.app import sandbox_app
-    from whyledger.local.serving import listen, serve
 
     wait_for_stop = _stop_signals()
     with serve(sandbox_app(), listen(port)) as url:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from pydantic import HttpUrl
 
-from whyledger.cli.reading import checked
+from whyledger.cli.inputs import checked
 from whyledger.errors import Misconfigured, NotSignedIn, Unavailable
 from whyledger.settings import LOOPBACK_HOSTS
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from whyledger.context.tuning import Format
-from whyledger.models.quoting import block, quoted
+from whyledger.models.prompt_text import block, quoted
 
 SHORTEST_CHARS = 300
 """A text is shortened no further than this; then the least important items are left out."""
@@ -26,7 +26,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedItem:
     item: Item
     chars: int
     shortened: bool
@@ -37,7 +37,7 @@ class Block:
     name: str
     limit: int
     text: str
-    placed: Sequence[Placed] = ()
+    placed: Sequence[PlacedItem] = ()
     left_out: int = 0
 
 
@@ -61,7 +61,7 @@ class Layout:
         cap = self._largest_cap(kept, room)
         elements = [self._element(item, cap) for item in kept]
         placed = [
-            Placed(item, len(element), _longest(item) > cap)
+            PlacedItem(item, len(element), _longest(item) > cap)
             for item, element in zip(kept, elements, strict=True)
         ]
         left_out = total - len(kept)

@@ -9,7 +9,7 @@ from whyledger.context.history import PastTurn, Progress
 from whyledger.ledger.decisions import DecisionRef
 from whyledger.ledger.sessions import Session
 from whyledger.ledger.working_context import WorkingContext
-from whyledger.memory.agentcore.client import Lasting
+from whyledger.memory.agentcore.client import LongTermRecord
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.allowance import Allowance
 
@@ -128,7 +128,7 @@ def notes(allowed: Allowance) -> list[Item]:
 
 
 def recalled(
-    allowed: Allowance, found: Sequence[MemoryItem], lasting: Sequence[Lasting]
+    allowed: Allowance, found: Sequence[MemoryItem], lasting: Sequence[LongTermRecord]
 ) -> list[Item]:
     """`found` by this turn's search, and `lasting` as found when the session opened."""
     preferences = [

@@ -14,9 +14,9 @@ from whyledger.ledger.working_context import WorkingContext
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.items import Recall
 from whyledger.memory.preferences.allowance import Allowance
-from whyledger.memory.search.items import RELATED
-from whyledger.memory.search.words import key_terms
 from whyledger.memory.system import MemorySystem
+from whyledger.search.items import RELATED
+from whyledger.search.words import key_terms
 
 SEARCH_DEPTH = 30
 MATCHING_TURNS = 6
@@ -30,7 +30,7 @@ _ASK_LEDGER = "More is in force. Call why to find a decision, or list_decisions 
 
 
 @dataclass(frozen=True)
-class Asking:
+class PromptRequest:
     """The turn that a prompt is for, and what its agent adds."""
 
     user_id: str
@@ -63,7 +63,7 @@ class _Past:
     unsummarised: Sequence[PastTurn] = ()
 
 
-def assemble(db: Database, memory: MemorySystem, asking: Asking, tuning: Tuning) -> Prompt:
+def assemble(db: Database, memory: MemorySystem, asking: PromptRequest, tuning: Tuning) -> Prompt:
     """Reads a bounded number of turns, and runs at most one memory search."""
     allowed = asking.allowed
     with db.transaction() as tx:
@@ -126,7 +126,7 @@ def working_block(
     return layout.fit("working_context", limit, items, total, _ASK_LEDGER)
 
 
-def _past(tx: Tx, asking: Asking, tuning: Tuning) -> _Past:
+def _past(tx: Tx, asking: PromptRequest, tuning: Tuning) -> _Past:
     """Read the active history, and archive what has aged out of it."""
     session_id, now = asking.session_id, asking.turn_number
     progress = history.progress(tx, session_id)
@@ -148,7 +148,9 @@ def _past(tx: Tx, asking: Asking, tuning: Tuning) -> _Past:
     )
 
 
-def _matching(db: Database, asking: Asking, found: list[int], tuning: Tuning) -> list[PastTurn]:
+def _matching(
+    db: Database, asking: PromptRequest, found: list[int], tuning: Tuning
+) -> list[PastTurn]:
     """The earlier turns that the search found, best first, with their replies."""
     numbers = [n for n in found if n < asking.turn_number - tuning.recent_turns][:MATCHING_TURNS]
     if not numbers or not asking.allowed.short_term:
@@ -159,7 +161,7 @@ def _matching(db: Database, asking: Asking, found: list[int], tuning: Tuning) ->
 
 
 def _usage(
-    asking: Asking, progress: Progress, blocks: Sequence[Block], missing: Sequence[str]
+    asking: PromptRequest, progress: Progress, blocks: Sequence[Block], missing: Sequence[str]
 ) -> list[Item]:
     counts = {"turn": asking.turn_number, **progress.model_dump(exclude={"summary"})}
     sizes = ", ".join(f"{each.name} {100 * len(each.text) // each.limit}%" for each in blocks)

@@ -13,7 +13,7 @@ from whyledger.errors import NotFound
 Label = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=80)]
 
 
-class Reading(BaseModel):
+class TurnAnalysis(BaseModel):
     """What only a model can tell is null without one."""
 
     intent: Label | None = None
@@ -74,7 +74,7 @@ class Given(BaseModel):
         )
 
 
-class TurnRecord(Reading):
+class TurnRecord(TurnAnalysis):
     turn_id: UUID
     turn_number: int
     agent: str = Field(description="`code`, `orchestrator`, or the child that it went on to.")
@@ -102,7 +102,7 @@ _WORDING = {
 }
 
 
-def save(tx: Tx, turn_id: UUID, agent: str, reading: Reading, given: Given | None) -> None:
+def save(tx: Tx, turn_id: UUID, agent: str, reading: TurnAnalysis, given: Given | None) -> None:
     tx.run(
         """INSERT INTO turn_records
            SELECT turn_id, session_id, turn_number, %(agent)s, %(intent)s, %(confidence)s,

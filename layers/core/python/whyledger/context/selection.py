@@ -9,7 +9,7 @@ from functools import lru_cache
 from whyledger.context.history import PastTurn
 from whyledger.context.tuning import Tuning
 from whyledger.ledger.decisions import DecisionRef
-from whyledger.memory.search.words import key_terms
+from whyledger.search.words import key_terms
 
 QUERY_CHARS = 2_000
 FOLLOW_UP_TERMS = 3

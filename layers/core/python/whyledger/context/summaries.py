@@ -67,7 +67,7 @@ def _claim(tx: Tx, session_id: UUID, through: int, tuning: Tuning) -> _Try | Non
 
 
 def _summarise(settings: Settings, tuning: Tuning, so_far: str | None, turns: list[Item]) -> str:
-    from whyledger.models.running import ask  # imports Strands
+    from whyledger.models.runner import ask  # imports Strands
 
     layout = Layout(tuning.format)
     earlier = [Item("summary", so_far, "so far")] if so_far else []

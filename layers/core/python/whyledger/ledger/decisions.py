@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import NotFound
-from whyledger.ledger import projects
 from whyledger.ledger.entries import Entry
 from whyledger.ledger.sessions import Session
+from whyledger.projects import projects
 
 Kind = Literal["decision", "constraint"]
 Status = Literal["active", "superseded", "retracted", "undone", "erased"]

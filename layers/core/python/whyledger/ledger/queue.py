@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from whyledger.db import outbox
 from whyledger.db.database import WITHOUT_FLUSH, Database, Tx, jsonb
 from whyledger.errors import Overtaken
-from whyledger.ledger import events, projects
+from whyledger.ledger import events
 from whyledger.ledger.events import FailureEvent, OnPage, Option, ReplyEvent
+from whyledger.projects import projects
 
 LEASE_SECONDS = 45
 """Short, so that a crash is noticed soon; the holder renews it while a turn runs."""

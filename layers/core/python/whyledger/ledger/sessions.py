@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import projects
+from whyledger.projects import projects
 
 SessionStatus = Literal["active", "paused", "completed", "abandoned"]
 UNTITLED = "Untitled session"

@@ -27,8 +27,8 @@ from whyledger.local.database import local_database
 from whyledger.local.gateway import Gateway
 from whyledger.local.guards import same_origin_only, secret_only
 from whyledger.local.interpreter import interpreter
+from whyledger.local.loopback import listen, serve, url_of
 from whyledger.local.sandbox.app import sandbox_app
-from whyledger.local.serving import listen, serve, url_of
 from whyledger.local.site import site
 from whyledger.local.step_functions import state_machines
 from whyledger.local.timer import every

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 from uuid import uuid4
 
-from whyledger.actions.runs import Machine
+from whyledger.ledger.runs import Machine
 from whyledger.local.interpreter import Handler, interpreter
 
 _ROLE = "arn:aws:iam::123456789012:role/whyledger"

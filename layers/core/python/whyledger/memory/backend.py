@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from whyledger.db.database import Database
 from whyledger.errors import ModelFailed, Unavailable
 from whyledger.memory.engines import breaker
-from whyledger.memory.search.index import SearchIndex
 from whyledger.memory.tuning import Tuning
 from whyledger.models.embedders import embedder_for
+from whyledger.search.index import SearchIndex
 from whyledger.settings import Settings
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -48,7 +48,7 @@ class Backend:
 
         `check` keeps what is sound in the answer, and raises `ModelFailed` if it is nonsense.
         """
-        from whyledger.models.running import ask_for
+        from whyledger.models.runner import ask_for
 
         with self.db.autocommit() as tx:
             if breaker.is_open(tx, user_id):

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from whyledger.db.database import Tx
 from whyledger.errors import Invalid, NotFound
-from whyledger.memory import store, wording
-from whyledger.memory.intake import passages
+from whyledger.memory import store
 from whyledger.memory.items import KnowledgeType, NewItem, Place
-from whyledger.memory.search import store as index
+from whyledger.search import passages, wording
+from whyledger.search import store as index
 
 
 class Collection(BaseModel):

@@ -1,18 +1,18 @@
 """What goes into memory and what comes out of it."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 
 from whyledger import limits
-from whyledger.memory.search.items import RELATED, Kind
 from whyledger.memory.tiers.ciar import Ciar
+from whyledger.search.items import RELATED, Kind
 
 Tier = Literal["L1", "L2", "L3", "L4"]
-Shelf = Literal["L1", "L2", "L3", "L4", "document"]
+ItemTier = Literal["L1", "L2", "L3", "L4", "document"]
 FactType = Literal["fact", "requirement", "preference", "event", "risk", "metric"]
 KnowledgeType = Literal["summary", "insight", "pattern", "recommendation", "rule"]
 SourceKind = Literal[
@@ -20,7 +20,7 @@ SourceKind = Literal[
 ]
 
 TIERS: tuple[Tier, ...] = ("L1", "L2", "L3", "L4")
-KIND_OF: dict[Shelf, Kind] = {
+KIND_OF: dict[ItemTier, Kind] = {
     "L1": "turn",
     "L2": "fact",
     "L3": "episode",
@@ -30,31 +30,7 @@ KIND_OF: dict[Shelf, Kind] = {
 BEFORE_REASON = "\nReason: "
 LEDGER = "ledger"
 """The `conversation` under which decisions are indexed, so that they can be searched alone."""
-YEARS = range(1900, 2201)
-
-
-def _placed_in_time(moment: datetime) -> datetime:
-    if moment.year not in YEARS:
-        raise ValueError(f"give a time between the years {YEARS[0]} and {YEARS[-1]}")
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-Moment = Annotated[datetime, AfterValidator(_placed_in_time)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Name = Annotated[
-    str,
-    StringConstraints(min_length=1, max_length=limits.TITLE_CHARS),
-    AfterValidator(limits.storable),
-]
-
-
-class NewTurn(BaseModel):
-    external_id: Name
-    conversation: Name
-    speaker: Name | None = None
-    text: limits.Message
-    timestamp: Moment | None = Field(default=None, description="When it was said; UTC by default.")
-    from_agent: bool = Field(default=False, description="An agent's words never become facts.")
 
 
 class NewFact(BaseModel):
@@ -77,7 +53,7 @@ class Source(BaseModel):
 
 class MemoryItem(BaseModel):
     id: UUID
-    tier: Shelf
+    tier: ItemTier
     type: str
     text: str
     timestamp: datetime = Field(description="When it was said, or became true.")
@@ -121,7 +97,7 @@ class Place:
 @dataclass(frozen=True)
 class NewItem:
     item_id: UUID
-    tier: Shelf
+    tier: ItemTier
     type: str
     text: str
     at: datetime

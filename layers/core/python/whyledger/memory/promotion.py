@@ -12,10 +12,11 @@ from whyledger.errors import NotFound
 from whyledger.ledger import events
 from whyledger.ledger.entries import Citation
 from whyledger.ledger.events import MemoryEvent
-from whyledger.memory import catch_up, messages, store, wording
+from whyledger.memory import catch_up, messages, store
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.items import NewItem, Place
 from whyledger.memory.tuning import Tuning
+from whyledger.search import wording
 
 # The PM vouched for it, but it is somebody else's claim and can go out of date.
 _FINDING_CERTAINTY, _FINDING_IMPACT = 0.9, 0.9

@@ -10,17 +10,18 @@ from pydantic import BaseModel, Field
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import projects
 from whyledger.ledger.decisions import Kind
 from whyledger.limits import Summary, Text
-from whyledger.memory import store, wording
-from whyledger.models.quoting import unquoted
+from whyledger.memory import store
+from whyledger.models.prompt_text import unquoted
+from whyledger.projects import projects
+from whyledger.search import wording
 
 Status = Literal["open", "confirmed", "dismissed"]
 FoundIn = Literal["import", "review", "edit"]
 
 
-class Spotted(BaseModel):
+class Candidate(BaseModel):
     """A decision or constraint that the text says was settled."""
 
     kind: Kind = "decision"
@@ -30,13 +31,13 @@ class Spotted(BaseModel):
         default=None, description="The words that give its reason, copied exactly; else null."
     )
 
-    def checked(self, text: str, nearby: Sequence[str] = ()) -> "Spotted | None":
+    def checked(self, text: str, nearby: Sequence[str] = ()) -> "Candidate | None":
         """None unless `text` holds the quotation. A reason that nobody gave is dropped."""
         quote, reason = unquoted(self.quote), unquoted(self.reason_quote or "").strip()
         if not wording.quotes(quote, text):
             return None
         given = any(wording.quotes(reason, each) for each in (text, *nearby))
-        return Spotted.model_construct(
+        return Candidate.model_construct(
             kind=self.kind,
             summary=unquoted(self.summary),
             quote=quote,
@@ -73,7 +74,7 @@ def add(
     tx: Tx,
     user_id: str,
     project_id: UUID,
-    spotted: Spotted,
+    candidate: Candidate,
     found_in: FoundIn,
     *,
     turn_id: UUID | None = None,
@@ -81,7 +82,9 @@ def add(
     reason_turn_id: UUID | None = None,
 ) -> None:
     """Propose it, unless it was proposed before or the ledger has it."""
-    proposal_id = wording.identity(project_id, turn_id or artifact_id, wording.plain(spotted.quote))
+    proposal_id = wording.identity(
+        project_id, turn_id or artifact_id, wording.plain(candidate.quote)
+    )
     if store.buried(tx, [proposal_id]):
         return
     tx.run(
@@ -91,9 +94,9 @@ def add(
                 SELECT FROM {store.JOINED} WHERE m.tier = 'L2' AND m.fingerprints && %s
                 AND m.type IN ('decision', 'constraint') AND {store.HOLDS})
             ON CONFLICT DO NOTHING""",
-        (proposal_id, user_id, project_id, spotted.kind, spotted.summary, spotted.reason_quote,
-         spotted.quote, found_in, turn_id, reason_turn_id, artifact_id,
-         [wording.fingerprint(project_id, spotted.summary)]),
+        (proposal_id, user_id, project_id, candidate.kind, candidate.summary,
+         candidate.reason_quote, candidate.quote, found_in, turn_id, reason_turn_id,
+         artifact_id, [wording.fingerprint(project_id, candidate.summary)]),
     )  # fmt: skip
 
 

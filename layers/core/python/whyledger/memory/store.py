@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from whyledger.db.database import Tx, jsonb
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import NotFound
-from whyledger.memory.items import KIND_OF, MemoryItem, NewItem, Place, Shelf
-from whyledger.memory.search import store as index
-from whyledger.memory.search.items import Item
+from whyledger.memory.items import KIND_OF, ItemTier, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import access, ciar
 from whyledger.memory.tuning import Tuning
+from whyledger.search import store as index
+from whyledger.search.items import Item
 
 JOINED = "memory_items m JOIN search_items s USING (item_id)"
 HOLDS = "upper_inf(s.valid)"
@@ -86,7 +86,7 @@ def listed(
     place: Place,
     window: Window,
     *,
-    tiers: Collection[Shelf],
+    tiers: Collection[ItemTier],
     type: str | None = None,
     with_past: bool = False,
 ) -> Page[MemoryItem]:

@@ -9,10 +9,10 @@ from strands.types.content import Message
 
 from whyledger import limits
 from whyledger.errors import Invalid
-from whyledger.memory import wording
 from whyledger.memory.items import NewFact
 from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import access
+from whyledger.search import wording
 
 _SHOWN = {"id", "tier", "type", "timestamp", "speaker", "ref", "score"}
 

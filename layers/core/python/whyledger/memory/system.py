@@ -7,22 +7,20 @@ from typing import Self
 from uuid import UUID, uuid4
 
 from whyledger.errors import Invalid
-from whyledger.ledger import events, projects
+from whyledger.ledger import events
 from whyledger.ledger.events import MemoryEvent
-from whyledger.memory import store, wording
+from whyledger.memory import store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import jobs, worker
-from whyledger.memory.forgetting import removal
-from whyledger.memory.items import (
-    Imported,
-    NewFact,
-    NewTurn,
-    conversation_of,
-)
+from whyledger.memory.erasure import removal
+from whyledger.memory.items import Imported, NewFact, conversation_of
 from whyledger.memory.promotion import InSession
 from whyledger.memory.recall.reader import MemoryReader
 from whyledger.memory.tiers import access, facts, turns
 from whyledger.memory.tiers.notes import AgentState, Workspace
+from whyledger.projects import projects
+from whyledger.search import wording
+from whyledger.sources.new_turns import NewTurn
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ class MemorySystem(MemoryReader):
         if wording.without_recalled(fact.text) != fact.text:
             raise Invalid("That text was recalled from memory, so it is stored already.")
         self._level()
-        told = facts.Telling(
+        told = facts.FactOrigin(
             self.user_id,
             self._project,
             datetime.now(UTC),

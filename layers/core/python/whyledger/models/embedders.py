@@ -94,9 +94,9 @@ class LocalEmbedder(Embedder):
                 self._asked_at = self._asked_at or time.monotonic()
                 self._model = Future()
                 threading.Thread(target=self._load, args=(self._model,), daemon=True).start()
-            model, patience = self._model, self._asked_at + self.patience_seconds - time.monotonic()
+            model, backoff = self._model, self._asked_at + self.patience_seconds - time.monotonic()
         try:
-            model.result(None if wait or model.done() or not self._missing() else max(patience, 0))
+            model.result(None if wait or model.done() or not self._missing() else max(backoff, 0))
         except TimeoutError:
             raise _unavailable("The embedding model is still being downloaded") from None
 

@@ -1,1 +1,1 @@
-"""Markdown to Confluence and Jira: parsing, rendering and the Atlassian clients."""
+"""What was published where, and sending a version to Confluence or Jira."""

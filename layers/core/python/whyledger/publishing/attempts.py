@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from whyledger.db.database import Tx, jsonb
-from whyledger.publishing.checking import Setup
+from whyledger.publishing.checks import Setup
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.targets import Target
 

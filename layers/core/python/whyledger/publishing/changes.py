@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 from uuid import UUID
 
-from whyledger.publishing import markers
+from whyledger.atlassian import markers
 from whyledger.publishing.publications import Row
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget, Target
 

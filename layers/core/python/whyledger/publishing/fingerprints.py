@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any
 
-from whyledger.publishing.markers import digest
+from whyledger.atlassian.markers import digest
 
 EMPTY = digest(None)
 # Jira adds ids and layout attributes of its own, and joins neighbouring text, on saving.

@@ -7,12 +7,17 @@ from typing import Any
 from pydantic import BaseModel
 
 from whyledger import limits
-from whyledger.publishing.markdown.adf import to_adf
-from whyledger.publishing.markdown.citations import appendix_lines, cited
-from whyledger.publishing.markdown.flat import Unit, share, units
-from whyledger.publishing.markdown.parse import parse
-from whyledger.publishing.markdown.storage import to_storage
-from whyledger.publishing.markdown.tree import (
+from whyledger.documents.backlog import labels
+from whyledger.documents.backlog.cleanup import tidied, without_anchor
+from whyledger.documents.backlog.identity import Kind
+from whyledger.documents.backlog.reader import Entry, read_backlog
+from whyledger.documents.backlog.tables import row_text
+from whyledger.documents.markdown.adf import to_adf
+from whyledger.documents.markdown.citations import appendix_lines, cited
+from whyledger.documents.markdown.flat import Unit, share, units
+from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.storage import to_storage
+from whyledger.documents.markdown.tree import (
     Block,
     Heading,
     ItemList,
@@ -21,12 +26,7 @@ from whyledger.publishing.markdown.tree import (
     Rule,
     plain_text,
 )
-from whyledger.publishing.outline import Outline, identify, sole_kind
-from whyledger.publishing.stories import labels
-from whyledger.publishing.stories.backlog import Entry, read_backlog
-from whyledger.publishing.stories.identity import Kind
-from whyledger.publishing.stories.tables import row_text
-from whyledger.publishing.stories.tidying import tidied, without_anchor
+from whyledger.documents.outline import Outline, identify, sole_kind
 
 _MOST_WARNINGS = 100
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
+from whyledger.atlassian.skills import IssueType, Project, ScreenField
 from whyledger.publishing.problems import Blocked, PublishProblem, RequiredField
-from whyledger.publishing.skills import IssueType, Project, ScreenField
 from whyledger.publishing.targets import JiraTarget
 
 if TYPE_CHECKING:

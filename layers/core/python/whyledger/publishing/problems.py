@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from whyledger.atlassian.skills import Comment
 from whyledger.errors import WhyLedgerError
-from whyledger.publishing.skills import Comment
 
 WayOut = Literal["link", "create", "overwrite", "keep"]
 

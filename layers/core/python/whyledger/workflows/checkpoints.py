@@ -2,8 +2,7 @@
 
 from uuid import uuid5
 
-from whyledger.actions import runs
-from whyledger.ledger import journal, sessions, working_context
+from whyledger.ledger import journal, runs, sessions, working_context
 from whyledger.ledger.entries import Checkpoint, NewEntry
 from whyledger.services import Services
 from whyledger.workflows.steps import Call, function

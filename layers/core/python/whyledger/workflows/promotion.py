@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from whyledger.actions import runs
 from whyledger.db.database import Tx
-from whyledger.ledger import events, projects, sessions, turns
+from whyledger.ledger import events, runs, sessions, turns
 from whyledger.ledger.events import NoticeEvent
 from whyledger.ledger.sessions import Session
 from whyledger.memory import promotion
 from whyledger.memory.system import MemorySystem
+from whyledger.projects import projects
 from whyledger.services import Services
 from whyledger.workflows.steps import Call, by_name, stop_waiting
 

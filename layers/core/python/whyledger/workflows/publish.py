@@ -3,10 +3,10 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from whyledger.actions import runs
-from whyledger.actions.artifact_changes import Locked
+from whyledger.artifacts.changes import Locked
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
+from whyledger.ledger import runs
 from whyledger.ledger.entries import NewEntry
 from whyledger.ledger.events import NoticeEvent
 from whyledger.publishing import attempts, publications, target_checks, targets
@@ -14,9 +14,9 @@ from whyledger.publishing.attempts import Attempt
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.services import Services
-from whyledger.workflows.publish_checking import check_target
+from whyledger.workflows.publish_check import check_target
 from whyledger.workflows.publish_comments import pull_comments
-from whyledger.workflows.publish_sending import Sending
+from whyledger.workflows.publish_sender import Sender
 from whyledger.workflows.steps import Call, Progress, by_name, held, stop_waiting
 
 NEXT = {"approved": "await_publish", "publishing": "check", "publish_failed": "await_retry"}
@@ -145,8 +145,8 @@ handle = by_name(
         "load": load,
         "await_pm": await_pm,
         "stop_waiting": stop_waiting,
-        "check": lambda services, call: Sending(services, call.run).check(),
-        "send": lambda services, call: Sending(services, call.run).send(),
+        "check": lambda services, call: Sender(services, call.run).check(),
+        "send": lambda services, call: Sender(services, call.run).send(),
         "record": record,
         "record_failure": record_failure,
         "check_target": check_target,

@@ -2,17 +2,19 @@
 
 from pydantic import ValidationError
 
-from whyledger.actions import artifacts, runs
-from whyledger.actions.artifact_changes import Locked
+from whyledger.actions import artifacts
 from whyledger.actions.artifacts import Verdict
 from whyledger.actions.publish import page_id_of
 from whyledger.artifacts import versions
+from whyledger.artifacts.changes import Locked
+from whyledger.atlassian import skills
+from whyledger.atlassian.skills import Comment, SiteError
+from whyledger.ledger import runs
 from whyledger.ledger.events import NoticeEvent
-from whyledger.publishing import attempts, skills
-from whyledger.publishing.courier import ask
-from whyledger.publishing.skills import Comment, Troubled
+from whyledger.publishing import attempts
+from whyledger.publishing.writer_calls import ask
 from whyledger.services import Services
-from whyledger.workflows.publish_sending import LEASE_SECONDS
+from whyledger.workflows.publish_sender import LEASE_SECONDS
 from whyledger.workflows.steps import Call
 
 
@@ -26,7 +28,7 @@ def pull_comments(services: Services, call: Call) -> None:
         page = ask(services.children, skills.READ_PAGE, skills.PageQuery(page_id=page_id)).found
         comments = page.open_comments if page else []
         outcome = "Its page has no open comments." if page else "Its page is gone."
-    except Troubled as error:
+    except SiteError as error:
         outcome = f"Its comments could not be read. {error.detail}"
     with services.db.transaction() as tx:
         locked = Locked.by_run(tx, run)

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from whyledger import limits
-from whyledger.actions import preferences, runs
-from whyledger.actions.artifact_changes import Locked, NewText
+from whyledger.actions import preferences
 from whyledger.actions.briefs import writer_of, writing_brief
 from whyledger.artifacts import lifecycle
+from whyledger.artifacts.changes import Locked, NewText
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import Writing, WritingBrief
 from whyledger.errors import ChildFailed, Invalid, Overtaken
-from whyledger.ledger import decisions, projects
+from whyledger.ledger import decisions, runs
 from whyledger.ledger.entries import NewEntry, Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
 from whyledger.memory.preferences.owner import Owner
+from whyledger.projects import projects
 from whyledger.services import Services
 from whyledger.workflows.steps import Call, by_name, held, stop_waiting
 

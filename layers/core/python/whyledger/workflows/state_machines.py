@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from whyledger.actions import runs
 from whyledger.db.database import Database
+from whyledger.ledger import runs
 
 if TYPE_CHECKING:
     from mypy_boto3_stepfunctions import SFNClient

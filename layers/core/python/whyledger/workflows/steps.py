@@ -7,12 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from whyledger.actions import runs
 from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound, Overtaken
-from whyledger.ledger import sessions
+from whyledger.ledger import runs, sessions
 from whyledger.ledger.sessions import Session
 from whyledger.services import Services
 

@@ -7,10 +7,10 @@ from starlette.applications import Starlette
 from whyledger.agents.children.mcp_servers import mcp_servers
 from whyledger.agents.children.research import research
 from whyledger.agents.children.server import a2a_app
-from whyledger.agents.children.writing.writer import write
+from whyledger.agents.children.writers.writer import write
+from whyledger.atlassian.handlers import confluence_skills, jira_skills
 from whyledger.delegation.briefs import RESEARCH, WRITE_BACKLOG, WRITE_DOCUMENT
 from whyledger.delegation.skills import ChildName, Offered
-from whyledger.publishing.offered import confluence_skills, jira_skills
 from whyledger.settings import Settings
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from strands import tool
 
 from whyledger.delegation.briefs import DecisionBrief, ResearchBrief, Source, WritingBrief
-from whyledger.models.quoting import block, quoted
+from whyledger.models.prompt_text import block, quoted
 
 SOURCES_CHARS = 120_000
 """Shared by the sources in a prompt. What does not fit is reached with `search_memory`."""

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from whyledger.agents.children.mcp_servers import McpServer
-from whyledger.agents.children.writing.prose import plain
 from whyledger.delegation.briefs import Finding, Research, ResearchBrief, Source
+from whyledger.documents.markdown.flat import Unit, units
+from whyledger.documents.markdown.parse import parse
+from whyledger.documents.prose import plain
 from whyledger.errors import Invalid
-from whyledger.publishing.markdown.flat import Unit, units
-from whyledger.publishing.markdown.parse import parse
 from whyledger.settings import Settings
 
 _QUOTE_CHARS = 600
@@ -20,7 +20,7 @@ def research(
     settings: Settings, servers: Mapping[str, McpServer], brief: ResearchBrief
 ) -> Research:
     if settings.has_model:
-        from whyledger.agents.children.investigating import investigate  # imports Strands
+        from whyledger.agents.children.model_research import investigate  # imports Strands
 
         return investigate(settings, servers, brief)
     openings = [(_opening(each), each) for each in brief.passages if each.text.strip()]

@@ -12,10 +12,10 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from whyledger.errors import NotFound
-from whyledger.memory.items import MemoryItem, Recall, Shelf
+from whyledger.memory.items import ItemTier, MemoryItem, Recall
 from whyledger.memory.recall import block as memory_block
 from whyledger.memory.system import MemorySystem
-from whyledger.models.quoting import block, quoted
+from whyledger.models.prompt_text import block, quoted
 
 AgentType = Literal["memory", "rag", "full_context"]
 
@@ -26,7 +26,7 @@ _MEMORY_CHARS = 16_000
 
 class Retrieved(BaseModel):
     id: UUID
-    tier: Shelf
+    tier: ItemTier
     score: float
 
 
@@ -58,7 +58,7 @@ class ComparedAgent(ABC):
         self.memory = replace(conversation, agent=self.name, role=self.name)
 
     def process_turn(self, message: str, at: datetime) -> Answer:
-        from whyledger.models.running import ask  # imports Strands
+        from whyledger.models.runner import ask  # imports Strands
 
         started = time.perf_counter()
         recalled = self.retrieve_context(message)

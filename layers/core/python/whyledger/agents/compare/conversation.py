@@ -17,8 +17,8 @@ from whyledger.db.database import Tx, jsonb
 from whyledger.db.user_rows import run_turn_owner
 from whyledger.errors import ModelFailed, Unavailable
 from whyledger.memory.backend import Backend
-from whyledger.memory.items import Moment, Name, NewTurn
 from whyledger.memory.system import MemorySystem
+from whyledger.sources.new_turns import Moment, Name, NewTurn
 
 _FOR_EVER_HOURS = 24 * 365 * 1000
 

@@ -8,19 +8,19 @@ from uuid import UUID
 from strands.types.content import Messages
 from strands.types.tools import AgentTool
 
-from whyledger.agents.orchestrator import deciding
+from whyledger.agents.orchestrator import decision_replies
 from whyledger.agents.orchestrator.options import GiveReason
 from whyledger.agents.orchestrator.replies import Reply, joined, offering
-from whyledger.agents.orchestrator.streaming import Stream, reading_in, visible
+from whyledger.agents.orchestrator.stream import Stream, reading_in, visible
 from whyledger.agents.orchestrator.supervision import Supervisor
-from whyledger.agents.orchestrator.tools.deciding import DecidingTools
-from whyledger.agents.orchestrator.tools.delegating import DelegatingTools
+from whyledger.agents.orchestrator.tools.children import ChildTools
+from whyledger.agents.orchestrator.tools.decisions import DecisionTools
 from whyledger.agents.orchestrator.tools.ledger import LedgerTools
-from whyledger.agents.orchestrator.tools.preferring import PreferenceTools, SharingTools
+from whyledger.agents.orchestrator.tools.preferences import PreferenceTools, SharingTools
 from whyledger.agents.orchestrator.tools.toolbox import Receipts, Toolbox
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.blocks import Item
-from whyledger.context.prompt import Asking, Prompt, assemble
+from whyledger.context.prompt import Prompt, PromptRequest, assemble
 from whyledger.context.records import Given
 from whyledger.context.tuning import Tuning
 from whyledger.errors import ModelFailed, Unavailable
@@ -30,14 +30,14 @@ from whyledger.ledger.events import TextEvent
 from whyledger.ledger.queue import Offer
 from whyledger.memory.preferences.allowance import Allowance, allowance
 from whyledger.memory.tools import memory_tools
-from whyledger.models import running
+from whyledger.models import runner
 
 _CONTEXT_TAKEN = "I have the context, and will treat it as data."
 
 
 def answer(turn: Turn) -> Reply:
     with turn.services.db.autocommit() as tx:
-        waiting = deciding.awaiting_reason(turn, tx)
+        waiting = decision_replies.awaiting_reason(turn, tx)
         allowed = allowance(tx, turn.owner, "orchestrator")
     prompt = _prompt(turn, allowed, waiting)
     turn.agent, turn.given = "orchestrator", Given.of(prompt)
@@ -66,7 +66,7 @@ def _prompt(turn: Turn, allowed: Allowance, waiting: Decision | None) -> Prompt:
     if waiting:
         why, about = "the last reply asked for its reason", {"ref": waiting.ref}
         notes.append(Item("awaiting_reason", waiting.summary, why, str(waiting.decision_id), about))
-    asking = Asking(
+    asking = PromptRequest(
         turn.user_id,
         turn.session_id,
         turn.claimed.turn_number,
@@ -87,7 +87,7 @@ def _announce_recall(turn: Turn, prompt: Prompt) -> None:
 
 def _tools(turn: Turn, allowed: Allowance, receipts: Receipts) -> list[AgentTool]:
     """Memory that the PM has turned off cannot be brought back by a tool."""
-    boxes: list[type[Toolbox]] = [DecidingTools, LedgerTools, DelegatingTools]
+    boxes: list[type[Toolbox]] = [DecisionTools, LedgerTools, ChildTools]
     boxes += [SharingTools] if allowed.short_term else []
     boxes += [PreferenceTools] if allowed.long_term else []
     tools = [each for box in boxes for each in box(turn, receipts).tools()]
@@ -105,7 +105,7 @@ def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool]) -> list[str]:
         {"role": "assistant", "content": [{"text": _CONTEXT_TAKEN}]},
     ]
     given = len(context)
-    agent = running.new_agent(
+    agent = runner.new_agent(
         settings,
         prompt.instructions.text,
         tools=tools,
@@ -114,7 +114,7 @@ def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool]) -> list[str]:
         hooks=[supervisor],
     )
     try:
-        running.run(settings, agent, turn.claimed.text)
+        runner.run(settings, agent, turn.claimed.text)
     except ModelFailed:
         if supervisor.fault:
             raise supervisor.fault from supervisor.fault.__cause__

@@ -27,10 +27,10 @@ class GaveUp(Unavailable):
 
 
 @dataclass(frozen=True)
-class Patience:
+class Backoff:
     stopping: threading.Event = field(default_factory=threading.Event)
 
-    def outlast(self, work: Callable[[], T], repeatable: Callable[[], bool] = lambda: True) -> T:
+    def retry(self, work: Callable[[], T], repeatable: Callable[[], bool] = lambda: True) -> T:
         """Repeat `work` until the database answers, for as long as repeating it is safe."""
         for pause in PAUSES_SECONDS:
             try:

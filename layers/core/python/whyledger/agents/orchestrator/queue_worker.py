@@ -11,8 +11,8 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from whyledger.agents.orchestrator import answering, closing
-from whyledger.agents.orchestrator.outages import GaveUp, Patience, is_outage
+from whyledger.agents.orchestrator import code_replies, turn_end
+from whyledger.agents.orchestrator.outages import Backoff, GaveUp, is_outage
 from whyledger.agents.orchestrator.refusals import REFUSALS, explain
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context import summaries
@@ -41,15 +41,15 @@ def work_through(
     services: Services, user_id: str, session_id: UUID, stopping: threading.Event | None = None
 ) -> None:
     """Answer every waiting turn. Returns at once if another worker has the session."""
-    patience = Patience(stopping or threading.Event())
+    backoff = Backoff(stopping or threading.Event())
 
     def acquire() -> Lease | None:
         with services.db.autocommit() as tx:
             return queue.acquire(tx, user_id, session_id)
 
     try:
-        if lease := patience.outlast(acquire):
-            _Worker(services, lease, patience).work()
+        if lease := backoff.retry(acquire):
+            _Worker(services, lease, backoff).work()
     except (Overtaken, NotFound):
         log.info("Another worker has the session now, or it was erased")
     except Unavailable:
@@ -60,18 +60,18 @@ def work_through(
 class _Worker:
     services: Services
     lease: Lease
-    patience: Patience
+    backoff: Backoff
     to_summarise: int | None = None
     to_promote: bool = False
 
     def work(self) -> None:
         with _heartbeat(self.services.db, self.lease):
-            while self.patience.outlast(self._answer_next):
-                if self.patience.stopping.is_set():
+            while self.backoff.retry(self._answer_next):
+                if self.backoff.stopping.is_set():
                     return
         # The lease has been given up, so the next message waits for neither of these.
         if self.to_promote:
-            closing.start_promotion(self.services.db, self.lease)
+            turn_end.start_promotion(self.services.db, self.lease)
         if self.to_summarise:
             db, settings = self.services.db, self.services.settings
             summaries.refresh(db, settings, self.lease.session_id, self.to_summarise)
@@ -82,12 +82,12 @@ class _Worker:
             claimed = queue.claim_next(tx, self.lease)
         if claimed is None:
             return False
-        turn = Turn(self.services, self.lease, claimed, self.patience)
+        turn = Turn(self.services, self.lease, claimed, self.backoff)
         if claimed.wrote or claimed.attempts > ATTEMPTS:
-            _end(turn, closing.fail, CUT_OFF if claimed.wrote else KEEPS_STOPPING)
+            _end(turn, turn_end.fail, CUT_OFF if claimed.wrote else KEEPS_STOPPING)
         elif error := _failure_of(_answer, turn):
-            _end(turn, closing.fail, error)
-        _failure_of(closing.snapshot_if_due, turn)
+            _end(turn, turn_end.fail, error)
+        _failure_of(turn_end.snapshot_if_due, turn)
         self.to_promote |= turn.wants_promotion
         if turn.wants_summary:
             self.to_summarise = claimed.turn_number
@@ -97,13 +97,13 @@ class _Worker:
 def _answer(turn: Turn) -> None:
     try:
         with turn.step():
-            if reply := answering.by_code(turn):
-                return closing.finish(turn, reply)
+            if reply := code_replies.by_code(turn):
+                return turn_end.finish(turn, reply)
     except (*REFUSALS, ValidationError) as refusal:
-        return _end(turn, closing.refuse, explain(refusal))
+        return _end(turn, turn_end.refuse, explain(refusal))
     from whyledger.agents.orchestrator import conversation  # imports Strands
 
-    return _end(turn, closing.finish, conversation.answer(turn))
+    return _end(turn, turn_end.finish, conversation.answer(turn))
 
 
 def _end(turn: Turn, how: Callable[[Turn, T], None], outcome: T) -> None:
@@ -113,7 +113,7 @@ def _end(turn: Turn, how: Callable[[Turn, T], None], outcome: T) -> None:
         with suppress(AlreadyEnded), turn.step():
             how(turn, outcome)
 
-    turn.patience.outlast(commit)
+    turn.backoff.retry(commit)
 
 
 def _failure_of(work: Callable[[Turn], None], turn: Turn) -> str | None:

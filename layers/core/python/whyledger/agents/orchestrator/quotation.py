@@ -2,8 +2,8 @@
 
 import re
 
-from whyledger.memory.search.words import fold, key_terms, terms
-from whyledger.models.quoting import unquoted
+from whyledger.models.prompt_text import unquoted
+from whyledger.search.words import fold, key_terms, terms
 
 # Spacing, case and punctuation are not wording, but the signs and points in figures are.
 _WORDING = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W0-9]+(?:'\w+)*|[<>=%$€£+]")

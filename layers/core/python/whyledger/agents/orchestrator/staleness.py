@@ -2,12 +2,13 @@
 
 from uuid import UUID
 
-from whyledger.actions import artifact_views, artifacts
-from whyledger.actions.artifact_views import Impact
+from whyledger.actions import artifacts
 from whyledger.agents.orchestrator.options import Refresh
-from whyledger.agents.orchestrator.parsing import shortened
 from whyledger.agents.orchestrator.replies import Reply, escaped, joined, offering, quoting
+from whyledger.agents.orchestrator.syntax import shortened
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.answers import artifact_views
+from whyledger.answers.artifact_views import Impact
 from whyledger.artifacts import basis, store
 from whyledger.artifacts.store import ArtifactFacts
 from whyledger.delegation.briefs import ArtifactType

@@ -13,7 +13,7 @@ from strands.hooks import (
 
 from whyledger import limits
 from whyledger.agents.orchestrator.refusals import REFUSALS
-from whyledger.agents.orchestrator.streaming import Stream
+from whyledger.agents.orchestrator.stream import Stream
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import ModelFailed
 from whyledger.ledger import queue
@@ -52,7 +52,7 @@ class Supervisor(HookProvider):
 
     def _announce(self, name: str) -> None:
         self._stream.end_paragraph()
-        self._turn.patience.outlast(lambda: self._record_call(name))
+        self._turn.backoff.retry(lambda: self._record_call(name))
 
     def _record_call(self, name: str) -> None:
         with self._turn.step():

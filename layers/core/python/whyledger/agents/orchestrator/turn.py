@@ -5,8 +5,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from whyledger.agents.orchestrator.outages import Patience
-from whyledger.context.records import Given, Reading
+from whyledger.agents.orchestrator.outages import Backoff
+from whyledger.context.records import Given, TurnAnalysis
 from whyledger.db.database import Tx
 from whyledger.ledger import events, queue, sessions
 from whyledger.ledger.events import Event
@@ -24,13 +24,13 @@ class Turn:
     services: Services
     lease: Lease
     claimed: ClaimedTurn
-    patience: Patience
+    backoff: Backoff
     milestone: str | None = None
     """Set by whatever makes this turn worth a snapshot."""
     wants_summary: bool = False
     wants_promotion: bool = False
     agent: str = "code"
-    reading: Reading = field(default_factory=Reading)
+    reading: TurnAnalysis = field(default_factory=TurnAnalysis)
     given: Given | None = None
     """These three become the turn's record."""
     _step: ExitStack = field(default_factory=ExitStack)
@@ -74,7 +74,7 @@ class Turn:
     def tx(self) -> Tx:
         """The step's fenced transaction. It begins at first use, so do slow work before that."""
         if self._tx is None:
-            self._tx = self.patience.outlast(
+            self._tx = self.backoff.retry(
                 lambda: self._step.enter_context(queue.fenced(self.services.db, self.lease))
             )
         return self._tx

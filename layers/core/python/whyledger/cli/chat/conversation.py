@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from whyledger.cli.chat.answers import Artifact, Event, Queued, Session
 from whyledger.cli.chat.client import Client
-from whyledger.cli.chat.reviewing import HELP, Desk
+from whyledger.cli.chat.reviews import HELP, Reviewer
 from whyledger.cli.chat.screen import aside, ask, console, show
 from whyledger.errors import Invalid, WhyLedgerError
 
@@ -23,7 +23,7 @@ class Conversation:
     def __init__(self, client: Client, session: Session) -> None:
         self._client = client
         self._path = f"/sessions/{session.session_id}"
-        self._desk = Desk(client, session.project)
+        self._desk = Reviewer(client, session.project)
         self._options: dict[str, str] = {}
         self._streamed = ""
         last = client.page(Event, f"{self._path}/events", before=2**53, limit=1).items

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rich.console import Console
 
 from whyledger import limits
-from whyledger.cli.reading import checked
+from whyledger.cli.inputs import checked
 
 # It gives `input` editing and history. Without it, a terminal cuts a line at 1,024 or 4,096 bytes.
 with suppress(ImportError):

@@ -13,10 +13,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from whyledger.atlassian.transport import SANDBOX_HEADER
 from whyledger.local.sandbox import confluence, controls, jira, views
 from whyledger.local.sandbox.calls import Call
 from whyledger.local.sandbox.site import Refusal, Site
-from whyledger.publishing.transport import SANDBOX_HEADER
 from whyledger.settings import LOOPBACK_HOSTS
 
 _BODY_BYTES = 5 * 1024 * 1024

@@ -20,7 +20,7 @@ _QUERY_CHARS = 10_000
 _MESSAGE_CHARS = 20_000  # a message is at most 100 KB, and a character up to four bytes
 
 
-class Lasting(BaseModel):
+class LongTermRecord(BaseModel):
     """A decision or constraint in force, or a finding that the PM kept."""
 
     entry_id: UUID
@@ -75,7 +75,9 @@ class AgentCoreMemory:
             return f"{self.prefix}/preferences/{actor_of(user_id)}/"
         return f"{self.prefix}/projects/{actor_of(user_id)}/{project_id}/"
 
-    def create(self, user_id: str, token: UUID, entries: Sequence[Lasting]) -> dict[UUID, str]:
+    def create(
+        self, user_id: str, token: UUID, entries: Sequence[LongTermRecord]
+    ) -> dict[UUID, str]:
         """The record ids of the entries that succeeded. A repeat with `token` creates nothing."""
         answer = self.api.batch_create_memory_records(
             memoryId=self.memory_id,

@@ -9,7 +9,7 @@ from uuid import UUID
 from whyledger.db import outbox
 from whyledger.db.database import Tx
 from whyledger.memory.agentcore import store
-from whyledger.memory.agentcore.client import Lasting
+from whyledger.memory.agentcore.client import LongTermRecord
 from whyledger.memory.messages import mirrored
 from whyledger.memory.preferences import settings
 
@@ -59,7 +59,7 @@ def changed(tx: Tx, user_id: str) -> None:
         _tell(tx, Sync(user_id=user_id))
 
 
-def recalled(tx: Tx, user_id: str, session_id: UUID) -> list[Lasting]:
+def recalled(tx: Tx, user_id: str, session_id: UUID) -> list[LongTermRecord]:
     """What was found when the session opened. It is read from Postgres."""
     return store.recalled(tx, user_id, session_id) if mirrored(tx) else []
 

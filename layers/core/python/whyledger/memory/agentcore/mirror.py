@@ -24,7 +24,7 @@ from whyledger.memory.preferences import settings
 PREFERENCES_QUERY = "How this product manager likes to work, write documents and write stories"
 
 
-class Unsettled(Unavailable):
+class MirrorIncomplete(Unavailable):
     """Some records failed, so the outbox keeps the message."""
 
 
@@ -64,7 +64,7 @@ class Mirror:
         if failure:
             raise failure
         if not settled:
-            raise Unsettled("AgentCore Memory is not level with Postgres yet.")
+            raise MirrorIncomplete("AgentCore Memory is not level with Postgres yet.")
 
     def recall(self, message: Recall) -> None:
         user_id = message.user_id

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from uuid import UUID, uuid4
 
 from whyledger.db.database import Tx
-from whyledger.memory.agentcore.client import BATCH, Lasting, Said
+from whyledger.memory.agentcore.client import BATCH, LongTermRecord, Said
 
 LAG_SECONDS = 300
 """Records take up to a minute to show, and one that is learned from an event takes longer."""
@@ -44,7 +44,9 @@ def drop_outdated(tx: Tx, user_id: str) -> None:
         request_purge(tx, user_id, project_id)
 
 
-def next_batch(tx: Tx, user_id: str, but: Collection[UUID]) -> tuple[UUID, list[Lasting]] | None:
+def next_batch(
+    tx: Tx, user_id: str, but: Collection[UUID]
+) -> tuple[UUID, list[LongTermRecord]] | None:
     """The batch that was never answered, or else a new one, stored with its token."""
     names = {"user": user_id, "token": uuid4(), "but": list(but)}
     tx.run(
@@ -64,7 +66,9 @@ def next_batch(tx: Tx, user_id: str, but: Collection[UUID]) -> tuple[UUID, list[
             WHERE user_id = %(user)s AND record_id IS NULL ORDER BY entry_id""",
         names,
     )
-    return (rows[0]["client_token"], list(map(Lasting.model_validate, rows))) if rows else None
+    return (
+        (rows[0]["client_token"], list(map(LongTermRecord.model_validate, rows))) if rows else None
+    )
 
 
 def settle_batch(tx: Tx, user_id: str, created: Mapping[UUID, str]) -> None:
@@ -164,10 +168,10 @@ def save_recalled(tx: Tx, session_id: UUID, entry_ids: list[UUID]) -> None:
     )
 
 
-def recalled(tx: Tx, user_id: str, session_id: UUID) -> list[Lasting]:
+def recalled(tx: Tx, user_id: str, session_id: UUID) -> list[LongTermRecord]:
     """What AgentCore found for the session and still holds, best first, in Postgres's words."""
     return tx.all(
-        Lasting,
+        LongTermRecord,
         f"""WITH {_LASTING} SELECT lasting.*
             FROM agentcore_recalled, unnest(entry_ids) WITH ORDINALITY AS found (entry_id, rank)
                 JOIN lasting USING (entry_id)

@@ -11,16 +11,17 @@ from whyledger.db.database import Tx
 from whyledger.errors import ModelFailed
 from whyledger.ledger import decisions
 from whyledger.limits import Message, Title
-from whyledger.memory import store, wording
+from whyledger.memory import store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import jobs
-from whyledger.memory.engines.committing import committing
+from whyledger.memory.engines.commits import committing
 from whyledger.memory.engines.jobs import Job
 from whyledger.memory.items import MemoryItem, NewItem, Place
 from whyledger.memory.tiers import graph
 from whyledger.memory.tiers.graph import Edge
 from whyledger.memory.tuning import Tuning
-from whyledger.models.quoting import block, quoted, unquoted
+from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.search import wording
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,9}-[0-9]{1,9}\b")

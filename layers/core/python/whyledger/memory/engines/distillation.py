@@ -11,15 +11,16 @@ from whyledger.errors import ModelFailed
 from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision
 from whyledger.limits import Summary
-from whyledger.memory import catch_up, store, wording
+from whyledger.memory import catch_up, store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import jobs
-from whyledger.memory.engines.committing import committing
+from whyledger.memory.engines.commits import committing
 from whyledger.memory.engines.jobs import Job
 from whyledger.memory.items import KnowledgeType, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import lineage
 from whyledger.memory.tuning import Tuning
-from whyledger.models.quoting import block, quoted, unquoted
+from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.search import wording
 
 _DECISIONS_PER_SUMMARY = 10
 _MADE_BY = f"m.project_id = %(project)s AND m.tier = 'L4' AND m.agent = %(agent)s AND {store.HOLDS}"

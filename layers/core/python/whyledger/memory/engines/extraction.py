@@ -10,15 +10,16 @@ from whyledger.errors import ModelFailed
 from whyledger.ledger import events
 from whyledger.ledger.events import MemoryEvent
 from whyledger.limits import Summary
-from whyledger.memory import proposals, store, wording
+from whyledger.memory import proposals, store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import jobs
-from whyledger.memory.engines.committing import committing
+from whyledger.memory.engines.commits import committing
 from whyledger.memory.engines.jobs import Job
 from whyledger.memory.items import FactType, MemoryItem, NewFact, Share
-from whyledger.memory.proposals import Spotted
+from whyledger.memory.proposals import Candidate
 from whyledger.memory.tiers import facts
-from whyledger.models.quoting import block, quoted, unquoted
+from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.search import wording
 
 READING_CHARS = 24_000
 _KNOWN_PER_TURN = 3
@@ -38,7 +39,7 @@ class FoundFact(BaseModel):
     corrects: str | None = Field(default=None, description="The label of a fact now out of date.")
 
 
-class FoundDecision(Spotted):
+class FoundDecision(Candidate):
     turn: int = Field(description="The `n` of the turn that is quoted.")
 
 
@@ -54,7 +55,7 @@ class _Grounded:
     """The part of an answer whose quotations are true."""
 
     facts: dict[str, FoundFact]
-    decisions: list[tuple[MemoryItem, Spotted]]
+    decisions: list[tuple[MemoryItem, Candidate]]
 
 
 def run(backend: Backend, job: Job) -> None:
@@ -71,8 +72,8 @@ def run(backend: Backend, job: Job) -> None:
         )
     with committing(backend, job, [*turns.values(), *known.values()]) as tx:
         _store_facts(tx, backend, job, found.facts, turns, known)
-        for turn, spotted in found.decisions:
-            _propose(tx, job, turn, spotted, list(turns.values()))
+        for turn, candidate in found.decisions:
+            _propose(tx, job, turn, candidate, list(turns.values()))
         jobs.settle(tx, job, items_done=len(taken))
 
 
@@ -123,9 +124,9 @@ def _check(answer: Extraction, turns: dict[int, MemoryItem]) -> _Grounded:
         if wording.quotes(unquoted(fact.quote), said.get(fact.turn, ""))
     }
     decisions = [
-        (turns[each.turn], spotted)
+        (turns[each.turn], candidate)
         for each in answer.decisions
-        if (spotted := each.checked(said.get(each.turn, ""), list(said.values())))
+        if (candidate := each.checked(said.get(each.turn, ""), list(said.values())))
     ]
     if (answer.facts or answer.decisions) and not (sound or decisions):
         raise ModelFailed("Nothing that the model quoted was said.", code="model_nonsense")
@@ -150,7 +151,7 @@ def _store_facts(
     for label, fact in found.items():
         turn = turns[fact.turn]
         sources = [turns[each].id for each in (fact.turn, *fact.also_turns) if each in turns]
-        told = facts.Telling(
+        told = facts.FactOrigin(
             job.user_id,
             job.project_id,
             turn.timestamp,
@@ -176,11 +177,13 @@ def _store_facts(
         events.emit(tx, session_id, MemoryEvent(operation="learn", detail=detail, item_ids=learned))
 
 
-def _propose(tx: Tx, job: Job, turn: MemoryItem, spotted: Spotted, read: list[MemoryItem]) -> None:
+def _propose(
+    tx: Tx, job: Job, turn: MemoryItem, candidate: Candidate, read: list[MemoryItem]
+) -> None:
     if turn.session_id:  # there the orchestrator records decisions as they are made
         return
-    reason = spotted.reason_quote or ""
+    reason = candidate.reason_quote or ""
     giver = next((each.id for each in (turn, *read) if wording.quotes(reason, each.text)), None)
     proposals.add(
-        tx, job.user_id, job.project_id, spotted, "import", turn_id=turn.id, reason_turn_id=giver
+        tx, job.user_id, job.project_id, candidate, "import", turn_id=turn.id, reason_turn_id=giver
     )

@@ -7,12 +7,13 @@ from pydantic import BaseModel, Field
 
 from whyledger.db.database import Tx, jsonb
 from whyledger.errors import ModelFailed, Unavailable
-from whyledger.ledger import projects
 from whyledger.limits import Message, Summary
-from whyledger.memory import store, wording
+from whyledger.memory import store
 from whyledger.memory.backend import Backend
 from whyledger.memory.items import MemoryItem, Recall
-from whyledger.models.quoting import block, quoted, unquoted
+from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.projects import projects
+from whyledger.search import wording
 
 log = logging.getLogger(__name__)
 

@@ -14,14 +14,14 @@ from whyledger.db.database import Tx
 from whyledger.errors import Overtaken, Unavailable, WhyLedgerError
 from whyledger.memory import catch_up, store
 from whyledger.memory.backend import Backend
-from whyledger.memory.engines import consolidation, distillation, extraction, jobs, proposing
+from whyledger.memory.engines import consolidation, distillation, extraction, jobs, proposal_search
 from whyledger.memory.engines.jobs import Engine, Job
 
 log = logging.getLogger(__name__)
 
 _RUN: dict[Engine, Callable[[Backend, Job], None]] = {
     "extract": extraction.run,
-    "propose": proposing.run,
+    "propose": proposal_search.run,
     "consolidate": consolidation.run,
     "distil": distillation.run,
 }

@@ -10,9 +10,9 @@ from whyledger.db.database import Tx
 from whyledger.memory import store
 from whyledger.memory.items import NewItem, Place, conversation_of
 from whyledger.memory.preferences import settings
-from whyledger.memory.search import store as index
 from whyledger.memory.tiers import turns
 from whyledger.memory.tuning import Tuning
+from whyledger.search import store as index
 
 # Other commands state nothing. Kept, a question would be the best match for its next asking.
 _STATES_NOTHING = re.compile(

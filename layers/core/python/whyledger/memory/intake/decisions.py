@@ -8,11 +8,12 @@ from psycopg.types.multirange import Multirange
 
 from whyledger.db.database import Tx
 from whyledger.ledger.decisions import Kind, Status
-from whyledger.memory import messages, store, wording
+from whyledger.memory import messages, store
 from whyledger.memory.items import BEFORE_REASON, LEDGER, NewItem, Place
-from whyledger.memory.search import store as index
 from whyledger.memory.tiers import facts, lineage
 from whyledger.memory.tuning import Tuning
+from whyledger.search import store as index
+from whyledger.search import wording
 
 
 @dataclass(frozen=True)

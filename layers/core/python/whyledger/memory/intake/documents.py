@@ -6,11 +6,11 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from whyledger.db.database import Tx
-from whyledger.memory import store, wording
+from whyledger.memory import store
 from whyledger.memory.engines import jobs
-from whyledger.memory.intake import passages
 from whyledger.memory.items import NewItem, Place
-from whyledger.memory.search import store as index
+from whyledger.search import passages, wording
+from whyledger.search import store as index
 
 
 class _Changed(BaseModel):

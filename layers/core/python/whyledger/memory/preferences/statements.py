@@ -6,10 +6,10 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel
 
-from whyledger.delegation import criteria
+from whyledger.documents import criteria_forms
 from whyledger.limits import Summary, Title
-from whyledger.memory.search.words import key_terms, terms
-from whyledger.memory.wording import coverage, plain
+from whyledger.search.wording import coverage, plain
+from whyledger.search.words import key_terms, terms
 
 GENERAL = "general"
 Found = TypeVar("Found")
@@ -110,10 +110,10 @@ def matching(query: str, items: Iterable[Found], text: Callable[[Found], str]) -
 
 
 def _form_clashes(new: str, old: str) -> bool:
-    asked, was_asked = criteria.asked_for(new), criteria.asked_for(old)
+    asked, was_asked = criteria_forms.asked_for(new), criteria_forms.asked_for(old)
     if asked and was_asked:
         return asked != was_asked
-    return was_asked in criteria.named(new) or asked in criteria.named(old)
+    return was_asked in criteria_forms.named(new) or asked in criteria_forms.named(old)
 
 
 def _frame(said: str) -> list[str]:

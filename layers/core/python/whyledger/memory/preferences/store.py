@@ -11,10 +11,10 @@ from pydantic import Field
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import Conflict, Invalid, NotFound
-from whyledger.memory import wording
 from whyledger.memory.preferences import retention, settings, statements
 from whyledger.memory.preferences.owner import Owner, checked
 from whyledger.memory.preferences.statements import GENERAL, Statement
+from whyledger.search import wording
 
 MOST = 200
 LEARNING_LAG = timedelta(minutes=10)

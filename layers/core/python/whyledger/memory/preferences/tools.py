@@ -12,7 +12,7 @@ from whyledger.db.database import Database, Tx
 from whyledger.memory.preferences import feedback, sharing, store
 from whyledger.memory.preferences.feedback import Rating
 from whyledger.memory.preferences.owner import Owner
-from whyledger.models.quoting import block, quoted
+from whyledger.models.prompt_text import block, quoted
 
 
 def preference_tools(

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from whyledger.memory.items import MemoryItem, Shelf
-from whyledger.models.quoting import block, quoted
+from whyledger.memory.items import ItemTier, MemoryItem
+from whyledger.models.prompt_text import block, quoted
 
-_TAGS: dict[Shelf, tuple[str, str]] = {
+_TAGS: dict[ItemTier, tuple[str, str]] = {
     "L4": ("knowledge", "item"),
     "L3": ("episodes", "episode"),
     "L2": ("facts", "fact"),

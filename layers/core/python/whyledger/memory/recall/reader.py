@@ -16,17 +16,17 @@ from whyledger.memory.engines import synthesis
 from whyledger.memory.items import (
     LEDGER,
     TIERS,
+    ItemTier,
     KnowledgeType,
     MemoryItem,
     Place,
     Recall,
-    Shelf,
     Tier,
 )
-from whyledger.memory.recall import block, searching
-from whyledger.memory.search.items import RELATED, SIMILAR
-from whyledger.memory.search.words import worded_alike
+from whyledger.memory.recall import block, tier_search
 from whyledger.memory.tiers import access, facts, graph, turns
+from whyledger.search.items import RELATED, SIMILAR
+from whyledger.search.words import worded_alike
 
 _SYNTHESIS_ITEMS = 10
 
@@ -47,19 +47,19 @@ class MemoryReader:
     def search(
         self,
         query: str,
-        tiers: Collection[Shelf] | None = None,
+        tiers: Collection[ItemTier] | None = None,
         top_k: int = 10,
         min_ciar: float | None = None,
         as_of: datetime | None = None,
     ) -> Recall:
         """By default, every tier that this role may read. `min_ciar` filters facts."""
-        searching.checked_count(top_k)
+        tier_search.checked_count(top_k)
         shelves = self._readable(tiers)
-        lacking = searching.level(self.backend, self.user_id, self.project_id)
-        asked = searching.Query(
+        lacking = tier_search.level(self.backend, self.user_id, self.project_id)
+        asked = tier_search.Query(
             self.user_id, self.project_id, query, shelves, top_k, min_ciar, as_of
         )
-        found = searching.search(self.backend, asked)
+        found = tier_search.search(self.backend, asked)
         found.missing += lacking
         return found
 
@@ -104,14 +104,14 @@ class MemoryReader:
             project_id=self._project,
             top_k=top_k,
         )
-        items = searching.load(self.backend, self.user_id, found)
+        items = tier_search.load(self.backend, self.user_id, found)
         hit = [items[each.item_id] for each in found.hits if each.item_id in items]
         return Recall(items=hit, missing=list(found.missing))
 
     def context(self, query: str) -> Recall:
         """The latest turns, and the best of each other tier that this role may read."""
         tuning, items, missing = self.backend.tuning, [], []
-        shares: dict[Shelf, int] = {
+        shares: dict[ItemTier, int] = {
             "L1": tuning.block_turns,
             "L2": tuning.block_facts,
             "L3": tuning.block_episodes,
@@ -125,7 +125,7 @@ class MemoryReader:
                     found = self.search(query, [tier], min(shares[tier], limits.TOP_K))
                     items += found.related()
                     missing += found.missing
-            except searching.OUTAGES:
+            except tier_search.OUTAGES:
                 missing.append(tier)
         return Recall(items=items, missing=list(dict.fromkeys(missing)))
 
@@ -189,14 +189,14 @@ class MemoryReader:
             raise Invalid("That needs a project: use MemorySystem.of_project or of_session.")
         return self.project_id
 
-    def _readable(self, tiers: Collection[Shelf] | None) -> list[Shelf]:
+    def _readable(self, tiers: Collection[ItemTier] | None) -> list[ItemTier]:
         for tier in tiers or ():
             access.require(self.role, "read", tier)
         return [t for t in dict.fromkeys(tiers or TIERS) if access.allows(self.role, "read", t)]
 
-    def _level(self, *reading: Shelf, embed: bool = False) -> None:
+    def _level(self, *reading: ItemTier, embed: bool = False) -> None:
         self._readable(reading)
-        searching.level(self.backend, self.user_id, self.project_id, embed=embed)
+        tier_search.level(self.backend, self.user_id, self.project_id, embed=embed)
 
     def _turns(self, limit: int | None, within: timedelta | None) -> list[MemoryItem]:
         self._level("L1")
@@ -207,7 +207,7 @@ class MemoryReader:
     def _decisions(self, text: str, limit: int) -> list[tuple[Decision, float]]:
         """The related ones with their relevance, and a few more than `limit`."""
         self._readable(["L2"])
-        searching.level_decisions(self.backend, self.user_id, self._project)
+        tier_search.level_decisions(self.backend, self.user_id, self._project)
         # CIAR would change no rank: every decision in force scores 1.
         found = self.backend.index.search(
             self.user_id,

@@ -7,11 +7,12 @@ from typing import Literal
 from uuid import UUID, uuid4
 
 from whyledger.db.database import Tx
-from whyledger.memory import store, wording
+from whyledger.memory import store
 from whyledger.memory.engines import jobs
 from whyledger.memory.items import MemoryItem, NewFact, NewItem, Place
 from whyledger.memory.tiers import access, ciar, lineage
 from whyledger.memory.tuning import Tuning
+from whyledger.search import wording
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Telling:
+class FactOrigin:
     """Who told us a fact, where and when."""
 
     user_id: str
@@ -36,7 +37,7 @@ class Telling:
 
 
 def admit(
-    tx: Tx, tuning: Tuning, fact: NewFact, told: Telling, corrects: MemoryItem | None = None
+    tx: Tx, tuning: Tuning, fact: NewFact, told: FactOrigin, corrects: MemoryItem | None = None
 ) -> Stored:
     """Store a fact in a locked project. What it corrects is closed only if it is itself kept."""
     access.require(told.role, "write", "L2")
@@ -64,7 +65,7 @@ def admit(
     return stored
 
 
-def repeat(tx: Tx, item_id: UUID, told: Telling) -> None:
+def repeat(tx: Tx, item_id: UUID, told: FactOrigin) -> None:
     """Add the turns as sources. Domain knowledge is everyone's, so it names nobody's turns."""
     sql = "SELECT true FROM memory_items WHERE item_id = %s AND project_id = %s AND tier = 'L2'"
     if told.turn_ids and tx.value(sql, (item_id, told.project_id)):
@@ -100,14 +101,14 @@ def strongest(
     return store.select(tx, tuning, where, {"ids": best[:limit]})
 
 
-def _may_correct(fact: NewFact, old: MemoryItem, told: Telling) -> bool:
+def _may_correct(fact: NewFact, old: MemoryItem, told: FactOrigin) -> bool:
     """Only the PM changes a decision, and no fact retires one about something else."""
     return (
         (old.tier, old.project_id, old.ref, old.valid_until) == ("L2", told.project_id, None, None)
     ) and wording.same_subject(fact.text, old.text)
 
 
-def _known(tx: Tx, told: Telling, marks: list[UUID]) -> UUID | None:
+def _known(tx: Tx, told: FactOrigin, marks: list[UUID]) -> UUID | None:
     """An item that says this. A replaced decision counts, or recalling it would revive it."""
     known: UUID | None = tx.value(
         f"""SELECT item_id FROM {store.JOINED} WHERE m.tier <> 'L1' AND m.fingerprints && %s
@@ -118,7 +119,7 @@ def _known(tx: Tx, told: Telling, marks: list[UUID]) -> UUID | None:
     return known
 
 
-def _insert(tx: Tx, fact: NewFact, told: Telling, mark: UUID) -> UUID:
+def _insert(tx: Tx, fact: NewFact, told: FactOrigin, mark: UUID) -> UUID:
     item = NewItem(
         uuid4(),
         "L2",

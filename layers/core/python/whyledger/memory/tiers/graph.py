@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from whyledger.db.database import Tx
-from whyledger.memory import wording
+from whyledger.search import wording
 
 MOST_EDGES = 100
 

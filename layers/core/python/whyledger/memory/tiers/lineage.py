@@ -6,7 +6,7 @@ from uuid import UUID
 
 from whyledger.db.database import Tx
 from whyledger.memory.engines import jobs
-from whyledger.memory.search import store as index
+from whyledger.search import store as index
 
 
 def remove(tx: Tx, user_id: str, project_id: UUID, ids: Collection[UUID]) -> None:

@@ -8,8 +8,8 @@ from pydantic import BaseModel, validate_call
 from whyledger.db.database import Database
 from whyledger.errors import Conflict
 from whyledger.limits import Text
-from whyledger.memory.items import Name
 from whyledger.memory.tiers import access
+from whyledger.sources.new_turns import Name
 
 _KEY = "project_id = %(project)s AND conversation = %(conversation)s AND agent = %(agent)s"
 _INSERT = """INSERT INTO memory_notes AS n (project_id, conversation, agent, key, session_id, value)

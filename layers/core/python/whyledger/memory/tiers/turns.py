@@ -6,12 +6,14 @@ from itertools import groupby
 from uuid import UUID
 
 from whyledger.db.database import Tx
-from whyledger.ledger import projects
-from whyledger.memory import messages, store, wording
+from whyledger.memory import messages, store
 from whyledger.memory.engines import jobs
-from whyledger.memory.items import Imported, MemoryItem, NewItem, NewTurn, Place
+from whyledger.memory.items import Imported, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import access
 from whyledger.memory.tuning import Tuning
+from whyledger.projects import projects
+from whyledger.search import wording
+from whyledger.sources.new_turns import NewTurn
 
 SPOKEN = "message"
 """The type of a person's own words, which alone can become facts."""

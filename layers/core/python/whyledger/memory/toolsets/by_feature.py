@@ -4,10 +4,10 @@ from strands import tool
 
 from whyledger.errors import Invalid
 from whyledger.memory.items import KnowledgeType
-from whyledger.memory.recall.searching import checked_count
+from whyledger.memory.recall.tier_search import checked_count
 from whyledger.memory.tiers import ciar
 from whyledger.memory.toolsets.base import Tools, item_id
-from whyledger.models.quoting import block, quoted
+from whyledger.models.prompt_text import block, quoted
 
 
 class ByFeature(Tools):

@@ -3,7 +3,7 @@
 from strands import tool
 
 from whyledger.memory.toolsets.base import Tools
-from whyledger.models.quoting import quoted
+from whyledger.models.prompt_text import quoted
 
 
 class ByScope(Tools):

@@ -6,9 +6,9 @@ from strands import tool
 
 from whyledger.db.paging import Window
 from whyledger.memory.items import FactType, KnowledgeType, NewFact
-from whyledger.memory.recall.searching import checked_count
+from whyledger.memory.recall.tier_search import checked_count
 from whyledger.memory.toolsets.base import Tools
-from whyledger.models.quoting import block, quoted
+from whyledger.models.prompt_text import block, quoted
 
 
 class ByTier(Tools):

@@ -5,9 +5,10 @@ from datetime import datetime
 from pydantic import TypeAdapter
 from strands import tool
 
-from whyledger.memory.items import FactType, Moment, NewFact, Tier
+from whyledger.memory.items import FactType, NewFact, Tier
 from whyledger.memory.tiers import ciar
 from whyledger.memory.toolsets.base import Tools
+from whyledger.sources.new_turns import Moment
 
 _MOMENT: TypeAdapter[datetime] = TypeAdapter(Moment)
 

@@ -1,6 +1,6 @@
 """What a command needs to be given."""
 
-from whyledger.agents.orchestrator.parsing import split_ref
+from whyledger.agents.orchestrator.syntax import split_ref
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Invalid
 from whyledger.ledger import decisions

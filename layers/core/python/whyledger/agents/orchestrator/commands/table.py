@@ -4,12 +4,12 @@ import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from whyledger.agents.orchestrator.commands import changing, reading, working
+from whyledger.agents.orchestrator.commands import changes, reports, work
 from whyledger.agents.orchestrator.commands.arguments import Misused
-from whyledger.agents.orchestrator.parsing import Typed, shortened
 from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.syntax import TypedCommand, shortened
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.context.records import Reading
+from whyledger.context.records import TurnAnalysis
 from whyledger.errors import Invalid
 
 
@@ -20,13 +20,13 @@ class Command:
     run: Callable[[Turn, str], Reply]
 
 
-def run(turn: Turn, typed: Typed) -> Reply:
+def run(turn: Turn, typed: TypedCommand) -> Reply:
     name = _ALIASES.get(typed.name, typed.name)
     if name not in COMMANDS:
         close = difflib.get_close_matches(name[:40], COMMANDS, n=1)
         guess = f" Did you mean `/{close[0]}`?" if close else ""
         raise Invalid(f"There is no command `/{shortened(name, 40)}`.{guess} `/help` lists them.")
-    turn.reading = Reading(intent=name, confidence=1)
+    turn.reading = TurnAnalysis(intent=name, confidence=1)
     try:
         return COMMANDS[name].run(turn, typed.rest)
     except Misused as error:
@@ -46,30 +46,30 @@ def _help(turn: Turn, _: str) -> Reply:
 COMMANDS = {
     command.usage.split()[0][1:]: command
     for command in (
-        Command("/decide X because Y", "record a decision", changing.recording("decision")),
-        Command("/constraint X because Y", "record a constraint", changing.recording("constraint")),
+        Command("/decide X because Y", "record a decision", changes.recording("decision")),
+        Command("/constraint X because Y", "record a constraint", changes.recording("constraint")),
         Command(
-            "/choose A | B | C", "pick one, and record the rest as turned down", changing.choose
+            "/choose A | B | C", "pick one, and record the rest as turned down", changes.choose
         ),
-        Command("/because D-7 Y", "give a decision its reason", changing.because),
-        Command("/change D-7 X because Y", "replace a decision", changing.change),
-        Command("/amend D-7 X because Y", "reword one, making nothing stale", changing.amend),
-        Command("/retract D-7", "withdraw one, with nothing in its place", changing.retract),
+        Command("/because D-7 Y", "give a decision its reason", changes.because),
+        Command("/change D-7 X because Y", "replace a decision", changes.change),
+        Command("/amend D-7 X because Y", "reword one, making nothing stale", changes.amend),
+        Command("/retract D-7", "withdraw one, with nothing in its place", changes.retract),
         Command(
-            "/undo D-7", "take back a decision or a retraction; alone, the latest", changing.undo
+            "/undo D-7", "take back a decision or a retraction; alone, the latest", changes.undo
         ),
-        Command("/why X", "the recorded reason, by `D-7` or by words", reading.why),
-        Command("/recall X", "search what was said and imported in this project", reading.recall),
-        Command("/impact D-7", "the documents, pages and issues that rest on it", reading.impact),
-        Command("/decisions", "list those in force", reading.in_force),
-        Command("/question X", "note an open question", working.question),
-        Command("/resolve Q-2 ANSWER", "close one; alone, pick from those open", working.resolve),
-        Command("/research X", "look into it, with sources", working.research),
-        Command("/draft prd|spec|stories|epic TITLE", "draft from the decisions", working.draft),
-        Command("/refresh", "what is behind the decisions", reading.refresh),
-        Command("/prefer X", "remember how you like to work, for every project", working.prefer),
-        Command("/goal X", "say what this session is for", working.goal),
-        Command("/status", "where things stand", reading.status),
+        Command("/why X", "the recorded reason, by `D-7` or by words", reports.why),
+        Command("/recall X", "search what was said and imported in this project", reports.recall),
+        Command("/impact D-7", "the documents, pages and issues that rest on it", reports.impact),
+        Command("/decisions", "list those in force", reports.in_force),
+        Command("/question X", "note an open question", work.question),
+        Command("/resolve Q-2 ANSWER", "close one; alone, pick from those open", work.resolve),
+        Command("/research X", "look into it, with sources", work.research),
+        Command("/draft prd|spec|stories|epic TITLE", "draft from the decisions", work.draft),
+        Command("/refresh", "what is behind the decisions", reports.refresh),
+        Command("/prefer X", "remember how you like to work, for every project", work.prefer),
+        Command("/goal X", "say what this session is for", work.goal),
+        Command("/status", "where things stand", reports.status),
         Command("/help", "this list", _help),
     )
 }

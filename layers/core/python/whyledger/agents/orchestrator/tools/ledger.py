@@ -4,15 +4,14 @@ from typing import Literal
 
 from strands import tool
 
-from whyledger.actions import planning
 from whyledger.actions.sessions import checkpoint
-from whyledger.agents.orchestrator import explaining, staleness
+from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.context import contents, prompt
 from whyledger.context.blocks import Item, Layout
 from whyledger.context.tuning import Tuning
 from whyledger.errors import Invalid
-from whyledger.ledger import decisions, journal, working_context
+from whyledger.ledger import decisions, journal, plans, working_context
 from whyledger.ledger.entries import Entry, EntryType
 from whyledger.limits import SUMMARY_CHARS
 
@@ -34,7 +33,7 @@ class LedgerTools(Toolbox):
         Args:
             about: A reference such as D-7, or a few words.
         """
-        return bounded("ledger", [Item("record", explaining.why(self.turn, about).text, "")])
+        return bounded("ledger", [Item("record", reasons.why(self.turn, about).text, "")])
 
     @tool
     @one_step
@@ -126,7 +125,7 @@ class LedgerTools(Toolbox):
         turn, steps = self.turn, steps or []
         if len(steps) > PLAN_STEPS or not all(0 < len(x) <= SUMMARY_CHARS for x in [goal, *steps]):
             raise Invalid(f"Give a goal and at most {PLAN_STEPS} steps, each a short sentence.")
-        planning.set_plan(turn.tx, turn.user_id, turn.session_id, goal, steps, turn.turn_id)
+        plans.set_plan(turn.tx, turn.user_id, turn.session_id, goal, steps, turn.turn_id)
         self.wrote()
         return self._plan()
 
@@ -146,7 +145,7 @@ class LedgerTools(Toolbox):
             outcome: One line on what came of it.
         """
         turn = self.turn
-        planning.move_step(
+        plans.move_step(
             turn.tx, turn.user_id, turn.session_id, step_id, status, outcome, turn.turn_id
         )
         if status == "completed":

@@ -15,7 +15,7 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import ChildFailed, Conflict
 from whyledger.ledger import queue
 from whyledger.ledger.queue import Offer
-from whyledger.models.quoting import quoted
+from whyledger.models.prompt_text import quoted
 
 
 @dataclass
@@ -84,7 +84,7 @@ def one_step(
 
         try:
             # With a result in hand it was the commit that failed, and that may have gone through.
-            return self.turn.patience.outlast(attempt, repeatable=lambda: not results)
+            return self.turn.backoff.retry(attempt, repeatable=lambda: not results)
         except (*REFUSALS, ChildFailed, ValidationError) as refusal:
             return {"status": "error", "content": [{"text": quoted("error", explain(refusal))}]}
 

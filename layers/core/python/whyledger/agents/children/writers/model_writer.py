@@ -1,0 +1,184 @@
+"""Write with a model. Code checks its work, asks once more if need be, and applies its edits."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from whyledger.agents.children.payload import Payload, instructions
+from whyledger.agents.children.writers.change_marks import flag
+from whyledger.agents.children.writers.decision_list import Ledger, close
+from whyledger.agents.children.writers.task_prompt import revision_blocks, task_blocks
+from whyledger.delegation.briefs import Revision, Writing, WritingBrief
+from whyledger.documents.outline import outline
+from whyledger.documents.prose import cited, mentioned, number, plain
+from whyledger.documents.sections import Document, Section, lines_of, split
+from whyledger.errors import Invalid, ModelFailed
+from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.models.runner import ask, ask_for
+from whyledger.settings import Settings
+
+_FENCED = re.compile(r"(`{3,})(?:markdown|md)?\n(.*)\n\1", re.DOTALL)
+
+
+class Edit(BaseModel):
+    action: Literal["replace", "insert_after", "delete"]
+    section: int = Field(description="The id of a section of the current document.")
+    markdown: str = Field(default="", description="The whole new text, from its heading on.")
+
+
+class Edits(BaseModel):
+    edits: list[Edit]
+    change_summary: str = Field(description="What changed and why, in a sentence or two.")
+
+
+@dataclass
+class _Attempt:
+    answer: str
+    document: Document
+    summary: str
+    faults: list[str] = field(default_factory=list)
+    """These make the text unusable."""
+    doubts: list[str] = field(default_factory=list)
+    """These are worth asking again, but code can make them visible to the PM."""
+    lost: list[str] = field(default_factory=list)
+
+
+def draft(settings: Settings, brief: WritingBrief) -> Writing:
+    backlog = brief.artifact_type == "user_stories"
+    payload, ledger = Payload(brief, brief.sources), Ledger(brief)
+    system = instructions("writer", "stories" if backlog else "document", "draft")
+    prompt = f"{payload.blocks()}\n{task_blocks(brief)}"
+
+    def attempt(correction: str) -> _Attempt:
+        answer = unquoted(ask(settings, system, prompt + correction, tools=payload.tools()))
+        text = fenced[2] if (fenced := _FENCED.fullmatch(answer)) else answer
+        document = Document(backlog, _without_lists(text + "\n", backlog))
+        tried = _Attempt(answer, document, "Drafted from the ledger.")
+        if not document.sections:
+            tried.faults.append("It holds nothing but a list of decisions.")
+        elif not any(section.level == 1 for section in document.sections):
+            document.insert(0, f"# {plain(brief.title)}")
+        if ledger.in_force and not cited(document.text) & ledger.in_force.keys():
+            tried.doubts.append("It cites no decision. Cite each where it is carried out.")
+        return _checked(tried, brief, ledger, prompt)
+
+    best = _at_most_twice(attempt)
+    flag(best.document, ledger)
+    # With no citation to go by, the reader is shown all that the writer was given.
+    uncited = not cited(best.document.text) & ledger.in_force.keys()
+    close(best.document, ledger, frozenset(ledger.in_force if uncited else ()))
+    return _writing(best, payload)
+
+
+def revise(settings: Settings, brief: WritingBrief, revision: Revision) -> Writing:
+    backlog = brief.artifact_type == "user_stories"
+    payload, ledger = Payload(brief, brief.sources), Ledger(brief)
+    system = instructions("writer", "stories" if backlog else "document", "revise")
+    current = Document.read(revision.content, backlog=backlog)
+    prompt = f"{payload.blocks()}\n{revision_blocks(current, revision)}\n{task_blocks(brief)}"
+
+    def attempt(correction: str) -> _Attempt:
+        answer = ask_for(settings, system, prompt + correction, Edits, tools=payload.tools())
+        document = Document.read(revision.content, backlog=backlog)
+        tried = _Attempt(answer.model_dump_json(), document, unquoted(answer.change_summary))
+        tried.faults += _apply(answer.edits, document)
+        tried.lost = _lost(current, document, revision, ledger)
+        tried.doubts += [f"Keep the PM's own line as it is: {line}" for line in tried.lost]
+        return _checked(tried, brief, ledger, prompt)
+
+    best = _at_most_twice(attempt)
+    flag(best.document, ledger)
+    close(best.document, ledger)
+    best.document.note(
+        [f"The refresh reworded or removed your line: “{plain(x)}”" for x in best.lost]
+    )
+    return _writing(best, payload)
+
+
+def _at_most_twice(attempt: Callable[[str], _Attempt]) -> _Attempt:
+    first = attempt("")
+    if not (first.faults or first.doubts):
+        return first
+    problems = (quoted("problem", problem) for problem in first.faults + first.doubts)
+    second = attempt("\n" + block("rejected_answer", quoted("answer", first.answer), *problems))
+    if second.faults and first.faults:
+        raise ModelFailed(f"The model's text could not be used, twice. {second.faults[0]}")
+    return first if second.faults else second
+
+
+def _checked(tried: _Attempt, brief: WritingBrief, ledger: Ledger, prompt: str) -> _Attempt:
+    if invented := sorted(cited(tried.document.text) - mentioned(prompt), key=number):
+        tried.faults.append(f"It cites {', '.join(invented)}, which the ledger does not hold.")
+    for section in tried.document.sections:
+        tried.doubts += [
+            f"“{section.title}” still rests on {ref}, which is no longer in force."
+            for ref in ledger.outdated(section.body)
+        ]
+    if problem := _problem(brief, tried.document.text):
+        inherited = brief.revision and _problem(brief, brief.revision.content)
+        (tried.doubts if inherited else tried.faults).append(problem)
+    return tried
+
+
+def _problem(brief: WritingBrief, text: str) -> str | None:
+    target = "jira" if brief.artifact_type in ("user_stories", "epic") else "confluence"
+    try:
+        return outline(brief.artifact_type, target, brief.title, text, None).problem
+    except Invalid as error:
+        return error.detail
+
+
+def _without_lists(markdown: str, backlog: bool) -> list[Section]:
+    """Reasons and dates come from the ledger, so a list of decisions that a model wrote goes."""
+    sections = split(markdown, backlog=backlog)
+    return [Section(each.title, each.level, each.body) for each in sections if each.body]
+
+
+def _apply(edits: list[Edit], document: Document) -> list[str]:
+    """Change the named sections and no other byte. Returns what was wrong with the edits."""
+    editable = {at: section for at, section in enumerate(document.sections, 1) if section.body}
+    rewritten = [edit.section for edit in edits if edit.action != "insert_after"]
+    for edit in edits:
+        if edit.section not in editable:
+            return [f"There is no section {edit.section} to edit."]
+        if rewritten.count(edit.section) > 1:
+            return [f"Section {edit.section} is edited twice."]
+    # From the end, so that the ids of the edits still to come stay true.
+    for edit in sorted(edits, key=lambda e: (e.section, e.action == "insert_after"))[::-1]:
+        section, at = editable[edit.section], edit.section
+        new = _without_lists(unquoted(edit.markdown), document.backlog)
+        if edit.action == "delete":
+            del document.sections[at - 1]
+            continue
+        if not new:
+            return [f"The edit of section {edit.section} has no text."]
+        if edit.action == "replace":
+            first = new.pop(0)
+            if section.level and not first.level:  # it left the heading out
+                first.body = f"{'#' * section.level} {section.title}\n\n{first.body}"
+            section.title = first.title or section.title
+            section.body = document.in_place_of(section.body, first.body)
+        following = [each.title for each in document.sections[at : at + 1]]
+        if new and following == [new[0].title]:
+            return [f"The edit of section {edit.section} repeats the section after it."]
+        if new:
+            document.insert(at, "".join(each.body for each in new))
+    return [] if any(each.body for each in document.sections) else ["Nothing would be left."]
+
+
+def _lost(before: Document, after: Document, revision: Revision, ledger: Ledger) -> list[str]:
+    """The PM's lines that a refresh dropped. Feedback may ask for any line to change."""
+    if revision.feedback or revision.inline_comments:
+        return []
+    had, has = ({line.strip() for line in lines_of(each.text)} for each in (before, after))
+    typed = (line for line in revision.typed_lines or [] if line in had and line not in has)
+    cites = bool(cited(revision.content))
+    return [line for line in typed if cites and not cited(line) & ledger.changed.keys()]
+
+
+def _writing(attempt: _Attempt, payload: Payload) -> Writing:
+    text = attempt.document.text
+    return Writing(content=text, change_summary=attempt.summary, store_context=payload.stored)

@@ -1,0 +1,33 @@
+"""The `write` skill of both writers."""
+
+from whyledger.agents.children.writers import template_writer
+from whyledger.delegation.briefs import Writing, WritingBrief
+from whyledger.errors import Invalid
+from whyledger.limits import ARTIFACT_CHARS, storable
+from whyledger.settings import Settings
+
+
+def write(settings: Settings, brief: WritingBrief) -> Writing:
+    revision = brief.revision
+    if settings.has_model:
+        from whyledger.agents.children.writers import model_writer  # imports Strands
+
+        writing = (
+            model_writer.revise(settings, brief, revision)
+            if revision
+            else model_writer.draft(settings, brief)
+        )
+    else:
+        writing = (
+            template_writer.revise(brief, revision) if revision else template_writer.draft(brief)
+        )
+    if len(writing.content) > ARTIFACT_CHARS:
+        raise Invalid(
+            f"The text would have {len(writing.content):,} characters, and an artifact holds at "
+            f"most {ARTIFACT_CHARS:,}. Split it into smaller ones."
+        )
+    try:
+        storable(writing.content + writing.change_summary)
+    except ValueError as error:
+        raise Invalid(f"What was written cannot be stored: {error}.") from None
+    return writing

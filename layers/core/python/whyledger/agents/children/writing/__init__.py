@@ -1,1 +1,0 @@
-"""Drafting and revising, by a model or from a template."""

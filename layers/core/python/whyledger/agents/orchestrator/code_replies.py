@@ -1,0 +1,95 @@
+"""Answer a turn by code: a picked option, a command, or free text when there is no model."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from whyledger.agents.orchestrator import (
+    decision_replies,
+    options,
+    preference_replies,
+    question_replies,
+    reasons,
+    staleness,
+)
+from whyledger.agents.orchestrator.commands import table
+from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.syntax import command_in, split_reason
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.context.selection import query_for
+from whyledger.ledger import turns
+from whyledger.ledger.queue import Offer
+from whyledger.limits import SUMMARY_CHARS
+
+_SENTENCE_BREAK = re.compile(r"[.!?]\s|\n")
+_ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
+    options.Record: lambda turn, action: decision_replies.record(turn, action, invite_reason=True),
+    options.Replace: decision_replies.replace,
+    options.Retract: decision_replies.retract,
+    options.Undo: decision_replies.undo,
+    options.GiveReason: decision_replies.give_reason,
+    options.SkipReason: decision_replies.skip_reason,
+    options.Ask: question_replies.ask,
+    options.Resolve: question_replies.resolve,
+    options.Refresh: staleness.refresh,
+    options.Prefer: preference_replies.remember,
+    options.UndoPreference: preference_replies.undo,
+    options.KeepPreferences: preference_replies.keep_both,
+    options.ReplacePreference: preference_replies.replace,
+    options.Decline: lambda _, action: Reply(action.reply),
+}
+
+
+def by_code(turn: Turn) -> Reply | None:
+    """None if the turn is one for the model."""
+    if turn.claimed.option_id:
+        with turn.services.db.autocommit() as tx:
+            action = options.ACTION.validate_python(turns.option_action(tx, turn.claimed.option_id))
+        return _ON_PICK[type(action)](turn, action)
+    if typed := command_in(turn.claimed.text):
+        return table.run(turn, typed)
+    text, has_model = turn.claimed.text.strip(), turn.services.settings.has_model
+    summary, reason = split_reason(text)
+    # What follows a first sentence may be a new request, which only a model can tell apart.
+    if reason and not summary and not (has_model and _SENTENCE_BREAK.search(reason)):
+        with turn.services.db.autocommit() as tx:
+            waiting = decision_replies.awaiting_reason(turn, tx)
+        if waiting:
+            action = options.GiveReason(decision_id=waiting.decision_id, reasoning=reason)
+            return decision_replies.give_reason(turn, action)
+    return None if has_model else _offer_to_record(turn, text)
+
+
+def _offer_to_record(turn: Turn, text: str) -> Reply:
+    """Without a model nothing is understood, so the PM says what their text is."""
+    related = turn.memory.decisions_about(query_for(text), limit=3)
+    summary, reason = split_reason(text)
+    offers = []
+    if waiting := decision_replies.awaiting_reason(turn, turn.tx):
+        action = options.GiveReason(decision_id=waiting.decision_id, reasoning=text)
+        offers.append(Offer(f"Record as the reason for {waiting.ref}", action))
+    if 0 < len(summary) <= SUMMARY_CHARS:
+        offers += [
+            Offer(
+                f"Record as a {kind}", options.Record(summary=summary, kind=kind, reasoning=reason)
+            )
+            for kind in ("decision", "constraint")
+        ]
+    if len(text) <= SUMMARY_CHARS:
+        offers.append(Offer("Record as an open question", options.Ask(text=text)))
+    reply = Reply("Related decisions:") + reasons.listed(related) if related else Reply()
+    return reply + _cannot_discuss(offers)
+
+
+def _cannot_discuss(offers: list[Offer]) -> Reply:
+    no_model = "No model is set up (`WHYLEDGER_MODEL`), so I cannot discuss this"
+    on_page = "No model is connected, so I cannot discuss this"
+    if offers:
+        said = Reply(f"{no_model}, but I can record it. `/help` lists the rest.", (offers,))
+        return said.shown_as(f"{on_page}, but I can record it.")
+    too_long = (
+        "It is kept and searchable, but too long to record as a decision "
+        f"({SUMMARY_CHARS:,} characters at most)"
+    )
+    said = Reply(f"{no_model}. {too_long}: use `/decide` for each point.")
+    return said.shown_as(f"{on_page}. {too_long}: record each point by itself.")

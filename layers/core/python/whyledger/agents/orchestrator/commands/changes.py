@@ -1,0 +1,75 @@
+"""Commands that record and change decisions."""
+
+import re
+from collections.abc import Callable
+
+from whyledger.actions import decisions as decision_actions
+from whyledger.agents.orchestrator import decision_replies, question_replies, reasons
+from whyledger.agents.orchestrator.commands.arguments import Misused, named_decision, needed
+from whyledger.agents.orchestrator.options import GiveReason, Record, Retract, Undo
+from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.syntax import split_reason, sure_ref
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.ledger.decisions import Kind
+
+_BETWEEN_ALTERNATIVES = re.compile(r"(?<!\\)\|")
+
+
+def recording(kind: Kind) -> Callable[[Turn, str], Reply]:
+    def record(turn: Turn, text: str) -> Reply:
+        summary, reason = split_reason(text)
+        summary = needed(summary, f"what the {kind} is")
+        return decision_replies.record(turn, Record(summary=summary, kind=kind, reasoning=reason))
+
+    return record
+
+
+def change(turn: Turn, text: str) -> Reply:
+    old, rest = named_decision(turn, text)
+    summary, reason = split_reason(rest)
+    summary = needed(summary, f"what replaces {old.ref}")
+    proposal = Record(summary=summary, reasoning=reason, supersedes=old.decision_id)
+    return decision_replies.record(turn, proposal)
+
+
+def amend(turn: Turn, text: str) -> Reply:
+    old, rest = named_decision(turn, text)
+    summary, reason = split_reason(rest)
+    needed(summary or reason or "", "the new wording or the new reason")
+    summary = decision_replies.checked(Record(summary=summary or old.summary)).summary
+    new = decision_actions.amend(
+        turn.tx, turn.user_id, old.decision_id, summary=summary, reasoning=reason
+    )
+    return Reply("Amended; nothing goes stale.") + reasons.account_of(turn.tx, new)
+
+
+def because(turn: Turn, text: str) -> Reply:
+    ref, reason = sure_ref(text)
+    decision = named_decision(turn, text)[0] if ref else decision_replies.last_changed(turn)
+    reason = needed(reason, "the reason")
+    if decision.reasoning and not ref:
+        raise Misused(f"{decision.ref} has a reason already; name it to replace that reason.")
+    return decision_replies.give_reason(
+        turn, GiveReason(decision_id=decision.decision_id, reasoning=reason)
+    )
+
+
+def retract(turn: Turn, text: str) -> Reply:
+    return decision_replies.retract(
+        turn, Retract(decision_id=named_decision(turn, text)[0].decision_id)
+    )
+
+
+def undo(turn: Turn, text: str) -> Reply:
+    decision = named_decision(turn, text)[0] if text else decision_replies.last_changed(turn)
+    return decision_replies.undo(
+        turn, Undo(decision_id=decision.decision_id, status=decision.status)
+    )
+
+
+def choose(turn: Turn, text: str) -> Reply:
+    alternatives = [each.replace("\\|", "|") for each in _BETWEEN_ALTERNATIVES.split(text)]
+    if len(alternatives) < 2:
+        raise Misused("Put `|` between the alternatives.")
+    choice = question_replies.choice_between(alternatives, Record(summary=""))
+    return Reply("Which one? The others are kept as the options you turned down.", (choice,))

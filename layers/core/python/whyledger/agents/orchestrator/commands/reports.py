@@ -1,0 +1,56 @@
+"""Commands that report what is recorded."""
+
+from whyledger.actions.sessions import recap
+from whyledger.agents.orchestrator import reasons, staleness
+from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
+from whyledger.agents.orchestrator.replies import Reply, joined, quoting
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.context.selection import query_for
+from whyledger.ledger import decisions, working_context
+
+LISTED_DECISIONS = 100
+RECALLED_ITEMS = 5
+
+
+def why(turn: Turn, text: str) -> Reply:
+    return reasons.why(turn, needed(text, "what you want the reason for"))
+
+
+def recall(turn: Turn, text: str) -> Reply:
+    found = turn.memory.search(query_for(needed(text, "what to look for")))
+    items = found.related()[:RECALLED_ITEMS]
+    turn.memory.announce("recall", f"Items recalled: {len(items)}", [each.id for each in items])
+    # Whole and word for word, so that forgetting an item can find it in this reply.
+    quotes = [
+        quoting(
+            "**{}**, {}: {}",
+            each.ref or each.speaker or each.title,
+            each.timestamp.date(),
+            each.text,
+        )
+        for each in items
+    ]
+    missing = Reply(f"Not searched just now: {', '.join(found.missing)}." if found.missing else "")
+    return joined(quotes or [Reply("Nothing in this project's memory matches that.")]) + missing
+
+
+def impact(turn: Turn, text: str) -> Reply:
+    return staleness.resting_on(turn, named_decision(turn, text)[0])
+
+
+def in_force(turn: Turn, _: str) -> Reply:
+    every = decisions.in_force(turn.tx, turn.project_id)
+    if not every:
+        return Reply("No decision is in force in this project yet. `/decide` records one.")
+    shown = every[-LISTED_DECISIONS:]
+    which = "In force" if shown == every else f"The latest {len(shown)} of {len(every):,}"
+    return Reply(f"{which}:") + reasons.listed(shown)
+
+
+def refresh(turn: Turn, _: str) -> Reply:
+    return staleness.in_project(turn)
+
+
+def status(turn: Turn, _: str) -> Reply:
+    context = working_context.current(turn.tx, turn.user_id, turn.session_id)[1]
+    return joined(quoting("{}", line) for line in recap(context).split("\n"))

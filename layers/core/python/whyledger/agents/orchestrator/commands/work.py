@@ -1,0 +1,77 @@
+"""Commands for the rest of the work: questions, research, drafts, preferences and the goal."""
+
+from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies
+from whyledger.agents.orchestrator.commands.arguments import Misused, needed
+from whyledger.agents.orchestrator.options import Ask, Prefer, Record, Resolve
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting
+from whyledger.agents.orchestrator.syntax import shortened, split_reason, split_ref
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.delegation.briefs import ArtifactType
+from whyledger.errors import Invalid
+from whyledger.ledger import plans, questions
+from whyledger.ledger.queue import Offer
+from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
+
+DRAFTS: dict[str, tuple[ArtifactType, str]] = {
+    "prd": ("prd", "PRD"),
+    "spec": ("technical_spec", "technical spec"),
+    "stories": ("user_stories", "stories"),
+    "epic": ("epic", "epic"),
+}
+_DRAFT_ALIASES = {
+    "story": "stories",
+    "user stories": "stories",
+    "user_stories": "stories",
+    "tech spec": "spec",
+    "technical spec": "spec",
+    "technical_spec": "spec",
+}
+
+
+def question(turn: Turn, text: str) -> Reply:
+    return question_replies.ask(turn, Ask(text=needed(text, "what the question is")))
+
+
+def resolve(turn: Turn, text: str) -> Reply:
+    ref, answer = split_ref("Q", text)
+    still_open = questions.open_in(turn.tx, turn.project_id)
+    named = [question_replies.open_by_ref(turn, ref)] if ref else still_open
+    actions = [Resolve(question_id=each.question_id, answer=answer or None) for each in named]
+    if not actions:
+        return Reply("There is no open question in this project.")
+    if len(actions) > 1:
+        labels = [f"{each.ref}: {shortened(each.text, 120)}" for each in named]
+        return Reply("Which question is resolved?", (list(map(Offer, labels, actions)),))
+    reply = question_replies.resolve(turn, actions[0])
+    summary, reason = split_reason(answer)
+    if 0 < len(summary) <= SUMMARY_CHARS:
+        offer = Offer("Record the answer as a decision", Record(summary=summary, reasoning=reason))
+        reply += offering([offer])
+    return reply
+
+
+def research(turn: Turn, text: str) -> Reply:
+    return Reply(child_tasks.research(turn, needed(text, "what to look into")).answer)
+
+
+def draft(turn: Turn, text: str) -> Reply:
+    first_line, _, instructions = text.partition("\n")
+    words = first_line.split()
+    for length in (2, 1):
+        kind = " ".join(words[:length]).lower().rstrip(":,")
+        if found := DRAFTS.get(_DRAFT_ALIASES.get(kind, kind)):
+            title = " ".join(words[length:])
+            title = title or shortened(f"{turn.session().project} {found[1]}", TITLE_CHARS)
+            return child_tasks.draft(turn, found[0], title, instructions.strip() or None)
+    raise Misused("Say what kind of document to draft.")
+
+
+def prefer(turn: Turn, text: str) -> Reply:
+    return preference_replies.remember(turn, Prefer(value=needed(text, "how you like to work")))
+
+
+def goal(turn: Turn, text: str) -> Reply:
+    if len(needed(text, "what this session is for")) > SUMMARY_CHARS:
+        raise Invalid(f"A goal is at most {SUMMARY_CHARS:,} characters.")
+    plans.set_plan(turn.tx, turn.user_id, turn.session_id, text, [], turn.turn_id)
+    return quoting("This session's goal: {}", text)

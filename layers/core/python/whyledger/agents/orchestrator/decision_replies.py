@@ -1,0 +1,196 @@
+"""Record and change decisions in the chat, and say what that did."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from whyledger.actions import decisions as actions
+from whyledger.actions.decisions import NewDecision
+from whyledger.agents.orchestrator import reasons, staleness
+from whyledger.agents.orchestrator.options import (
+    Decline,
+    GiveReason,
+    Record,
+    Replace,
+    Retract,
+    SkipReason,
+    Undo,
+)
+from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.db.database import Tx
+from whyledger.errors import Conflict, NotFound
+from whyledger.ledger import decisions, journal, plans, questions, queue
+from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger.entries import Changed, EntrySource, Options
+from whyledger.ledger.queue import Offer
+
+
+def checked(proposal: Record) -> NewDecision:
+    fields = proposal.model_dump(include=set(NewDecision.model_fields), exclude_none=True)
+    return NewDecision.model_validate(fields)
+
+
+def record(
+    turn: Turn,
+    proposal: Record,
+    *,
+    source: EntrySource = "user",
+    invite_reason: bool = False,
+    suggestion: str | None = None,
+) -> Reply:
+    """Record it first; the question whether it replaces another follows.
+
+    `suggestion` is a model's wording of the reason, which only the PM can accept.
+    """
+    new = checked(proposal)
+    alike = [] if new.supersedes else turn.memory.resembling(new.summary)
+    offered = proposal.alternatives
+    decision = actions.record(
+        turn.tx,
+        turn.user_id,
+        turn.session_id,
+        new,
+        source=source,
+        options=Options(presented=offered, selected=proposal.summary) if offered else None,
+        turn_id=turn.turn_id,
+    )
+    reply = _receipt(decision).left_to_card() + _settle(turn, proposal.answers, decision)
+    reply += _ask_if_it_replaces(decision, alike)
+    if new.supersedes:
+        reply += staleness.caused_by(turn, new.supersedes)
+    if not decision.reasoning:
+        reply += (
+            _invite_reason(turn, decision, suggestion)
+            if invite_reason
+            else _note_no_reason(decision).left_to_card()
+        )
+    if source != "user" or new.supersedes:
+        reply += _undo_offer(decision).left_to_card()
+    return reply
+
+
+def replace(turn: Turn, action: Replace) -> Reply:
+    new = actions.replace(
+        turn.tx,
+        turn.user_id,
+        action.decision_id,
+        action.old_id,
+        session_id=turn.session_id,
+        turn_id=turn.turn_id,
+    )
+    old = decisions.get(turn.tx, turn.user_id, action.old_id)
+    said = quoting("**{}** now replaces {}: {}", new.ref, old.ref, old.summary)
+    return said + staleness.caused_by(turn, action.old_id)
+
+
+def retract(turn: Turn, action: Retract) -> Reply:
+    old = actions.retract(
+        turn.tx, turn.user_id, action.decision_id, session_id=turn.session_id, turn_id=turn.turn_id
+    )
+    said = quoting("Retracted **{}**: {}", old.ref, old.summary)
+    return said + staleness.caused_by(turn, old.decision_id) + _undo_offer(old)
+
+
+def undo(turn: Turn, action: Undo) -> Reply:
+    before = decisions.get(turn.tx, turn.user_id, action.decision_id)
+    if before.status != action.status:
+        raise Conflict(f"{before.ref} has changed since this was offered.")
+    actions.undo(
+        turn.tx, turn.user_id, action.decision_id, session_id=turn.session_id, turn_id=turn.turn_id
+    )
+    if before.status == "retracted":
+        return _back_in_force(before)
+    said = quoting("Undid **{}**: {}", before.ref, before.summary)
+    said += joined(map(_back_in_force, before.replaces))
+    return said + staleness.caused_by(turn, before.decision_id)
+
+
+def give_reason(turn: Turn, action: GiveReason) -> Reply:
+    decision = actions.amend(turn.tx, turn.user_id, action.decision_id, reasoning=action.reasoning)
+    if decision.reasoning is None:
+        return quoting("**{}** now has no recorded reason.", decision.ref)
+    return quoting("Recorded the reason for **{}**: {}", decision.ref, decision.reasoning)
+
+
+def skip_reason(turn: Turn, action: SkipReason) -> Reply:
+    return _note_no_reason(decisions.get(turn.tx, turn.user_id, action.decision_id))
+
+
+def awaiting_reason(turn: Turn, tx: Tx) -> Decision | None:
+    """The decision whose reason the last reply asked for."""
+    offered = queue.on_offer(tx, turn.session_id, turn.claimed.turn_number - 1)
+    asked = [SkipReason(**each).decision_id for each in offered if each["do"] == "skip_reason"]
+    found = decisions.by_ids(tx, turn.user_id, asked) if asked else []
+    return next((each for each in found if each.status == "active" and not each.reasoning), None)
+
+
+def last_changed(turn: Turn) -> Decision:
+    """The latest decision that this session recorded and that stands, or that it retracted."""
+    entries = journal.query(turn.tx, turn.session(), types=["decision", "constraint"])
+    for entry in reversed(entries):
+        recorded = isinstance(entry.payload, Changed) and entry.entry_id in entry.payload.in_force
+        decision_id = entry.entry_id if recorded else entry.related_entries[0]
+        decision = decisions.get(turn.tx, turn.user_id, decision_id)
+        if decision.status == ("active" if recorded else "retracted"):
+            return decision
+    raise NotFound("This session has no recent decision. Name one, such as `D-7`.")
+
+
+def _receipt(decision: Decision) -> Reply:
+    lines = [f"Recorded {decision.kind} **{decision.ref}**: {decision.summary}"]
+    lines += [f"Why: {decision.reasoning}"] if decision.reasoning else []
+    lines += [f"It replaces {old.ref}: {old.summary}" for old in decision.replaces]
+    text = "\n\n".join(lines)
+    return Reply(text, unbolded=text.replace(f"**{decision.ref}**", decision.ref, 1))
+
+
+def _back_in_force(decision: DecisionRef) -> Reply:
+    return quoting("**{}** is back in force: {}", decision.ref, decision.summary)
+
+
+def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
+    still_open = questions.open_in(turn.tx, turn.project_id) if question_id else []
+    if question_id is None or all(each.question_id != question_id for each in still_open):
+        return Reply()
+    question = plans.resolve_question(
+        turn.tx, turn.user_id, turn.session_id, question_id, decision.ref, turn_id=turn.turn_id
+    )
+    return Reply(f"That resolves {question.ref}.")
+
+
+def _ask_if_it_replaces(new: Decision, alike: Sequence[Decision]) -> Reply:
+    if not alike:
+        return Reply()
+    offers = [
+        Offer(
+            f"Replace {old.ref} with {new.ref}",
+            Replace(decision_id=new.decision_id, old_id=old.decision_id),
+        )
+        for old in alike
+    ]
+    which, all_of_them = ("this one", "both") if len(alike) == 1 else ("one of these", "them all")
+    keep = Offer(f"Keep {all_of_them}", Decline(reply=f"Kept {all_of_them} in force."))
+    return Reply(f"Does {new.ref} replace {which}?", ([*offers, keep],)) + reasons.listed(alike)
+
+
+def _invite_reason(turn: Turn, decision: Decision, suggestion: str | None) -> Reply:
+    how = "Tell me" if turn.services.settings.has_model else "Reply with `because …`"
+    skip = Offer("Leave it without a reason", SkipReason(decision_id=decision.decision_id))
+    if suggestion:
+        action = GiveReason(decision_id=decision.decision_id, reasoning=suggestion)
+        asked = quoting(
+            "No reason is recorded for {} yet. Is it this? {}", decision.ref, suggestion
+        )
+        return asked + offering([Offer("Yes, that is the reason", action), skip])
+    return Reply(f"What is the reason? {how}, and it is kept with {decision.ref}.", ([skip],))
+
+
+def _note_no_reason(decision: Decision) -> Reply:
+    said = Reply(f"No reason was given. `/because {decision.ref} …` adds one at any time.")
+    return said.shown_as("No reason was given. You can add one on its card at any time.")
+
+
+def _undo_offer(decision: Decision) -> Reply:
+    what = "retracting " if decision.status == "retracted" else ""
+    action = Undo(decision_id=decision.decision_id, status=decision.status)
+    return offering([Offer(f"Undo {what}{decision.ref}", action)])

@@ -1,0 +1,55 @@
+"""How the PM likes to work: remember it, and say what that replaced."""
+
+from whyledger.agents.orchestrator.options import (
+    Decline,
+    KeepPreferences,
+    Prefer,
+    ReplacePreference,
+    UndoPreference,
+)
+from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting
+from whyledger.agents.orchestrator.syntax import shortened
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.ledger.queue import Offer
+from whyledger.memory.preferences import store
+
+MOST_ALIKE = 3
+
+
+def remember(turn: Turn, action: Prefer) -> Reply:
+    done = store.remember_preference(
+        turn.tx, turn.owner, action.category, action.preference, action.value
+    )
+    new_id = done.preference.preference_id
+    reply = quoting("Remembered, for every project: {}", done.preference.text)
+    reply += joined(quoting("It replaces: {}", old.text) for old in done.replaced)
+    offers = [Offer("Undo this preference", UndoPreference(preference_id=new_id))]
+    if done.replaced:
+        offers.append(Offer("Keep both", KeepPreferences(preference_id=new_id)))
+    reply += offering(offers)
+    alike = [
+        Offer(
+            f"It replaces “{shortened(old.text, 120)}”",
+            ReplacePreference(preference_id=new_id, old_id=old.preference_id),
+        )
+        for old in done.resembling[:MOST_ALIKE]
+    ]
+    if alike:
+        neither = Offer("It replaces nothing", Decline(reply="They all stay in force."))
+        reply += Reply("Does it replace an earlier preference?", ([*alike, neither],))
+    return reply
+
+
+def undo(turn: Turn, action: UndoPreference) -> Reply:
+    store.undo(turn.tx, turn.owner, action.preference_id)
+    return Reply("That preference is gone, and any that it replaced is back.")
+
+
+def keep_both(turn: Turn, action: KeepPreferences) -> Reply:
+    store.keep_both(turn.tx, turn.owner, action.preference_id)
+    return Reply("Both preferences are in force.")
+
+
+def replace(turn: Turn, action: ReplacePreference) -> Reply:
+    store.supersede(turn.tx, turn.owner, action.old_id, action.preference_id)
+    return Reply("The earlier preference is replaced.")

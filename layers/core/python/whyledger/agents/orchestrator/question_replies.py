@@ -1,0 +1,56 @@
+"""Open questions, and choices between alternatives."""
+
+from collections.abc import Sequence
+
+from whyledger.agents.orchestrator import decision_replies
+from whyledger.agents.orchestrator.options import Ask, Decline, Record, Resolve
+from whyledger.agents.orchestrator.replies import Reply, quoting
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.errors import Invalid, NotFound
+from whyledger.ledger import plans, questions
+from whyledger.ledger.entries import EntrySource
+from whyledger.ledger.questions import Question
+from whyledger.ledger.queue import Choice, Offer
+from whyledger.limits import SUMMARY_CHARS
+
+MOST_ALTERNATIVES = 8
+
+
+def ask(turn: Turn, action: Ask, source: EntrySource = "user") -> Reply:
+    if not 0 < len(action.text) <= SUMMARY_CHARS:
+        raise Invalid(f"A question has from 1 to {SUMMARY_CHARS:,} characters.")
+    question = plans.open_question(
+        turn.tx, turn.user_id, turn.session_id, action.text, source=source, turn_id=turn.turn_id
+    )
+    return quoting("Opened question **{}**: {}", question.ref, question.text)
+
+
+def resolve(turn: Turn, action: Resolve, source: EntrySource = "user") -> Reply:
+    question = plans.resolve_question(
+        turn.tx,
+        turn.user_id,
+        turn.session_id,
+        action.question_id,
+        action.answer,
+        source=source,
+        turn_id=turn.turn_id,
+    )
+    reply = quoting("Resolved **{}**: {}", question.ref, question.text)
+    return reply + quoting("Answer: {}", action.answer) if action.answer else reply
+
+
+def open_by_ref(turn: Turn, ref: str) -> Question:
+    for question in questions.open_in(turn.tx, turn.project_id):
+        if question.ref == ref:
+            return question
+    raise NotFound(f"This project has no open question {ref}.")
+
+
+def choice_between(alternatives: Sequence[str], like: Record) -> Choice:
+    """Each records itself as `like` would be, with the others as the options turned down."""
+    distinct = list(dict.fromkeys(filter(None, (each.strip() for each in alternatives))))
+    if not 2 <= len(distinct) <= MOST_ALTERNATIVES:
+        raise Invalid(f"A choice needs from 2 to {MOST_ALTERNATIVES} different alternatives.")
+    records = [like.model_copy(update={"summary": x, "alternatives": distinct}) for x in distinct]
+    offers = [Offer(decision_replies.checked(each).summary, each) for each in records]
+    return [*offers, Offer("None of these", Decline(reply="Nothing was recorded."))]

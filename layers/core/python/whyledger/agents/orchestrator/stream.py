@@ -1,0 +1,58 @@
+"""A model's text on its way to the PM: in pieces, and without the note that ends it."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from whyledger.context.records import TurnAnalysis
+
+PIECE_SECONDS = 0.2
+"""The first piece goes at once. Each is a row, and the page polls no faster than this."""
+
+_OPENING = "<turn_note>"
+_NOTE = re.compile(rf"{_OPENING}(.*?)(?:</turn_note>|\Z)", re.DOTALL)
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", _NOTE.sub("", text))
+
+
+def reading_in(text: str) -> TurnAnalysis:
+    """A note that is missing or misshapen tells nothing, and never fails the turn."""
+    for note in reversed(_NOTE.findall(text)):
+        with suppress(ValueError, ValidationError):
+            return TurnAnalysis.model_validate(from_json(note.replace("\\u0000", "")))
+    return TurnAnalysis()
+
+
+class Stream:
+    def __init__(self, send: Callable[[str], bool]) -> None:
+        """`send` says whether the piece was delivered; one that was not goes with the next."""
+        self._send = send
+        self._written = ""
+        self._sent = 0
+        self._due = 0.0
+
+    def write(self, text: str) -> None:
+        self._written += text
+        if time.monotonic() >= self._due:
+            self.flush()
+
+    def end_paragraph(self) -> None:
+        self.flush()
+        if self._written and not self._written.endswith("\n\n"):
+            self._written += "\n\n"
+
+    def flush(self) -> None:
+        shown = visible(self._written)
+        start = shown.rfind("<")
+        if start >= 0 and _OPENING.startswith(shown[start:]):  # the note may be about to begin
+            shown = shown[:start]
+        if (piece := shown[self._sent :]).strip():
+            self._sent += len(piece) if self._send(piece) else 0
+            self._due = time.monotonic() + PIECE_SECONDS

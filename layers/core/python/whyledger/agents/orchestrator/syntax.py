@@ -1,0 +1,65 @@
+"""Read a command out of a message."""
+
+import re
+from dataclasses import dataclass
+
+_COMMAND = re.compile(r"[\s\ufeff\u200b]*/[ \t]*([a-z]+|\?)(?::|\s|$)(.*)", re.I | re.S)
+_BECAUSE = re.compile(r"(?<![^\s,;—])because(?![^\s:,])", re.I)
+_JOINERS = " \t\r\n\u00a0,;:—–"
+
+
+@dataclass(frozen=True)
+class TypedCommand:
+    name: str
+    rest: str
+
+
+def command_in(text: str) -> TypedCommand | None:
+    """None for free text, which a path such as `/api/v2` is too."""
+    found = _COMMAND.match(text)
+    return TypedCommand(found[1].lower(), found[2].strip()) if found else None
+
+
+def split_reason(text: str) -> tuple[str, str | None]:
+    """`X because Y` as X and Y, at the first `because`."""
+    found = _BECAUSE.search(text)
+    if found is None:
+        return text.strip(), None
+    reason = text[found.end() :].lstrip(_JOINERS).rstrip()
+    if re.match(r"of\s", reason, re.I):  # "of the audit" is no reason without its first word
+        reason = text[found.start() :].rstrip()
+    statement = text[: found.start()].rstrip(_JOINERS).removesuffix(" -")
+    return statement.strip(), reason or None
+
+
+def split_ref(letter: str, text: str) -> tuple[str | None, str]:
+    """A leading reference such as `d7:` in its usual form, `D-7`, and what follows it."""
+    found = re.match(rf"[\[(]?{letter}[-‐‑– ]?([0-9]{{1,9}})[\])]?[.?]?(?![^\s:,;—])", text, re.I)
+    if found is None:
+        return None, text
+    rest = text[found.end() :].lstrip(_JOINERS).removeprefix("- ")
+    return f"{letter}-{int(found[1])}", rest.strip()
+
+
+def sure_ref(text: str) -> tuple[str | None, str]:
+    """As `split_ref`, where a reference is optional: `D7 retention` names no decision."""
+    ref, rest = split_ref("D", text)
+    return (ref, rest) if not rest or re.match(r"\W?d[-‐‑–]", text, re.I) else (None, text)
+
+
+def subject_of(typed: TypedCommand) -> str:
+    """What a command is about: its words less the reason, or else the decision that it names.
+
+    Words are one stretch of the message, so that forgetting it can find them in a title.
+    """
+    ref, words = sure_ref(typed.rest)
+    return split_reason(words)[0] or (f"{typed.name.capitalize()} {ref}" if ref else "")
+
+
+def shortened(text: str, limit: int) -> str:
+    """One line for a label or a title. What it names is kept whole elsewhere."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    head = line[: limit - 1]
+    return (head.rpartition(" ")[0] if " " in head[limit // 2 :] else head) + "…"

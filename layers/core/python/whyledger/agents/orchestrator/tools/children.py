@@ -1,0 +1,92 @@
+"""Tools that hand work to the children, and read what they wrote."""
+
+from strands import tool
+
+from whyledger.agents.orchestrator import child_tasks
+from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.tools.ledger import RESULT_CHARS, bounded
+from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
+from whyledger.artifacts import store, versions
+from whyledger.artifacts.store import ArtifactRow
+from whyledger.context.blocks import Item
+from whyledger.delegation.briefs import ArtifactType
+from whyledger.errors import ChildFailed, Invalid, NotFound
+from whyledger.models.prompt_text import quoted
+
+
+class ChildTools(Toolbox):
+    @tool
+    @one_step
+    def research(self, question: str, plan_step: int | None = None) -> str:
+        """Have the research agent answer one question, with sources.
+
+        Args:
+            question: The whole question; the agent does not see this conversation.
+            plan_step: The id of the plan's step that this completes, if any.
+        """
+        if not question.strip():
+            raise Invalid("The question is blank.")
+        try:
+            result = child_tasks.research(self.turn, question, plan_step)
+        except ChildFailed as error:
+            self.offered(Reply(f"The research failed, and nothing above rests on it. {error}"))
+            raise
+        self.wrote()
+        about = {"searched_outside": result.searched_outside}
+        return bounded("research", [Item("answer", result.answer, "", about=about)])
+
+    @tool
+    @one_step
+    def start_draft(
+        self,
+        artifact_type: ArtifactType,
+        title: str,
+        instructions: str | None = None,
+        plan_step: int | None = None,
+    ) -> str:
+        """Have a writer draft a new document or backlog from the ledger, for the PM to review.
+
+        Args:
+            artifact_type: What to write.
+            title: Its title.
+            instructions: What the writer needs from this conversation that the ledger lacks.
+            plan_step: The id of the plan's step that the draft completes, if any.
+        """
+        receipt = child_tasks.draft(self.turn, artifact_type, title, instructions, plan_step)
+        return self.wrote(receipt, what=(artifact_type, title.casefold()))
+
+    @tool
+    @one_step
+    def request_revision(self, artifact_id: str, feedback: str) -> str:
+        """Have a writer revise an artifact as the PM asks. The PM reviews the new version.
+
+        Args:
+            artifact_id: As shown in the context.
+            feedback: What the PM wants changed, in full.
+        """
+        return self.wrote(child_tasks.revise(self.turn, self._artifact(artifact_id), feedback))
+
+    @tool
+    @one_step
+    def read_artifact(self, artifact_id: str, start: int = 0) -> str:
+        """Read the current text of a document or backlog.
+
+        Args:
+            artifact_id: As shown in the context.
+            start: The character to start at, to read on in a long text.
+        """
+        artifact = self._artifact(artifact_id)
+        current = versions.current(self.turn.tx, artifact)
+        if current is None:
+            return "It has no text yet."
+        start = max(start, 0)
+        end = start + RESULT_CHARS
+        more = end if end < len(current.content) else None
+        return quoted("artifact", current.content[start:end], status=artifact.status, next=more)
+
+    def _artifact(self, artifact_id: str) -> ArtifactRow:
+        turn = self.turn
+        for known in store.ids_in(turn.tx, turn.project_id):
+            if str(known) == artifact_id.strip().lower():
+                return store.get(turn.tx, turn.user_id, known)
+        raise NotFound("This project has no artifact with that id.")

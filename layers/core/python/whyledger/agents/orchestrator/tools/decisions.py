@@ -1,0 +1,203 @@
+"""Tools that record what the PM said, and offer what they did not."""
+
+from typing import Literal
+
+from strands import tool
+
+from whyledger.agents.orchestrator import decision_replies, question_replies
+from whyledger.agents.orchestrator.options import Ask, GiveReason, Record, Resolve, Retract
+from whyledger.agents.orchestrator.quotation import is_quoted, is_supported
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting
+from whyledger.agents.orchestrator.syntax import split_reason, split_ref
+from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
+from whyledger.errors import Conflict, Invalid
+from whyledger.ledger import decisions, journal
+from whyledger.ledger.decisions import Decision, Kind
+from whyledger.ledger.entries import NewEntry
+from whyledger.ledger.questions import Question
+from whyledger.ledger.queue import Offer
+from whyledger.models.prompt_text import unquoted
+
+
+class DecisionTools(Toolbox):
+    @tool
+    @one_step
+    def write_ledger(
+        self,
+        summary: str,
+        quote: str | None = None,
+        entry_type: Literal["decision", "constraint", "user_clarification"] = "decision",
+        reasoning: str | None = None,
+        scope: str | None = None,
+        rejected_options: list[str] | None = None,
+    ) -> str:
+        """Record a decision, constraint or clarification that the PM's current message states.
+
+        Args:
+            summary: One sentence in the PM's words, without the reason.
+            quote: The exact words of the current message that state it.
+            entry_type: What it is.
+            reasoning: The PM's reason, word for word. Leave it out if they gave none.
+            scope: technical_requirements, user_stories, architecture, timeline, stakeholders or general.
+            rejected_options: Alternatives that the message turns down, word for word.
+        """  # noqa: E501
+        summary, reason = unquoted(summary).strip(), _bare(reasoning)
+        said = is_supported(summary, quote, self.turn.claimed.text)
+        if entry_type == "user_clarification":
+            return self._clarify(Record(summary=summary, scope=scope), said)
+        proposal = Record(summary=summary, kind=entry_type, reasoning=reason, scope=scope)
+        if not said:
+            return self._propose(Reply(f"Record this {entry_type}?"), "Yes, record it", proposal)
+        if rejected := [each for each in rejected_options or () if self._says(each)]:
+            proposal.alternatives = [summary, *rejected]
+        unsaid = reason if reason and not self._says(reason) else None
+        if unsaid:
+            proposal.reasoning = None
+        receipt = decision_replies.record(
+            self.turn, proposal, source="orchestrator", invite_reason=True, suggestion=unsaid
+        )
+        return self.wrote(receipt, what=("decision", summary.casefold()))
+
+    @tool
+    @one_step
+    def record_reason(self, ref: str, reasoning: str) -> str:
+        """Add the reason that the PM's current message gives for a decision.
+
+        Args:
+            ref: The decision, such as D-7.
+            reasoning: The PM's reason, word for word.
+        """
+        decision, reason = self._in_force(ref), _bare(reasoning)
+        if reason is None:
+            raise Invalid("The reason is blank.")
+        action = GiveReason(decision_id=decision.decision_id, reasoning=reason)
+        if decision.reasoning or not self._says(reason):
+            asked = quoting("Record this as the reason for {}? {}", decision.ref, reason)
+            return self.ask(asked, Offer("Yes, that is the reason", action))
+        undo = Offer(
+            f"Undo the reason for {decision.ref}", action.model_copy(update={"reasoning": ""})
+        )
+        return self.wrote(decision_replies.give_reason(self.turn, action) + offering([undo]))
+
+    @tool
+    @one_step
+    def propose_change(
+        self, ref: str, summary: str | None = None, reasoning: str | None = None
+    ) -> str:
+        """Ask the PM to confirm that a decision or constraint is replaced, or retracted.
+
+        Args:
+            ref: The one in force, such as D-7.
+            summary: What replaces it. Leave it out to propose retracting it.
+            reasoning: The PM's reason for the change, word for word, if they gave one.
+        """
+        old = self._in_force(ref)
+        if not summary:
+            offer = Offer(f"Retract {old.ref}", Retract(decision_id=old.decision_id))
+            return self.ask(quoting("Retract **{}** ({})?", old.ref, old.summary), offer)
+        new = Record(
+            summary=unquoted(summary), reasoning=_bare(reasoning), supersedes=old.decision_id
+        )
+        asked = quoting("Replace **{}** ({}) with this?", old.ref, old.summary)
+        return self._propose(asked, f"Replace {old.ref}", new)
+
+    @tool
+    @one_step
+    def offer_options(
+        self,
+        options: list[str],
+        kind: Kind = "decision",
+        scope: str | None = None,
+        answers: str | None = None,
+        replaces: str | None = None,
+    ) -> str:
+        """Show alternatives as buttons. The one picked is recorded, the rest as turned down.
+
+        Args:
+            options: Two to four, each a whole decision that stands alone. Trade-offs go in your reply.
+            kind: What the pick is recorded as.
+            scope: As for write_ledger.
+            answers: The open question that a pick settles, such as Q-2.
+            replaces: The decision that a pick replaces, such as D-7.
+        """  # noqa: E501
+        old = self._in_force(replaces) if replaces else None
+        like = Record(
+            summary="",
+            kind=old.kind if old else kind,
+            scope=scope,
+            answers=self._open(answers).question_id if answers else None,
+            supersedes=old.decision_id if old else None,
+        )
+        choice = question_replies.choice_between([unquoted(each) for each in options], like)
+        warning = quoting("Your pick replaces **{}**: {}", old.ref, old.summary) if old else Reply()
+        return self.offered(warning + offering(choice))
+
+    @tool
+    @one_step
+    def open_question(self, question: str) -> str:
+        """Note a question that must be settled later. It stays with the project until resolved.
+
+        Args:
+            question: One sentence that stands alone.
+        """
+        receipt = question_replies.ask(self.turn, Ask(text=question.strip()), "orchestrator")
+        return self.wrote(receipt, what=("question", question.casefold()))
+
+    @tool
+    @one_step
+    def resolve_question(self, ref: str, answer: str) -> str:
+        """Close an open question that the PM's current message answers.
+
+        Args:
+            ref: The question, such as Q-2.
+            answer: The PM's answer, word for word.
+        """
+        question = self._open(ref)
+        action = Resolve(question_id=question.question_id, answer=answer)
+        if self._says(answer):
+            return self.wrote(question_replies.resolve(self.turn, action, "orchestrator"))
+        asked = quoting(
+            "Resolve **{}** ({}) with this answer? {}", question.ref, question.text, answer
+        )
+        return self.ask(asked, Offer(f"Resolve {question.ref}", action))
+
+    def _says(self, words: str) -> bool:
+        return is_quoted(words, self.turn.claimed.text)
+
+    def _propose(self, question: Reply, label: str, proposal: Record) -> str:
+        """The PM is shown all that a click would record, and it holds no reason but their own."""
+        if proposal.reasoning and not self._says(proposal.reasoning):
+            proposal.reasoning = None
+        question += quoting("**{}**", decision_replies.checked(proposal).summary)
+        if proposal.reasoning:
+            question += quoting("Why: {}", proposal.reasoning)
+        return self.ask(question, Offer(label, proposal))
+
+    def _clarify(self, note: Record, said: bool) -> str:
+        if not said:
+            raise Invalid("A clarification must quote the PM's current message.")
+        new = decision_replies.checked(note)
+        entry = NewEntry(
+            entry_type="user_clarification",
+            source="orchestrator",
+            summary=new.summary,
+            scope=new.scope or "general",
+        )
+        journal.append(self.turn.tx, self.turn.session_id, entry)
+        return self.wrote(what=("clarification", new.summary))
+
+    def _in_force(self, ref: str) -> Decision:
+        decision = decisions.by_ref(self.turn.tx, self.turn.project_id, ref)
+        if decision.status != "active":
+            raise Conflict(f"{decision.ref} is {decision.status}. Call why for what is in force.")
+        return decision
+
+    def _open(self, ref: str) -> Question:
+        return question_replies.open_by_ref(self.turn, split_ref("Q", ref)[0] or ref)
+
+
+def _bare(reasoning: str | None) -> str | None:
+    """A reason as `/decide` would store it: without its leading `because`."""
+    reasoning = unquoted(reasoning or "").strip()
+    before, after = split_reason(reasoning)
+    return reasoning if before else after

@@ -1,0 +1,67 @@
+"""End a turn, and do what may wait until the PM has the reply."""
+
+from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.syntax import command_in, shortened, subject_of
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.context import records
+from whyledger.db.database import Database
+from whyledger.ledger import journal, queue, runs, sessions, working_context
+from whyledger.ledger.entries import EntryType
+from whyledger.ledger.queue import Lease
+from whyledger.ledger.working_context import SNAPSHOT_EVERY_TURNS
+from whyledger.memory.agentcore import hooks as agentcore
+
+TITLE_CHARS = 60
+_PROMOTED: tuple[EntryType, ...] = ("decision", "constraint")
+
+
+def finish(turn: Turn, reply: Reply) -> None:
+    """Inside a step, so that the reply commits with what it reports."""
+    queue.finish(turn.tx, turn.lease, turn.turn_id, reply.text, reply.choices, reply.for_page())
+    _give_title(turn)
+    _record(turn)
+
+
+def refuse(turn: Turn, why: str) -> None:
+    queue.offer_again(turn.tx, turn.claimed.option_id)
+    queue.finish(turn.tx, turn.lease, turn.turn_id, f"{why} Nothing was changed.")
+    _record(turn)
+
+
+def fail(turn: Turn, error: str) -> None:
+    queue.offer_again(turn.tx, turn.claimed.option_id)
+    queue.fail(turn.tx, turn.lease, turn.turn_id, error)
+    _give_title(turn)
+    _record(turn)
+
+
+def snapshot_if_due(turn: Turn) -> None:
+    due = turn.claimed.turn_number % SNAPSHOT_EVERY_TURNS == 0
+    if occasion := turn.milestone or (f"Turn {turn.claimed.turn_number}" if due else None):
+        with turn.step():
+            session = turn.session()
+            since = journal.replay(turn.tx, session).last_checkpoint_seq
+            news = journal.query(turn.tx, session, types=_PROMOTED, since_sequence=since, limit=1)
+            working_context.save_snapshot(turn.tx, turn.user_id, turn.session_id, occasion)
+        turn.wants_promotion = bool(news)
+
+
+def start_promotion(db: Database, lease: Lease) -> None:
+    """If this is lost in a crash, the next one promotes the same entries, or the session's end."""
+    with db.transaction() as tx:
+        session = sessions.lock(tx, lease.user_id, lease.session_id)
+        runs.wake(tx, "promotion", session, session.session_id)
+
+
+def _record(turn: Turn) -> None:
+    records.save(turn.tx, turn.turn_id, turn.agent, turn.reading, turn.given)
+    agentcore.turn_finished(turn.tx, turn.user_id, turn.turn_id)
+
+
+def _give_title(turn: Turn) -> None:
+    if turn.claimed.session_title != sessions.UNTITLED or turn.claimed.option_id:
+        return
+    typed = command_in(turn.claimed.text)
+    subject = subject_of(typed) if typed else turn.claimed.text
+    if subject.strip() and (session := turn.session()).title == sessions.UNTITLED:
+        sessions.set_title(turn.tx, session, shortened(subject, TITLE_CHARS))

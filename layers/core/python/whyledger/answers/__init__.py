@@ -1,0 +1,1 @@
+"""What people ask to see. Everything here only reads."""

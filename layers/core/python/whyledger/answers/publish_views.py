@@ -1,0 +1,150 @@
+"""What publishing would do, and how the latest attempt stands."""
+
+from __future__ import annotations
+
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+from cachetools import LRUCache, cached
+from pydantic import BaseModel, Field
+
+from whyledger.artifacts import basis, store, versions
+from whyledger.artifacts.store import ArtifactRow
+from whyledger.atlassian import markers
+from whyledger.db.database import Tx
+from whyledger.documents import marks
+from whyledger.errors import Conflict, Invalid
+from whyledger.limits import ARTIFACT_CHARS
+from whyledger.publishing import attempts, changes, publications, target_checks, targets
+from whyledger.publishing.attempts import PublishedPrd
+from whyledger.publishing.checks import too_large
+from whyledger.publishing.problems import PublishProblem
+from whyledger.publishing.publications import Kind, Publication, Row
+from whyledger.publishing.target_checks import TargetCheck
+from whyledger.publishing.target_choice import target_config
+
+if TYPE_CHECKING:
+    from whyledger.publishing.items import Item, Rendered
+
+_CACHED_CHARS, _ENTRY_CHARS = 4 * ARTIFACT_CHARS, 5_000
+
+
+class PreviewItem(BaseModel):
+    item_id: str
+    kind: Kind
+    title: str
+    epic: str | None = None
+    points: int | float | None = None
+    criteria: list[str] = []
+    body: str | dict[str, Any] | None = Field(
+        None, description="Storage XHTML for a page, ADF for an issue; null once removed."
+    )
+    change: changes.Change
+    external_id: str | None = None
+    external_url: str | None = None
+
+
+class Preview(BaseModel):
+    version: int
+    items: list[PreviewItem]
+    warnings: list[str]
+    prd: PublishedPrd | None = Field(description="The page that each issue will link to.")
+
+
+class Publishing(BaseModel):
+    site: str | None = Field(description="Null when publishing goes to the sandbox.")
+    target_config: dict[str, Any] | None = Field(description="Used if a publish gives none.")
+    problem: PublishProblem | None = Field(description="Why the latest attempt failed.")
+    notes: list[str] = Field(description="What the latest attempt left out, or left behind.")
+    items: list[Publication]
+    reading_comments: bool
+    check: TargetCheck | None = Field(description="The latest `check-target` since any change.")
+
+
+def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
+    return _rendered(tx, artifact)[0]
+
+
+@cached(
+    LRUCache(_CACHED_CHARS, getsizeof=lambda entry: entry[1]),
+    key=lambda _, artifact: (artifact.artifact_id, artifact.version),
+    lock=Lock(),
+)
+def _rendered(tx: Tx, artifact: ArtifactRow) -> tuple[Rendered, int]:
+    """A version never changes, and its preview and every step of its publish need its items."""
+    from whyledger.documents.outline import Outline
+    from whyledger.publishing.items import render
+
+    version = versions.current(tx, artifact)
+    if version is None:
+        raise Conflict("This artifact has no text yet.")
+    kind = artifact.artifact_type, artifact.publish_target
+    document = render(
+        *kind, version.title, version.content, Outline.model_validate(version.outline)
+    )
+    document.warnings[:0] = marks.warnings(version.content)
+    return document, max(len(version.content), _ENTRY_CHARS)
+
+
+def preview(tx: Tx, user_id: str, artifact_id: UUID, site: str) -> Preview:
+    artifact = store.get(tx, user_id, artifact_id)
+    document = rendered(tx, artifact)
+    try:
+        target = targets.parse(artifact.publish_target, target_config(tx, artifact, site))
+        rows = publications.at(tx, artifact_id, targets.destination(site, target))
+    except Invalid:  # with nowhere to go yet, everything is new
+        target, rows = None, {}
+    gone = changes.removed(document.items, rows)
+    items = [
+        _previewed(artifact_id, item, rows.get(item.item_id), changes.change(item, rows, target))
+        for item in document.items
+    ]
+    items += [PreviewItem(**vars(row), change="removed") for row in gone]
+    stale = [
+        f"This text rests on {each.ref}, which has since changed: {each.summary or 'it was erased'}"
+        for each in basis.stale(tx, [artifact_id])[artifact_id]
+    ]
+    return Preview(
+        version=artifact.version,
+        items=items,
+        warnings=[
+            *stale,
+            *too_large(document.items),
+            *document.warnings,
+            *map(changes.removal_note, gone),
+        ],
+        prd=attempts.prd_for(tx, artifact_id, site),
+    )
+
+
+def publishing(tx: Tx, user_id: str, artifact_id: UUID, site: str) -> Publishing:
+    artifact = store.get(tx, user_id, artifact_id)
+    attempt = attempts.get(tx, artifact_id)
+    return Publishing(
+        site=None if site == targets.SANDBOX else site,
+        target_config=target_config(tx, artifact, site) or None,
+        problem=attempt.problem if attempt and artifact.status == "publish_failed" else None,
+        notes=attempt.notes if attempt else [],
+        items=publications.of_artifacts(tx, [artifact_id])[artifact_id],
+        reading_comments=attempt is not None and attempt.comments_asked_at == artifact.updated_at,
+        check=target_checks.get(tx, artifact_id, artifact.updated_at),
+    )
+
+
+def _previewed(
+    artifact_id: UUID, item: Item, row: Row | None, change: changes.Change
+) -> PreviewItem:
+    marker = markers.marker(artifact_id, item.item_id)
+    return PreviewItem(
+        item_id=item.item_id,
+        kind=item.kind,
+        title=item.title,
+        epic=item.epic,
+        points=item.points,
+        criteria=list(item.criteria),
+        body=changes.page_body(item, marker) if item.kind == "page" else item.body,
+        change=change,
+        external_id=row.external_id if row else None,
+        external_url=row.external_url if row else None,
+    )

@@ -1,0 +1,1 @@
+"""HTTP clients for Confluence and Jira. They use no database."""

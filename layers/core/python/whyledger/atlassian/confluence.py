@@ -1,0 +1,161 @@
+"""Confluence Cloud's REST API, version 2."""
+
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import parse_qs, quote, urlsplit
+
+from whyledger.atlassian.markers import stamp_in
+from whyledger.atlassian.page_text import storage_text
+from whyledger.atlassian.skills import (
+    Comment,
+    Lookup,
+    NewPage,
+    Page,
+    PageQuery,
+    PageUpdate,
+    SiteError,
+    Space,
+    SpaceQuery,
+    TitleQuery,
+)
+from whyledger.atlassian.transport import Transport
+from whyledger.settings import Settings
+
+API = "/wiki/api/v2"
+
+
+class Confluence:
+    def __init__(self, settings: Settings) -> None:
+        self.http = Transport(
+            "Confluence", settings, settings.confluence_api_url, settings.confluence_token
+        )
+
+    def myself(self) -> dict[str, Any]:
+        """Version 2 has no such call, and a bad token can pass for an anonymous visitor."""
+        user: dict[str, Any] | None = self.http.find("/wiki/rest/api/user/current")
+        # An account has one id across a site's products.
+        user = user or self.http.find("/rest/api/3/myself")
+        if user is None:
+            raise self.http.not_understood("refused")
+        if not user.get("accountId"):
+            raise self.http.bad_credentials()
+        return user
+
+    def check_space(self, query: SpaceQuery) -> Space:
+        self.myself()
+        # Keys are usually capitals, but Confluence keeps and matches whatever case they were given.
+        for key in dict.fromkeys([query.key, query.key.upper()]):
+            if spaces := self.http.get(f"{API}/spaces", {"keys": key})["results"]:
+                break
+        else:
+            raise SiteError(
+                "refused",
+                "no_such_space",
+                f"Confluence has no space with the key {query.key} that this account can see. "
+                "The key is the part after /spaces/ in a page's address.",
+            )
+        space_id = str(spaces[0]["id"])
+        if parent_id := query.parent_page_id:
+            parent = self._current(_path(parent_id)) or self._current(_path(parent_id, "folders"))
+            if parent is None or str(parent.get("spaceId", space_id)) != space_id:
+                raise SiteError(
+                    "refused",
+                    "no_such_parent",
+                    f"The space {query.key} has no page {parent_id} to publish under, and no such "
+                    "folder. The id is the number after /pages/ or /folder/ in its address.",
+                )
+        return Space(space_id=space_id, sandbox=self.http.sandbox)
+
+    def find_page(self, query: TitleQuery) -> Lookup[Page]:
+        params = {"space-id": query.space_id, "title": query.title, "status": "current"}
+        for page in self._each(f"{API}/pages", params):
+            return self.read_page(PageQuery(page_id=str(page["id"])))
+        return Lookup[Page](found=None)
+
+    def read_page(self, query: PageQuery) -> Lookup[Page]:
+        account_id = self.myself()["accountId"]
+        found = self._current(_path(query.page_id), {"body-format": "storage"})
+        if found is None:
+            return Lookup[Page](found=None)
+        page = self._page(found)
+        page.stamp = stamp_in(found["body"]["storage"]["value"])
+        page.created_by_us = found["authorId"] == account_id
+        page.open_comments = [
+            _comment(comment)
+            for comment in self._each(
+                f"{_path(page.page_id)}/inline-comments",
+                {"resolution-status": ["open", "reopened"], "body-format": "storage"},
+            )
+        ]
+        return Lookup[Page](found=page)
+
+    def create_page(self, new: NewPage) -> Page:
+        parent = {"parentId": new.parent_page_id} if new.parent_page_id else {}
+        body = {"spaceId": new.space_id, **parent, **_content(new.title, new.body)}
+        return self._write("POST", f"{API}/pages", body)
+
+    def update_page(self, update: PageUpdate) -> Page:
+        body = {
+            "id": update.page_id,
+            "version": {"number": update.replaces_version + 1, "message": "Approved in WhyLedger"},
+            **_content(update.title, update.body),
+        }
+        return self._write("PUT", _path(update.page_id), body)
+
+    def _write(self, method: str, path: str, body: dict[str, Any]) -> Page:
+        try:
+            return self._page(self.http.send(method, path, body))
+        except SiteError as error:
+            if error.code == "not_found":  # also its answer to an account that may only read
+                cause = f"{error.detail} Check that this account may add and edit pages there."
+                raise SiteError("refused", "forbidden", cause) from error
+            if "title already exists" in error.detail:
+                # If a page has taken the title since our look, the next try's look shows it.
+                cause = (
+                    "An archived page, or one that is hidden from this account, has this title. "
+                    "Rename one of the two."
+                )
+                raise SiteError("resend", "title_taken", cause, retry_after=0) from error
+            raise
+
+    def _current(self, path: str, params: dict[str, Any] | None = None) -> Any:
+        """What is archived or in the trash is still served, with another status."""
+        found = self.http.find(path, params)
+        return found if found and found["status"] == "current" else None
+
+    def _each(self, path: str, params: dict[str, Any]) -> Iterator[Any]:
+        """Takes only the cursor from a `next` link, whose path lacks a scoped token's base."""
+        while True:
+            batch = self.http.get(path, params)
+            yield from batch["results"]
+            link = batch.get("_links", {}).get("next")
+            if not link:
+                return
+            params = params | {"cursor": parse_qs(urlsplit(link).query)["cursor"][0]}
+
+    def _page(self, page: Any) -> Page:
+        return Page(
+            page_id=str(page["id"]),
+            space_id=str(page["spaceId"]),
+            title=page["title"],
+            version=page["version"]["number"],
+            url=f"{self.http.site}/wiki{page['_links']['webui']}",
+        )
+
+
+def _path(content_id: str, kind: str = "pages") -> str:
+    return f"{API}/{kind}/{quote(content_id, safe='')}"
+
+
+def _content(title: str, body: str) -> dict[str, Any]:
+    storage = {"representation": "storage", "value": body}
+    return {"status": "current", "title": title, "body": storage}
+
+
+def _comment(comment: Any) -> Comment:
+    storage = comment.get("body", {}).get("storage", {}).get("value", "")
+    return Comment(
+        comment_id=str(comment["id"]),
+        selection=comment.get("properties", {}).get("inlineOriginalSelection", ""),
+        text=storage_text(storage),
+    )

@@ -1,0 +1,142 @@
+"""`whyledger import`: notes and transcripts into memory, or a document as an artifact."""
+
+import re
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whyledger.cli.inputs import checked, text_of
+from whyledger.cli.options import Project, UserId
+from whyledger.errors import Invalid
+from whyledger.local.tokens import DEFAULT_USER, Tokens
+from whyledger.settings import Settings
+
+if TYPE_CHECKING:
+    from whyledger.actions.artifacts import NewArtifact
+    from whyledger.sources.transcripts import Transcript
+
+_NAMED = re.compile(r"(?<![^\W_])(prd|spec|stories)(?:[\W_]+v?\d+)?\W*$", re.IGNORECASE | re.ASCII)
+
+
+class Kind(StrEnum):
+    notes = "notes"
+    prd = "prd"
+    spec = "spec"
+    stories = "stories"
+    epic = "epic"
+    document = "document"
+
+
+_ARTIFACTS = {
+    Kind.prd: ("prd", "confluence"),
+    Kind.spec: ("technical_spec", "confluence"),
+    Kind.stories: ("user_stories", "jira"),
+    Kind.epic: ("epic", "jira"),
+    Kind.document: ("general", "confluence"),
+}
+
+
+def import_file(
+    file: Annotated[Path, typer.Argument(help="WebVTT, `Name: text` lines or Markdown, in UTF-8.")],
+    kind: Annotated[
+        Kind | None,
+        typer.Option(
+            "--as",
+            case_sensitive=False,
+            help="Notes go to memory, the rest to review. By default the file goes to memory, "
+            "and to review as well if its name or title ends in PRD, spec or stories.",
+        ),
+    ] = None,
+    project: Project = "General",
+    date: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"], help="When the meeting was held."),
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="By default, from the file.")] = None,
+    user_id: UserId = DEFAULT_USER,
+) -> None:
+    """Bring in notes, a transcript or a Markdown document."""
+    text = text_of(file)
+    Tokens(Settings.load().home).issue(user_id)  # refuses a name that could never sign in
+    heading = title or _title_of(text) or file.stem
+    if kind and kind is not Kind.notes:
+        if date:
+            raise Invalid("--date is for notes and transcripts.")
+        return _put_up(user_id, project, _document(kind, heading, text))
+    named = None if kind or date else _kind_named(file, heading)
+    document = named and _document(named, heading, text)  # refused before anything is stored
+    is_new = _notes(user_id, project, title or file.name, text, date, quiet=bool(named))
+    if document and is_new:
+        _put_up(user_id, project, document)
+    elif document:
+        typer.echo(f"It was imported before; --as {named} puts another copy up for review.")
+    return None
+
+
+def _kind_named(file: Path, title: str) -> Kind | None:
+    """`alerts-prd.md` is a PRD, and `prd-review.md` is not."""
+    found = _NAMED.search(file.stem) or _NAMED.search(title)
+    is_markdown = file.suffix.lower() in (".md", ".markdown")
+    return Kind(found[1].lower()) if found and is_markdown else None
+
+
+def _notes(
+    user_id: str, project: str, name: str, text: str, date: datetime | None, *, quiet: bool
+) -> bool:
+    """Returns whether all of it was new."""
+    from whyledger.local.database import local_database
+    from whyledger.memory.backend import Backend
+    from whyledger.memory.system import MemorySystem
+    from whyledger.sources import transcripts
+    from whyledger.sources.new_turns import Moment
+
+    read = transcripts.read(name, text, checked("--date", Moment | None, date))
+    settings = Settings.load()
+    with local_database(settings) as local:
+        memory = MemorySystem.of_project(Backend.open(local.db, settings), user_id, project)
+        done = memory.import_turns(read.turns())
+    known = f"; {done.skipped} known already" if done.skipped else ""
+    typer.echo(f"Imported {done.imported} turn(s) of “{read.conversation}” into {project}{known}.")
+    if not quiet:
+        _say_how_it_was_read(read)
+    return not done.skipped
+
+
+def _say_how_it_was_read(read: "Transcript") -> None:
+    if read.speakers:
+        typer.echo(f"Speakers: {', '.join(read.speakers)}.")
+    elif read.format == "notes":
+        typer.echo("Read as notes. To review and publish it instead, give --as prd or the like.")
+    typer.echo(
+        f"Dated {read.held_at:%Y-%m-%d}."
+        if read.held_at
+        else "It names no date that can be read only one way, so “yesterday” in it stays undated. "
+        "Next time, give --date."
+    )
+
+
+def _document(kind: Kind, title: str, text: str) -> "NewArtifact":
+    from whyledger.actions.artifacts import NewArtifact
+
+    artifact_type, target = _ARTIFACTS[kind]
+    fields = {"artifact_type": artifact_type, "publish_target": target, "title": title}
+    new: NewArtifact = checked("The document", NewArtifact, fields | {"content": text})
+    return new
+
+
+def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
+    from whyledger.actions import artifacts, remembering
+    from whyledger.local.database import local_database
+
+    with local_database(Settings.load()) as local, local.db.transaction() as tx:
+        session_id = remembering.open_session_in(tx, user_id, project)
+        artifact = artifacts.create(tx, user_id, session_id, new)
+    typer.echo(f"“{artifact.title}” is in {project}, ready for review: {artifact.artifact_id}")
+
+
+def _title_of(markdown: str) -> str | None:
+    first = markdown.lstrip().partition("\n")[0]
+    return first.strip("# \r") if first.startswith("# ") else None

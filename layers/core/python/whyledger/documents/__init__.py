@@ -1,0 +1,1 @@
+"""Markdown documents and backlogs: text in, text out, and no database."""

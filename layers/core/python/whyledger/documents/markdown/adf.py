@@ -1,0 +1,164 @@
+"""Atlassian Document Format, for Jira. What ADF cannot nest is flattened, with every word kept."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from whyledger.documents.markdown.tree import (
+    Block,
+    Cell,
+    Code,
+    Heading,
+    ItemList,
+    Line,
+    Paragraph,
+    Quote,
+    Row,
+    Rule,
+    Span,
+    Table,
+    marked,
+    runs,
+)
+
+Node = dict[str, Any]
+
+_INLINE = {"text", "mention", "emoji", "status", "date", "inlineCard"}
+_ALIGN = {"center": "center", "right": "end"}
+
+
+def to_adf(blocks: Sequence[Block]) -> Node:
+    """Render blocks as an issue's description. The same blocks always give the same document."""
+    return {"version": 1, "type": "doc", "content": _Renderer().blocks(blocks, "doc")}
+
+
+def adf_text(node: Mapping[str, Any]) -> str:
+    """What a reader sees of a description, a line for each block. Takes any ADF from Jira."""
+    return "\n".join(line for line in "".join(_texts(node)).split("\n") if line.strip())
+
+
+def _texts(node: Mapping[str, Any]) -> Iterator[str]:
+    if node.get("type") in _INLINE:
+        attrs = node.get("attrs") or {}
+        yield node.get("text") or attrs.get("text") or attrs.get("url") or ""
+        return
+    for child in node.get("content") or ():
+        yield from _texts(child)
+    yield "\n"
+
+
+def _node(kind: str, content: list[Node], **attrs: Any) -> Node:
+    return {"type": kind, **({"attrs": attrs} if attrs else {}), "content": content}
+
+
+class _Renderer:
+    def __init__(self) -> None:
+        self._ids = map(str, count(1))
+
+    def blocks(self, blocks: Sequence[Block], parent: str) -> list[Node]:
+        return [node for block in blocks for node in self._block(block, parent)]
+
+    def _block(self, block: Block, parent: str) -> list[Node]:
+        top = parent == "doc"
+        match block:
+            case Paragraph():
+                return [_paragraph(block.lines)]
+            case Heading() if top:
+                return [_node("heading", _inline(block.lines), level=block.level)]
+            case Heading():
+                return [_paragraph(marked(block.lines, "strong"))]
+            case Code():
+                attrs = {"language": block.language} if block.language else {}
+                return [_node("codeBlock", [_text(block.text)] if block.text else [], **attrs)]
+            case Rule():
+                return [{"type": "rule"}] if top else []
+            case Quote() if top:
+                content = self.blocks(block.blocks, "blockquote")
+                return [_node("blockquote", content or [_paragraph(())])]
+            case Quote():
+                return self.blocks(block.blocks, parent)
+            case ItemList():
+                return [self._list(run, parent) for run in runs(block)]
+            case Table() if top:
+                return [_node("table", [_row(row, not i) for i, row in enumerate(block.rows)])]
+            case Table():
+                return [_flat_row(row, not i) for i, row in enumerate(block.rows)]
+
+    def _list(self, block: ItemList, parent: str) -> Node:
+        if parent != "blockquote" and _only_tasks(block):
+            return self._tasks(block)
+        items = []
+        for item in block.items:
+            content = self.blocks(item.blocks, "listItem")
+            # Jira wants an item to begin with a paragraph, though its schema does not say so.
+            if not content or content[0]["type"] != "paragraph":
+                content.insert(0, _paragraph(()))
+            if item.checked is not None:
+                content[0]["content"].insert(0, _text("☑ " if item.checked else "☐ "))
+            items.append(_node("listItem", content))
+        if block.start is None:
+            return _node("bulletList", items)
+        return _node("orderedList", items, order=block.start)
+
+    def _tasks(self, block: ItemList) -> Node:
+        """A task holds only text; a list of subtasks follows it as its sibling."""
+        content = []
+        for item in block.items:
+            lines = [line for b in item.blocks if isinstance(b, Paragraph) for line in b.lines]
+            state = "DONE" if item.checked else "TODO"
+            content.append(_node("taskItem", _inline(lines), localId=next(self._ids), state=state))
+            content.extend(self._tasks(b) for b in item.blocks if isinstance(b, ItemList))
+        return _node("taskList", content, localId=next(self._ids))
+
+
+def _only_tasks(block: ItemList) -> bool:
+    return all(
+        item.checked is not None
+        and all(
+            isinstance(child, Paragraph) or (isinstance(child, ItemList) and _only_tasks(child))
+            for child in item.blocks
+        )
+        for item in block.items
+    )
+
+
+def _row(row: Row, header: bool) -> Node:
+    kind = "tableHeader" if header else "tableCell"
+    return _node("tableRow", [_node(kind, [_cell(cell)]) for cell in row.cells])
+
+
+def _cell(cell: Cell) -> Node:
+    paragraph = _paragraph(cell.lines)
+    if cell.align in _ALIGN:
+        paragraph["marks"] = [{"type": "alignment", "attrs": {"align": _ALIGN[cell.align]}}]
+    return paragraph
+
+
+def _flat_row(row: Row, header: bool) -> Node:
+    content: list[Node] = []
+    for cell in row.cells:
+        content += [_text(" | "), *_inline(marked(cell.lines, "strong") if header else cell.lines)]
+    return _node("paragraph", content[1:])
+
+
+def _paragraph(lines: Sequence[Line]) -> Node:
+    return _node("paragraph", _inline(lines))
+
+
+def _inline(lines: Sequence[Line]) -> list[Node]:
+    nodes: list[Node] = []
+    for line in lines:
+        nodes += [{"type": "hardBreak"}, *map(_span, line.spans)]
+    return nodes[1:]
+
+
+def _span(span: Span) -> Node:
+    names = ("code",) if "code" in span.marks else span.marks
+    marks: list[Node] = [{"type": name} for name in names]
+    if href := span.href or span.image:
+        marks.append({"type": "link", "attrs": {"href": href}})
+    return _text(span.text) | ({"marks": marks} if marks else {})
+
+
+def _text(text: str) -> Node:
+    return {"type": "text", "text": text}

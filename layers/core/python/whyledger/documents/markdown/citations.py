@@ -1,0 +1,46 @@
+"""Finds the decisions that a text cites, and the closing sections that only list them."""
+
+import re
+from collections.abc import Sequence
+
+from whyledger.documents.markdown.flat import Unit
+
+# An address is matched too, so that a reference inside one is passed over.
+_REFERENCE = re.compile(
+    r"(?<![\w.-])(?:[a-z]{2,10}://|www\.|mailto:|[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[a-z]{2,24}/)\S*"
+    r"|(?<!\w)(?<![^\W\d][-‐‑])D[-‐‑](?P<number>\d{1,9})(?!\w)",
+    re.IGNORECASE,
+)
+_DECISIONS = re.compile(r"[\W\d]{0,12}decisions\W{0,3}", re.IGNORECASE)
+_DECISIONS_LABEL = re.compile(r"\W{0,4}decisions ?(?::|$)", re.IGNORECASE)
+
+
+def cited(unit: Unit) -> list[int]:
+    """The numbers of the decisions that a unit names, outside code blocks and addresses."""
+    if unit.kind == "code":
+        return []
+    return [int(found["number"]) for found in _REFERENCE.finditer(unit.text) if found["number"]]
+
+
+def appendix_lines(units: Sequence[Unit]) -> set[int]:
+    """The lines under a "Decisions" heading or label that closes a document, section or story.
+
+    One that lists decisions by reference still counts when text has been added after it.
+    """
+    lines: set[int] = set()
+    index = 0
+    while index < len(units):
+        head, end = units[index], index + 1
+        if head.level and _DECISIONS.fullmatch(head.text):
+            while end < len(units) and units[end].rank > head.level:
+                end += 1
+            closing = end == len(units) or units[end].level < head.level
+            if closing or any(u.item and _REFERENCE.match(u.text) for u in units[index:end]):
+                lines.update(unit.line for unit in units[index:end])
+        elif head.kind == "text" and _DECISIONS_LABEL.match(head.text):
+            while end < len(units) and units[end].depth > head.depth:
+                end += 1
+            if end > index + 1:
+                lines.update(unit.line for unit in units[index:end])
+        index = end
+    return lines

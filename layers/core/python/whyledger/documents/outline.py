@@ -1,0 +1,142 @@
+"""What is remembered about one version of an artifact: its items' ids and what it cites."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel, ConfigDict
+
+from whyledger import limits
+from whyledger.documents.backlog.cleanup import tidied
+from whyledger.documents.backlog.drafts import Ambiguous
+from whyledger.documents.backlog.excess import refuse_excess
+from whyledger.documents.backlog.identity import Identity, Kind, describe, recognise
+from whyledger.documents.backlog.reader import Backlog, read_backlog
+from whyledger.documents.markdown.citations import appendix_lines, cited
+from whyledger.documents.markdown.flat import Unit, units
+from whyledger.documents.markdown.parse import parse
+from whyledger.errors import Invalid
+
+# Enough to restore any backlog after it was replaced twice over, without growing for ever.
+_MOST_REMOVED = 4 * limits.BACKLOG_STORIES
+# Raise this whenever some text is read as other stories than before.
+_READER = 1
+_NO_STORIES = Backlog((), (), ())
+
+
+class Citation(BaseModel):
+    """A reference like `D-7`, and where it stands."""
+
+    model_config = ConfigDict(frozen=True)
+
+    number: int
+    section: str
+    item_id: str | None
+    in_appendix: bool
+
+
+class Outline(BaseModel):
+    """Stored as JSON beside its version, so fields may be added but never changed."""
+
+    items: list[Identity] = []  # epics first, then stories
+    removed: list[Identity] = []  # from earlier versions, the latest first
+    issued: int = 0  # how many ids were ever given out
+    citations: list[Citation] = []
+    problem: str | None = None
+    reader: int = 0  # which version of the story parser made it
+
+
+def sole_kind(artifact_type: str, publish_target: str) -> Kind | None:
+    """The kind, which is also the id, of an artifact's only item. None for a Jira backlog."""
+    if publish_target != "jira":
+        return "page"
+    if artifact_type == "user_stories":
+        return None
+    return "epic" if artifact_type == "epic" else "task"
+
+
+def outline(
+    artifact_type: str, publish_target: str, title: str, content: str, previous: Outline | None
+) -> Outline:
+    """Outline a version, given the latest before it. Raises `Invalid` only past a limit."""
+    if artifact_type == "user_stories":
+        refuse_excess(content)
+    text = list(units(parse(content).blocks))
+    kind = sole_kind(artifact_type, publish_target)
+    backlog, problem = _NO_STORIES, None
+    if artifact_type == "user_stories":
+        try:
+            backlog = read_backlog(list(tidied(text)))
+        except Ambiguous as refusal:
+            problem = None if kind else refusal.detail
+    previous = previous or Outline()
+    # An ambiguous version passes the ids on untouched, for the version that mends it.
+    result = (
+        previous.model_copy() if problem else identify(_NO_STORIES if kind else backlog, previous)
+    )
+    ids = [item.item_id for item in result.items]
+    if kind:
+        result.items = [Identity(item_id=kind, kind=kind)]
+    result.problem, result.reader = problem, _READER
+    result.citations = list(dict.fromkeys(_citations(text, title, backlog, ids, kind)))
+    return result
+
+
+def as_rendered(
+    artifact_type: str, publish_target: str, title: str, content: str, stored: Outline
+) -> Outline:
+    """A version's outline, with the ids that `render` gives to stories an older parser missed.
+
+    Those may have been published, so the next version has to follow this one, not the stored one.
+    """
+    if stored.reader == _READER or sole_kind(artifact_type, publish_target):
+        return stored
+    try:
+        return outline(artifact_type, publish_target, title, content, stored)
+    except Invalid:  # past a limit as read today, so it cannot have been rendered either
+        return stored
+
+
+def identify(backlog: Backlog, previous: Outline) -> Outline:
+    """Give each epic and story the id that it had before, or one that was never used."""
+    issued = previous.issued
+    current = [item for item in previous.items if item.item_id != item.kind]
+
+    def named(kind: Kind, new: list[Identity]) -> Iterator[Identity]:
+        nonlocal issued
+        before = ([i for i in side if i.kind == kind] for side in (current, previous.removed))
+        for item, item_id in zip(new, recognise(new, *before), strict=True):
+            issued += item_id is None
+            yield item.model_copy(update={"item_id": item_id or f"{kind}-{issued}"})
+
+    titles = {index: epic.title for index, epic in enumerate(backlog.epics)}
+    described = [
+        describe("story", s, titles[s.epic] if s.epic is not None else "") for s in backlog.stories
+    ]
+    stories = list(named("story", described))
+    members: list[list[str]] = [[] for _ in backlog.epics]
+    for entry, story in zip(backlog.stories, stories, strict=True):
+        if entry.epic is not None:
+            members[entry.epic].append(story.item_id)
+    described = [describe("epic", e, members=members[i]) for i, e in enumerate(backlog.epics)]
+    items = [*named("epic", described), *stories]
+    kept = {item.item_id for item in items}
+    removed = [item for item in [*current, *previous.removed] if item.item_id not in kept]
+    return Outline(items=items, removed=removed[:_MOST_REMOVED], issued=issued)
+
+
+def _citations(
+    text: Sequence[Unit], title: str, backlog: Backlog, ids: list[str], sole: Kind | None
+) -> Iterator[Citation]:
+    entries = [*backlog.epics, *backlog.stories]
+    owners = backlog.owners()
+    appendix = appendix_lines(text)
+    heading = title
+    for unit in text:
+        heading = unit.text if unit.level else heading
+        owner = owners.get(unit.line)
+        for number in cited(unit):
+            yield Citation(
+                number=number,
+                section=(heading if owner is None else entries[owner].title)[: limits.TITLE_CHARS],
+                item_id=sole or (None if owner is None else ids[owner]),
+                in_appendix=unit.line in appendix,
+            )

@@ -1,0 +1,1 @@
+"""Projects, their members, and the access that a member has."""

@@ -1,0 +1,95 @@
+"""Everything that can be found wrong before the first write."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from whyledger.atlassian import skills
+from whyledger.delegation.client import Children
+from whyledger.limits import TITLE_CHARS
+from whyledger.publishing import jira_forms
+from whyledger.publishing.jira_forms import Form
+from whyledger.publishing.problems import Blocked, PublishProblem
+from whyledger.publishing.targets import ConfluenceTarget, JiraTarget, Target
+from whyledger.publishing.writer_calls import ask
+
+if TYPE_CHECKING:
+    from whyledger.publishing.items import Item
+
+DESCRIPTION_CHARS = 32_767
+PAGE_BYTES = 5_000_000
+
+
+class Setup(BaseModel):
+    """What the check learnt about the destination."""
+
+    sandbox: bool
+    space_id: str = ""
+    forms: dict[str, Form] = {}
+    notes: list[str] = []
+
+
+def check(children: Children, items: Sequence[Item], target: Target) -> Setup:
+    """A page's title is checked as it is sent, which is still before the first write."""
+    if oversized := too_large(items):
+        raise Blocked(PublishProblem(code="too_large", detail=" ".join(oversized)))
+    if isinstance(target, ConfluenceTarget):
+        query = skills.SpaceQuery(key=target.space, parent_page_id=target.parent_page_id)
+        space = ask(children, skills.CHECK_SPACE, query)
+        return Setup(sandbox=space.sandbox, space_id=space.space_id)
+    return _check_project(children, items, target)
+
+
+def too_large(items: Sequence[Item]) -> list[str]:
+    """Measured as sent, since markup counts against both products' limits."""
+    found = []
+    for item in items:
+        sent = json.dumps(item.body, ensure_ascii=False, separators=(",", ":"))
+        if item.kind == "page":
+            size, most, unit = len(sent.encode()), PAGE_BYTES, "bytes"
+        else:
+            size, most, unit = len(sent), DESCRIPTION_CHARS, "characters"
+        if len(item.title.encode("utf-16-le")) > 2 * TITLE_CHARS:  # Atlassian counts an emoji twice
+            found.append(f"The title “{item.title}” is over {TITLE_CHARS} characters; shorten it.")
+        if size > most:
+            found.append(
+                f"With its formatting, “{item.title}” comes to {size:,} {unit}, and at most "
+                f"{most:,} can be published. Shorten or split it."
+            )
+    return found
+
+
+def _check_project(children: Children, items: Sequence[Item], target: JiraTarget) -> Setup:
+    project = ask(children, skills.CHECK_PROJECT, skills.ProjectQuery(key=target.project))
+    screens = {}
+    for kind in sorted({str(item.kind) for item in items}):
+        issue_type = jira_forms.issue_type_for(kind, project, target)
+        query = skills.ScreenQuery(project=target.project, type_id=issue_type.type_id)
+        screens[kind] = issue_type, ask(children, skills.READ_SCREEN, query).fields
+    forms = jira_forms.forms_for(items, screens, project.account_id, target)
+    notes = [
+        f"The field {name} was not set: it is not on the create screen in {target.project}."
+        for name in jira_forms.unused_fields(target, [screen for _, screen in screens.values()])
+    ]
+    notes += [
+        f"Story points were not set: the create screen for {screens[kind][0].name} has no field "
+        "for them."
+        for kind, form in forms.items()
+        if not form.points_field and any(i.kind == kind and i.points is not None for i in items)
+    ]
+    if target.epic_key:
+        _check_epic(children, target.epic_key)
+        if any(item.kind == "epic" for item in items):
+            notes.append(f"Only stories with no epic in the document went under {target.epic_key}.")
+    return Setup(sandbox=project.sandbox, forms=forms, notes=notes)
+
+
+def _check_epic(children: Children, key: str) -> None:
+    epic = ask(children, skills.READ_ISSUE, skills.IssueQuery(key=key)).found
+    if epic is None or epic.level not in (1, None):
+        what = "is not an epic" if epic else "is not an issue that this account can see"
+        raise Blocked(PublishProblem(code="no_such_epic", detail=f"{key} {what}. Check epic_key."))

@@ -1,0 +1,146 @@
+"""Searching the index, and embedding what has been added to it."""
+
+import threading
+from collections.abc import Collection
+from datetime import datetime
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from cachetools import LRUCache
+
+from whyledger.db.database import Database
+from whyledger.errors import Unavailable
+from whyledger.models.embedders import Embedder, Vector
+from whyledger.search import store
+from whyledger.search.items import Found, Hit, Kind
+
+# These bring in numpy, which a process that never searches should not wait for.
+if TYPE_CHECKING:
+    from whyledger.search.ranking import Ranked
+    from whyledger.search.replica import Replica
+
+_NO_EMBEDDER = ("embedder",)
+
+
+class SearchIndex:
+    """One serves a process and all its threads. Call it outside any transaction."""
+
+    def __init__(
+        self,
+        db: Database,
+        embedder: Embedder | None,
+        *,
+        cached_items: int = 250_000,
+        shortlist: int = 1_000,
+    ) -> None:
+        """`shortlist` is how many vectors a search measures exactly, of however many there are."""
+        self._db = db
+        self._embedder = embedder
+        self._shortlist = shortlist
+        # An empty replica costs something too, and an oversize one is kept, alone.
+        self._replicas: LRUCache[tuple[str, UUID | None], Replica] = LRUCache(
+            cached_items, getsizeof=lambda replica: min(replica.size + 100, cached_items)
+        )
+        self._lock = threading.Lock()
+
+    def search(
+        self,
+        user_id: str,
+        query: str,
+        *,
+        project_id: UUID | None = None,
+        conversation: str | None = None,
+        kinds: Collection[Kind] | None = None,
+        top_k: int = 10,
+        as_of: datetime | None = None,
+        exclude: Collection[UUID] = (),
+    ) -> Found:
+        """The best matches by words and meaning, or by words alone if the embedder is away."""
+        from whyledger.search import ranking
+
+        if top_k < 1 or not query.strip():
+            return Found([])
+        filters = ranking.Filters(conversation, kinds, as_of, exclude)
+        replica, vector = self._replica(user_id, project_id), None
+        if self._embedder:
+            with replica.corpus() as corpus:
+                topic = ranking.topic_of(corpus, query, filters)
+            vector = self._vector(topic)
+        with replica.corpus() as corpus:
+            ranked = ranking.rank(corpus, query, vector, filters, top_k, self._shortlist)
+        missing = _NO_EMBEDDER if self._embedder and vector is None else ()
+        return Found(self._hits(user_id, ranked), missing)
+
+    def nearest(
+        self,
+        user_id: str,
+        query: str,
+        *,
+        conversation: str,
+        project_id: UUID | None = None,
+        top_k: int = 10,
+    ) -> Found:
+        """A conversation's embedded turns that are nearest in meaning, and nothing cleverer."""
+        from whyledger.search import ranking
+
+        vector = self._vector(query)
+        if vector is None:
+            return Found([], _NO_EMBEDDER)
+        filters = ranking.Filters(conversation, kinds=["turn"])
+        with self._replica(user_id, project_id).corpus() as corpus:
+            ranked = ranking.nearest(corpus, vector, filters, top_k, self._shortlist)
+        return Found(self._hits(user_id, ranked))
+
+    def pending(self, user_id: str | None = None) -> int:
+        """How many of a user's items, or of everyone's, this embedder has yet to embed."""
+        if self._embedder is None:
+            return 0
+        with self._db.autocommit() as tx:
+            return store.count_unembedded(tx, self._embedder.name, user_id)
+
+    def embed_pending(
+        self,
+        user_id: str | None = None,
+        *,
+        limit: int = 256,
+        wait: bool = True,
+        conversation: str | None = None,
+    ) -> int:
+        """Embed one batch and return its size. Without `wait`, a slow download is `Unavailable`."""
+        if self._embedder is None:
+            return 0
+        with self._db.autocommit() as tx:
+            texts = store.unembedded(tx, self._embedder.name, user_id, limit, conversation)
+        if texts:
+            self._embedder.prepare(wait=wait)
+            vectors = self._embedder.embed(list(texts.values()))
+            with self._db.autocommit() as tx:
+                store.save_embeddings(tx, self._embedder.name, texts, vectors)
+        return len(texts)
+
+    def _vector(self, text: str) -> Vector | None:
+        try:
+            return self._embedder.embed_query(text) if self._embedder else None
+        except Unavailable:
+            return None
+
+    def _replica(self, user_id: str, project_id: UUID | None) -> "Replica":
+        from whyledger.search.replica import Replica
+
+        key = user_id, project_id
+        with self._lock:
+            if key not in self._replicas:
+                self._replicas[key] = Replica(*key, self._embedder.name if self._embedder else None)
+            replica = self._replicas[key]
+        replica.catch_up(self._db)
+        with self._lock:
+            self._replicas[key] = replica  # weighs it again, now that it may have grown
+        return replica
+
+    def _hits(self, user_id: str, ranked: list["Ranked"]) -> list[Hit]:
+        """Text comes from Postgres every time, so only what is there, and theirs, is shown."""
+        if not ranked:
+            return []
+        with self._db.autocommit() as tx:
+            rows = store.shown(tx, user_id, [each.item_id for each in ranked])
+        return [Hit(**rows[each.item_id] | vars(each)) for each in ranked if each.item_id in rows]

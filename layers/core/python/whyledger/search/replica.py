@@ -1,0 +1,86 @@
+"""Keeps a corpus in step with Postgres, whichever process wrote."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from uuid import UUID
+
+from psycopg.rows import args_row
+
+from whyledger.db.database import Database, Params, Tx
+from whyledger.search.corpus import Corpus, Row
+
+_OWNED = "coalesce(user_id, '') IN (%(user)s, '')"
+# The upper bound passes over the transaction ids that a restored dump brings from another cluster.
+_UNSEEN = """written_in >= pg_snapshot_xmin(%(seen)s::pg_snapshot)
+    AND written_in < pg_snapshot_xmax(pg_current_snapshot())
+    AND NOT pg_visible_in_snapshot(written_in, %(seen)s::pg_snapshot)"""
+_NEWS = f"""
+    SELECT pg_current_snapshot()::text AS snapshot,
+           pg_snapshot_xmax(pg_current_snapshot())
+               < pg_snapshot_xmax(%(seen)s::pg_snapshot) AS rewound,
+           (SELECT stats_reset FROM pg_stat_bgwriter) AS recovered_at,
+           (SELECT count(*) FROM search_items WHERE {_OWNED} AND {_UNSEEN}) AS written,
+           ARRAY(SELECT unnest(row_nums) FROM search_removals
+                 WHERE {_OWNED} AND {_UNSEEN}) AS removed"""
+_ROWS = f"""
+    SELECT row_num, item_id, kind, text, date_part('epoch', at), speaker, conversation, position,
+           coalesce(project_id::text, ''),
+           ARRAY(SELECT date_part('epoch', edge) FROM unnest(valid) span,
+                 unnest(ARRAY[lower(span), coalesce(upper(span), 'infinity')]) edge),
+           replaced_by, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END
+    FROM search_items
+    WHERE {_OWNED} AND (%(project)s::uuid IS NULL OR project_id IS NULL OR project_id = %(project)s)
+    """
+
+
+class Replica:
+    """One user's items in one project, or in all."""
+
+    def __init__(self, user_id: str, project_id: UUID | None, embedder: str | None) -> None:
+        self._params = {"user": user_id, "project": project_id, "embedder": embedder}
+        self._corpus = Corpus()
+        self._seen: str | None = None
+        self._recovered_at: datetime | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def size(self) -> int:
+        return self._corpus.size
+
+    @contextmanager
+    def corpus(self) -> Iterator[Corpus]:
+        with self._lock:
+            yield self._corpus
+
+    def catch_up(self, db: Database) -> None:
+        """Take in everything that has been committed so far."""
+        with self._lock, db.autocommit() as tx:
+            self._catch_up(tx)
+
+    def _catch_up(self, tx: Tx) -> None:
+        params = self._params | {"seen": self._seen}
+        (news,) = tx.rows(_NEWS, params)
+        # After a crash, which resets its statistics, Postgres may use a transaction's id again.
+        crashed = news["recovered_at"] != self._recovered_at
+        afresh = self._seen is None or news["rewound"] or crashed or self._corpus.wasteful
+        self._seen = None  # so that a failure half-way leads to a rebuild
+        self._recovered_at = news["recovered_at"]
+        if afresh:
+            self._corpus = _load(Corpus(), tx, _ROWS, params)
+        else:
+            if news["removed"]:
+                self._corpus.update((), news["removed"])
+            if news["written"]:
+                _load(self._corpus, tx, f"{_ROWS} AND {_UNSEEN}", params)
+        # The rows are at least as new as this snapshot; any that are newer will be read again.
+        self._seen = news["snapshot"]
+
+
+def _load(corpus: Corpus, tx: Tx, sql: str, params: Params) -> Corpus:
+    with tx.connection.cursor(binary=True, row_factory=args_row(Row)) as cursor:
+        cursor.execute(sql, params, prepare=False)
+        while rows := cursor.fetchmany(5_000):
+            corpus.update(rows)
+    return corpus

@@ -1,0 +1,1 @@
+"""Readers of the files that people bring, and their turns."""

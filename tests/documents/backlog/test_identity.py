@@ -1,0 +1,153 @@
+from whyledger.documents.outline import Outline, outline
+from whyledger.publishing.items import render
+
+RESERVE = "As a driver, I want to reserve a charger so that I do not queue."
+BOOK = "As a driver, I want to book a charger ahead so I don't have to queue."
+PAY = "As a driver, I want to pay in the app so that I need no card."
+FAULTS = "As an owner, I want to see faults so that I can send a technician."
+RATE = "As a driver, I want to rate a charger so that others know."
+
+
+def history(*contents):
+    """For each version, its items' ids by title. Outlines go through JSON, as when stored."""
+    previous, versions = None, []
+    for content in contents:
+        plan = outline("user_stories", "jira", "T", content, previous)
+        previous = Outline.model_validate_json(plan.model_dump_json())
+        items = [] if plan.problem else render("user_stories", "jira", "T", content, previous).items
+        assert plan.problem or [item.item_id for item in items] == [
+            item.item_id for item in plan.items
+        ]
+        assert len({item.item_id for item in items}) == len(items)
+        versions.append({item.title: item.item_id for item in items})
+    return versions
+
+
+def bullets(*sentences):
+    return "".join(f"- {sentence}\n" for sentence in sentences)
+
+
+def numbered(*sentences):
+    return "".join(f"### US-{n}\n{sentence}\n" for n, sentence in enumerate(sentences, 1))
+
+
+def test_a_story_moved_and_reworded_keeps_its_id():
+    one, two = history(bullets(RESERVE, PAY, FAULTS), bullets(FAULTS, PAY, BOOK))
+    assert two == {BOOK: one[RESERVE], PAY: one[PAY], FAULTS: one[FAULTS]}
+
+
+def test_a_written_id_holds_through_a_complete_rewrite():
+    one, two = history("### US-1: Sign in\n### US-2: Pay", "### US-1: Log on\n### US-2: Pay")
+    assert two["Log on"] == one["Sign in"]
+
+
+def test_adding_and_dropping_written_ids_changes_nothing():
+    one, two, three = history(bullets(RESERVE, PAY), numbered(PAY, RESERVE), bullets(PAY, RESERVE))
+    assert one == two == three
+
+
+def test_giving_a_sentence_a_title_keeps_its_id():
+    one, two = history(bullets(RESERVE, PAY), f"### US-1: Reservations\n{RESERVE}\n")
+    assert two["Reservations"] == one[RESERVE]
+
+
+def test_renumbering_follows_the_text_not_the_number():
+    one, two = history(numbered(RESERVE, PAY), numbered(FAULTS, BOOK, PAY))
+    assert (two[BOOK], two[PAY]) == (one[RESERVE], one[PAY])
+    assert two[FAULTS] not in one.values()
+
+
+def test_a_new_story_under_a_number_freed_by_renumbering_is_new():
+    one, two = history(numbered(RESERVE, PAY, FAULTS), numbered(RATE, FAULTS))
+    assert two[FAULTS] == one[FAULTS]
+    assert two[RATE] not in one.values()
+
+
+def test_a_new_story_in_a_removed_ones_place_is_new():
+    one, two = history(bullets(PAY, RESERVE), bullets(PAY, RATE))
+    assert two[RATE] not in one.values()
+
+
+def test_a_new_story_reusing_a_removed_ones_written_id_is_new():
+    one, _, three = history(numbered(PAY, RESERVE), numbered(PAY), numbered(PAY, FAULTS))
+    assert three[FAULTS] not in one.values()
+
+
+def test_a_similar_story_under_a_fresh_written_id_is_new():
+    one, two = history(
+        "### US-1: Export monthly report as PDF\n### US-2: Pay",
+        "### US-2: Pay\n### US-3: Export monthly report as CSV",
+    )
+    assert two["Export monthly report as CSV"] not in one.values()
+
+
+def test_a_removed_story_gets_its_id_back_versions_later():
+    one, *_, last = history(
+        bullets(RESERVE, PAY), bullets(PAY), bullets(PAY, RATE), bullets(RATE, PAY, RESERVE)
+    )
+    assert last[RESERVE] == one[RESERVE]
+
+
+def test_ids_survive_a_version_that_was_ambiguous():
+    one, broken, three = history(
+        "### US-1: Sign in\n### US-2: Pay",
+        "### US-1: Sign in\n### US-1: Pay",
+        "### US-1: Log on\n### US-2: Pay",
+    )
+    assert broken == {}
+    assert three == {"Log on": one["Sign in"], "Pay": one["Pay"]}
+
+
+def test_a_copy_of_a_story_is_new_and_the_original_keeps_its_id():
+    variant = PAY.replace("app", "web app")
+    one, two = history(bullets(PAY), bullets(variant, PAY))
+    assert two[PAY] == one[PAY] != two[variant]
+
+
+def test_twins_keep_their_own_ids_when_their_epics_swap_places():
+    web, phone = f"## Epic: Web\n- {PAY}\n", f"## Epic: Phone\n- {PAY}\n"
+    one = outline("user_stories", "jira", "T", web + phone, None)
+    two = outline("user_stories", "jira", "T", phone + web, one)
+    assert {(i.epic, i.item_id) for i in one.items} == {(i.epic, i.item_id) for i in two.items}
+
+
+def test_a_renamed_epic_is_known_by_its_stories():
+    stories = bullets(RESERVE, PAY)
+    one, two = history(f"## Epic: Charging\n{stories}", f"## Epic: On the road\n{stories}")
+    assert two["On the road"] == one["Charging"]
+
+
+def test_an_epic_split_in_two_stays_with_its_name():
+    one, two = history(
+        f"## Epic: Charging\n{bullets(RESERVE, PAY, FAULTS)}",
+        f"## Epic: Charging\n{bullets(RESERVE)}## Epic: Money\n{bullets(PAY, FAULTS)}",
+    )
+    assert two["Charging"] == one["Charging"] != two["Money"]
+
+
+def test_shared_boilerplate_does_not_make_stories_alike():
+    tail = "\nAcceptance criteria:\n- Works on every supported browser, phone and tablet, offline\n"
+    one, two = history(PAY + tail + RESERVE + tail, PAY + tail + FAULTS + tail)
+    assert two[FAULTS] not in one.values()
+
+
+def test_a_story_keeps_its_id_when_a_table_becomes_sections():
+    one, two = history(
+        "| ID | Title | Points |\n|-|-|-|\n| US-1 | Reserve a charger | 3 |\n",
+        f"### US-01: Reserve a charger\n{RESERVE}\n",
+    )
+    assert one == two
+
+
+def test_a_story_is_known_when_both_its_title_and_its_number_change():
+    one, two = history(
+        f"### US-1: Reservations\n{RESERVE}\n### US-2: Pay\n{PAY}",
+        f"### US-1: Pay\n{PAY}\n### US-2: Hold my place in advance of arrival\n{RESERVE}",
+    )
+    assert two["Hold my place in advance of arrival"] == one["Reservations"]
+
+
+def test_rewritten_stories_with_one_number_in_two_epics_each_keep_their_own_issue():
+    backlog = "## Epic: Sell\n### Story 1: {}\n## Epic: Buy\n### Story 1: {}".format
+    one, two = history(backlog("List an item", "Make an offer"), backlog("Advertise", "Bid"))
+    assert (two["Advertise"], two["Bid"]) == (one["List an item"], one["Make an offer"])

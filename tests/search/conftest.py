@@ -1,0 +1,93 @@
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from uuid import uuid4
+
+import pytest
+
+from tests.support.embedders import WordEmbedder
+from whyledger.db.database import Database
+from whyledger.search import store
+from whyledger.search.index import SearchIndex
+from whyledger.search.items import Item
+
+START = datetime(2025, 3, 3, 10, tzinfo=UTC)
+
+
+class ItemTier:
+    """A user of its own in a shared database, and short ways to write and search as them."""
+
+    def __init__(self, db):
+        self.db = db
+        self.user = f"pm-{uuid4().hex}"
+        self.embedder = WordEmbedder(synonyms={"automobile": "car"})
+        self.index = SearchIndex(db, self.embedder)
+        self.keywords = SearchIndex(db, None)
+        self._positions = count()
+
+    def day(self, number):
+        return START + timedelta(days=number)
+
+    def item(self, text, kind="fact", **fields):
+        fields = {"item_id": uuid4(), "user_id": self.user, "at": START} | fields
+        return Item(kind=kind, text=text, **fields)
+
+    def write(self, operation, *arguments):
+        with self.db.transaction() as tx:
+            operation(tx, *arguments)
+
+    def add(self, text, kind="fact", **fields):
+        item = self.item(text, kind, **fields)
+        self.write(store.add, [item])
+        return item.item_id
+
+    def say(self, *texts, conversation="meeting", **fields):
+        return [
+            self.add(
+                text, "turn", conversation=conversation, position=next(self._positions), **fields
+            )
+            for text in texts
+        ]
+
+    def project(self):
+        with self.db.transaction() as tx:
+            return tx.value(
+                "INSERT INTO projects (user_id, name, name_key) VALUES (%s, 'P', %s) "
+                "RETURNING project_id",
+                (self.user, uuid4().hex),
+            )
+
+    def embed(self):
+        while self.index.embed_pending(self.user):
+            pass
+
+    def hits(self, query, **options):
+        return self.index.search(self.user, query, **options).hits
+
+    def ids(self, query, **options):
+        return [hit.item_id for hit in self.hits(query, **options)]
+
+    def texts(self, query, **options):
+        return [hit.text for hit in self.hits(query, **options)]
+
+
+@pytest.fixture(scope="session")
+def shared_search_db(new_database_url):
+    database = Database(new_database_url())
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def shelf(shared_search_db):
+    return ItemTier(shared_search_db)
+
+
+@pytest.fixture
+def other(shared_search_db):
+    return ItemTier(shared_search_db)
+
+
+@pytest.fixture
+def alone(db):
+    """A shelf in a database of its own."""
+    return ItemTier(db)
