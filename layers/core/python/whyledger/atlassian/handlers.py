@@ -43,7 +43,7 @@ def jira_skills(settings: Settings) -> Offered:
 def _reply(
     http: Transport, skill: Skill[Any, Any], call: Callable[[Any], BaseModel], request: BaseModel
 ) -> BaseModel:
-    """Trouble is an answer, so the caller can tell it from a writer that crashed."""
+    """A failure is an answer, so the caller can tell it from a writer that crashed."""
     try:
         result = call(request)
     except skills.SiteError as error:

@@ -1,0 +1,60 @@
+"""Days and times as people give them. A time with no zone is in UTC."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+YEARS = range(1900, 2201)
+_LATEST_ZONE = timedelta(hours=14)
+_CLOCK_DRIFT = timedelta(minutes=5)
+
+
+def as_of(given: object) -> datetime:
+    """The moment to look back from. A day means its end, so all that happened on it counts."""
+    read = _read(given)
+    return read if isinstance(read, datetime) else datetime.combine(read, time.max, UTC)
+
+
+def past(given: object) -> datetime:
+    """When something happened. A day means its noon, which is that day in nearly every zone."""
+    read, now = _read(given), datetime.now(UTC)
+    if isinstance(read, datetime):
+        moment, is_future = read, read > now + _CLOCK_DRIFT
+    else:
+        moment = datetime.combine(read, time(12), UTC)
+        is_future = read > (now + _LATEST_ZONE).date()
+    if is_future:
+        raise ValueError("that is in the future; give a past day or time")
+    return min(moment, now)
+
+
+def _read(given: object) -> date | datetime:
+    text = str(given).strip().upper()
+    day_chars = len("2026-01-31")
+    try:
+        read = date.fromisoformat(text[:day_chars])
+        if len(text) > day_chars:
+            # An unescaped + in a query string arrives as a space.
+            clock = time.fromisoformat(text[day_chars + 1 :].replace(" ", "+"))
+            read = datetime.combine(read, clock, clock.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ValueError("give a date such as 2026-01-31, or an RFC 3339 time") from None
+    return read
+
+
+def _in_known_years(given: object) -> datetime:
+    moment = past(given)
+    if moment.year not in YEARS:
+        raise ValueError(f"give a day in the year {YEARS[0]} or later")
+    return moment
+
+
+AsOf = Annotated[
+    datetime,
+    BeforeValidator(as_of),
+    Field(description="A time, or a date for the end of that day in UTC."),
+]
+Past = Annotated[
+    datetime, BeforeValidator(_in_known_years), Field(description="A past time, or a past day.")
+]

@@ -1,0 +1,1 @@
+"""References such as D-7 and Q-2."""
