@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict
 
 from whyledger import limits
 from whyledger.documents.backlog.cleanup import tidied
-from whyledger.documents.backlog.drafts import Ambiguous
 from whyledger.documents.backlog.excess import refuse_excess
 from whyledger.documents.backlog.identity import Identity, Kind, describe, recognise
 from whyledger.documents.backlog.reader import Backlog, read_backlog
@@ -63,10 +62,9 @@ def outline(
     kind = sole_kind(artifact_type, publish_target)
     backlog, problem = _NO_STORIES, None
     if artifact_type == "user_stories":
-        try:
-            backlog = read_backlog(list(tidied(text)))
-        except Ambiguous as refusal:
-            problem = None if kind else refusal.detail
+        backlog = read_backlog(list(tidied(text)))
+        if backlog.problem:
+            problem, backlog = None if kind else backlog.problem.detail, _NO_STORIES
     previous = previous or Outline()
     # An ambiguous version passes the ids on untouched, for the version that mends it.
     result = (

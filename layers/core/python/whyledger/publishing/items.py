@@ -78,6 +78,8 @@ def _issues(blocks: Sequence[Block], outline: Outline, warnings: list[str]) -> I
     typed = list(units(blocks))
     text = list(tidied(typed))
     backlog = read_backlog(text)
+    if backlog.problem:
+        raise backlog.problem
     entries = [*backlog.epics, *backlog.stories]
     # Matching again, not counting off, keeps an outline stored by an older parser usable.
     identities = identify(backlog, outline).items

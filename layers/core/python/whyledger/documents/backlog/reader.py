@@ -1,6 +1,6 @@
 """A backlog's epics and stories: summaries merged with their details, and the whole checked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from whyledger import limits
@@ -35,6 +35,7 @@ class Backlog:
     stories: tuple[Entry, ...]
     warnings: tuple[str, ...]
     struck_lines: frozenset[int] = frozenset()  # of the epics and stories that were left out
+    problem: Ambiguous | None = None  # the first reason why it cannot be published as written
 
     def owners(self) -> dict[int, int]:
         """Whose each line is, as an index into the epics followed by the stories."""
@@ -46,38 +47,30 @@ class Backlog:
 
 
 def read_backlog(units: Sequence[Unit]) -> Backlog:
-    """Read tidied units. Raises `Ambiguous` with the line, or `Invalid` for too many stories."""
+    """Read tidied units. Raises `Invalid` for too many stories."""
     scan = Scan(units)
     for draft in scan.stories:
         _fill(draft)
     found = standing(scan.epics, _without_background(_without_example(scan.stories, scan.epics)))
-    groups = merged(found.stories)
-    if len(groups) > limits.BACKLOG_STORIES:
+    problems: list[Ambiguous] = []
+    groups = merged(found.stories, problems)
+    if len(groups) > limits.BACKLOG_STORIES and not problems:
         raise too_many("stories", groups[limits.BACKLOG_STORIES][0].opening.line)
-    epics = Epics(found.epics)
+    epics = Epics(found.epics, problems)
     warnings = found.warnings
     stories = tuple(_story(group, epics, warnings) for group in groups)
-    _refuse_unfilled(epics.drafts, groups)
-    if not stories and found.struck_lines:
-        line = min(found.struck_lines)
-        raise Ambiguous(
-            f"Every story is struck through, from line {line} on. Restore one, or add another.",
-            line=line,
-        )
+    problems += _untitled(stories)
+    problems += _unfilled(epics.drafts, groups)
     if not stories:
-        raise Ambiguous(
-            "No story was found from line 1 on. Give each story a heading like "
-            '"### US-1: Reset a password", or a line like "As a member, I want to reset my '
-            'password so that I can sign in", outside any code block.',
-            line=1,
-        )
-    if len(epics.drafts) > limits.BACKLOG_STORIES:
+        problems.append(_no_stories(found.struck_lines))
+    if len(epics.drafts) > limits.BACKLOG_STORIES and not problems:
         raise too_many("epics", epics.drafts[limits.BACKLOG_STORIES].opening.line)
     return Backlog(
         tuple(Entry(e.name.title, e.name, e.opening, tuple(e.body)) for e in epics.drafts),
         stories,
         tuple(warnings),
         found.struck_lines,
+        next(iter(problems), None),
     )
 
 
@@ -138,12 +131,7 @@ def _story(group: list[StoryDraft], epics: Epics, warnings: list[str]) -> Entry:
     sentence = next((d.sentence for d in group if d.sentence), "")
     titles = [first.name.title, first.details.labels.get("title"), first.details.heading]
     titles += [*(d.name.title for d in group), sentence, plain]
-    title = next((text for text in titles if text and not sentences.is_role(text, sentence)), None)
-    if not title:
-        raise Ambiguous(
-            f"Line {line}: the story has no title and no sentence. Write one, or remove it.",
-            line=line,
-        )
+    title = next((text for text in titles if text and not sentences.is_role(text, sentence)), "")
     written = [d.details.estimate for d in group if d.details.estimate is not None]
     numbers = [number for number in map(estimates.points, written) if number is not None]
     unread = [value for value in written if not estimates.is_unestimated(value)]
@@ -170,14 +158,37 @@ def _story(group: list[StoryDraft], epics: Epics, warnings: list[str]) -> Entry:
     )
 
 
-def _refuse_unfilled(epics: list[EpicDraft], groups: list[list[StoryDraft]]) -> None:
+def _no_stories(struck_lines: frozenset[int]) -> Ambiguous:
+    if struck_lines:
+        line = min(struck_lines)
+        return Ambiguous(
+            f"Every story is struck through, from line {line} on. Restore one, or add another.",
+            line=line,
+        )
+    return Ambiguous(
+        "No story was found from line 1 on. Give each story a heading like "
+        '"### US-1: Reset a password", or a line like "As a member, I want to reset my '
+        'password so that I can sign in", outside any code block.',
+        line=1,
+    )
+
+
+def _untitled(stories: Sequence[Entry]) -> Iterator[Ambiguous]:
+    for line in (story.opening.line for story in stories if not story.title):
+        yield Ambiguous(
+            f"Line {line}: the story has no title and no sentence. Write one, or remove it.",
+            line=line,
+        )
+
+
+def _unfilled(epics: list[EpicDraft], groups: list[list[StoryDraft]]) -> Iterator[Ambiguous]:
     texts = [(epic.opening.line, epic.name.title) for epic in epics]
     for first, *_ in groups:
         texts.append((first.opening.line, first.title))
         texts.append((first.details.sentence_line or first.opening.line, first.sentence))
     for line, text in sorted(texts):
         if sentences.is_unfilled(text):
-            raise Ambiguous(
+            yield Ambiguous(
                 f'Line {line} is an unfilled template: "{text}". Fill it in, or remove it.',
                 line=line,
             )

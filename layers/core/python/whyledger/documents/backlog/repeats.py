@@ -18,7 +18,7 @@ def is_summary(draft: StoryDraft) -> bool:
     return not (told or draft.opening.level)
 
 
-def merged(drafts: list[StoryDraft]) -> list[list[StoryDraft]]:
+def merged(drafts: list[StoryDraft], problems: list[Ambiguous]) -> list[list[StoryDraft]]:
     """Each story's drafts, the fullest first, with the stories in the order of those."""
     groups: list[list[StoryDraft]] = []
     by_ref: dict[str | None, list[list[StoryDraft]]] = defaultdict(list)
@@ -28,7 +28,10 @@ def merged(drafts: list[StoryDraft]) -> list[list[StoryDraft]]:
         same = by_ref[ref] if ref else []
         group = None
         if is_summary(draft):
-            group = _summarised(draft, same, by_title.get(title))
+            try:
+                group = _summarised(draft, same, by_title.get(title))
+            except Ambiguous as problem:
+                problems.append(problem)
             if not group and draft.aside and not draft.sentence:
                 continue
         if group:
@@ -36,7 +39,9 @@ def merged(drafts: list[StoryDraft]) -> list[list[StoryDraft]]:
             continue
         for first, *_ in same:
             if not (draft.name.counted and first.name.counted and _apart(draft, first)):
-                raise _repeated("story", draft.name, first.opening.line, draft.opening.line)
+                lines = first.opening.line, draft.opening.line
+                problems.append(_repeated("story", draft.name, *lines))
+                break
         groups.append([draft])
         same.append(groups[-1])
         by_title.setdefault(title, groups[-1])
@@ -111,7 +116,8 @@ def _repeated(kind: str, name: Name, *lines: int) -> Ambiguous:
 class Epics:
     """The distinct epics. One may be listed, opened, and named by its stories."""
 
-    def __init__(self, drafts: Iterable[EpicDraft]) -> None:
+    def __init__(self, drafts: Iterable[EpicDraft], problems: list[Ambiguous]) -> None:
+        self._problems = problems
         self.drafts: list[EpicDraft] = []
         self._index: dict[object, int] = {}
         for draft in sorted(drafts, key=lambda draft: not draft.opening.level):
@@ -125,8 +131,9 @@ class Epics:
             known = self.drafts[index]
             renamed = not name.title.casefold().startswith(known.name.title.casefold())
             if renamed and draft.opening.level:
-                raise _repeated("epic", name, known.opening.line, draft.opening.line)
-            if not (name.ref and known.name.ref and name.ref != known.name.ref):
+                lines = known.opening.line, draft.opening.line
+                self._problems.append(_repeated("epic", name, *lines))
+            elif not (name.ref and known.name.ref and name.ref != known.name.ref):
                 known.body += [draft.opening, *draft.body] * bool(renamed or draft.body)
                 return index
         self.drafts.append(draft)
