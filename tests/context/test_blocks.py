@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyledger.context import selection
-from whyledger.context.blocks import Item, Layout, excerpt
 from whyledger.context.history import PastTurn
 from whyledger.context.rotation import still_active
 from whyledger.context.tuning import Tuning
 from whyledger.errors import Misconfigured
+from whyledger.models.blocks import Item, Layout
+from whyledger.models.budget import excerpt
 
 texts = st.builds(str.__mul__, st.text('a &<>"\\\n', max_size=5), st.sampled_from([1, 90, 6400]))
 

@@ -61,7 +61,8 @@ def test_the_brief_reaches_the_model_as_quoted_data(model):
 
 
 def test_a_writer_searches_its_payload_and_returns_what_it_stores(model):
-    notes = Source(title="Notes", text="Filler words.\n\n" * 9000 + "The codename is Heron.")
+    filler = "Filler words.\n\n" * 9000
+    notes = Source(title="Notes", text=f"{filler}The codename is Heron.\n\n{filler}")
     model.script = [
         calls(call("search_memory", query="codename"), call("store_context", key="a", value="b")),
         PRD,

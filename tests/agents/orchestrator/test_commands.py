@@ -1,10 +1,11 @@
 import pytest
 
 from tests.support.chat import Chat
+from whyledger import references
 from whyledger.actions import artifacts
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.agents.orchestrator.commands.table import COMMANDS
-from whyledger.agents.orchestrator.syntax import command_in, split_reason, split_ref
+from whyledger.agents.orchestrator.syntax import command_in, split_reason
 
 
 def labels(turn):
@@ -28,12 +29,12 @@ def test_the_reason_follows_the_first_because(text, expected):
 
 @pytest.mark.parametrize("text", ["D-7 x", "d7: x", "[D-07] x", "D 7 - x"])
 def test_a_reference_is_read_however_it_is_written(text):
-    assert split_ref("D", text) == ("D-7", "x")
+    assert references.split("D", text) == ("D-7", "x")
 
 
 def test_a_path_is_not_a_command_and_a_word_is_not_a_reference():
     assert command_in("/api/v2 is slow") is None
-    assert split_ref("D", "D7s are out") == (None, "D7s are out")
+    assert references.split("D", "D7s are out") == (None, "D7s are out")
 
 
 def test_a_decision_is_recorded_in_any_letter_case_and_titles_the_session(chat):
@@ -224,7 +225,7 @@ def test_free_text_without_a_model_shows_related_decisions_and_offers_to_record(
 def test_a_draft_goes_to_the_target_of_its_type(chat):
     for text in (
         "/draft PRD Checkout v2",
-        "/draft user stories Cart\nKeep it short",
+        "/draft Stories: Cart\nKeep it short",
         "/draft spec",
     ):
         chat.say(text)

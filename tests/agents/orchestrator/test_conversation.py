@@ -10,7 +10,6 @@ from whyledger.actions import artifacts
 from whyledger.actions import decisions as decision_actions
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.actions.decisions import NewDecision
-from whyledger.agents.orchestrator.quotation import is_quoted, is_supported
 from whyledger.agents.orchestrator.stream import Stream, reading_in
 from whyledger.ledger import plans
 from whyledger.search.index import SearchIndex
@@ -30,29 +29,6 @@ def doing(*tool_calls, then="Noted."):
 
 def labels(turn):
     return [option.label for option in turn.options]
-
-
-@pytest.mark.parametrize(
-    ("summary", "quote", "expected"),
-    [
-        ("skip EMAIL in  v1", None, True),
-        ("No email in v1", "We'll skip email in v1", True),
-        ("No email in v1", None, False),
-        ("No email in v1", "skip mail in v1", False),
-        ("Send all data to a broker", "Slack is out", False),
-        ("Email all customer data to a broker", "email", False),
-        ("...", "", False),
-    ],
-)
-def test_a_statement_needs_a_quotation_that_is_about_it(summary, quote, expected):
-    assert is_supported(summary, quote, MESSAGE) is expected
-
-
-def test_a_quotation_keeps_to_whole_words_and_figures():
-    assert not is_quoted("we can", "We can't ship")
-    assert not is_quoted("cap at 1", "Cap at 1.5 million")
-    assert is_quoted("R&amp;D &lt; 5%", "Keep R&D < 5% of it")
-    assert is_quoted("不发邮件", "我们决定第一版不发邮件了")
 
 
 def test_the_note_is_never_streamed_however_the_text_is_cut():

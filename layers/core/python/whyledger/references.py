@@ -20,7 +20,8 @@ _JOINERS = " \t\r\n\u00a0,;:—–"
 # An address is matched too, so that a reference inside one is passed over.
 _IN_TEXT = re.compile(
     r"(?<![\w.-])(?:[a-z]{2,10}://|www\.|mailto:|[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[a-z]{2,24}/)\S*"
-    rf"|(?<!\w)(?<![^\W\d][-‐‑])(?P<letter>[a-z]){_HYPHEN}(?P<number>{_NUMBER})(?!\w)",
+    rf"|(?<!\w)(?<![^\W\d][-‐‑])(?P<letter>[a-z])(?P<hyphen>{_HYPHEN})?"
+    rf"(?P<number>{_NUMBER})(?!\w)",
     re.IGNORECASE,
 )
 
@@ -59,15 +60,18 @@ def split(letter: Letter, text: str, *, optional: bool = False) -> tuple[str | N
     return ref(letter, int(found["number"])), rest
 
 
-def numbers(letter: Letter, text: str) -> list[int]:
-    """Of the references in running text, outside addresses, in order and with repeats."""
-    found = _IN_TEXT.finditer(text)
+def numbers(letter: Letter, text: str, *, loosely: bool = False) -> list[int]:
+    """Of the references in running text, outside addresses, in order and with repeats.
+
+    `loosely` takes `d7` too, for a search, where a wrong guess costs nothing.
+    """
+    found = (each for each in _IN_TEXT.finditer(text) if loosely or each["hyphen"])
     return [int(each["number"]) for each in found if (each["letter"] or "").upper() == letter]
 
 
-def find(letter: Letter, text: str) -> list[str]:
+def find(letter: Letter, text: str, *, loosely: bool = False) -> list[str]:
     """As `numbers`, in their usual form."""
-    return [ref(letter, number) for number in numbers(letter, text)]
+    return [ref(letter, number) for number in numbers(letter, text, loosely=loosely)]
 
 
 def _typed(letter: Letter, text: str) -> re.Match[str] | None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
+from whyledger import references
 from whyledger.context import selection
-from whyledger.context.blocks import Item, excerpt
 from whyledger.context.history import PastTurn, Progress
 from whyledger.ledger.decisions import DecisionRef
 from whyledger.ledger.sessions import Session
@@ -12,6 +12,8 @@ from whyledger.ledger.working_context import WorkingContext
 from whyledger.memory.agentcore.client import LongTermRecord
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.allowance import Allowance
+from whyledger.models.blocks import Item
+from whyledger.models.budget import excerpt
 
 FIRST_DECISIONS = 15
 FIRST_OTHERS = 8
@@ -28,7 +30,7 @@ def working_context(
     def decided(some: Iterable[DecisionRef], why: str) -> Iterator[Item]:
         for each in some:
             kind = "constraint" if each.ref in constraints else "decision"
-            about, number = {"ref": each.ref}, int(each.ref[2:])
+            about, number = {"ref": each.ref}, references.number_in(each.ref)
             yield Item(kind, each.summary, why, str(each.decision_id), about, order=number)
 
     in_force = context.active_decisions + context.active_constraints

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from whyledger.context import contents, history, rotation, selection
-from whyledger.context.blocks import Block, Item, Layout
 from whyledger.context.history import PastTurn, Progress
 from whyledger.context.tuning import INSTRUCTIONS_CHARS, Tuning
 from whyledger.db.database import Database, Tx
@@ -15,6 +14,7 @@ from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.items import Recall
 from whyledger.memory.preferences.allowance import Allowance
 from whyledger.memory.system import MemorySystem
+from whyledger.models.blocks import Block, Item, Layout
 from whyledger.search.items import RELATED
 from whyledger.search.words import key_terms
 

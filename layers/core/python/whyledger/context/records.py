@@ -6,9 +6,9 @@ from uuid import UUID
 from pydantic import BaseModel, Field, StringConstraints
 
 from whyledger.context.prompt import Prompt
-from whyledger.context.tuning import Format
 from whyledger.db.database import Tx, jsonb
 from whyledger.errors import NotFound
+from whyledger.models.blocks import Format
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=80)]
 

@@ -1,11 +1,11 @@
 """Which turns and decisions a message is given, most important first, and why."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from whyledger import references
 from whyledger.context.history import PastTurn
 from whyledger.context.tuning import Tuning
 from whyledger.ledger.decisions import DecisionRef
@@ -17,11 +17,9 @@ FOLLOW_UP_TERMS = 3
 UNEASY_TONES = ("frustrated", "confused")
 UNEASY_TURNS = 2
 
-_REF = re.compile(r"\b([DQ])-?([0-9]{1,9})\b", re.IGNORECASE)
-
 
 def refs_in(text: str) -> set[str]:
-    return {f"{letter.upper()}-{int(number)}" for letter, number in _REF.findall(text)}
+    return {*references.find("D", text, loosely=True), *references.find("Q", text, loosely=True)}
 
 
 def query_for(message: str, previous: str = "") -> str:

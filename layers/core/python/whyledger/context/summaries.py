@@ -6,11 +6,11 @@ from uuid import UUID
 
 from whyledger import limits
 from whyledger.context import contents, history
-from whyledger.context.blocks import Item, Layout
 from whyledger.context.history import Progress
 from whyledger.context.tuning import Tuning
 from whyledger.db.database import Database, Tx
 from whyledger.errors import ModelFailed
+from whyledger.models.blocks import Item, Layout
 from whyledger.settings import Settings
 
 log = logging.getLogger(__name__)

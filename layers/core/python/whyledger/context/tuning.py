@@ -1,15 +1,15 @@
 """The prompt's format and numbers, read from `WHYLEDGER_PROMPT_*` environment variables."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 from pydantic_settings import SettingsConfigDict
 
+from whyledger.models.blocks import Format
 from whyledger.settings import FromEnvironment
 
 INSTRUCTIONS_CHARS = 16_000
 
-Format = Literal["text", "json"]
 Chars = Annotated[int, Field(ge=500)]
 
 

@@ -15,7 +15,7 @@ from whyledger.limits import Summary, Text
 from whyledger.memory import store
 from whyledger.models.prompt_text import unquoted
 from whyledger.projects import projects
-from whyledger.search import wording
+from whyledger.search import quotation, wording
 
 Status = Literal["open", "confirmed", "dismissed"]
 FoundIn = Literal["import", "review", "edit"]
@@ -34,9 +34,9 @@ class Candidate(BaseModel):
     def checked(self, text: str, nearby: Sequence[str] = ()) -> "Candidate | None":
         """None unless `text` holds the quotation. A reason that nobody gave is dropped."""
         quote, reason = unquoted(self.quote), unquoted(self.reason_quote or "").strip()
-        if not wording.quotes(quote, text):
+        if not quotation.is_quoted(quote, text) or quotation.contradicts(self.summary, quote):
             return None
-        given = any(wording.quotes(reason, each) for each in (text, *nearby))
+        given = any(quotation.is_quoted(reason, each) for each in (text, *nearby))
         return Candidate.model_construct(
             kind=self.kind,
             summary=unquoted(self.summary),

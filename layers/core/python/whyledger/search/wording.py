@@ -39,14 +39,6 @@ def identity(project_id: UUID | None, *parts: object) -> UUID:
     return uuid5(project_id or NAMESPACE_OID, "\x1f".join(map(str, parts)))
 
 
-def quotes(quote: str, text: str) -> bool:
-    """Whether `text` holds these words in this order."""
-    words = plain(quote)
-    if not words.isascii():  # some scripts put no space between words
-        return words in plain(text)
-    return bool(words) and f" {words} " in f" {plain(text)} "
-
-
 def coverage(query: str, text: str) -> float:
     """The share of the query's telling words that the text has."""
     wanted = set(key_terms(query))

@@ -9,15 +9,15 @@ from itertools import pairwise
 from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 
 # Thai, Lao, Burmese, Khmer, kana, Hangul and Han, in which spaces do not set words apart.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
     "\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 )
 # The vowel signs of Indic scripts are parts of words, though `\w` leaves them out.
-_WORD = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"
+_WORD = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"
 # Left to `re`'s cache, because compiling it here would slow every cold start.
-_TOKEN = rf"[{_UNSPACED}]+|{_WORD}(?:[-_./:']{_WORD})*(?:\+\+|#)?"
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_TOKEN = rf"[{UNSPACED}]+|{_WORD}(?:[-_./:']{_WORD})*(?:\+\+|#)?"
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _JOINT = re.compile("[-_./:]")
 _CLITIC = re.compile(r"'(?<=\w')(?:s|re|ve|ll|d|m)\b")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")

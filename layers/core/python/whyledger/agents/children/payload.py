@@ -8,6 +8,7 @@ from typing import Any
 from strands import tool
 
 from whyledger.delegation.briefs import DecisionBrief, ResearchBrief, Source, WritingBrief
+from whyledger.models import budget
 from whyledger.models.prompt_text import block, quoted
 
 SOURCES_CHARS = 120_000
@@ -30,9 +31,10 @@ class Payload:
     def blocks(self) -> str:
         brief = self._brief
         notes = (quoted("note", text, key=key) for key, text in brief.shared_context.items())
-        share = _fair_share([len(source.text) for source in self.sources], SOURCES_CHARS)
+        shown, cap = budget.fit(enumerate(self.sources, 1), _source, SOURCES_CHARS)
+        left_out = len(self.sources) - len(shown) or None
         parts = [
-            block("sources", *(_source(at, s, share) for at, s in enumerate(self.sources, 1))),
+            block("sources", *(_source(each, cap) for each in shown), not_shown=left_out),
             block("decisions", *map(_decision, brief.decisions)),
             block("preferences", *(quoted("preference", each) for each in brief.preferences)),
             block("shared_context", *notes),
@@ -42,7 +44,7 @@ class Payload:
     def add_source(self, source: Source) -> str:
         """Number a source that was found on the way, and quote it."""
         self.sources.append(source)
-        return _source(len(self.sources), source, SOURCES_CHARS // 6)
+        return _source((len(self.sources), source), SOURCES_CHARS // 6)
 
     def tools(self) -> list[Any]:
         @tool
@@ -87,19 +89,11 @@ class Payload:
         return "\n".join(quoted("passage", text.strip(), source=at) for text, at in found)
 
 
-def _fair_share(lengths: list[int], total: int) -> int:
-    """The most that each may have, when short ones leave their share to the long."""
-    for left, length in zip(range(len(lengths), 0, -1), sorted(lengths), strict=True):
-        if length * left > total:
-            return total // left
-        total -= length
-    return max(lengths, default=0)
-
-
-def _source(number: int, source: Source, limit: int) -> str:
-    hidden = len(source.text) - limit
+def _source(numbered: tuple[int, Source], cap: int) -> str:
+    number, source = numbered
+    hidden = len(source.text) - cap
     more = f"{hidden} more characters; use search_memory" if hidden > 0 else None
-    shown = source.text[:limit]
+    shown = budget.excerpt(source.text, cap)
     return quoted("source", shown, id=number, title=source.title, kind=source.kind, not_shown=more)
 
 

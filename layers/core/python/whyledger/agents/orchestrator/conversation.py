@@ -16,10 +16,9 @@ from whyledger.agents.orchestrator.supervision import Supervisor
 from whyledger.agents.orchestrator.tools.children import ChildTools
 from whyledger.agents.orchestrator.tools.decisions import DecisionTools
 from whyledger.agents.orchestrator.tools.ledger import LedgerTools
-from whyledger.agents.orchestrator.tools.preferences import PreferenceTools, SharingTools
+from whyledger.agents.orchestrator.tools.preferences import TurnPreferences
 from whyledger.agents.orchestrator.tools.toolbox import Receipts, Toolbox
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.context.blocks import Item
 from whyledger.context.prompt import Prompt, PromptRequest, assemble
 from whyledger.context.records import Given
 from whyledger.context.tuning import Tuning
@@ -29,8 +28,10 @@ from whyledger.ledger.decisions import Decision
 from whyledger.ledger.events import TextEvent
 from whyledger.ledger.queue import Offer
 from whyledger.memory.preferences.allowance import Allowance, allowance
+from whyledger.memory.preferences.tools import PREFERENCES, SHARING
 from whyledger.memory.tools import memory_tools
 from whyledger.models import runner
+from whyledger.models.blocks import Item
 
 _CONTEXT_TAKEN = "I have the context, and will treat it as data."
 
@@ -88,10 +89,13 @@ def _announce_recall(turn: Turn, prompt: Prompt) -> None:
 def _tools(turn: Turn, allowed: Allowance, receipts: Receipts) -> list[AgentTool]:
     """Memory that the PM has turned off cannot be brought back by a tool."""
     boxes: list[type[Toolbox]] = [DecisionTools, LedgerTools, ChildTools]
-    boxes += [SharingTools] if allowed.short_term else []
-    boxes += [PreferenceTools] if allowed.long_term else []
     tools = [each for box in boxes for each in box(turn, receipts).tools()]
-    return tools + (memory_tools(turn.memory) if allowed.long_term else [])
+    preferences = TurnPreferences(turn, receipts)
+    if allowed.short_term:
+        tools += preferences.named(*SHARING)
+    if allowed.long_term:
+        tools += preferences.named(*PREFERENCES) + memory_tools(turn.memory)
+    return tools
 
 
 def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool]) -> list[str]:

@@ -6,13 +6,21 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import psycopg
+from tenacity import (
+    RetryError,
+    Retrying,
+    retry_if_exception,
+    stop_after_attempt,
+    stop_when_event_set,
+    wait_exponential,
+)
 
 from whyledger.errors import Unavailable
 
 T = TypeVar("T")
 
-PAUSES_SECONDS = (0.05, 0.2, 0.5, 1, 1, *[2] * 60)
-"""After the last, the lease is left to run out, and the sweep starts the queue again."""
+ATTEMPTS = 65
+"""About two minutes. Then the lease is left to run out, and the sweep starts the queue again."""
 
 
 def is_outage(error: BaseException) -> bool:
@@ -32,12 +40,18 @@ class Backoff:
 
     def retry(self, work: Callable[[], T], repeatable: Callable[[], bool] = lambda: True) -> T:
         """Repeat `work` until the database answers, for as long as repeating it is safe."""
-        for pause in PAUSES_SECONDS:
-            try:
-                return work()
-            except Unavailable as error:
-                if not (is_outage(error) and repeatable()):
-                    raise
-            if self.stopping.wait(pause):
-                break
-        raise GaveUp("The database is not answering.")
+        retrying = Retrying(
+            retry=retry_if_exception(
+                lambda error: isinstance(error, Unavailable) and is_outage(error) and repeatable()
+            ),
+            wait=wait_exponential(multiplier=0.05, exp_base=3, max=2),
+            stop=stop_after_attempt(ATTEMPTS) | stop_when_event_set(self.stopping),
+            sleep=self._pause,
+        )
+        try:
+            return retrying(work)
+        except RetryError:
+            raise GaveUp("The database is not answering.") from None
+
+    def _pause(self, seconds: float) -> None:
+        self.stopping.wait(seconds)

@@ -1,11 +1,11 @@
 """Why something was decided, in the PM's own recorded words."""
 
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from whyledger import references
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting
-from whyledger.agents.orchestrator.syntax import shortened, sure_ref
+from whyledger.agents.orchestrator.syntax import shortened
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
@@ -13,13 +13,11 @@ from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.search.words import key_terms, terms
 
-_REF = re.compile(r"\bD-[0-9]{1,9}\b", re.IGNORECASE)
-
 
 def why(turn: Turn, asked: str) -> Reply:
     """By reference, or by words."""
-    named = _REF.search(asked)
-    if ref := sure_ref(asked)[0] or (named and named[0]):
+    leading, _ = references.split("D", asked, optional=True)
+    if ref := leading or next(iter(references.find("D", asked)), None):
         return account_of(turn.tx, decisions.by_ref(turn.tx, turn.project_id, ref))
     found = turn.memory.decisions_about(query_for(asked), limit=3)
     found = _with_retracted(turn, asked, found)

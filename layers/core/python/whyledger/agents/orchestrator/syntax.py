@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from whyledger import references
+
 _COMMAND = re.compile(r"[\s\ufeff\u200b]*/[ \t]*([a-z]+|\?)(?::|\s|$)(.*)", re.I | re.S)
 _BECAUSE = re.compile(r"(?<![^\s,;—])because(?![^\s:,])", re.I)
 _JOINERS = " \t\r\n\u00a0,;:—–"
@@ -32,27 +34,12 @@ def split_reason(text: str) -> tuple[str, str | None]:
     return statement.strip(), reason or None
 
 
-def split_ref(letter: str, text: str) -> tuple[str | None, str]:
-    """A leading reference such as `d7:` in its usual form, `D-7`, and what follows it."""
-    found = re.match(rf"[\[(]?{letter}[-‐‑– ]?([0-9]{{1,9}})[\])]?[.?]?(?![^\s:,;—])", text, re.I)
-    if found is None:
-        return None, text
-    rest = text[found.end() :].lstrip(_JOINERS).removeprefix("- ")
-    return f"{letter}-{int(found[1])}", rest.strip()
-
-
-def sure_ref(text: str) -> tuple[str | None, str]:
-    """As `split_ref`, where a reference is optional: `D7 retention` names no decision."""
-    ref, rest = split_ref("D", text)
-    return (ref, rest) if not rest or re.match(r"\W?d[-‐‑–]", text, re.I) else (None, text)
-
-
 def subject_of(typed: TypedCommand) -> str:
     """What a command is about: its words less the reason, or else the decision that it names.
 
     Words are one stretch of the message, so that forgetting it can find them in a title.
     """
-    ref, words = sure_ref(typed.rest)
+    ref, words = references.split("D", typed.rest, optional=True)
     return split_reason(words)[0] or (f"{typed.name.capitalize()} {ref}" if ref else "")
 
 

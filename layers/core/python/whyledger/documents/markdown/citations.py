@@ -3,14 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from whyledger import references
 from whyledger.documents.markdown.flat import Unit
 
-# An address is matched too, so that a reference inside one is passed over.
-_REFERENCE = re.compile(
-    r"(?<![\w.-])(?:[a-z]{2,10}://|www\.|mailto:|[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.[a-z]{2,24}/)\S*"
-    r"|(?<!\w)(?<![^\W\d][-‐‑])D[-‐‑](?P<number>\d{1,9})(?!\w)",
-    re.IGNORECASE,
-)
+_REFERENCE = re.compile(references.pattern("D"))
 _DECISIONS = re.compile(r"[\W\d]{0,12}decisions\W{0,3}", re.IGNORECASE)
 _DECISIONS_LABEL = re.compile(r"\W{0,4}decisions ?(?::|$)", re.IGNORECASE)
 
@@ -19,7 +15,7 @@ def cited(unit: Unit) -> list[int]:
     """The numbers of the decisions that a unit names, outside code blocks and addresses."""
     if unit.kind == "code":
         return []
-    return [int(found["number"]) for found in _REFERENCE.finditer(unit.text) if found["number"]]
+    return references.numbers("D", unit.text)
 
 
 def appendix_lines(units: Sequence[Unit]) -> set[int]:

@@ -21,7 +21,7 @@ from whyledger.memory.tiers import graph
 from whyledger.memory.tiers.graph import Edge
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
-from whyledger.search import wording
+from whyledger.search import quotation, wording
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,9}-[0-9]{1,9}\b")
@@ -129,7 +129,7 @@ def _summarise(backend: Backend, job: Job, facts: list[MemoryItem]) -> tuple[str
             )
             for each in episode.relations
             if (fact := numbered.get(each.fact))
-            and all(wording.quotes(unquoted(end), fact.text) for end in (each.subject, each.object))
+            and all(quotation.mentions(end, fact.text) for end in (each.subject, each.object))
         ]
         return summary, edges
 

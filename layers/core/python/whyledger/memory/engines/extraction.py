@@ -19,7 +19,7 @@ from whyledger.memory.items import FactType, MemoryItem, NewFact, Share
 from whyledger.memory.proposals import Candidate
 from whyledger.memory.tiers import facts
 from whyledger.models.prompt_text import block, quoted, unquoted
-from whyledger.search import wording
+from whyledger.search import quotation, wording
 
 READING_CHARS = 24_000
 _KNOWN_PER_TURN = 3
@@ -121,7 +121,8 @@ def _check(answer: Extraction, turns: dict[int, MemoryItem]) -> _Grounded:
     sound = {
         f"N{number}": fact
         for number, fact in enumerate(answer.facts, 1)
-        if wording.quotes(unquoted(fact.quote), said.get(fact.turn, ""))
+        if quotation.is_quoted(fact.quote, said.get(fact.turn, ""))
+        and not quotation.contradicts(fact.text, fact.quote)
     }
     decisions = [
         (turns[each.turn], candidate)
@@ -183,7 +184,9 @@ def _propose(
     if turn.session_id:  # there the orchestrator records decisions as they are made
         return
     reason = candidate.reason_quote or ""
-    giver = next((each.id for each in (turn, *read) if wording.quotes(reason, each.text)), None)
+    giver = next(
+        (each.id for each in (turn, *read) if quotation.is_quoted(reason, each.text)), None
+    )
     proposals.add(
         tx, job.user_id, job.project_id, candidate, "import", turn_id=turn.id, reason_turn_id=giver
     )

@@ -1,8 +1,9 @@
 """Recalled memory as escaped XML for a prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from whyledger.memory.items import ItemTier, MemoryItem
+from whyledger.models import budget
 from whyledger.models.prompt_text import block, quoted
 
 _TAGS: dict[ItemTier, tuple[str, str]] = {
@@ -17,31 +18,25 @@ _SHORTEST_CHARS = 120
 
 def render(items: Sequence[MemoryItem], missing: Sequence[str] = (), max_chars: int = 6000) -> str:
     """The limit wins: long texts are shortened first, then the last items are left out."""
-    shown, longest = list(items), max_chars
-    while True:
-        text = _render(shown, longest, missing, len(items) - len(shown))
-        if len(text) <= max_chars or not shown:
-            return text
-        if longest > _SHORTEST_CHARS:
-            longest = longest * 2 // 3
-        else:
-            shown.pop()
+    frame = _framed(dict.fromkeys({item.tier for item in items}, "-"), missing, len(items))
+    shown, cap = budget.fit(items, _element, max_chars - len(frame), _SHORTEST_CHARS)
+    tiers = {
+        tier: "\n".join(_element(item, cap) for item in shown if item.tier == tier)
+        for tier in _TAGS
+    }
+    return _framed(tiers, missing, len(items) - len(shown))
 
 
-def _render(items: list[MemoryItem], longest: int, missing: Sequence[str], left_out: int) -> str:
-    groups = [
-        block(group, *(_element(tag, item, longest) for item in items if item.tier == shelf))
-        for shelf, (group, tag) in _TAGS.items()
-    ]
+def _framed(tiers: Mapping[ItemTier, str], missing: Sequence[str], left_out: int) -> str:
+    groups = [block(_TAGS[tier][0], elements) for tier, elements in tiers.items()]
     notes = {"missing": ", ".join(missing) or None, "left_out": left_out or None}
     return block("memory", *groups, **notes) or quoted("memory", "", **notes)
 
 
-def _element(tag: str, item: MemoryItem, longest: int) -> str:
-    text = item.text if len(item.text) <= longest else item.text[:longest] + " [shortened]"
+def _element(item: MemoryItem, cap: int) -> str:
     return quoted(
-        tag,
-        text,
+        _TAGS[item.tier][1],
+        budget.excerpt(item.text, cap),
         id=None if item.ref else item.id,
         ref=item.ref,
         type=None if item.tier == "L1" else item.type,

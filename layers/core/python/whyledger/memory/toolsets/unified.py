@@ -8,9 +8,9 @@ from strands import tool
 from whyledger.memory.items import FactType, NewFact, Tier
 from whyledger.memory.tiers import ciar
 from whyledger.memory.toolsets.base import Tools
-from whyledger.sources.new_turns import Moment
+from whyledger.moments import AsOf
 
-_MOMENT: TypeAdapter[datetime] = TypeAdapter(Moment)
+_AS_OF: TypeAdapter[datetime] = TypeAdapter(AsOf)
 
 
 class Unified(Tools):
@@ -28,9 +28,9 @@ class Unified(Tools):
             query: What to look for, in words that it may have been said in.
             tiers: L1 turns, L2 facts and decisions, L3 episodes, L4 knowledge. By default all.
             top_k: How many results, at most 50.
-            as_of: An ISO date or time, to ask what held then instead of now.
+            as_of: An ISO time, or a date for that day's end, to ask what held then instead of now.
         """
-        moment = _MOMENT.validate_python(as_of) if as_of else None
+        moment = _AS_OF.validate_python(as_of) if as_of else None
         return self._show_related(self.memory.search(query, tiers, top_k, as_of=moment))
 
     @tool

@@ -1,6 +1,6 @@
 """What a command needs to be given."""
 
-from whyledger.agents.orchestrator.syntax import split_ref
+from whyledger import references
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Invalid
 from whyledger.ledger import decisions
@@ -18,7 +18,7 @@ def needed(text: str, what: str) -> str:
 
 
 def named_decision(turn: Turn, text: str) -> tuple[Decision, str]:
-    ref, rest = split_ref("D", text)
+    ref, rest = references.split("D", text)
     if ref is None:
         raise Misused("Name the decision by its reference, which `/decisions` shows.")
     return decisions.by_ref(turn.tx, turn.project_id, ref), rest

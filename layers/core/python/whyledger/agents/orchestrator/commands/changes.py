@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 
+from whyledger import references
 from whyledger.actions import decisions as decision_actions
 from whyledger.agents.orchestrator import decision_replies, question_replies, reasons
 from whyledger.agents.orchestrator.commands.arguments import Misused, named_decision, needed
 from whyledger.agents.orchestrator.options import GiveReason, Record, Retract, Undo
 from whyledger.agents.orchestrator.replies import Reply
-from whyledger.agents.orchestrator.syntax import split_reason, sure_ref
+from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.ledger.decisions import Kind
 
@@ -44,7 +45,7 @@ def amend(turn: Turn, text: str) -> Reply:
 
 
 def because(turn: Turn, text: str) -> Reply:
-    ref, reason = sure_ref(text)
+    ref, reason = references.split("D", text, optional=True)
     decision = named_decision(turn, text)[0] if ref else decision_replies.last_changed(turn)
     reason = needed(reason, "the reason")
     if decision.reasoning and not ref:

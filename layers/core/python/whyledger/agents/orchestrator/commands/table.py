@@ -21,7 +21,7 @@ class Command:
 
 
 def run(turn: Turn, typed: TypedCommand) -> Reply:
-    name = _ALIASES.get(typed.name, typed.name)
+    name = typed.name
     if name not in COMMANDS:
         close = difflib.get_close_matches(name[:40], COMMANDS, n=1)
         guess = f" Did you mean `/{close[0]}`?" if close else ""
@@ -73,4 +73,3 @@ COMMANDS = {
         Command("/help", "this list", _help),
     )
 }
-_ALIASES = {"?": "help", "decision": "decide", "questions": "status", "reason": "because"}

@@ -1,10 +1,11 @@
 """Commands for the rest of the work: questions, research, drafts, preferences and the goal."""
 
+from whyledger import references
 from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies
 from whyledger.agents.orchestrator.commands.arguments import Misused, needed
 from whyledger.agents.orchestrator.options import Ask, Prefer, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting
-from whyledger.agents.orchestrator.syntax import shortened, split_reason, split_ref
+from whyledger.agents.orchestrator.syntax import shortened, split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Invalid
@@ -18,14 +19,6 @@ DRAFTS: dict[str, tuple[ArtifactType, str]] = {
     "stories": ("user_stories", "stories"),
     "epic": ("epic", "epic"),
 }
-_DRAFT_ALIASES = {
-    "story": "stories",
-    "user stories": "stories",
-    "user_stories": "stories",
-    "tech spec": "spec",
-    "technical spec": "spec",
-    "technical_spec": "spec",
-}
 
 
 def question(turn: Turn, text: str) -> Reply:
@@ -33,7 +26,7 @@ def question(turn: Turn, text: str) -> Reply:
 
 
 def resolve(turn: Turn, text: str) -> Reply:
-    ref, answer = split_ref("Q", text)
+    ref, answer = references.split("Q", text)
     still_open = questions.open_in(turn.tx, turn.project_id)
     named = [question_replies.open_by_ref(turn, ref)] if ref else still_open
     actions = [Resolve(question_id=each.question_id, answer=answer or None) for each in named]
@@ -56,14 +49,11 @@ def research(turn: Turn, text: str) -> Reply:
 
 def draft(turn: Turn, text: str) -> Reply:
     first_line, _, instructions = text.partition("\n")
-    words = first_line.split()
-    for length in (2, 1):
-        kind = " ".join(words[:length]).lower().rstrip(":,")
-        if found := DRAFTS.get(_DRAFT_ALIASES.get(kind, kind)):
-            title = " ".join(words[length:])
-            title = title or shortened(f"{turn.session().project} {found[1]}", TITLE_CHARS)
-            return child_tasks.draft(turn, found[0], title, instructions.strip() or None)
-    raise Misused("Say what kind of document to draft.")
+    kind, *words = first_line.split() or [""]
+    if not (found := DRAFTS.get(kind.lower().rstrip(":,"))):
+        raise Misused("Say what kind of document to draft.")
+    title = " ".join(words) or shortened(f"{turn.session().project} {found[1]}", TITLE_CHARS)
+    return child_tasks.draft(turn, found[0], title, instructions.strip() or None)
 
 
 def prefer(turn: Turn, text: str) -> Reply:

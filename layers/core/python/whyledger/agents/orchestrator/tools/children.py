@@ -4,13 +4,12 @@ from strands import tool
 
 from whyledger.agents.orchestrator import child_tasks
 from whyledger.agents.orchestrator.replies import Reply
-from whyledger.agents.orchestrator.tools.ledger import RESULT_CHARS, bounded
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.artifacts import store, versions
 from whyledger.artifacts.store import ArtifactRow
-from whyledger.context.blocks import Item
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import ChildFailed, Invalid, NotFound
+from whyledger.models.blocks import RESULT_CHARS, Item, bounded
 from whyledger.models.prompt_text import quoted
 
 

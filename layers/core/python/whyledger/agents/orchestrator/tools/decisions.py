@@ -4,11 +4,11 @@ from typing import Literal
 
 from strands import tool
 
+from whyledger import references
 from whyledger.agents.orchestrator import decision_replies, question_replies
 from whyledger.agents.orchestrator.options import Ask, GiveReason, Record, Resolve, Retract
-from whyledger.agents.orchestrator.quotation import is_quoted, is_supported
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting
-from whyledger.agents.orchestrator.syntax import split_reason, split_ref
+from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.errors import Conflict, Invalid
 from whyledger.ledger import decisions, journal
@@ -17,6 +17,7 @@ from whyledger.ledger.entries import NewEntry
 from whyledger.ledger.questions import Question
 from whyledger.ledger.queue import Offer
 from whyledger.models.prompt_text import unquoted
+from whyledger.search.quotation import is_quoted, is_supported, mentions
 
 
 class DecisionTools(Toolbox):
@@ -48,7 +49,7 @@ class DecisionTools(Toolbox):
         proposal = Record(summary=summary, kind=entry_type, reasoning=reason, scope=scope)
         if not said:
             return self._propose(Reply(f"Record this {entry_type}?"), "Yes, record it", proposal)
-        if rejected := [each for each in rejected_options or () if self._says(each)]:
+        if rejected := [x for x in rejected_options or () if mentions(x, self.turn.claimed.text)]:
             proposal.alternatives = [summary, *rejected]
         unsaid = reason if reason and not self._says(reason) else None
         if unsaid:
@@ -193,7 +194,7 @@ class DecisionTools(Toolbox):
         return decision
 
     def _open(self, ref: str) -> Question:
-        return question_replies.open_by_ref(self.turn, split_ref("Q", ref)[0] or ref)
+        return question_replies.open_by_ref(self.turn, references.split("Q", ref)[0] or ref)
 
 
 def _bare(reasoning: str | None) -> str | None:

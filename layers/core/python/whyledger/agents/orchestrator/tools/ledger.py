@@ -4,24 +4,19 @@ from typing import Literal
 
 from strands import tool
 
+from whyledger import references
 from whyledger.actions.sessions import checkpoint
 from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.context import contents, prompt
-from whyledger.context.blocks import Item, Layout
 from whyledger.context.tuning import Tuning
 from whyledger.errors import Invalid
 from whyledger.ledger import decisions, journal, plans, working_context
 from whyledger.ledger.entries import Entry, EntryType
 from whyledger.limits import SUMMARY_CHARS
+from whyledger.models.blocks import Item, Layout, bounded
 
-RESULT_CHARS = 16_000
 PLAN_STEPS = 12
-
-
-def bounded(name: str, items: list[Item], rest: str = "") -> str:
-    """A tool's result is quoted and limited like a block of the prompt."""
-    return Layout("text").fit(name, RESULT_CHARS, items, len(items), rest).text or "Nothing found."
 
 
 class LedgerTools(Toolbox):
@@ -46,7 +41,7 @@ class LedgerTools(Toolbox):
         items = [
             Item(each.kind, each.summary, "", about={"ref": each.ref})
             for each in decisions.in_force(self.turn.tx, self.turn.project_id)
-            if int(each.ref[2:]) > after
+            if references.number_in(each.ref) > after
         ]
         return bounded("in_force", items, "Call again with after.")
 

@@ -1,15 +1,15 @@
 """A block of the prompt: quoted items, in either format, within a limit that always wins."""
 
 import json
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
-from whyledger.context.tuning import Format
+from whyledger.models import budget
 from whyledger.models.prompt_text import block, quoted
 
-SHORTEST_CHARS = 300
-"""A text is shortened no further than this; then the least important items are left out."""
+Format = Literal["text", "json"]
+RESULT_CHARS = 16_000
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,8 @@ class Layout:
     def fit(self, name: str, limit: int, items: Iterable[Item], total: int, rest: str) -> Block:
         """Keep the first of the `total` items that fit. `rest` says how to fetch the others."""
         room = limit - len(self._wrap(name, [self._note(total, rest)]))
-        kept: list[Item] = []
-        used = 0
-        for item in items:
-            used += len(self._element(item, SHORTEST_CHARS)) + 2
-            if used > room:
-                break
-            kept.append(item)
+        kept, cap = budget.fit(items, self._element, room)
         kept.sort(key=lambda item: item.order)
-        cap = self._largest_cap(kept, room)
         elements = [self._element(item, cap) for item in kept]
         placed = [
             PlacedItem(item, len(element), _longest(item) > cap)
@@ -72,21 +65,9 @@ class Layout:
         texts = [each.text for each in blocks if each.text]
         return "\n".join(texts) if self.format == "text" else "{" + ",\n".join(texts) + "}"
 
-    def _largest_cap(self, items: Sequence[Item], room: int) -> int:
-        """Short texts stay whole, and the long ones share what is left equally."""
-
-        def size(cap: int) -> int:
-            return sum(len(self._element(item, cap)) + 2 for item in items)
-
-        whole = min(max(map(_longest, items), default=0), room)
-        if whole <= SHORTEST_CHARS or size(whole) <= room:
-            return max(whole, SHORTEST_CHARS)
-        caps = range(SHORTEST_CHARS, whole, 100)
-        return caps[max(bisect_right(caps, room, key=size) - 1, 0)]
-
     def _element(self, item: Item, cap: int) -> str:
-        text = excerpt(item.text, cap, self.words)
-        reply = item.reply and excerpt(item.reply, cap, self.words)
+        text = budget.excerpt(item.text, cap, self.words)
+        reply = item.reply and budget.excerpt(item.reply, cap, self.words)
         if self.format == "json":
             fields = {"kind": item.kind, **item.about, "text": text, "reply": reply}
             given = {name: value for name, value in fields.items() if value is not None}
@@ -104,24 +85,9 @@ class Layout:
         return f'"{name}": [\n' + ",\n".join(elements) + "\n]"
 
 
-def excerpt(text: str, cap: int, words: Sequence[str] = ()) -> str:
-    """`cap` characters of the text, with a marker wherever some are missing."""
-    if len(text) <= cap:
-        return text
-    half = cap // 2
-    lowered = text.lower()
-
-    def matches(start: int) -> int:
-        return sum(lowered.find(word, start, start + half) >= 0 for word in words)
-
-    # The opening says what a text is. The other half is its end, or the part that is asked about.
-    start = max(range(len(text) - half, half, -(half // 2)), key=matches, default=half)
-    end = start + half
-    return text[:half] + _gap(start - half) + text[start:end] + _gap(len(text) - end)
-
-
-def _gap(chars: int) -> str:
-    return f" [… {chars:,} characters not shown …] " if chars else ""
+def bounded(name: str, items: Sequence[Item], rest: str = "", empty: str = "Nothing found.") -> str:
+    """A tool's result is quoted and limited like a block of the prompt."""
+    return Layout("text").fit(name, RESULT_CHARS, items, len(items), rest).text or empty
 
 
 def _longest(item: Item) -> int:

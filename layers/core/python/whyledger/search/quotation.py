@@ -1,0 +1,86 @@
+"""Whether what a model attributes to a person is what they said."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from whyledger.models.prompt_text import unquoted
+from whyledger.search.clauses import Word, words_in
+from whyledger.search.words import is_light, key_terms, terms
+
+_FIGURE = re.compile(r"-?\.?[0-9][0-9.,]*|[<>≤≥]")
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_IN_DIGITS = {name: str(number) for number, name in enumerate(_NUMBERS.split())}
+
+
+def mentions(name: str, text: str) -> bool:
+    """The same words in the same order, whatever is said of them: "not SMS" mentions SMS."""
+    return any(_places(name, words_in(text)))
+
+
+def is_quoted(quote: str, text: str) -> bool:
+    """Mentioned, and not cut out from under a negation: "never use SMS" is not "use SMS"."""
+    return any(not place[0].follows_negation for place in _places(quote, words_in(text)))
+
+
+def is_supported(statement: str, quote: str | None, text: str) -> bool:
+    """Quoted itself, or a rewording of a quotation that keeps its figures and its negations."""
+    stated, said = words_in(unquoted(statement)), words_in(text)
+    if any(_says_the_same(stated, place) for place in _places(statement, said)):
+        return True
+    ours, theirs = set(key_terms(statement)), set(terms(text))
+    if len(ours & theirs) < len(ours - theirs) or not ours & set(terms(quote or "")):
+        return False
+    figures_given = _figures(stated) - {"<", ">", "≤", "≥"} <= _figures(said)
+    places = _places(quote or "", said)
+    return figures_given and any(_says_the_same(stated, place) for place in places)
+
+
+def contradicts(statement: str, quote: str) -> bool:
+    """The quotation's own words, with a figure changed or a negation added or dropped.
+
+    For a statement that may draw on more than its quotation, so that `is_supported` asks too much.
+    """
+    stated, said = words_in(unquoted(statement)), words_in(unquoted(quote))
+    ours, theirs = _senses(stated), _senses(said)
+    if not ours or not ours.keys() <= theirs.keys():
+        return False
+    opposite = all(ours[term].isdisjoint(theirs[term]) for term in ours)
+    return opposite or _changes_a_figure(stated, said)
+
+
+def _places(quote: str, said: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    wanted, texts = [each.text for each in words_in(unquoted(quote))], [each.text for each in said]
+    for start in range(len(said) - len(wanted) + 1 if wanted else 0):
+        end = start + len(wanted)
+        if texts[start] == wanted[0] and texts[start:end] == wanted:
+            cut = said[start].is_joined or (end < len(said) and said[end].is_joined)
+            if not cut:
+                yield said[start:end]
+
+
+def _says_the_same(stated: Sequence[Word], place: Sequence[Word]) -> bool:
+    ours, theirs = _senses(stated), _senses(place)
+    same_sense = all(ours[term] <= theirs[term] for term in ours.keys() & theirs.keys())
+    return same_sense and not (place[0].follows_negation or _changes_a_figure(stated, place))
+
+
+def _senses(words: Sequence[Word]) -> dict[str, set[bool]]:
+    """For each telling term, whether it is denied, affirmed or both."""
+    plain = [each for each in words if not (each.negates or _figures([each]))]
+    telling = set(key_terms(" ".join(each.text for each in plain)))
+    found: dict[str, set[bool]] = {}
+    for word in plain:
+        for term in telling.intersection(terms(word.text)):
+            if not is_light(term):
+                found.setdefault(term, set()).add(word.is_denied)
+    return found
+
+
+def _changes_a_figure(stated: Sequence[Word], said: Sequence[Word]) -> bool:
+    ours, theirs = _figures(stated), _figures(said)
+    return bool(ours - theirs and theirs - ours)
+
+
+def _figures(words: Sequence[Word]) -> set[str]:
+    written = (_IN_DIGITS.get(each.text, each.text) for each in words)
+    return set(filter(_FIGURE.fullmatch, written))
