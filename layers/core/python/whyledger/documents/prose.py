@@ -2,23 +2,46 @@
 
 import re
 
+from whyledger import references
 from whyledger.documents.markdown import citations
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 
-_REF = re.compile(r"(?<![^\W_])(D)[-‐‑](\d{1,9})(?![^\W_])", re.IGNORECASE)
+REF = references.pattern("D")
+CITATION = re.compile(rf" ?\({REF}(?:(?:[,;]| and) ?{REF})*\)")
+"""References in brackets, as they end a statement: `(D-7, D-9)`."""
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _INLINE_MARKUP = re.compile(
     r"[\\`*\[\]|]|~(?=~)|(?<=~)~|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|#(?=#*$)"
 )
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>=]|[+-](?: |-|$)))")
 
 
+def lines_of(text: str) -> list[str]:
+    """Lines with their endings, counted as Markdown counts them."""
+    return _LINE.findall(text)
+
+
+def newline_of(text: str) -> str:
+    return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+
+
+def escaped(text: str) -> str:
+    """Words that show as they are in the middle of a line."""
+    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
+
+
+def as_line(markdown: str) -> str:
+    """Inline Markdown that opens no heading, quote or list at the start of a line."""
+    return _BLOCK_MARKUP.sub(r"\1\\", " ".join(markdown.split()))
+
+
 def plain(text: str) -> str:
     """One line that shows as `text` and cites nothing."""
-    line = _INLINE_MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-    line = _BLOCK_MARKUP.sub(r"\1\\", line)
     # A reason such as "D-2 was too slow" must not make the document rest on D-2.
-    return " ".join(w if "://" in w else _REF.sub(r"\1–\2", w) for w in line.split(" "))
+    words = as_line(escaped(" ".join(text.split()))).split(" ")
+    return " ".join(re.sub(REF, _uncited, word) if mentioned(word) else word for word in words)
 
 
 def sentence(text: str) -> str:
@@ -28,20 +51,41 @@ def sentence(text: str) -> str:
 
 def mentioned(text: str) -> set[str]:
     """Whatever looks like a reference, in any kind of text."""
-    return {f"D-{int(digits)}" for _, digits in _REF.findall(text)}
+    return set(references.find("D", text))
 
 
 def cited(markdown: str) -> set[str]:
     """The references that count when the text is stored: not those in code or addresses."""
-    if not _REF.search(markdown):
+    if not re.search(REF, markdown):
         return set()
-    return {f"D-{n}" for unit in units(parse(markdown).blocks) for n in citations.cited(unit)}
-
-
-def number(ref: str) -> int:
-    return int(ref[2:])
+    found = (n for unit in units(parse(markdown).blocks) for n in citations.cited(unit))
+    return {references.ref("D", n) for n in found}
 
 
 def citing(summary: str, ref: str) -> str:
     """The words with which a template states a decision."""
     return f"{plain(summary)} ({ref})"
+
+
+def recited(text: str, old: str, new: str | None) -> str:
+    """The text citing `new` wherever it cited `old`. With None, those citations go."""
+
+    def bracket(found: re.Match[str]) -> str:
+        refs = references.find("D", found[0])
+        if old not in refs:
+            return found[0]
+        kept = dict.fromkeys(filter(None, (new if ref == old else ref for ref in refs)))
+        return f"{found[0].partition('(')[0]}({', '.join(kept)})" if kept else ""
+
+    def word(found: re.Match[str]) -> str:
+        return re.sub(REF, alone, found[0]) if old in mentioned(found[0]) else found[0]
+
+    def alone(found: re.Match[str]) -> str:
+        return (new or _uncited(found)) if old in mentioned(found[0]) else found[0]
+
+    return text if old == new else re.sub(r"\S+", word, CITATION.sub(bracket, text))
+
+
+def _uncited(found: re.Match[str]) -> str:
+    """A minus sign looks like the hyphen, and makes no reference."""
+    return f"{found[0][0]}\N{MINUS SIGN}{found[0][2:]}"

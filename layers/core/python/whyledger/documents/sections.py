@@ -7,7 +7,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from whyledger.documents.marks import NOTES
+from whyledger.documents.marks import FEEDBACK_HEADING as NOTES
 
 _BLOCKS = MarkdownIt("js-default").disable("inline")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

@@ -6,9 +6,10 @@ from functools import partial
 from itertools import pairwise
 
 from whyledger.agents.children.writers.decision_list import Ledger
-from whyledger.documents.marks import CHANGED, NOTES
-from whyledger.documents.prose import mentioned, number, plain
+from whyledger.documents.marks import FEEDBACK_HEADING as NOTES
+from whyledger.documents.prose import mentioned, plain
 from whyledger.documents.sections import Document, Section, blocks, lines_of
+from whyledger.references import number_in
 from whyledger.search.words import key_terms, terms
 
 _ECHO_SHARE = 2 / 3
@@ -34,7 +35,7 @@ def _cited_in(section: Section, outdated: set[str], ledger: Ledger, text: str) -
     for ref in ledger.outdated(text):
         predates = ref in ledger.just_changed and text.partition("\n")[0] in section.old_body
         if ref in outdated or predates:
-            yield f"{CHANGED}{ref} {_fate(ledger, ref)}. Check this text.]"
+            yield f"[Changed: {ref} {_fate(ledger, ref)}. Check this text.]"
 
 
 def _echoed_in(ledger: Ledger, text: str) -> Iterator[str]:
@@ -47,11 +48,11 @@ def _echoed_in(ledger: Ledger, text: str) -> Iterator[str]:
         shared = len(words.intersection(wanted))
         return shared / len(wanted) if shared > 1 else 0
 
-    for ref in sorted(ledger.just_changed, key=number):
+    for ref in sorted(ledger.just_changed, key=number_in):
         successor = ledger.successor(ref)
         to_reach = max(_ECHO_SHARE, share(successor.summary) if successor else 0)
         if share(ledger.changed[ref].summary) >= to_reach:
-            yield f"{CHANGED}{ref} {_fate(ledger, ref)}. This text uses its words; check it.]"
+            yield f"[Changed: {ref} {_fate(ledger, ref)}. This text uses its words; check it.]"
 
 
 def _fate(ledger: Ledger, ref: str) -> str:

@@ -4,9 +4,10 @@ import re
 from datetime import UTC
 
 from whyledger.delegation.briefs import Change, DecisionBrief, WritingBrief
-from whyledger.documents.marks import NOTES
-from whyledger.documents.prose import cited, mentioned, number, plain, sentence
+from whyledger.documents.marks import FEEDBACK_HEADING as NOTES
+from whyledger.documents.prose import cited, mentioned, plain, sentence
 from whyledger.documents.sections import Document, Section, blocks, lines_of
+from whyledger.references import number_in
 
 ENTRY = re.compile(r"- \*\*(?P<ref>D-\d+)\*\* (?P<wording>.*?)(?: Why: |$)")
 
@@ -40,7 +41,7 @@ class Ledger:
         """The changed decisions that a section cites with no successor beside them."""
         refs = cited(markdown) if mentioned(markdown) & self.changed.keys() else set()
         stale = (r for r in refs & self.changed.keys() if self.changed[r].replaced_by not in refs)
-        return sorted(stale, key=number)
+        return sorted(stale, key=number_in)
 
 
 def entry(decision: DecisionBrief) -> str:
@@ -116,5 +117,5 @@ def _update(
 
 
 def _entries(ledger: Ledger, refs: set[str]) -> str:
-    in_order = sorted(refs & ledger.in_force.keys(), key=number)
+    in_order = sorted(refs & ledger.in_force.keys(), key=number_in)
     return "\n".join(entry(ledger.in_force[ref]) for ref in in_order)

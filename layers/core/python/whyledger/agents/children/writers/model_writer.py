@@ -13,11 +13,12 @@ from whyledger.agents.children.writers.decision_list import Ledger, close
 from whyledger.agents.children.writers.task_prompt import revision_blocks, task_blocks
 from whyledger.delegation.briefs import Revision, Writing, WritingBrief
 from whyledger.documents.outline import outline
-from whyledger.documents.prose import cited, mentioned, number, plain
+from whyledger.documents.prose import cited, mentioned, plain
 from whyledger.documents.sections import Document, Section, lines_of, split
 from whyledger.errors import Invalid, ModelFailed
 from whyledger.models.prompt_text import block, quoted, unquoted
 from whyledger.models.runner import ask, ask_for
+from whyledger.references import number_in
 from whyledger.settings import Settings
 
 _FENCED = re.compile(r"(`{3,})(?:markdown|md)?\n(.*)\n\1", re.DOTALL)
@@ -110,7 +111,7 @@ def _at_most_twice(attempt: Callable[[str], _Attempt]) -> _Attempt:
 
 
 def _checked(tried: _Attempt, brief: WritingBrief, ledger: Ledger, prompt: str) -> _Attempt:
-    if invented := sorted(cited(tried.document.text) - mentioned(prompt), key=number):
+    if invented := sorted(cited(tried.document.text) - mentioned(prompt), key=number_in):
         tried.faults.append(f"It cites {', '.join(invented)}, which the ledger does not hold.")
     for section in tried.document.sections:
         tried.doubts += [

@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping
 from whyledger.delegation.briefs import DecisionBrief, WritingBrief
 from whyledger.delegation.templates import SLOT, builtin_template
 from whyledger.documents.criteria_forms import preferred, shaped
-from whyledger.documents.marks import CHANGED
 from whyledger.documents.prose import cited, citing, plain
 from whyledger.documents.requirements import Requirement, requirements_in
 from whyledger.documents.sections import Document, blocks, lines_of
@@ -26,7 +25,7 @@ NOT_BUILT = ("timeline", "stakeholders")
 """The scopes whose decisions make no story."""
 _SCOPES_WITH_SLOTS = ("architecture", *NOT_BUILT)
 _STORY_SENTENCE = re.compile(r"\W*as (?:an?|the) .+? i (?:want|need|can)\b", re.IGNORECASE)
-_NOT_IN_A_TITLE = re.compile(rf" ?\(D-\d+(?:, ?D-\d+)*\)| ?{re.escape(CHANGED)}.*")
+_NOT_IN_A_TITLE = re.compile(r" ?\(D-\d+(?:, ?D-\d+)*\)| ?\[Changed: .*")
 
 
 def slot_of(decision: DecisionBrief, slots: Collection[str]) -> str:

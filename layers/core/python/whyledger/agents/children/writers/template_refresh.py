@@ -15,9 +15,10 @@ from whyledger.agents.children.writers.template_draft import (
 )
 from whyledger.delegation.briefs import DecisionBrief, WritingBrief
 from whyledger.documents.criteria_forms import Form, shaped
-from whyledger.documents.prose import cited, citing, number, plain
+from whyledger.documents.prose import cited, citing, plain
 from whyledger.documents.requirements import Requirement
 from whyledger.documents.sections import Document, Section, lines_of
+from whyledger.references import number_in
 
 _FORMS = "|".join(re.escape(shaped("", form)) for form in get_args(Form) if shaped("", form))
 _STATEMENT = re.compile(
@@ -54,14 +55,14 @@ def restate(document: Document, ledger: Ledger, brief: WritingBrief) -> None:
 def add_newer(document: Document, ledger: Ledger) -> list[DecisionBrief]:
     """State the decisions made since the draft, and return those that have no obvious place."""
     latest = max(
-        map(number, cited("".join(each.old_body + each.closing for each in document.sections))),
+        map(number_in, cited("".join(each.old_body + each.closing for each in document.sections))),
         default=0,
     )
     present = cited(document.text)
     places = {slot: found for slot in GAPS if (found := document.named(heading_of(slot)))}
     unplaced = []
     for decision in ledger.in_force.values():
-        if number(decision.ref) < latest or decision.ref in present:
+        if number_in(decision.ref) < latest or decision.ref in present:
             continue
         slot = slot_of(decision, places)
         section = None if document.backlog else places.get(slot)
