@@ -3,15 +3,16 @@
 import selectors
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import psycopg
 from psycopg.rows import DictRow, dict_row
 from psycopg.types.json import Jsonb
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 from pydantic import BaseModel
 from pydantic_core import to_json
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
 from whyledger.errors import Unavailable
 
@@ -23,6 +24,18 @@ WITHOUT_FLUSH = "set_config('synchronous_commit', 'off', true)"
 
 TRUSTED_SECONDS = 1.0
 """How long after its last use a connection is handed out again without a ping."""
+
+RECONNECT_SECONDS = 4.0
+"""The pool's pauses double, so a longer time would outlast the outage that caused them."""
+
+_CONNECTING = {
+    "autocommit": True,
+    "row_factory": dict_row,
+    # After a failover, the writer's name may lead to the reader for a while.
+    "target_session_attrs": "read-write",
+    # A prepared `SELECT *` keeps failing once another process has migrated its table.
+    "prepare_threshold": None,
+}
 
 
 class Connection(psycopg.Connection[DictRow]):
@@ -99,8 +112,7 @@ class Database:
         self.handlers: dict[str, Callable[[Any], None]] = {}
 
         def options() -> dict[str, Any]:
-            fixed = {"autocommit": True, "row_factory": dict_row}
-            return fixed | ({"password": password()} if password else {})
+            return _CONNECTING | ({"password": password()} if password else {})
 
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
@@ -108,11 +120,16 @@ class Database:
             kwargs=options,
             min_size=0,
             max_size=size,
-            timeout=wait_seconds,
-            # The pool's back-off doubles, so a long one would outlast the outage that caused it.
-            reconnect_timeout=4,
+            timeout=min(wait_seconds, 1),
+            reconnect_timeout=RECONNECT_SECONDS,
             check=self._check,
             open=True,
+        )
+        # A pool that has given up connecting tries again only when it is asked again.
+        self._waiting = Retrying(
+            retry=retry_if_exception_type(PoolTimeout),
+            stop=stop_after_delay(wait_seconds),
+            reraise=True,
         )
 
     @contextmanager
@@ -124,7 +141,7 @@ class Database:
     def autocommit(self) -> Iterator[Tx]:
         """For reads and single statements, which need no BEGIN and COMMIT of their own."""
         try:
-            with self._pool.connection() as connection:
+            with self._connection() as connection:
                 tx = Tx(self, connection)
                 yield tx
                 connection.used_at = time.time()  # the wall clock runs on while a Lambda is frozen
@@ -138,6 +155,15 @@ class Database:
 
     def close(self) -> None:
         self._pool.close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with ExitStack() as lent:
+                yield self._waiting(lambda: lent.enter_context(self._pool.connection()))
+        except psycopg.errors.ReadOnlySqlTransaction as error:
+            self._pool.drain()
+            raise psycopg.OperationalError("A failover has made this server the reader.") from error
 
     def _check(self, connection: Connection) -> None:
         try:
