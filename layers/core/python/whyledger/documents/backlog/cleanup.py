@@ -13,6 +13,7 @@ from whyledger.documents.markdown.flat import Unit, respelt
 from whyledger.documents.markdown.tree import Cell, Row, Span
 
 _ANCHOR = re.compile(r" ?\{#[^{} ]*\}$")
+_OTHER_BOX = pattern(r"^\[(?:[ x]\]\*|[-~/>]\]) ")  # an optional task, or one in progress
 _TAGGED = pattern(r"^<(b|strong|u|summary)>([^<>]*)</\1>")
 _REMARK = pattern(
     rf"[(\[]|{DASH}+ |\W*(?:dropped|removed|cancell?ed|de-?scoped|cut|deferred|postponed|moved"
@@ -45,6 +46,8 @@ def _without_leftovers(unit: Unit) -> tuple[Span, ...]:
     spans = list(unit.spans)
     if unit.level and spans:
         spans[-1] = replace(spans[-1], text=without_anchor(spans[-1].text))
+    if unit.item and spans:
+        spans[0] = replace(spans[0], text=_OTHER_BOX.sub("", spans[0].text))
     if spans and (found := _TAGGED.match(spans[0].text)) and labels.field(found[2]):
         spans[0] = replace(spans[0], text=_TAGGED.sub(r"\2", spans[0].text))
     # Trackers show tags as chips, and copy them as code.

@@ -12,6 +12,7 @@ from whyledger.documents.backlog.typography import bare, unquoted
 from whyledger.documents.markdown.flat import Unit
 
 _DONE = re.compile(r"(?:definition of done|dod) ?:", re.IGNORECASE)
+_TRACE = re.compile(r"requirements?: (?:\w{1,4}-?)?\d", re.IGNORECASE)
 _CAPTION = re.compile(r"[\w &/-]{1,40}")
 _LEAD_IN = re.compile(r"\b(?:(?:when|if|must|should|that):$|following|these)", re.IGNORECASE)
 
@@ -174,7 +175,7 @@ class _Reader:
             self.unlabelled.add(unit.text, unit.depth, new=bool(unit.item) or not unit.depth)
         elif not unit.item and (unit.level or unit.bold == unit.text or unit.text.endswith(":")):
             self.field, self.label = "other", unit
-        elif self.field is None and estimate is None and not unit.row:
+        elif self.field is None and estimate is None and not (unit.row or _TRACE.match(unit.text)):
             if unit.item and not (unit.bold.endswith(":") and not step):
                 self.unlabelled.add(unit.text, unit.depth)
             elif unit.text.startswith("•"):

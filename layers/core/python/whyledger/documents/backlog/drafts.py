@@ -1,5 +1,6 @@
 """Epics and stories as first found, before summaries are merged and the whole is checked."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from whyledger.documents.backlog.details import Details
@@ -15,11 +16,28 @@ class Ambiguous(Invalid):
     code = "ambiguous_stories"
 
 
+def place_in_list(unit: Unit) -> int:
+    """The index of the item that a unit begins."""
+    items = unit.item.items if unit.item else ()
+    return bisect_right(items, unit.line, key=lambda item: item.line) - 1
+
+
 @dataclass(eq=False)
 class EpicDraft:
     name: Name
     opening: Unit
     body: list[Unit] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Leftover:
+    """A heading, list item or table row that is part of no story."""
+
+    unit: Unit
+    name: Name
+    headings: tuple[Unit, ...]  # those that it is under, the outermost first
+    caption: Unit | None  # the last heading or paragraph line above it
+    epic: EpicDraft | None
 
 
 @dataclass(eq=False)
@@ -34,6 +52,14 @@ class StoryDraft:
     body: list[Unit] = field(default_factory=list)
     more_rows: list[Unit] = field(default_factory=list)  # they add criteria to the opening row
     details: Details = field(default_factory=Details)
+
+    @property
+    def number(self) -> str:
+        """What it is numbered, in its own text or by its list."""
+        items = self.opening.item
+        if self.name.number or not items or items.start is None:
+            return self.name.number
+        return str(items.start + place_in_list(self.opening))
 
     @property
     def aside(self) -> bool:

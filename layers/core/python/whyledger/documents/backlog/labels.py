@@ -39,15 +39,18 @@ _SECTIONS: dict[Section, str] = {
     r"|(?:(?:user )?story |our |the )?(?:format|template|example)"
     r"(?: used| story| user story)?|sample (?:user )?story"
     r"|how to (?:write|read|use) (?:a |the |these |this )?(?:good )?(?:user )?"
-    r"(?:story|stories|backlog|document|template)|(?:story|writing) guidelines",
+    r"(?:story|stories|backlog|document|template)|(?:story|writing) guidelines"
+    r"|(?:task |story )?format: \[.{0,80}",
     "excluded": r"out[ -]of[ -]scope.{0,40}|not in scope|not doing|de-?scoped"
     r"|non-?goals|won['’]t (?:have|do).{0,20}",
     "epics": r"epics(?: (?:and|&) (?:user )?stories)?",
     "stories": r"(?:.{0,60} )?(?:stories|backlog)(?:\W.{0,60})?|user scenarios.{0,40}",
     "criteria": r"acceptance criteria",
-    "aside": r"definition of (?:done|ready)|(?:.{0,30} )?(?:dependencies|questions|risks|notes"
-    r"|assumptions|requirements|decisions|edge cases)|glossary|change ?log"
-    r"|success (?:criteria|metrics)|timeline|traceability.{0,20}",
+    "aside": r"definition of (?:done|ready)|do[dr]|(?:.{0,30} )?(?:dependencies|questions|risks"
+    r"|notes|assumptions|requirements|decisions|edge cases)|glossary|change ?log"
+    r"|success (?:criteria|metrics)|timeline|(?:.{0,30} )?traceability.{0,20}"
+    r"|(?:(?:n?frs?|requirements?|stor(?:y|ies)|test)(?:[ -].{0,20})? )?"
+    r"(?:coverage|mapping)(?: (?:map|matrix|table|check|summary))?",
 }
 _SECTION = pattern(
     "(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _SECTIONS.items()) + ")"
@@ -56,6 +59,12 @@ _SECTION = pattern(
 _BACKGROUND = pattern(
     r"(?:\w+ )?(?:personas?|goals?|objectives?|vision|problem(?: statement)?|background|context"
     r"|overview|introduction):?"
+)
+_FRAME = pattern(
+    r"(?:[\w&]+ ){0,3}(?:summary|next steps?|appendix|annex|contents|totals?|conclusions?|legend"
+    r"|parking lot|icebox|ideas|roadmap|plan|planning|order|approach|strategy|prioriti[sz]ation"
+    r"|priorities|estimates|matrix|map|metrics|constraints|scope|resources|history|recommendations?"
+    r"|future.{0,20})\b(?: ?[:(–—-].*| \w)?"
 )
 _PERIOD = pattern(r"(?:sprint|iteration|phase|release|milestone|week) #?v?\d")
 _EXAMPLE_LEAD = pattern(
@@ -85,6 +94,12 @@ def introduces_example(text: str) -> bool:
 
 def is_background(heading: str) -> bool:
     return bool(_BACKGROUND.fullmatch(unnumbered(heading)[0]))
+
+
+def is_frame(heading: str) -> bool:
+    """A heading that backlogs have around their stories, like "Goals" or "Next steps"."""
+    usual = section(heading) or field(heading) or is_background(heading)
+    return bool(usual or _FRAME.fullmatch(unnumbered(heading)[0]))
 
 
 def is_period(title: str) -> bool:

@@ -11,6 +11,7 @@ from whyledger.documents.backlog.sentences import sentence_at
 from whyledger.documents.backlog.tables import record_id
 from whyledger.documents.backlog.typography import bare
 from whyledger.documents.markdown.flat import Unit
+from whyledger.documents.markdown.tree import Row
 
 # How far below a line to look. The bound keeps the whole scan linear.
 LOOKAHEAD = 40
@@ -170,9 +171,12 @@ class LineKinds:
         header = line.unit.row
         if not header or header is not line.unit.header:
             return None
-        table = takewhile(lambda below: below.unit.header is header, self.below(line))
-        rows = [header, *(below.unit.row for below in table if below.unit.row)]
-        return next(filter(None, map(record_id, rows)), None)
+        return next(filter(None, map(record_id, [header, *self.rows_below(line)])), None)
+
+    def rows_below(self, line: LineKind) -> list[Row]:
+        """The next rows of the table that `line` is in."""
+        table = takewhile(lambda below: below.unit.header is line.unit.header, self.below(line))
+        return [below.unit.row for below in table if below.unit.row]
 
     def epic_named_below(self, line: LineKind) -> Name | None:
         """The epic of a heading that is only "Epic" or "Epic 2", with its name on the next line."""

@@ -25,6 +25,8 @@ _STORY_WORD = pattern(rf"(?:\[(?:user )?story\]|(?:user )?story(?: ?:| {DASH})) 
 _OTHER_ID = pattern(r"(?:n?fr|req|ac|sc|tc|d|adr|r|q|oq|p|v|m|t|h|e|ep|epic|phase|sprint)(?![a-z])")
 _TRAILING_ID = pattern(rf" [\[(](?P<id>{_US})[\])]$")
 _SENTENCE_START = pattern(r"(?<=[ :–—])[\"“]?as (?:an?|the) ")
+_POSITION = pattern(r"#?\d[\d.]{0,11}")
+_BETWEEN_IDS = pattern(rf" ?[,;&/+] ?| (?:and|to|{DASH}) |(?<=\.\d){DASH}(?=\d{{1,4}}\.)")
 _AFTER_BOLD = pattern(rf": |.:|. {DASH} ")
 
 _EPIC = pattern(
@@ -53,6 +55,7 @@ class Name:
     counted: bool = False  # the id is a position, like "Story 2", which each epic may repeat
     sentence: str = ""
     tags: str = ""  # priority and points, dropped from the title
+    number: str = ""  # the "2" of "2. Pay", which is no id, though a summary may refer to it
 
 
 def ref(written: str) -> str:
@@ -61,6 +64,23 @@ def ref(written: str) -> str:
     if len(parts) > 1 and parts[0] in ("us", "story", "s", "epic", "ep", "e"):
         del parts[0]
     return ".".join(part.lstrip("0") or "0" for part in parts)
+
+
+def only_ids(text: str) -> list[Name]:
+    """The stories in a text like "1.2" or "US-1, US-3", which has their ids and nothing else."""
+    found = [
+        Name("", ref(part), part, counted=True)
+        if _POSITION.fullmatch(part)
+        else story_name(part, prominent=True)
+        for part in _BETWEEN_IDS.split(text)
+    ]
+    return found if all(name.ref and not (name.title or name.sentence) for name in found) else []
+
+
+def has_other_id(text: str) -> bool:
+    """Whether it begins with the id of a requirement, a risk or the like."""
+    found = _STORY_ID.match(bare(text))
+    return bool(found and _OTHER_ID.match(found["key"] or ""))
 
 
 def is_decision(text: str) -> bool:
@@ -96,7 +116,8 @@ def story_name(text: str, bold: str = "", *, prominent: bool = False) -> Name:
     """Split a line into id, title, sentence and tags. In running text an id needs a separator."""
     rest, number = unnumbered(text)
     rest, tags = untagged(rest)
-    written, labelled, counted = number or "", False, bool(number)
+    written = number if "." in number else ""
+    labelled, counted = False, bool(written)
     if (found := _STORY_ID.match(rest)) and not _OTHER_ID.match(found["key"] or ""):
         after = rest[found.end() :]
         set_off = found["separator"] is not None or after[:1] in ("(", "[")
@@ -114,7 +135,7 @@ def story_name(text: str, bold: str = "", *, prominent: bool = False) -> Name:
     if sentence and field(title) == ("story", ""):
         title = ""
     all_tags = " ".join(filter(None, (tags, more, last)))
-    return Name(title, ref(written) or None, written, labelled, counted, sentence, all_tags)
+    return Name(title, ref(written) or None, written, labelled, counted, sentence, all_tags, number)
 
 
 def _split(text: str, bold: str) -> tuple[str, str]:

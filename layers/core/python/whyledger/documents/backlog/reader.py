@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from whyledger import limits
-from whyledger.documents.backlog import estimates, labels, names, sentences
+from whyledger.documents.backlog import checklists, estimates, labels, names, sentences
 from whyledger.documents.backlog.details import read_details
 from whyledger.documents.backlog.drafts import Ambiguous, EpicDraft, StoryDraft
 from whyledger.documents.backlog.names import Name
 from whyledger.documents.backlog.repeats import Epics, merged, unmergeable
-from whyledger.documents.backlog.scan import Scan, too_many
-from whyledger.documents.backlog.struck import standing
+from whyledger.documents.backlog.scan import Openings, Scan, too_many
+from whyledger.documents.backlog.siblings import Siblings
+from whyledger.documents.backlog.struck import Unstruck, standing
 from whyledger.documents.markdown.flat import Unit
 
 
@@ -48,12 +50,12 @@ class Backlog:
 
 def read_backlog(units: Sequence[Unit]) -> Backlog:
     """Read tidied units. Raises `Invalid` for too many stories."""
-    scan = Scan(units)
-    for draft in scan.stories:
-        _fill(draft)
-    found = standing(scan.epics, _without_background(_without_example(scan.stories, scan.epics)))
-    problems: list[Ambiguous] = []
-    groups = merged(found.stories, problems)
+    scan, found, groups, problems = _grouped(units, None)
+    siblings = Siblings([group[0] for group in groups], units)
+    keyed = siblings.keyed(scan.leftovers)
+    if also := checklists.openings(scan) or (Openings(keyed) if keyed else None):
+        scan, found, groups, problems = _grouped(units, also)
+        siblings = Siblings([group[0] for group in groups], units)
     if len(groups) > limits.BACKLOG_STORIES and not problems:
         raise too_many("stories", groups[limits.BACKLOG_STORIES][0].opening.line)
     epics = Epics(found.epics, problems)
@@ -61,7 +63,8 @@ def read_backlog(units: Sequence[Unit]) -> Backlog:
     stories = tuple(_story(group, epics, warnings) for group in groups)
     problems += _untitled(stories)
     problems += _unfilled(epics.drafts, groups)
-    if not stories:
+    problems += islice(siblings.problems(scan.leftovers), 1)
+    if not stories and ((scan.stories and found.struck_lines) or not epics.drafts):
         problems.append(_no_stories(found.struck_lines))
     if len(epics.drafts) > limits.BACKLOG_STORIES and not problems:
         raise too_many("epics", epics.drafts[limits.BACKLOG_STORIES].opening.line)
@@ -72,6 +75,18 @@ def read_backlog(units: Sequence[Unit]) -> Backlog:
         found.struck_lines,
         next(iter(problems), None),
     )
+
+
+def _grouped(
+    units: Sequence[Unit], also: Openings | None
+) -> tuple[Scan, Unstruck, list[list[StoryDraft]], list[Ambiguous]]:
+    """The scan, what stands of it, each story's drafts, and any ids that are used twice."""
+    scan = Scan(units, also)
+    for draft in scan.stories:
+        _fill(draft)
+    found = standing(scan.epics, _without_background(_without_example(scan.stories, scan.epics)))
+    problems: list[Ambiguous] = []
+    return scan, found, merged(found.stories, problems), problems
 
 
 def certain_stories(drafts: list[StoryDraft]) -> list[StoryDraft]:

@@ -23,8 +23,9 @@ def merged(drafts: list[StoryDraft], problems: list[Ambiguous]) -> list[list[Sto
     groups: list[list[StoryDraft]] = []
     by_ref: dict[str | None, list[list[StoryDraft]]] = defaultdict(list)
     by_title: dict[str, list[StoryDraft]] = {}
+    by_number: dict[str | None, list[list[StoryDraft]]] = defaultdict(list)
     for draft in sorted(drafts, key=lambda d: (is_summary(d), d.aside, not d.sentence)):
-        ref, title = draft.name.ref, draft.title.casefold()
+        ref, title = draft.name.ref, draft.title.casefold().rstrip(".")
         same = by_ref[ref] if ref else []
         group = None
         if is_summary(draft):
@@ -32,6 +33,7 @@ def merged(drafts: list[StoryDraft], problems: list[Ambiguous]) -> list[list[Sto
                 group = _summarised(draft, same, by_title.get(title))
             except Ambiguous as problem:
                 problems.append(problem)
+            group = group or _numbered(draft, by_number[ref])
             if not group and draft.aside and not draft.sentence:
                 continue
         if group:
@@ -45,6 +47,10 @@ def merged(drafts: list[StoryDraft], problems: list[Ambiguous]) -> list[list[Sto
         groups.append([draft])
         same.append(groups[-1])
         by_title.setdefault(title, groups[-1])
+        if draft.sentence and not is_summary(draft):
+            by_title.setdefault(draft.sentence.casefold().rstrip("."), groups[-1])
+        if not (ref or is_summary(draft)):
+            by_number[draft.number].append(groups[-1])
     return sorted(groups, key=lambda group: group[0].opening.line)
 
 
@@ -58,10 +64,10 @@ def unmergeable(drafts: list[StoryDraft]) -> list[StoryDraft]:
         if not is_summary(draft):
             full.setdefault((ref, draft.name.counted and draft.section) if ref else draft, draft)
         elif not (draft.aside or (ref and ref in refs)):
-            summaries.setdefault(draft.title.casefold(), draft)
+            summaries.setdefault(draft.title.casefold().rstrip("."), draft)
             refs.add(ref)
-    # One story can take in two different summaries: one by its id, and one by its title.
-    return max(list(full.values()), list(summaries.values())[::2], key=len)
+    # One story can take in three different summaries: by its id, its title and its sentence.
+    return max(list(full.values()), list(summaries.values())[::3], key=len)
 
 
 def _apart(one: StoryDraft, other: StoryDraft) -> bool:
@@ -102,6 +108,17 @@ def _summarised(
     if not (in_brief or long.startswith(short) or first.title == draft.title):
         raise _repeated("story", draft.name, first.opening.line, draft.opening.line)
     return group
+
+
+def _numbered(draft: StoryDraft, same_number: list[list[StoryDraft]]) -> list[StoryDraft] | None:
+    """The story "2. Pay" for a table's row 2, unless their sentences or their epics differ."""
+    if not (draft.opening.row and len(same_number) == 1):
+        return None
+    (group,) = same_number
+    one, other = (set(d.sentence.casefold().split()) for d in (draft, group[0]))
+    agree = 3 * len(one & other) >= 2 * min(len(one), len(other))
+    taken = any(each.section == draft.section for each in group[1:]) and not draft.aside
+    return group if agree and not taken and draft.epic in (None, group[0].epic) else None
 
 
 def _repeated(kind: str, name: Name, *lines: int) -> Ambiguous:

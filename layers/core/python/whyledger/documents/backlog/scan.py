@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from whyledger import limits
 from whyledger.documents.backlog import labels, names
-from whyledger.documents.backlog.drafts import EpicDraft, StoryDraft
+from whyledger.documents.backlog.drafts import EpicDraft, Leftover, StoryDraft
 from whyledger.documents.backlog.line_kinds import LOOKAHEAD, LineKind, LineKinds
 from whyledger.documents.backlog.names import Name
 from whyledger.documents.backlog.tables import Columns
@@ -28,13 +28,26 @@ def too_many(what: str, line: int) -> Invalid:
     )
 
 
+@dataclass(frozen=True, slots=True)
+class Openings:
+    """Stories and epics by their first line, which only the whole backlog shows to be such."""
+
+    stories: Mapping[int, Name] = field(default_factory=dict)
+    epics: Mapping[int, Name] = field(default_factory=dict)
+
+
 class Scan:
     """The epics and stories of a backlog, each with the units that follow its opening line."""
 
-    def __init__(self, units: Sequence[Unit], *, whole: bool = True) -> None:
+    def __init__(
+        self, units: Sequence[Unit], also: Openings | None = None, *, whole: bool = True
+    ) -> None:
         """If the units are not the whole text, stop where the rest could change their reading."""
         self.epics: list[EpicDraft] = []
         self.stories: list[StoryDraft] = []
+        self.leftovers: list[Leftover] = []
+        self._also = also or Openings()
+        self._caption: Unit | None = None
         self._lines = LineKinds(units)
         self._headings: list[tuple[Unit, labels.Section | None]] = []
         self._epic: EpicDraft | None = None
@@ -61,10 +74,14 @@ class Scan:
             self._enter(line)
         if self._within("example", "excluded"):
             self._keep(unit)
+        elif epic := self._also.epics.get(unit.line):
+            self._open_epic(unit, epic)
+        elif name := self._also.stories.get(unit.line):
+            self._open_story(unit, name)
         elif key := self._lines.record_table(line):
             self._record_table(unit, key)
         elif unit.row:
-            self._row(unit)
+            self._row(line)
         elif not self._story and (epic := self._lines.epic_named_below(line)):
             self._open_epic(unit, epic)
             self._plain_until = line.index + 1
@@ -75,7 +92,16 @@ class Scan:
             self._plain_until = line.index + line.sentence_lines
         else:
             self._note(line)
-            self._keep(unit)
+            self._pass_over(line)
+        if unit.level or (unit.kind == "text" and not unit.depth):
+            self._caption = unit
+
+    def _pass_over(self, line: LineKind) -> None:
+        unit = line.unit
+        self._keep(unit)
+        if not self._story and (unit.level or unit.item or unit.row):
+            above = tuple(heading for heading, _ in self._headings if heading is not unit)
+            self.leftovers.append(Leftover(unit, line.name, above, self._caption, self._epic))
 
     def _keep(self, unit: Unit) -> None:
         if owner := self._story or self._epic:
@@ -125,7 +151,8 @@ class Scan:
         if unit.level and opening.level:
             if line.is_part_beside(opening):
                 return False
-            return unit.level <= opening.level or line.keyed or bool(line.epic)
+            other = line.keyed and not (self._story and line.name.ref == self._story.name.ref)
+            return unit.level <= opening.level or other or bool(line.epic)
         if unit.level:
             inner = (line.is_story_part or line.is_scenario) and unit.level > self._level()
             return bool(opening.item) or not inner
@@ -136,10 +163,16 @@ class Scan:
             below = next(self._lines.below(line), None)
             told = self._told or (self._story and self._story.name.sentence)
             return bool(told or not (below and below.is_story_part))
+        if line.field == "story" and line.name.title and _are_siblings(unit, opening):
+            # "Story: Pay" is the next in a list of stories, but a field in a list of fields.
+            return (labels.field(opening.text) or ("story",))[0] == "story" and line.name.labelled
         if line.field or unit.wrapped or line.has_sentence or line.is_scenario:
             return False
         if not opening.item:
             return line.prominent and not unit.depth and bool(labels.section(unit.text))
+        number = self._story.name.number if self._story else ""
+        if opening.line in self._also.stories and line.name.number.startswith(f"{number}."):
+            return False  # task 2.1 is part of task 2, even where it is not indented
         if unit.depth > opening.depth or (self._label and self._label.depth < unit.depth):
             return False
         return unit.depth < opening.depth or _are_siblings(unit, opening)
@@ -222,10 +255,11 @@ class Scan:
         self._columns = None
         self._keep(header)
 
-    def _row(self, unit: Unit) -> None:
+    def _row(self, line: LineKind) -> None:
+        unit = line.unit
         row, header, story = unit.row, unit.header, self._story
         if row and row is header:
-            self._columns = Columns(row)
+            self._columns = Columns(row, self._lines.rows_below(line))
         inside = story and story.opening.level
         # The columns are another table's if this one's header was part of an example or a comment.
         if not (row and self._columns and header is self._columns.header) or row is header:
@@ -241,15 +275,15 @@ class Scan:
         if not inside and (epic := self._columns.epic(row)):
             self._open_epic(unit, epic)
             return
-        name, details = self._columns.story(row) or (None, None)
+        found = self._columns.story(row)
         # In a story's own section, only a table of estimates by id is about other stories.
-        if name and details and (not inside or (name.labelled and details.estimate)):
-            draft = self._open_story(unit, name)
-            draft.details, draft.section = details, header.line
-            draft.under = "aside" if inside else draft.under
+        if found and (not inside or (found.name.labelled and found.details.estimate)):
+            draft = self._open_story(unit, found.name)
+            draft.details, draft.section = found.details, header.line
+            draft.under = "aside" if inside or found.refers else draft.under
             self._story = story if inside else None
         else:
-            self._keep(unit)
+            self._pass_over(replace(line, unit=unit))
 
     def _open_epic(self, unit: Unit, name: Name) -> None:
         if len(self.epics) == MOST_MENTIONS:

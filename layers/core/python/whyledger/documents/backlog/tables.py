@@ -1,7 +1,8 @@
 """Stories written as the rows of a table."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from whyledger.documents.backlog import estimates, labels, names, sentences
 from whyledger.documents.backlog.criteria import Criteria
@@ -16,13 +17,31 @@ _CLAUSES = {
 }
 _CUSTOM_FIELD = re.compile(r"^custom field \((.+)\)$", re.IGNORECASE)  # in Jira's exports
 _TYPE = re.compile(r"(?:issue|(?:work )?item|work)? ?type", re.IGNORECASE)
+_WORK = re.compile(r"feature|task|(?:work |backlog )?item|capability|deliverable", re.IGNORECASE)
+_FEATURE_ID = re.compile(r"f(?:eat(?:ure)?)?(?![a-z])", re.IGNORECASE)
+# What a coverage table lists, as a column's name and as the beginning of a cell.
+_COVERED = re.compile(
+    r"(?:prd |functional |business )?(?:n?frs?|req(?:uirement)?s?|test(?: case)?s?|risks?)"
+    r"(?: ?(?:ids?|#|refs?|covered|coverage))?|covers|traces to",
+    re.IGNORECASE,
+)
+_COVERED_ID = re.compile(r"(?:n?fr|req|br|tc|sc|r)[- ]?\d", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:sub|grand )?totals?\b ?(?:(?:story )?points|:|$)", re.IGNORECASE)
 _LEAD = re.compile(r"[a-z ]+", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class RowStory:
+    name: Name
+    details: Details
+    refers: bool  # it adds to a story that is told elsewhere, and is none by itself
 
 
 class Columns:
     """What a table's header says about its rows."""
 
-    def __init__(self, header: Row) -> None:
+    def __init__(self, header: Row, rows: Sequence[Row]) -> None:
+        """`rows` are the first few, which tell a coverage table from a backlog."""
         self.header = header
         self._names = [_CUSTOM_FIELD.sub(r"\1", cell.text) for cell in header.cells]
         # Every story repeats the header as its labels, so it has to be one of labels.
@@ -41,15 +60,33 @@ class Columns:
             for index, name in enumerate(self._names)
             if pattern.fullmatch(name)
         }
+        self._sized = bool({"criteria", "points"} & self._fields.keys())
         worded = [self._names[i] for kind in ("story", "title") for i in self._fields.get(kind, ())]
         self._of_stories = any("story" in name.lower() for name in worded) or (
-            any(name.lower() in ("title", "summary") for name in worded)
-            and bool({"criteria", "points"} & self._fields.keys())
+            any(name.lower() in ("title", "summary") for name in worded) and self._sized
         )
-        if self._of_stories and "title" not in self._fields:  # as in Confluence's template
+        typed = any(self._kind(row) in ("story", "user story") for row in rows)
+        self._of_stories = self._of_stories or typed
+        self._covered = {i for i, name in enumerate(self._names) if _COVERED.fullmatch(name)}
+        self._is_coverage = not self._sized and any(map(self._maps_requirement, rows))
+        self._work = [i for i, name in enumerate(self._names) if _WORK.fullmatch(name)]
+        if self._of_stories and not (self._is_coverage or "title" in self._fields):
+            # As in Confluence's template.
             self._fields["title"] = [
                 i for i, n in enumerate(self._names) if n.lower() == "requirement"
             ]
+
+    def _maps_requirement(self, row: Row) -> bool:
+        """Whether a row is about a requirement, and only points to the stories that cover it."""
+        stories = [*map(_cell_name, self._texts(row, "story"))]
+        if any(name.sentence for name in stories):
+            return False
+        pointing = any(name.ref for name in stories) or self._bare_ids(row)
+        return bool(_COVERED_ID.match(row.cells[0].text) or (0 in self._covered and pointing))
+
+    def _bare_ids(self, row: Row) -> list[Name]:
+        """What a "Story" column names, where it holds ids in place of text."""
+        return [name for text in self._texts(row, "story") for name in names.only_ids(text)]
 
     def _texts(self, row: Row, field: labels.Field) -> list[str]:
         return [text for i in self._fields.get(field, ()) if (text := row.cells[i].text)]
@@ -78,26 +115,36 @@ class Columns:
         keyed = [first] == self._texts(row, "id")[:1] or (name and named and not self.story(row))
         return replace(name, title=title) if name and title and keyed else None
 
-    def story(self, row: Row) -> tuple[Name, Details] | None:
+    def story(self, row: Row) -> RowStory | None:
         """The story in a row, if it holds one."""
-        if not self._headed:
+        bare_ids = self._bare_ids(row)
+        if not self._headed or len(bare_ids) > 1:
             return None
         cells = [cell.text for cell in row.cells]
-        worded = [*map(names.story_name, self._texts(row, "title") + self._texts(row, "story"))]
+        texts = [text for text in self._texts(row, "story") if not names.only_ids(text)]
+        worded = [*map(_cell_name, self._texts(row, "title") + texts)]
         others = {i for kind in ("criteria", "epic", "other") for i in self._fields.get(kind, ())}
-        rest = [names.story_name(text) for i, text in enumerate(cells) if i not in others]
-        told = (name.sentence for name in worded + rest if name.sentence)
+        rest = {i: names.story_name(text) for i, text in enumerate(cells) if i not in others}
+        told = (name.sentence for name in [*worded, *rest.values()] if name.sentence)
         sentence = next(told, "") or self._joined(cells)
-        key = self._id(row, [*worded, *rest[:1]])
+        key = self._id(row, [*bare_ids, *worded, *list(rest.values())[:1]])
         title = next((name.title for name in worded if name.title), "")
+        keyed_work = key.ref and (self._sized or bare_ids) and not (title or sentence)
+        feature = next((rest[i].title for i in self._work if keyed_work), "")
+        title = title or feature
         if not title and key.labelled and not sentence:
-            title = next((name.title for name in rest if name.title), "")
+            unused = (name for i, name in rest.items() if i not in self._covered)
+            title = next((name.title for name in unused if name.title), "")
         if sentence and not self._texts(row, "title") and not any(n.sentence for n in worded):
             title = title if self._of_stories else ""
-        typed = self._of_stories or self._kind(row) in ("story", "user story")
-        total = re.match(r"(?:sub|grand )?totals?\b ?(?:points|:|$)", title or cells[0], re.I)
-        if total or not (sentence or key.labelled or (typed and title)):
+        typed = self._of_stories or feature or self._kind(row) in ("story", "user story")
+        if is_total(title or cells[0]) or not (
+            sentence or key.labelled or bare_ids or (typed and title)
+        ):
             return None
+        of_feature = feature and not bare_ids and (key.counted or _FEATURE_ID.match(key.written))
+        untold = not title and (self._covered or not key.labelled)
+        refers = bool(not sentence and (self._is_coverage or of_feature or untold))
 
         details = Details(sentence_line=row.line, criteria=self._criteria(row))
         tags = " ".join(name.tags for name in worded)
@@ -109,7 +156,7 @@ class Columns:
         *_, self._epic_above = self._epic_above if grouped else "", *self._texts(row, "epic")
         if self._epic_above:
             details.labels["epic"] = self._epic_above
-        return replace(key, title=title, sentence=sentence, tags=""), details
+        return RowStory(replace(key, title=title, sentence=sentence, tags=""), details, refers)
 
     def only_criteria(self, row: Row) -> list[str]:
         """The criteria of a row that holds nothing else, and so goes on from the row above."""
@@ -125,9 +172,7 @@ class Columns:
 
     def _id(self, row: Row, read: list[Name]) -> Name:
         keys = [
-            Name("", names.ref(text), text, counted=True)
-            if re.fullmatch(r"#?[\d.]{1,12}", text)
-            else names.story_name(text, prominent=True)
+            next(iter(names.only_ids(text)), None) or names.story_name(text, prominent=True)
             for text in self._texts(row, "id")
         ]
         return min((n for n in keys + read if n.ref), key=lambda n: n.counted, default=Name(""))
@@ -148,6 +193,16 @@ class Columns:
             parts[lead] = text if _is_led(lead, text) else f"{words} {text}"
         role, *wish = parts.values()
         return f"{role.rstrip(',')}, {' '.join(wish)}"
+
+
+def _cell_name(text: str) -> Name:
+    """In a cell, "US-1 Pay" needs no separator."""
+    name = names.story_name(text, prominent=True)
+    return name if name.labelled else names.story_name(text)
+
+
+def is_total(text: str) -> bool:
+    return bool(_TOTAL.match(text))
 
 
 def record_id(row: Row) -> Name | None:

@@ -12,7 +12,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 DASH = "[-‐‑–—]"
 _ORNAMENT = pattern(r"(?:\d\ufe0f?\u20e3|:[a-z0-9_]{2,30}: |[^\w\[(<{])*")
-_NUMBERING = pattern(r"(?:(\d{1,4}(?:\.\d{1,4}){1,3})[.):]?|\d{1,4}[.):]) (?:[-–—] )?")
+_NUMBERING = pattern(r"(?:(\d{1,4}(?:\.\d{1,4}){1,3})[.):]?|(\d{1,4})[.):]) (?:[-–—] )?")
 _QUOTED = pattern(r'["“]([^"“”]+)["”]')
 
 
@@ -25,7 +25,8 @@ def unquoted(text: str) -> str:
     return found[1] if (found := _QUOTED.fullmatch(text)) else text
 
 
-def unnumbered(text: str) -> tuple[str, str | None]:
+def unnumbered(text: str) -> tuple[str, str]:
+    """The text, and the "2" or "2.1" that it began with."""
     text = bare(text)
     found = _NUMBERING.match(text)
-    return (bare(text[found.end() :]), found[1]) if found else (text, None)
+    return (bare(text[found.end() :]), found[1] or found[2]) if found else (text, "")
