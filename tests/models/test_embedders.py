@@ -109,6 +109,13 @@ def test_a_failure_names_its_cause_and_bedrock_is_left_alone_for_a_while(server,
     assert len(server.calls) == 1
 
 
+def test_credentials_go_to_no_other_machine_over_plain_http(server, monkeypatch):
+    monkeypatch.setattr("whyledger.settings.LOOPBACK_HOSTS", ())  # the mock is now "elsewhere"
+    with pytest.raises(Unavailable, match="plain http"):
+        bedrock(TITAN).embed_query("abc")
+    assert server.calls == []
+
+
 def test_bedrock_is_tried_again_after_its_rest(server):
     embedder = bedrock(TITAN)
     embedder.rest_seconds = 0
@@ -149,7 +156,7 @@ def test_a_search_does_not_wait_out_a_slow_download_and_a_failed_one_is_tried_ag
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     embedder = LocalEmbedder(tmp_path)
-    embedder.patience_seconds = embedder.rest_seconds = 0
+    embedder.download_wait_seconds = embedder.rest_seconds = 0
     for _ in range(2):
         with pytest.raises(Unavailable, match="still being downloaded"):
             embedder.embed_query("abc")
@@ -174,7 +181,8 @@ def test_the_local_model_puts_a_paraphrase_nearer_than_a_stranger():
     try:
         near, far = embedder.embed(["We store orders in Postgres", "Lunch is at noon " * 500])
     except Unavailable as error:
-        if "could not be downloaded" not in error.detail:
+        in_ci = os.environ.get("CI") or os.environ.get("WHYLEDGER_TEST_BROWSER") == "required"
+        if in_ci or "could not be downloaded" not in error.detail:
             raise
         pytest.skip(error.detail)
     query = embedder.embed_query("Which database did we choose?")

@@ -14,6 +14,17 @@ from whyledger.errors import Misconfigured
 LOOPBACK_HOSTS = frozenset({"127.0.0.1", "localhost", "::1"})
 
 
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in LOOPBACK_HOSTS
+
+
+def is_private(url: str) -> bool:
+    """Whether a key may be sent there: it is encrypted on the way, or stays on this machine."""
+    parts = urlsplit(url)
+    encrypted = parts.scheme == "https" and bool(parts.hostname)
+    return encrypted or (parts.scheme == "http" and is_loopback(url))
+
+
 class FromEnvironment(BaseSettings):
     model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True)
 
@@ -76,9 +87,7 @@ class Settings(FromEnvironment):
     def _encrypted_unless_loopback(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        parts = urlsplit(url)
-        plain_loopback = parts.scheme == "http" and parts.hostname in LOOPBACK_HOSTS
-        if not parts.hostname or not (parts.scheme == "https" or plain_loopback):
+        if not is_private(url):
             raise ValueError("give an https:// URL; http:// is allowed for loopback only")
         return url.rstrip("/").removesuffix("/wiki")
 

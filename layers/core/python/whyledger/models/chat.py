@@ -1,11 +1,12 @@
 """The chat model that `WHYLEDGER_MODEL` names. A provider's SDK is imported only if it is used."""
 
 import os
+import re
 import threading
 from collections.abc import AsyncGenerator, Callable
 from functools import cache
 from ssl import SSLContext
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import boto3
@@ -16,8 +17,8 @@ from strands.types.exceptions import ModelNetworkException
 from strands.types.streaming import StreamEvent
 
 from whyledger.errors import ModelFailed, Unavailable
-from whyledger.models.failures import unusable_credentials
-from whyledger.settings import Settings
+from whyledger.models.failures import plain_http, unusable_credentials
+from whyledger.settings import Settings, is_loopback, is_private
 
 _BOTO_SESSION_LOCK = threading.Lock()
 
@@ -25,7 +26,7 @@ _BOTO_SESSION_LOCK = threading.Lock()
 def chat_model(settings: Settings) -> Model:
     """A model for one agent: async clients belong to one event loop, so none is shared.
 
-    The SDKs' own retries are off, because `running.new_agent` retries for all three alike.
+    The SDKs' own retries are off, because `runner.new_agent` retries for all three alike.
     """
     if not settings.has_model:
         raise Unavailable(
@@ -69,13 +70,16 @@ def _bedrock(model_id: str, settings: Settings) -> Model:
         retries={"total_max_attempts": 1},
     )
     with _BOTO_SESSION_LOCK:  # a session is slow to make, and not safe to share unguarded
-        return _guarded(BedrockModel)(
+        model: Any = _guarded(BedrockModel)(
             boto_session=_boto_session(),
             boto_client_config=config,
             model_id=model_id,
             max_tokens=settings.model_max_tokens,
             cache_config=CacheConfig(strategy="auto"),
         )
+    if not is_private(model.client.meta.endpoint_url):
+        raise ModelFailed(plain_http("AWS_ENDPOINT_URL"))
+    return cast(Model, model)
 
 
 def _anthropic(model_id: str, settings: Settings) -> Model:
@@ -84,11 +88,13 @@ def _anthropic(model_id: str, settings: Settings) -> Model:
 
     if not (os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")):
         raise ModelFailed(f"Set ANTHROPIC_API_KEY to use {settings.model}.")
+    base_url = os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+    http = _http_options("ANTHROPIC_BASE_URL", base_url, has_key=True)
     return _guarded(AnthropicModel)(
         client_args={
             "timeout": settings.model_timeout_seconds,
             "max_retries": 0,
-            "http_client": DefaultAsyncHttpxClient(verify=_tls()),
+            "http_client": DefaultAsyncHttpxClient(**http),
         },
         model_id=model_id,
         max_tokens=settings.model_max_tokens,
@@ -100,10 +106,10 @@ def _openai(model_id: str, settings: Settings) -> Model:
     from openai import AsyncOpenAI, DefaultAsyncHttpxClient
 
     base_url = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-    if not base_url.lower().startswith(("http://", "https://")):
-        raise ModelFailed("OPENAI_BASE_URL must start with http:// or https://.")
-    hosted = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
     key = os.environ.get("OPENAI_API_KEY")
+    has_key = bool(key or os.environ.get("OPENAI_CUSTOM_HEADERS"))
+    http = _http_options("OPENAI_BASE_URL", base_url, has_key=has_key)
+    hosted = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
     if hosted and not key:
         raise ModelFailed(
             f"Set OPENAI_API_KEY to use {settings.model}, or OPENAI_BASE_URL for your own server."
@@ -115,10 +121,31 @@ def _openai(model_id: str, settings: Settings) -> Model:
         api_key=key or "none",
         timeout=settings.model_timeout_seconds,
         max_retries=0,
-        http_client=DefaultAsyncHttpxClient(verify=_tls()),
+        http_client=DefaultAsyncHttpxClient(**http),
     )
     params = {limit: settings.model_max_tokens}
     return _chat_completions()(client, model_id=model_id, params=params)
+
+
+def _http_options(setting: str, base_url: str, *, has_key: bool) -> dict[str, Any]:
+    """For an SDK's client, so that no key crosses a network unencrypted."""
+    if not re.match(r"https?://", base_url, re.IGNORECASE):
+        raise ModelFailed(f"{setting} must start with http:// or https://.")
+    has_key = has_key or "@" in urlsplit(base_url).netloc
+
+    def check(url: str) -> None:
+        if has_key and not is_private(url):
+            raise ModelFailed(f"{plain_http(setting)} If the server needs no key, unset the key.")
+
+    async def check_redirects(request: Any) -> None:
+        check(str(request.url))
+
+    check(base_url)
+    return {
+        "verify": _tls(),
+        "trust_env": not is_loopback(base_url),  # a proxy is on another machine
+        "event_hooks": {"request": [check_redirects]},
+    }
 
 
 @cache

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import platformdirs
 
 from whyledger.errors import Misconfigured, Unavailable
-from whyledger.settings import Settings
+from whyledger.settings import Settings, is_private
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -79,7 +79,7 @@ class LocalEmbedder(Embedder):
     name = "local:all-MiniLM-L6-v2-int8"
     rest_seconds = 300
     # Searches wait this long for a download, between them, and then go on by keywords.
-    patience_seconds = 5.0
+    download_wait_seconds = 5.0
 
     def __init__(self, cache: Path | None = None) -> None:
         self._folder = (cache or platformdirs.user_cache_path("whyledger")) / "all-MiniLM-L6-v2"
@@ -94,9 +94,10 @@ class LocalEmbedder(Embedder):
                 self._asked_at = self._asked_at or time.monotonic()
                 self._model = Future()
                 threading.Thread(target=self._load, args=(self._model,), daemon=True).start()
-            model, backoff = self._model, self._asked_at + self.patience_seconds - time.monotonic()
+            model = self._model
+            left = self._asked_at + self.download_wait_seconds - time.monotonic()
         try:
-            model.result(None if wait or model.done() or not self._missing() else max(backoff, 0))
+            model.result(None if wait or model.done() or not self._missing() else max(left, 0))
         except TimeoutError:
             raise _unavailable("The embedding model is still being downloaded") from None
 
@@ -166,7 +167,13 @@ class BedrockEmbedder(Embedder):
         )
         session = boto3.Session()
         region = session.region_name or os.environ.get("AWS_REGION")  # as the chat model finds it
-        return session.client("bedrock-runtime", region_name=region, config=config)
+        client = session.client("bedrock-runtime", region_name=region, config=config)
+        if not is_private(client.meta.endpoint_url):
+            raise self._failed(
+                "AWS_ENDPOINT_URL would send credentials over plain http to another machine: "
+                "give an https:// URL"
+            )
+        return client
 
     def _embed(self, texts: list[str], *, query: bool) -> list[Vector]:
         from botocore.exceptions import BotoCoreError, ClientError

@@ -115,6 +115,13 @@ def unusable_credentials(error: BotoCoreError) -> str:
     return f"The AWS credentials cannot be used ({error}). Sign in again, or check AWS_PROFILE."
 
 
+def plain_http(setting: str) -> str:
+    return (
+        f"{setting} would send credentials over plain http to another machine. "
+        "Give an https:// URL; http:// is allowed for loopback only."
+    )
+
+
 def explain_stop(stop_reason: str, messages: Messages) -> str | None:
     """None if the run came to a proper end."""
     if stop_reason in ("end_turn", "stop_sequence", "tool_use"):
