@@ -17,6 +17,10 @@ TOP_K = 50
 QUEUED_TURNS = 20
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# A terminal's colour and title codes, and any other control character that is not white space.
+_ESCAPE_CODE = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|(?!\s)[\x00-\x1f\x7f-\x9f]"
+)
 
 
 def storable(text: str) -> str:
@@ -34,7 +38,7 @@ def _not_blank(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(_ESCAPE_CODE.sub("", text).split())
 
 
 def storable_json(value: Any) -> Any:
@@ -52,7 +56,7 @@ Summary = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=SUMMARY_CHARS), _STORABLE, _NOT_BLANK
 ]
 Title = Annotated[
-    str, StringConstraints(max_length=TITLE_CHARS), _STORABLE, _NOT_BLANK, AfterValidator(_one_line)
+    str, StringConstraints(max_length=TITLE_CHARS), _STORABLE, AfterValidator(_one_line), _NOT_BLANK
 ]
 Content = Annotated[str, StringConstraints(max_length=ARTIFACT_CHARS), _STORABLE, _NOT_BLANK]
 CONTENT: TypeAdapter[str] = TypeAdapter(Content)
