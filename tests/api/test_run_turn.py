@@ -1,7 +1,12 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.support.memory import tables_holding
+from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, shaped
+from whyledger.local.gateway import THREADS
 
 TURN = {"session_id": "run/1 ü" * 100, "current_message": "Hello", "turn_number": 1}
 
@@ -40,6 +45,31 @@ def test_both_forms_are_answered_and_erased_apart_from_the_callers_own_memory(ne
 
         model.script = erases_meanwhile
         assert "erased" in pm.post("/run_turn", 409, **TURN)["detail"]
+
+
+def test_calls_that_wait_on_a_model_hold_up_nothing_else(new_stack):
+    answer = threading.Event()
+
+    def script(request):
+        answer.wait()
+        return shaped(facts=[]) if request.shape else "At last"
+
+    with (
+        ScriptedModel(script) as model,
+        new_stack(model="openai:scripted") as stack,
+        ThreadPoolExecutor(THREADS + 2) as pool,
+    ):
+        pm = stack.pm()
+        turns = [TURN | {"session_id": str(n)} for n in range(THREADS + 2)]
+        waiting = [pool.submit(pm.post, "/run_turn", **turn) for turn in turns]
+        try:
+            eventually(lambda: len(model.requests) >= THREADS)
+            assert pm.get("/health")["status"] == "ok"
+            assert pm.say(pm.session(), "/decide Push only")["status"] == "done"
+            assert not any(each.done() for each in waiting)
+        finally:
+            answer.set()
+        assert {each.result()["response"] for each in waiting} == {"At last"}
 
 
 def test_it_needs_a_token_and_a_model(pm):

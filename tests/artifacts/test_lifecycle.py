@@ -2,10 +2,10 @@
 
 import re
 
-import httpx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.main_job import read
 from whyledger.artifacts import lifecycle
 from whyledger.errors import Conflict
 
@@ -54,8 +54,6 @@ def test_confluence_only_ever_holds_text_that_was_approved(stack, steps):
         if step == "approve" and answer.is_success:
             approved |= set(re.findall(r"Text \d+", answer.json()["content"]))
         if now["external_url"]:
-            on_page = set(
-                re.findall(r"Text \d+", httpx.get(now["external_url"], verify=False).text)
-            )
+            on_page = set(re.findall(r"Text \d+", read(now["external_url"])))
             assert on_page <= approved
     assert on_page == {f"Text {number - 3}"}

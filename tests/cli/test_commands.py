@@ -1,12 +1,17 @@
+import errno
 import os
+import re
 import subprocess
 from importlib.metadata import version
+from pathlib import Path
+from urllib.request import proxy_bypass_environment
 
 import pytest
 from typer.testing import CliRunner
 
 from tests.support.scripted_model import ScriptedModel, http_error
 from tests.support.server import Server
+from whyledger import cli
 from whyledger.cli import app
 from whyledger.errors import WhyLedgerError
 
@@ -115,6 +120,61 @@ def test_an_import_that_is_refused_stores_nothing(run, db, tmp_path):
 def test_doctor_finds_a_setting_that_would_stop_the_start(run, monkeypatch, name):
     monkeypatch.setenv(name, "{")
     assert f"FAILED  settings: {name}" in run("doctor", exit_code=1)
+
+
+def test_a_files_escape_codes_reach_neither_the_terminal_nor_a_title(run, db, tmp_path):
+    codes = "\x1b]0;owned\x07\x1b[2J\x9b"
+    (tmp_path / f"sync{codes}.txt").write_text(
+        f"P{codes}M: Ship it\nEngineer: Yes\nP{codes}M: Good"
+    )
+    (tmp_path / "prd.md").write_text(f"# Re{codes}funds\x08 PRD\n\nFive days.\n")
+    (tmp_path / f"folder{codes}").mkdir()
+    output = run(["import", f"sync{codes}.txt"]) + run(["import", "prd.md"])
+    output += run(["knowledge", "load", f"sync{codes}.txt"]) + run("knowledge list")
+    output += run(["import", "prd.md", codes], 2) + run(["backup", f"folder{codes}"], 2)
+    output += Server(tmp_path).run("import", f"missing{codes}").stderr
+    assert "cannot be read" in output
+    assert not set(output) & set("\x1b\x07\x08\x9b")
+    assert stored(db, "SELECT title FROM artifacts") == [("Refunds PRD",)]
+
+
+def test_commands_print_only_through_the_terminal_module():
+    files = Path(cli.__file__).parent.rglob("*.py")
+    printing = [f.name for f in files if re.search(r"(?<![\w.])print\(|echo\(", f.read_text())]
+    assert printing == ["terminal.py"]
+
+
+def test_an_editors_own_files_are_private_too(stack, pm, tmp_path):
+    pm.artifact(pm.session("General"), "# Alerts")
+    editor = f"sh -c 'cp \"$0\" {tmp_path}/copy; : > {tmp_path}/swap'"
+    server = Server(stack.services.settings.home, VISUAL=editor)
+    assert server.run("chat", "--user-id", pm.user_id, typed="/show\n/edit").returncode == 0
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600, 0o600]
+
+
+def test_an_export_that_fails_leaves_no_part_of_itself(run, tmp_path, monkeypatch):
+    (tmp_path / "sync.txt").write_text("PM: Ship it")
+    run("import sync.txt")
+
+    def fills_up(path, flags):
+        if path.endswith(".md"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return os.open(path, flags)
+
+    with monkeypatch.context() as disk:
+        disk.setattr("whyledger.local.private_files.opener", fills_up)
+        with pytest.raises(WhyLedgerError, match="No space left"):
+            run("export out")
+    assert "Wrote" in run("export out")
+
+
+def test_a_proxy_never_gets_what_is_meant_for_loopback(monkeypatch):
+    for name, value in {"http_proxy": "http://proxy.invalid", "no_proxy": "wiki.invalid"}.items():
+        monkeypatch.setenv(name, value)
+        monkeypatch.setenv(name.upper(), value)
+    cli._keep_loopback_off_proxies()
+    assert all(map(proxy_bypass_environment, ("127.0.0.1:80", "localhost", "wiki.invalid")))
+    assert not proxy_bypass_environment("other.invalid")
 
 
 def test_the_version_is_the_packages(run):

@@ -1,5 +1,6 @@
 """`whyledger up` and the commands beside it, as processes."""
 
+import shutil
 import socket
 
 import httpx
@@ -10,6 +11,7 @@ from tests.support.main_job import read
 from tests.support.pm import PM, eventually
 from tests.support.scripted_model import ScriptedModel, hang
 from tests.support.server import Server
+from whyledger.local import data_folder
 from whyledger.local.loopback import listen
 from whyledger.local.postgres import Postgres
 
@@ -92,11 +94,69 @@ def test_chat_does_the_main_job_in_a_terminal(server):
     assert pm.items("/api/decisions")[1]["summary"] == "Quiet hours start at ten"
 
 
+def test_a_copy_of_the_folder_never_reaches_the_originals_server(server, tmp_path):
+    copy, pm = Server(tmp_path / "copy"), server.pm("pm-copy")
+    shutil.copytree(server.home, copy.home)
+    typed = "/decide Only in the copy"
+    assert "is not running" in one_sentence(copy.run("chat", "--user-id", "pm-copy", typed=typed))
+    with copy:
+        assert copy.run("chat", "--user-id", "pm-copy", typed=typed).returncode == 0
+        assert len(copy.pm("pm-copy").items("/api/decisions")) == 1
+        assert copy.sandbox_url != server.sandbox_url
+    assert pm.items("/api/decisions") == pm.items("/api/sessions") == []
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="only Linux can limit a running process")
+def test_a_full_disk_is_reported_and_costs_nothing(server):
+    pm, file = server.pm("pm-full"), server.home / "sandbox.json"
+    session = pm.session()
+    first = pm.publish(pm.approve(pm.artifact(session, "Fits.", title="Before the disk filled")))
+    approved = pm.approve(pm.artifact(session, "Too long. " * 500, title="When it was full"))
+    before, process = file.read_bytes(), psutil.Process(server.process.pid)
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (len(before) + 100, usual[1]))
+    try:
+        failed = pm.publish(approved)
+        assert failed["status"] == "publish_failed"
+        assert "Make room on the disk" in failed["error"]
+        assert pm.get("/health", 503)["code"] == "cannot_save"
+        assert file.read_bytes() == before
+        assert "When it was full" not in read(server.sandbox_url)
+    finally:
+        process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert pm.get("/health")["status"] == "ok"
+    second = pm.act(failed, "retry-publish", 202)
+    server.kill()
+    server.start()
+    assert "Fits." in read(first["external_url"])
+    assert "Too long." in read(second["external_url"])
+
+
+def test_all_that_it_writes_is_private_and_either_backed_up_or_temporary(server):
+    names = {path.name for path in server.home.iterdir()}
+    assert names <= {"postgres", *data_folder.LASTING_FILES, *data_folder.WORKING_FILES}
+    paths = [server.home, *server.home.iterdir()]
+    assert [path for path in paths if path.stat().st_mode & 0o077] == []
+
+
+def test_when_its_folder_is_moved_it_stops_and_makes_no_new_one(server):
+    pm, old, new = server.pm("pm-moved"), server.home, server.home.with_name("moved")
+    pm.decide(pm.session(), "Move house")
+    postgres = Postgres(old).process()
+    old.rename(new)
+    assert server.wait() == 1
+    assert not old.exists()
+    assert not postgres.is_running() or postgres.status() == psutil.STATUS_ZOMBIE
+    new.rename(old)
+    server.start()
+    assert [each["summary"] for each in pm.items("/api/decisions")] == ["Move house"]
+
+
 def test_doctor_names_what_is_wrong_and_how_to_mend_it(server):
     assert server.run("doctor").returncode == 0
     sick = server.run(
         "doctor",
-        WHYLEDGER_ATLASSIAN_SITE=f"http://127.0.0.1:{(server.home / 'sandbox.port').read_text()}",
+        WHYLEDGER_ATLASSIAN_SITE=server.sandbox_url,
         WHYLEDGER_ATLASSIAN_EMAIL="pm@example.com",
         WHYLEDGER_ATLASSIAN_TOKEN="expired",
     )

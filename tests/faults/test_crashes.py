@@ -115,10 +115,10 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path
         finally:
             stop.set()
         told = {user: job.result() for user, job in users.items()}
-        sandbox = f"http://127.0.0.1:{(tmp_path / 'sandbox.port').read_text()}"
+        sandbox = server.sandbox_url
 
         def in_atlassian():
-            content = httpx.get(f"{sandbox}/sandbox/content", verify=False, timeout=60).json()
+            content = server.pm().get(f"{sandbox}/sandbox/content")
             titles = [page["title"] for page in content["pages"].values()]
             return Counter(
                 titles + [issue["fields"]["summary"] for issue in content["issues"].values()]

@@ -5,7 +5,6 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 
-import httpx
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from tests.support.main_job import main_job
@@ -42,7 +41,7 @@ def test_the_main_job_is_the_same_when_everything_is_delivered_twice(new_stack, 
 
         eventually(lambda: pm.get("/api/memory/status")["pending"] == 0)
         assert run_schedules() == run_schedules() != []
-        content = httpx.get(f"{stack.sandbox_url}/sandbox/content", verify=False).json()
+        content = pm.get(f"{stack.sandbox_url}/sandbox/content")
         assert (len(content["pages"]), len(content["issues"])) == (1, len(stories["publications"]))
         assert len(pm.items("/api/decisions")) == 3
 

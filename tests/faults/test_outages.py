@@ -3,8 +3,6 @@
 import socket
 from dataclasses import replace
 
-import httpx
-
 from tests.support.embedders import WordEmbedder
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, http_error
@@ -51,14 +49,14 @@ def test_a_draft_waits_for_a_child_that_is_away(pm, monkeypatch):
 
 
 def test_without_atlassian_publishing_fails_clearly_and_a_retry_finishes(new_stack):
-    with new_stack() as stack, httpx.Client(base_url=stack.sandbox_url, verify=False) as sandbox:
+    with new_stack() as stack:
         pm = stack.pm()
         approved = pm.approve(pm.artifact(pm.session(), "# Alerts"))
         down = {"kind": "status", "status": 500, "method": "GET", "path": "", "times": 100}
-        sandbox.post("/sandbox/faults", json=down).raise_for_status()
+        pm.call("POST", f"{stack.sandbox_url}/sandbox/faults", json=down)
         failed = pm.publish(approved)
         assert (failed["status"], "Confluence" in failed["error"]) == ("publish_failed", True)
-        sandbox.post("/sandbox/reset", json={}).raise_for_status()
+        pm.post(f"{stack.sandbox_url}/sandbox/reset")
         assert pm.act(failed, "retry-publish", 202)["status"] == "published"
 
 

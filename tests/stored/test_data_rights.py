@@ -2,11 +2,11 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
 
 from tests.stored.fill import answers, dump, fill
+from tests.support.main_job import read
 from tests.support.memory import Engines, tables_holding
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, call, calls, shaped
@@ -141,12 +141,17 @@ def test_a_full_folder_exports_and_survives_backup_and_restore(tmp_path):
         for words in ("(superseded; see D-4)", "静かな時間", "onboarding checklist"):
             assert any(words in text for text in markdown)
 
-        # The commands that the manual gives.
-        before = answers(pm)
+        assert [path for path in (out, *out.rglob("*")) if path.stat().st_mode & 0o077] == []
+
+        before, backup = answers(pm), tmp_path / "backup.tar.gz"
+        assert server.run("backup", backup).returncode == 0
+        assert backup.stat().st_mode & 0o777 == 0o600
+        pm.decide(pm.session(), "Made after the backup")
+        assert "is not empty" in server.run("restore", backup).stderr
         server.stop()
-        subprocess.run(["tar", "-czf", tmp_path / "backup.tar.gz", "-C", home, "."], check=True)
         shutil.rmtree(home)
-        home.mkdir()
-        subprocess.run(["tar", "-xzf", tmp_path / "backup.tar.gz", "-C", home], check=True)
+        assert server.run("restore", backup).returncode == 0
         server.start()
         assert answers(pm) == before
+        links = [each["external_url"] for each in pm.items("/api/artifacts")]
+        assert any("push only" in read(link) for link in links if link)

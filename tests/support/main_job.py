@@ -2,9 +2,18 @@
 
 import httpx
 
+from tests.support.pm import SIGNED_IN
+
 
 def read(url):
-    response = httpx.get(url, trust_env=False, verify=False)
+    """Open a link as the signed-in browser does."""
+    with httpx.Client(headers={"Accept": "text/html"}, trust_env=False, verify=False) as http:
+        response = http.get(url)
+        if response.is_redirect:
+            sign_in = response.next_request.url
+            token = SIGNED_IN[f"http://127.0.0.1:{sign_in.port}"]
+            passed = http.post(sign_in, headers={"Authorization": f"Bearer {token}"})
+            response = http.get(passed.json()["url"])
     assert response.status_code == 200
     return response.text
 

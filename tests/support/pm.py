@@ -5,6 +5,8 @@ import time
 import httpx
 
 BUSY = {"draft", "revision_requested", "revising", "publishing"}
+SIGNED_IN = {}
+"""The latest token for each server, as a browser keeps one."""
 
 
 def eventually(condition, seconds=60):
@@ -20,6 +22,7 @@ def eventually(condition, seconds=60):
 class PM:
     def __init__(self, url, token, user_id=None):
         self.user_id = user_id
+        SIGNED_IN[url] = token
         self.http = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {token}"},

@@ -12,6 +12,9 @@ from tests.support.pm import PM
 from whyledger.local.postgres import Postgres
 from whyledger.local.tokens import Tokens
 
+UMASK = 0o022
+"""The usual one, under which a new file is readable by all."""
+
 
 class Server:
     def __init__(self, home, command=(sys.executable, "-m", "whyledger"), **env):
@@ -30,7 +33,9 @@ class Server:
     def start(self):
         """Start `up`, on the port it had before, and wait for its link."""
         command = [*self.command, "up", "--port", str(self.port), "--no-browser"]
-        self.process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            command, env=self.env, stdout=subprocess.PIPE, text=True, umask=UMASK
+        )
         links = (
             re.search(r"(http://127.0.0.1:(\d+))/#token=(\S+)", line)
             for line in self.process.stdout
@@ -42,11 +47,11 @@ class Server:
 
     def stop(self):
         self.process.terminate()
-        return self._reap()
+        return self.wait()
 
     def kill(self):
         self.process.kill()
-        self._reap()
+        self.wait()
 
     def kill_postgres(self):
         """Without a checkpoint, so that the next start has to recover from the log."""
@@ -55,6 +60,10 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
 
+    @property
+    def sandbox_url(self):
+        return f"http://127.0.0.1:{(self.home / 'sandbox.port').read_text().split()[-1]}"
+
     def pm(self, user_id="pm"):
         return PM(self.url, Tokens(self.home).issue(user_id), user_id)
 
@@ -62,9 +71,15 @@ class Server:
         """Another `whyledger` command on the same folder."""
         command = [*self.command, *map(str, arguments)]
         return subprocess.run(
-            command, env=self.env | env, input=typed, capture_output=True, text=True, timeout=200
+            command,
+            env=self.env | env,
+            input=typed,
+            capture_output=True,
+            text=True,
+            timeout=200,
+            umask=UMASK,
         )
 
-    def _reap(self):
+    def wait(self):
         with self.process:
             return self.process.wait(60)

@@ -1,4 +1,3 @@
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -46,7 +45,8 @@ def app(new_app, own_stack):
 
 @pytest.fixture
 def sandbox(own_stack):
-    with httpx.Client(base_url=f"{own_stack.sandbox_url}/sandbox/", trust_env=False) as client:
+    with own_stack.pm().http as client:
+        client.base_url = f"{own_stack.sandbox_url}/sandbox/"
         yield client
         client.post("reset")
 

@@ -1,11 +1,10 @@
 """The two stories that the product is for, told through the page alone."""
 
-import httpx
 from playwright.sync_api import expect
 
 
 def sandbox_content(stack):
-    return httpx.get(f"{stack.sandbox_url}/sandbox/content", trust_env=False).json()
+    return stack.pm().get(f"{stack.sandbox_url}/sandbox/content")
 
 
 def approve_and_publish(app, effect):

@@ -1,3 +1,5 @@
+import errno
+
 import httpx
 import pytest
 
@@ -179,6 +181,33 @@ def test_a_state_file_of_one_line_with_no_ending_is_read(sandbox, tmp_path):
     (file := tmp_path / "sandbox.json").write_text('{"pages":{},"issues":{},"last_issue":7}')
     sandbox.empty(file)
     assert sandbox.add_issue("One").json()["key"] == "DEMO-8"
+
+
+def test_a_state_file_that_a_full_disk_tore_in_the_middle_is_read(sandbox, tmp_path):
+    sandbox.empty(file := tmp_path / "sandbox.json")
+    sandbox.add_issue("One")
+    file.write_bytes(file.read_bytes() + b'{"pages":{},"folders":[],"iss')
+    sandbox.add_issue('Two {"pages":')
+    before = sandbox.issues
+    sandbox.empty(file)
+    assert (sandbox.issues, len(before)) == (before, 2)
+
+
+def test_with_no_room_it_starts_and_takes_back_what_it_cannot_save(sandbox, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    sandbox.empty(file := tmp_path / "sandbox.json")
+    sandbox.add_issue("One")
+    file.write_bytes(file.read_bytes() + b'{"pag')
+    with monkeypatch.context() as disk:
+        disk.setattr("os.fsync", full)
+        sandbox.empty(file)
+        assert "No space left" in sandbox.add_issue("Two").json()["errorMessages"][0]
+        assert (len(sandbox.issues), list(tmp_path.iterdir())) == (1, [file])
+    assert sandbox.add_issue("Two").json()["key"] == "DEMO-2"
+    sandbox.empty(file)
+    assert len(sandbox.issues) == 2
 
 
 def test_a_damaged_state_file_is_named_and_left_alone(tmp_path):

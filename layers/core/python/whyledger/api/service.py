@@ -21,7 +21,8 @@ class About(BaseModel):
 
 @router.get("/health", summary="Whether the service is ready")
 def health() -> Health:
-    # It needs no sign-in, so it must not be able to wake or load the database.
+    # It needs no sign-in, so it must not be able to wake the database on AWS. A laptop's gateway
+    # checks the database and the disk before it calls this.
     return Health()
 
 

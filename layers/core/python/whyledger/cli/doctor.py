@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import typer
 
+from whyledger.cli.terminal import say
 from whyledger.errors import WhyLedgerError
 from whyledger.settings import Settings
 
@@ -14,10 +15,10 @@ def doctor() -> None:
     healthy = True
     for name, check in CHECKS.items():
         try:
-            typer.echo(f"ok      {name}: {check(settings)}")
+            say(f"ok      {name}: {check(settings)}")
         except WhyLedgerError as error:
             healthy = False
-            typer.echo(f"FAILED  {name}: {error.detail}")
+            say(f"FAILED  {name}: {error.detail}")
     raise typer.Exit(0 if healthy else 1)
 
 

@@ -3,6 +3,7 @@
 from statistics import median
 from typing import get_args
 
+from whyledger.cli.terminal import printable
 from whyledger.errors import Misconfigured
 from whyledger.evaluation.scores import Measure, Scores
 from whyledger.settings import Settings
@@ -21,7 +22,7 @@ def evaluate() -> None:
     from whyledger.evaluation import runner
 
     errors = Console(stderr=True, markup=False, highlight=False, style="dim")
-    show(settings.model, runner.evaluate(settings, errors.print))
+    show(settings.model, runner.evaluate(settings, lambda step: errors.print(printable(step))))
 
 
 def show(model: str, results: list[Scores]) -> None:
@@ -29,7 +30,7 @@ def show(model: str, results: list[Scores]) -> None:
     from rich.table import Column, Table
 
     agents = (Column(scores.agent, justify="right") for scores in results)
-    table = Table("", *agents, title=model, box=None)
+    table = Table("", *agents, title=printable(model), box=None)
     for measure in get_args(Measure):
         tallies = (scores.tally(measure) for scores in results)
         table.add_row(measure, *(f"{passed}/{of}" if of else "–" for passed, of in tallies))
@@ -43,7 +44,7 @@ def show(model: str, results: list[Scores]) -> None:
         if notes:
             console.print(f"\nWhat fell short for {scores.agent}:")
             for note in dict.fromkeys(notes):  # it may quote the model
-                console.print("- " + "".join(filter(str.isprintable, note)))
+                console.print("- " + printable(" ".join(note.split())))
 
 
 def _median(values: list[int] | list[float], form: str) -> str:

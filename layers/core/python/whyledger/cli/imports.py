@@ -10,6 +10,7 @@ import typer
 
 from whyledger.cli.inputs import checked, text_of
 from whyledger.cli.options import Project, UserId
+from whyledger.cli.terminal import say
 from whyledger.errors import Invalid
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 from whyledger.settings import Settings
@@ -72,7 +73,7 @@ def import_file(
     if document and is_new:
         _put_up(user_id, project, document)
     elif document:
-        typer.echo(f"It was imported before; --as {named} puts another copy up for review.")
+        say(f"It was imported before; --as {named} puts another copy up for review.")
     return None
 
 
@@ -99,7 +100,7 @@ def _notes(
         memory = MemorySystem.of_project(Backend.open(local.db, settings), user_id, project)
         done = memory.import_turns(read.turns())
     known = f"; {done.skipped} known already" if done.skipped else ""
-    typer.echo(f"Imported {done.imported} turn(s) of “{read.conversation}” into {project}{known}.")
+    say(f"Imported {done.imported} turn(s) of “{read.conversation}” into {project}{known}.")
     if not quiet:
         _say_how_it_was_read(read)
     return not done.skipped
@@ -107,10 +108,10 @@ def _notes(
 
 def _say_how_it_was_read(read: "Transcript") -> None:
     if read.speakers:
-        typer.echo(f"Speakers: {', '.join(read.speakers)}.")
+        say(f"Speakers: {', '.join(read.speakers)}.")
     elif read.format == "notes":
-        typer.echo("Read as notes. To review and publish it instead, give --as prd or the like.")
-    typer.echo(
+        say("Read as notes. To review and publish it instead, give --as prd or the like.")
+    say(
         f"Dated {read.held_at:%Y-%m-%d}."
         if read.held_at
         else "It names no date that can be read only one way, so “yesterday” in it stays undated. "
@@ -134,7 +135,7 @@ def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
     with local_database(Settings.load()) as local, local.db.transaction() as tx:
         session_id = remembering.open_session_in(tx, user_id, project)
         artifact = artifacts.create(tx, user_id, session_id, new)
-    typer.echo(f"“{artifact.title}” is in {project}, ready for review: {artifact.artifact_id}")
+    say(f"“{artifact.title}” is in {project}, ready for review: {artifact.artifact_id}")
 
 
 def _title_of(markdown: str) -> str | None:

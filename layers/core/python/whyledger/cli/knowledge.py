@@ -10,6 +10,7 @@ import typer
 
 from whyledger import limits
 from whyledger.cli.inputs import checked, text_of
+from whyledger.cli.terminal import say
 from whyledger.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def load(
     text, name = text_of(file), checked("--name", limits.Title, name or file.stem)
     with _transaction() as tx:
         count = domain.load(tx, name, text, kind.value)
-    typer.echo(f"Every user can now recall {count} item(s) of “{name}”.")
+    say(f"Every user can now recall {count} item(s) of “{name}”.")
 
 
 @app.command("list")
@@ -48,7 +49,7 @@ def list_() -> None:
 
     with _transaction() as tx:
         lines = [f"{each.name}: {each.items} item(s)" for each in domain.collections(tx)]
-    typer.echo("\n".join(lines) or "No domain knowledge is loaded.")
+    say("\n".join(lines) or "No domain knowledge is loaded.")
 
 
 @app.command()
@@ -58,7 +59,7 @@ def remove(name: str) -> None:
 
     with _transaction() as tx:
         count = domain.remove(tx, checked("NAME", limits.Title, name))
-    typer.echo(f"Removed {count} item(s).")
+    say(f"Removed {count} item(s).")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import typer
 
+from whyledger.cli.terminal import say, warn
 from whyledger.errors import Unavailable
 from whyledger.settings import Settings
 
@@ -19,15 +20,14 @@ def maintain() -> None:
         left = maintenance.everything(services.memory)
         sweep(services)
     if left.pending or left.failed:
-        typer.echo(
+        warn(
             f"Left to do: {left.pending} pending, {left.failed} failed. Nothing is lost, and they "
-            "are tried again; `whyledger doctor` checks the model and the embedder.",
-            err=True,
+            "are tried again; `whyledger doctor` checks the model and the embedder."
         )
     else:
-        typer.echo("Memory is up to date.")
+        say("Memory is up to date.")
     if not settings.has_model:
-        typer.echo("No model is set, so only the ledger's decisions and findings became facts.")
+        say("No model is set, so only the ledger's decisions and findings became facts.")
     raise typer.Exit(1 if left.failed else 0)
 
 

@@ -3,7 +3,6 @@
 import gc
 import os
 import signal
-import sys
 import threading
 import time
 import webbrowser
@@ -12,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from whyledger.cli.terminal import say, warn
 from whyledger.settings import Settings
 
 Port = Annotated[int, typer.Option(min=0, max=65535)]
@@ -49,20 +49,26 @@ def up(
                 f"Publishing goes to the sandbox at {running.sandbox_url} "
                 "(WHYLEDGER_ATLASSIAN_SITE)."
             )
-        print(*lines, f"Your data is in {settings.home}. Ctrl-C stops it.", sep="\n", flush=True)
+        say("\n".join([*lines, f"Your data is in {settings.home}. Ctrl-C stops it."]))
         if browser:
-            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-        wait_for_stop()
+            threading.Thread(
+                target=webbrowser.open, args=(running.single_use_link,), daemon=True
+            ).start()
+        wait_for_stop(lambda: not running.in_place())
+        if moved := not running.in_place():
+            warn(
+                f"The data in {settings.home} was moved or deleted, so WhyLedger stops. "
+                "Set WHYLEDGER_HOME to where it is now, and start again."
+            )
     # Everything is stored. A thread that still waits on a model must not hold up the exit.
-    sys.stderr.flush()
-    os._exit(0)
+    os._exit(1 if moved else 0)
 
 
 def token(user: str) -> None:
     """Print a bearer token for a local user."""
     from whyledger.local.tokens import Tokens
 
-    print(Tokens(Settings.load().home).issue(user))
+    say(Tokens(Settings.load().home).issue(user))
 
 
 def sandbox(port: Port = 8766) -> None:
@@ -72,19 +78,19 @@ def sandbox(port: Port = 8766) -> None:
 
     wait_for_stop = _stop_signals()
     with serve(sandbox_app(), listen(port)) as url:
-        print(f"The sandbox is at {url}, with the space DEMO and the project DEMO.", flush=True)
-        wait_for_stop()
+        say(f"The sandbox is at {url}, with the space DEMO and the project DEMO.")
+        wait_for_stop(lambda: False)
 
 
-def _stop_signals() -> Callable[[], None]:
+def _stop_signals() -> Callable[[Callable[[], bool]], None]:
     """Catch the signals to stop from now on, and return a function that waits for one."""
     caught: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: caught.append(number))
 
-    def wait() -> None:
+    def wait(or_until: Callable[[], bool]) -> None:
         # A signal that the system hands to another thread wakes no blocking call in this one.
-        while not caught:
+        while not (caught or or_until()):
             time.sleep(0.1)
 
     return wait

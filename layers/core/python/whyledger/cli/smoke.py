@@ -1,6 +1,6 @@
 """`whyledger smoke`: check a running environment from outside, as a PM would use it."""
 
-import time
+import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,8 +8,9 @@ import typer
 from pydantic import HttpUrl
 
 from whyledger.cli.inputs import checked
+from whyledger.cli.terminal import say
 from whyledger.errors import Misconfigured, NotSignedIn, Unavailable
-from whyledger.settings import LOOPBACK_HOSTS
+from whyledger.settings import is_loopback, is_private
 
 if TYPE_CHECKING:
     import httpx
@@ -30,16 +31,15 @@ def smoke(
     import httpx
 
     address = httpx.URL(str(checked("The site", HttpUrl, url)))
-    local = address.host in LOOPBACK_HOSTS
-    if address.scheme != "https" and not local:
+    if not is_private(str(address)):
         raise Misconfigured("Give the site's https:// URL; http:// is allowed for loopback only.")
     if bool(user) == bool(token):
         raise Misconfigured("Give either --user or --token.")
-    with httpx.Client(base_url=address.join("/"), trust_env=not local) as http:
+    with httpx.Client(base_url=address.join("/"), trust_env=not is_loopback(str(address))) as http:
         site = _Site(http, seconds)
         try:
             for passed in _checks(site, lambda: token or _sign_in(site, str(user))):
-                print(f"ok  {passed}", flush=True)
+                say(f"ok  {passed}")
         except httpx.HTTPError as error:
             raise Unavailable(f"{url} did not answer ({type(error).__name__}).") from None
 
@@ -67,12 +67,17 @@ class _Site:
         return answer
 
     def until(self, what: str, condition: Callable[[], Any]) -> Any:
-        deadline, pause = time.monotonic() + self._seconds, 0.1
-        while not (result := condition()):
-            if time.monotonic() > deadline:
-                raise Unavailable(f"Gave up after {self._seconds} seconds, before {what}.")
-            time.sleep(pause := min(pause * 1.5, 2))
-        return result
+        import tenacity
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_result(operator.not_),
+            wait=tenacity.wait_exponential(0.15, max=2, exp_base=1.5),
+            stop=tenacity.stop_after_delay(self._seconds),
+        )
+        try:
+            return retrying(condition)
+        except tenacity.RetryError:
+            raise Unavailable(f"Gave up after {self._seconds} seconds, before {what}.") from None
 
     def settled(self, path: str, busy: tuple[str, ...]) -> Any:
         def at_rest() -> Any:

@@ -1,6 +1,7 @@
 """What API Gateway does on AWS: check the token, and turn a request into an event."""
 
 from base64 import b64encode
+from collections.abc import Callable
 from typing import Any
 
 import anyio
@@ -10,6 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from whyledger import limits
 from whyledger.api.app import Api, too_large
+from whyledger.errors import Unavailable
 from whyledger.local.guards import refusal
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 
@@ -17,11 +19,24 @@ THREADS = 16
 
 
 class Gateway:
-    def __init__(self, api: Api, tokens: Tokens, *, open_run_turn: bool = False) -> None:
+    def __init__(
+        self,
+        api: Api,
+        tokens: Tokens,
+        require_healthy: Callable[[], None],
+        *,
+        open_run_turn: bool = False,
+    ) -> None:
         self._api = api
         self._tokens = tokens
+        self._require_healthy = require_healthy
         self._open_run_turn = open_run_turn
         self._threads = anyio.CapacityLimiter(THREADS)
+        # A call that waits on a model must not hold up the rest, and nothing may hold up health.
+        self._own_threads = {
+            ("POST", "/run_turn"): anyio.CapacityLimiter(THREADS),
+            ("GET", "/health"): anyio.CapacityLimiter(2),
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -29,10 +44,20 @@ class Gateway:
         if body is None:
             return await refusal(too_large())(scope, receive, send)
         event = self._event(request, body)
-        answer = await anyio.to_thread.run_sync(self._api.handle, event, limiter=self._threads)
+        threads = self._own_threads.get((request.method, event["path"].rstrip("/")), self._threads)
+        response = await anyio.to_thread.run_sync(self._answer, event, limiter=threads)
+        return await response(scope, receive, send)
+
+    def _answer(self, event: dict[str, Any]) -> Response:
+        if event["path"] == "/health":
+            try:
+                self._require_healthy()
+            except Unavailable as error:
+                return refusal(error)
+        answer = self._api.handle(event)
         headers = {name: values[-1] for name, values in answer["multiValueHeaders"].items()}
         content = None if answer["statusCode"] == 204 else answer["body"]
-        return await Response(content, answer["statusCode"], headers)(scope, receive, send)
+        return Response(content, answer["statusCode"], headers)
 
     def _event(self, request: Request, body: bytes) -> dict[str, Any]:
         path = request.scope["path"]

@@ -2,15 +2,15 @@
 
 import secrets
 import socket
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, get_args
 
 import httpx
-from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
 from whyledger import wiring
@@ -23,16 +23,19 @@ from whyledger.delegation.client import over_http
 from whyledger.delegation.skills import ChildName
 from whyledger.errors import Misconfigured
 from whyledger.ledger.queue import WorkQueue
+from whyledger.local import data_folder, private_files
 from whyledger.local.database import local_database
 from whyledger.local.gateway import Gateway
 from whyledger.local.guards import same_origin_only, secret_only
+from whyledger.local.health import require_healthy
 from whyledger.local.interpreter import interpreter
 from whyledger.local.loopback import listen, serve, url_of
 from whyledger.local.sandbox.app import sandbox_app
-from whyledger.local.site import site
+from whyledger.local.sandbox.sign_in import SignIn
+from whyledger.local.site import redirect_once, site
 from whyledger.local.step_functions import state_machines
 from whyledger.local.timer import every
-from whyledger.local.tokens import Tokens
+from whyledger.local.tokens import DEFAULT_USER, Tokens
 from whyledger.runtimes.orchestrator import orchestrator_app
 from whyledger.services import Services
 from whyledger.settings import Settings
@@ -50,68 +53,64 @@ MEMORY_JOBS = (
 @dataclass(frozen=True)
 class Laptop:
     url: str
+    single_use_link: str
+    """Signs a browser in. Other users can read its command line, so a token must not be there."""
     sandbox_url: str | None
     services: Services
     tokens: Tokens
+    in_place: Callable[[], bool]
+    """False once the data folder or its database has been moved or deleted."""
 
 
 @contextmanager
 def laptop(settings: Settings, port: int, *, open_run_turn: bool = False) -> Iterator[Laptop]:
     if settings.has_model:  # two threads that import Strands at once get a half-made package
         import_module("strands")
-    tokens = Tokens(settings.home)
+    home, tokens = settings.home, Tokens(settings.home)
     with ExitStack() as stack:
-        stack.enter_context(_sole_owner(settings))
+        folder_in_place = stack.enter_context(data_folder.sole_owner(home))
         front = stack.enter_context(listen(port))
-        local = stack.enter_context(local_database(settings, take_over=True))
-        sandbox_url = None if settings.atlassian_site else stack.enter_context(_sandbox(settings))
-        services = stack.enter_context(_back_end(settings, local.db, sandbox_url))
+        local = stack.enter_context(local_database(settings))
+        sandbox_url, sign_in, for_children = None, None, settings
+        if not settings.atlassian_site:
+            sandbox_url, sign_in = stack.enter_context(_sandbox(home, tokens, url_of(front)))
+            for_children = _with_sandbox(settings, sandbox_url, tokens.issue("sandbox"))
+        services = stack.enter_context(_back_end(settings, local.db, for_children))
         # This runs before the back end stops, so that work which the stop cuts off cannot be
         # recorded as failed, and goes on at the next start.
         stack.callback(local.db.close)
 
         recovery.after_restart(local.db)
         if local.embedded:
-            stack.enter_context(every(1, "Watching Postgres", local.embedded.ensure_started))
+            stack.enter_context(every(1, "Watching Postgres", local.embedded.restart_if_down))
         stack.enter_context(every(5, "The sweep", partial(sweep, services)))
         stack.enter_context(every(60, "Freeing executions", interpreter().forget_finished))
         for seconds, name, job in MEMORY_JOBS:
             stack.enter_context(every(seconds, name, partial(job, services.memory)))
 
-        gateway = Gateway(Api(services, [run_turn.router]), tokens, open_run_turn=open_run_turn)
-        url = stack.enter_context(serve(same_origin_only(site(gateway)), front))
-        address = settings.home / "server.url"
-        address.write_text(url)
-        stack.callback(address.unlink, missing_ok=True)
-        yield Laptop(url, sandbox_url, services, tokens)
+        api, health = Api(services, [run_turn.router]), partial(require_healthy, home, local.url)
+        app = site(Gateway(api, tokens, health, open_run_turn=open_run_turn))
+        app = sign_in.beside(app) if sign_in else app
+        once = f"/sign-in/{secrets.token_urlsafe(32)}"
+        app = redirect_once(app, once, f"/#token={tokens.issue(DEFAULT_USER)}")
+        url = stack.enter_context(serve(same_origin_only(app), front))
+        stack.enter_context(data_folder.announced(home, url))
+
+        def in_place() -> bool:
+            return folder_in_place() and (local.embedded is None or local.embedded.in_place())
+
+        yield Laptop(url, url + once, sandbox_url, services, tokens, in_place)
 
 
 @contextmanager
-def _sole_owner(settings: Settings) -> Iterator[None]:
-    lock = FileLock(settings.home / "up.lock", blocking=False, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Misconfigured(
-            f"WhyLedger is already running on {settings.home}; stop it, or set WHYLEDGER_HOME "
-            "to another folder."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-@contextmanager
-def _back_end(settings: Settings, db: Database, sandbox_url: str | None) -> Iterator[Services]:
+def _back_end(settings: Settings, db: Database, for_children: Settings) -> Iterator[Services]:
     """The state machines; and the orchestrator and its children, behind this run's secret."""
     secret = secrets.token_urlsafe(32)
     with ExitStack() as stack:
 
-        def serve_inner(app: Any, listener: socket.socket | None = None) -> str:
-            return stack.enter_context(serve(secret_only(app, secret), listener))
+        def serve_inner(app: Any, *listeners: socket.socket) -> str:
+            return stack.enter_context(serve(secret_only(app, secret), *listeners))
 
-        for_children = _with_sandbox(settings, sandbox_url) if sandbox_url else settings
         children = {
             name: serve_inner(child_app(name, for_children)) for name in get_args(ChildName)
         }
@@ -144,24 +143,28 @@ def _back_end(settings: Settings, db: Database, sandbox_url: str | None) -> Iter
 
 
 @contextmanager
-def _sandbox(settings: Settings) -> Iterator[str]:
-    """On the port that it had last time, so that links to its pages and issues keep working."""
-    remembered = settings.home / "sandbox.port"
-    try:
-        listener = listen(int(remembered.read_text()))
-    except (FileNotFoundError, ValueError, Misconfigured):
-        listener = listen()
-    remembered.write_text(str(listener.getsockname()[1]))
-    with serve(sandbox_app(settings.home / "sandbox.json"), listener) as url:
-        yield url
+def _sandbox(home: Path, tokens: Tokens, page_url: str) -> Iterator[tuple[str, SignIn]]:
+    """On every free port that it has ever had, because stored links name the port."""
+    remembered = home / "sandbox.port"
+    ports = remembered.read_text().split() if remembered.exists() else []
+    app, listeners = sandbox_app(home / "sandbox.json"), []
+    for port in ports:
+        with suppress(ValueError, Misconfigured):
+            listeners.append(listen(int(port)))
+    if not listeners:
+        listeners.append(listen())
+        private_files.write(remembered, " ".join([*ports, str(listeners[0].getsockname()[1])]))
+    sign_in = SignIn(tokens, page_url, url_of(listeners[0]))
+    with serve(sign_in.guard(app), *listeners) as url:
+        yield url, sign_in
 
 
-def _with_sandbox(settings: Settings, url: str) -> Settings:
+def _with_sandbox(settings: Settings, url: str, token: str) -> Settings:
     return settings.model_copy(
         update={
             "atlassian_site": url,
             "atlassian_email": "pm@sandbox.invalid",
-            "atlassian_token": SecretStr("sandbox"),
+            "atlassian_token": SecretStr(token),
             "confluence_token": None,
             "jira_api_url": None,
             "confluence_api_url": None,

@@ -33,9 +33,9 @@ def url_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def serve(app: Any, listener: socket.socket | None = None) -> Iterator[str]:
-    """Yield the base URL once `app` answers."""
-    listener = listener or listen()
+def serve(app: Any, *given: socket.socket) -> Iterator[str]:
+    """Yield the first listener's URL once `app` answers. With none, it takes any free port."""
+    listeners = list(given) or [listen()]
     config = uvicorn.Config(
         app,
         interface="asgi3",
@@ -46,8 +46,8 @@ def serve(app: Any, listener: socket.socket | None = None) -> Iterator[str]:
         timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
-    url = url_of(listener)
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    url = url_of(listeners[0])
+    thread = threading.Thread(target=server.run, args=(listeners,), daemon=True)
     thread.start()
     while not server.started:
         if not thread.is_alive():
@@ -58,4 +58,5 @@ def serve(app: Any, listener: socket.socket | None = None) -> Iterator[str]:
     finally:
         server.should_exit = True
         thread.join(5)
-        listener.close()
+        for listener in listeners:
+            listener.close()

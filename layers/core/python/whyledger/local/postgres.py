@@ -1,5 +1,7 @@
 """The embedded Postgres: one cluster per data folder, on a Unix socket in a private folder."""
 
+import fcntl
+import operator
 import os
 import pwd
 import shutil
@@ -7,20 +9,23 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import psutil
-from filelock import FileLock
+import tenacity
 from psycopg.conninfo import make_conninfo
 
 from whyledger.errors import Misconfigured
+from whyledger.local import data_folder, private_files
 from whyledger.local.postgres_programs import postgres_programs
 
 START_SECONDS = 120
+STOP_SECONDS = 30
+LAUNCHES = 8
 
 
 class Postgres:
@@ -34,61 +39,120 @@ class Postgres:
         self._account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
         self._sockets: Path | None = None
         self._child: subprocess.Popen[bytes] | None = None
+        self._server: psutil.Process | None = None
+        # Starts and stops take turns: processes by the lock file, and threads by the lock.
+        self._lock_file: IO[str] | None = None
+        self._lock = threading.Lock()
 
     def url(self, database: str = "postgres") -> str:
         return make_conninfo(host=str(self._sockets), port=5432, user="whyledger", dbname=database)
 
     @contextmanager
-    def running(self, *, take_over: bool = False) -> Iterator[None]:
-        """Stop it afterwards if it was started here, or with `take_over` in any case."""
-        try:
-            self.ensure_started()
-            yield
-        finally:
-            if self._child or take_over:
-                self.stop()
+    def running(self) -> Iterator[None]:
+        """Any number of processes may use it at once, and the last one to leave stops it."""
+        data_folder.prepare(self._home)
+        with (
+            data_folder.lock_file(self._home / "postgres.lock") as lock,
+            data_folder.lock_file(self._home / "postgres.users") as users,
+        ):
+            try:
+                with data_folder.locked(lock):
+                    if not self._data.exists():
+                        self._initialise()
+                    self._join(users)
+                    self._start()
+                self._lock_file = lock
+                yield
+            finally:
+                with self._lock, data_folder.locked(lock):
+                    self._lock_file = None
+                    if data_folder.try_lock(users):
+                        self.stop()
+                    fcntl.flock(users, fcntl.LOCK_UN)
 
-    def ensure_started(self) -> None:
-        """Start it unless it runs already, as it does after `kill -9` of its parent."""
-        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self._home / "postgres.lock"):
-            if not self._data.exists():
-                self._initialise()
-            deadline = time.monotonic() + START_SECONDS
-            launches = 0
-            while not self._ready():
-                launching = self._child is not None and self._child.poll() is None
-                if not launching and not self.process():
-                    # A launch fails while the backends of a killed server are still exiting.
-                    time.sleep(launches * 0.2)
-                    launches += 1
-                    self._launch()
-                if launches > 8 or time.monotonic() > deadline:
-                    raise Misconfigured(f"Postgres did not start; {self._log} says why.")
-                time.sleep(0.02)
+    def in_place(self) -> bool:
+        """While `running`: false once the cluster has been moved or deleted."""
+        lock = self._lock_file
+        at_home = lock is not None and data_folder.is_at(lock, self._home / "postgres.lock")
+        return at_home and self._data.exists()
+
+    def restart_if_down(self) -> None:
+        with self._lock:
+            if self._lock_file and self.in_place():
+                with data_folder.locked(self._lock_file):
+                    self._start()
 
     def stop(self) -> None:
-        while self._child and self._child.poll() is None and not self.process():
-            time.sleep(0.02)  # just launched, it has yet to write its pid file
-        if process := self.process():
-            with suppress(psutil.NoSuchProcess):
-                process.send_signal(signal.SIGINT)  # a fast shutdown, which still checkpoints
-            while self.process():
-                time.sleep(0.02)
+        # Just launched, it has yet to write its pid file.
+        _wait_until(lambda: not self._launching() or self.process(), STOP_SECONDS)
+        # A fast shutdown, which still checkpoints; failing that, one that the log recovers from.
+        for request in (signal.SIGINT, signal.SIGQUIT):
+            if process := self.process():
+                with suppress(psutil.NoSuchProcess):
+                    process.send_signal(request)
+                _wait_until(lambda: not self.process(), STOP_SECONDS)
         if self._child:
-            self._child.wait()
+            self._child.poll()
         if self._sockets:
             shutil.rmtree(self._sockets, ignore_errors=True)
 
     def process(self) -> psutil.Process | None:
-        """The live server of this folder. A pid file outlives a crash, and pids are reused."""
-        with suppress(psutil.Error, ValueError, IndexError):
-            process = psutil.Process(int(self._pid_file()[0]))
-            if process.status() != psutil.STATUS_ZOMBIE and Path(process.cwd()).samefile(
-                self._data
-            ):
-                return process
-        return None
+        """The live server of this cluster, also after the folder has moved."""
+        if not (self._server and _is_alive(self._server)):
+            self._server = None
+            # A pid file outlives a crash and is copied with its folder, and pids are reused.
+            with suppress(psutil.Error, OSError, ValueError, IndexError):
+                named = psutil.Process(int(self._pid_file()[0]))
+                if _is_alive(named) and self._data.samefile(named.cwd()):
+                    self._server = named
+        return self._server
+
+    def _join(self, users: IO[str]) -> None:
+        """Count as a user. The first names the socket's folder, which a restart must keep."""
+        if data_folder.try_lock(users):
+            left_running = self.process() and self._pid_file()[4:5]
+            self._sockets = Path(
+                (left_running and left_running[0])
+                or tempfile.mkdtemp(prefix="whyledger-", dir="/tmp")
+            )
+            users.truncate(0)
+            try:
+                os.write(users.fileno(), bytes(self._sockets))
+            except OSError:
+                raise self._failure("Postgres did not start") from None
+        else:
+            users.seek(0)
+            self._sockets = Path(users.read())
+        fcntl.flock(users, fcntl.LOCK_SH)
+
+    def _start(self) -> None:
+        """Unless it runs already, as it does after `kill -9` of its parent."""
+        # A launch fails while the backends of a killed server are still exiting.
+        launches = tenacity.Retrying(
+            retry=tenacity.retry_if_result(operator.not_),
+            wait=tenacity.wait_incrementing(0.2, 0.2),
+            stop=tenacity.stop_after_attempt(LAUNCHES) | tenacity.stop_after_delay(START_SECONDS),
+        )
+        try:
+            launches(self._comes_up)
+        except tenacity.RetryError:
+            raise self._failure("Postgres did not start") from None
+
+    def _comes_up(self) -> bool:
+        def alive() -> bool:
+            return bool(self._launching() or self.process())
+
+        if not alive():
+            self._launch()
+        _wait_until(lambda: self._ready() or not alive() or not self._data.exists(), START_SECONDS)
+        return self._ready()
+
+    def _failure(self, what: str) -> Misconfigured:
+        data_folder.require_room(self._home)  # on a full disk, the log cannot say so
+        return Misconfigured(f"{what}; {self._log} says why.")
+
+    def _launching(self) -> bool:
+        return self._child is not None and self._child.poll() is None
 
     def _pid_file(self) -> list[str]:
         try:
@@ -98,10 +162,7 @@ class Postgres:
 
     def _ready(self) -> bool:
         lines = self._pid_file()
-        if len(lines) < 8 or lines[7].strip() != "ready" or not self.process():
-            return False
-        self._sockets = Path(lines[4])
-        return True
+        return len(lines) >= 8 and lines[7].strip() == "ready" and self.process() is not None
 
     def _initialise(self) -> None:
         """Build the cluster beside its place and rename it, so that a crash leaves no half."""
@@ -111,14 +172,14 @@ class Postgres:
         arguments = ["--username=whyledger", "--auth=trust", "--encoding=UTF8", "--locale=C"]
         arguments += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         if self._spawn("initdb", building, arguments).wait():
-            raise Misconfigured(f"The database could not be created; {self._log} says why.")
+            raise self._failure("The database could not be created")
         building.rename(self._data)
 
     def _launch(self) -> None:
-        # Keep the socket folder across a restart: open pools point at it.
-        self._sockets = self._sockets or Path(tempfile.mkdtemp(prefix="whyledger-", dir="/tmp"))
+        assert self._sockets
         self._sockets.mkdir(mode=0o700, exist_ok=True)
         self._hand_over(self._sockets)
+        self._data.chmod(0o700)  # a copy may have lost its mode
         # Postgres takes a zombie or a reused pid in these for a live server.
         (self._data / "postmaster.pid").unlink(missing_ok=True)
         (self._sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
@@ -151,7 +212,7 @@ class Postgres:
                 # The child enters the folder before it drops root, and this name reaches it
                 # without passing through parents, such as /root, that it may not enter.
                 where = "/proc/self/cwd"
-        with self._log.open("ab") as log:
+        with open(self._log, "ab", opener=private_files.opener) as log:
             return subprocess.Popen(
                 [self._programs / program, "-D", where, *arguments],
                 cwd=data,
@@ -162,3 +223,19 @@ class Postgres:
                 start_new_session=True,  # Ctrl-C must reach it only after the server has drained
                 **identity,
             )
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _wait_until(condition: Callable[[], object], seconds: float) -> None:
+    with suppress(tenacity.RetryError):
+        tenacity.Retrying(
+            retry=tenacity.retry_if_result(operator.not_),
+            wait=tenacity.wait_fixed(0.02),
+            stop=tenacity.stop_after_delay(seconds),
+        )(condition)

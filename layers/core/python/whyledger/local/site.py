@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 PAGE = Path(__file__).with_name("page")
@@ -62,10 +62,22 @@ def site(gateway: ASGIApp, page: Path = PAGE) -> ASGIApp:
         if file.suffix in MEDIA_TYPES
     }
     contents["/config.json"] = json.dumps({"auth": "token"}).encode()
-    return _Site(gateway, {path: _file(path, body) for path, body in contents.items()})
+    return _Site(gateway, {path: static_file(path, body) for path, body in contents.items()})
 
 
-def _file(path: str, body: bytes) -> Response:
+def redirect_once(app: ASGIApp, path: str, location: str) -> ASGIApp:
+    """The first visit to `path` goes to `location`, and any later one to the start page."""
+    locations = iter([location])
+
+    async def routed(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") != path:
+            return await app(scope, receive, send)
+        return await RedirectResponse(next(locations, "/"), 303)(scope, receive, send)
+
+    return routed
+
+
+def static_file(path: str, body: bytes) -> Response:
     # An asset's name holds a hash of its content.
     caching = "max-age=31536000, immutable" if path.startswith("/assets/") else "no-cache"
     return Response(body, 200, HEADERS | {"Cache-Control": caching}, MEDIA_TYPES[Path(path).suffix])

@@ -5,21 +5,20 @@ import secrets
 from pathlib import Path
 
 import jwt
-from filelock import FileLock
 
 from whyledger.errors import Invalid
+from whyledger.local import data_folder, private_files
 
 DEFAULT_USER = "pm"
 
 
 class Tokens:
     def __init__(self, home: Path) -> None:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        data_folder.prepare(home)
         path = home / "token.key"
-        with FileLock(home / "token.lock"):
+        with data_folder.lock_file(home / "token.lock") as lock, data_folder.locked(lock):
             if not path.exists() or not path.stat().st_size:
-                path.touch(mode=0o600)
-                path.write_text(secrets.token_hex(32))
+                private_files.write(path, secrets.token_hex(32))
             self._key = path.read_text()
 
     def issue(self, user_id: str) -> str:

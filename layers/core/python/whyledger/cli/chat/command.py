@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from whyledger.cli.options import Project, UserId
-from whyledger.errors import Unavailable
+from whyledger.local import data_folder
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 from whyledger.settings import Settings
 
@@ -22,9 +22,7 @@ def chat(
     from whyledger.cli.chat.screen import show
 
     home = Settings.load().home
-    if not (home / "server.url").exists():
-        raise Unavailable(f"WhyLedger is not running on {home}; start it with `whyledger up`.")
-    client = Client((home / "server.url").read_text(), Tokens(home).issue(user_id))
+    client = Client(data_folder.server_url(home), Tokens(home).issue(user_id))
     recent = [] if new else client.page(Session, "/sessions", project=project, limit=1).items
     going_on = bool(recent) and recent[0].status in ("active", "paused")
     session = recent[0] if going_on else client.post(Session, "/sessions", project=project)

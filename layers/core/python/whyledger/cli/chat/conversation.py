@@ -23,7 +23,7 @@ class Conversation:
     def __init__(self, client: Client, session: Session) -> None:
         self._client = client
         self._path = f"/sessions/{session.session_id}"
-        self._desk = Reviewer(client, session.project)
+        self._reviewer = Reviewer(client, session.project)
         self._options: dict[str, str] = {}
         self._streamed = ""
         last = client.page(Event, f"{self._path}/events", before=2**53, limit=1).items
@@ -52,13 +52,13 @@ class Conversation:
     def _handle(self, line: str) -> None:
         first = line.split()[0]
         word, rest = first.lower(), line.removeprefix(first).strip()
-        if local := self._desk.commands.get(word):
+        if local := self._reviewer.commands.get(word):
             local(rest)
             return self._follow()
         if word in ENDINGS:
             raise Invalid(f"{word} takes nothing after it.")
         # The server knows nothing of these commands, so it would suggest one of its own.
-        meant = get_close_matches(word, [*self._desk.commands, *ENDINGS], n=1, cutoff=0.85)
+        meant = get_close_matches(word, [*self._reviewer.commands, *ENDINGS], n=1, cutoff=0.85)
         if meant and word.startswith("/"):
             raise Invalid(f"There is no command {word}. Did you mean {meant[0]}?")
         body = {"option_id": self._options[line]} if line in self._options else {"text": line}
@@ -94,7 +94,7 @@ class Conversation:
         finally:
             spinner.stop()
         for artifact_id in touched:
-            self._desk.present(artifact_id)
+            self._reviewer.present(artifact_id)
 
     def _work_on(self, artifact_id: str) -> str | None:
         artifact = self._client.get(Artifact, f"/artifacts/{artifact_id}")

@@ -1,19 +1,18 @@
 """The terminal. Nobody's text is read as markup or reaches it as a control sequence."""
 
-import re
 from contextlib import suppress
 
 from rich.console import Console
 
 from whyledger import limits
 from whyledger.cli.inputs import checked
+from whyledger.cli.terminal import printable
 
 # It gives `input` editing and history. Without it, a terminal cuts a line at 1,024 or 4,096 bytes.
 with suppress(ImportError):
     import readline  # noqa: F401
 
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def ask() -> str:
@@ -25,7 +24,7 @@ def ask() -> str:
 
 
 def show(text: str, style: str | None = None, end: str = "\n") -> None:
-    console.print(_CONTROL.sub("\ufffd", text.replace("\r\n", "\n")), style=style, end=end)
+    console.print(printable(text), style=style, end=end)
 
 
 def aside(text: str) -> None:

@@ -68,7 +68,7 @@ def _route(site: Site, name: str, handler: Handler) -> Route:
 
 
 def _refuse_strangers(request: Request) -> None:
-    """Any credentials pass here, so a web page must not get in through the PM's browser."""
+    """Alone it takes any credentials, so a web page must not get in through the PM's browser."""
     own = f"{request.url.scheme}://{request.url.netloc}"
     if request.url.hostname not in LOOPBACK_HOSTS or request.headers.get("origin", own) != own:
         raise Refusal(403, "The sandbox answers only at its own loopback address.")
@@ -122,15 +122,21 @@ def _answer(site: Site, handler: Handler, request: Request, body: bytes) -> Resp
     return result if isinstance(result, Response) else JSONResponse(result)
 
 
+def credentials(request: Request) -> tuple[str, str]:
+    """The email and the token. What is missing or unreadable is empty."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "basic":
+        return "", token
+    try:
+        email, _, token = base64.b64decode(token).decode().partition(":")
+    except ValueError:
+        return "", ""
+    return email, token
+
+
 def _account(request: Request) -> str | None:
     """Each email is an account of its own, so two people's pages can be told apart."""
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    email = ""
-    if scheme.lower() == "basic":
-        try:
-            email, _, token = base64.b64decode(token).decode().partition(":")
-        except ValueError:
-            return None
+    email, token = credentials(request)
     return None if token in ("", "expired") else hashlib.sha256(email.encode()).hexdigest()[:24]
 
 

@@ -1,6 +1,8 @@
 """What the sandbox holds, and the traps that it has been told to set."""
 
+import os
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -8,6 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from whyledger.errors import Misconfigured
+from whyledger.local import private_files
 
 KEY = "DEMO"
 SPACE_ID = "65537"
@@ -135,20 +138,33 @@ class Site:
         self.state_file = state_file
         self.behaviour = Behaviour()
         self.faults: list[Fault] = []
-        self.content = _read(state_file) if state_file and state_file.exists() else Content()
-        self.save(whole=True)
+        self.content = _read(state_file) if state_file else Content()
+        # A crash may have cut the last line off, so nothing is appended before a whole save.
+        self._may_append = False
+        with suppress(Refusal):  # on a full disk it can still be read
+            self.save(whole=True)
 
     def save(self, *, whole: bool) -> None:
-        """Changes go on a line of their own, so a write costs the same however much is held."""
+        """Changes go on a line of their own, so a write costs the same however much is held.
+
+        If they cannot be saved, they are taken back and refused.
+        """
         if self.state_file is None:
             return
-        if whole:
-            draft = self.state_file.with_suffix(".new")
-            draft.write_text(self.content.model_dump_json() + "\n", encoding="utf-8")
-            draft.replace(self.state_file)
-        else:
-            with self.state_file.open("a", encoding="utf-8") as file:
-                file.write(self.content.take_changes().model_dump_json() + "\n")
+        changes = self.content.take_changes()
+        try:
+            if self._may_append and not whole and self.state_file.exists():
+                _append(self.state_file, changes.model_dump_json() + "\n")
+            else:
+                private_files.write(self.state_file, self.content.model_dump_json() + "\n")
+                self._may_append = True
+        except OSError as error:
+            if self.state_file.parent.exists():
+                self.content = _read(self.state_file)
+            # Not a 5xx, which would leave the caller in doubt whether it was stored.
+            raise Refusal(
+                424, f"The sandbox cannot save ({error.strerror}). Make room on the disk and retry."
+            ) from error
 
     def fault_for(self, method: str, path: str) -> Fault | None:
         for fault in self.faults:
@@ -160,11 +176,23 @@ class Site:
         return None
 
 
+def _append(state_file: Path, line: str) -> None:
+    size = state_file.stat().st_size
+    try:
+        with state_file.open("ab") as file:
+            file.write(line.encode())
+    except OSError:
+        os.truncate(state_file, size)
+        raise
+
+
 def _read(state_file: Path) -> Content:
+    if not state_file.exists():
+        return Content()
     first, *later = state_file.read_bytes().split(b"\n")
     try:
         # What follows the last newline was cut off by a crash, and never answered.
-        saved = [Content.model_validate_json(line) for line in (first, *later[:-1])]
+        saved = [_saved(line) for line in (first, *later[:-1])]
     except ValidationError as error:
         raise Misconfigured(
             f"The sandbox cannot read {state_file}. Move it away to start an empty sandbox."
@@ -172,6 +200,14 @@ def _read(state_file: Path) -> Content:
     pages = {key: page for each in saved for key, page in each.pages.items()}
     issues = {key: issue for each in saved for key, issue in each.issues.items()}
     return saved[-1].model_copy(update={"pages": pages, "issues": issues})
+
+
+def _saved(line: bytes) -> Content:
+    try:
+        return Content.model_validate_json(line)
+    except ValidationError:
+        # On a full disk, release 0.2.0 left part of a save in front of the next one.
+        return Content.model_validate_json(line[max(line.rfind(b'{"pages":'), 0) :])
 
 
 def timestamp(seconds: float) -> str:
