@@ -14,6 +14,8 @@ from whyledger.actions import artifacts, decisions, sessions
 from whyledger.db import outbox
 from whyledger.db.database import Database, Tx
 from whyledger.ledger import queue, runs
+from whyledger.ledger.project_ledger import Actor
+from whyledger.ledger.sessions import get as session_of
 from whyledger.local.postgres import Postgres
 
 SESSIONS, SESSIONS_PER_PROJECT, TURNS, ROUNDS = 60, 5, 10, 25
@@ -37,14 +39,15 @@ def fill(server: Up, scale: int) -> None:
 
 
 def _fill_session(tx: Tx, session_id: UUID, number: int) -> None:
+    actor = Actor(session_of(tx, "pm", session_id).access(tx), session_id)
     for part in ("alerts", "billing"):
         new = decisions.NewDecision(summary=f"Ship {part} in release {number}", reasoning="Asked")
-        decisions.record(tx, "pm", session_id, new)
+        decisions.record(tx, actor, new)
     prd = artifacts.NewArtifact(
         artifact_type="prd", title="PRD", publish_target="none", content=PRD
     )
-    artifacts.create(tx, "pm", session_id, prd)
-    tx.run("DELETE FROM workflow_runs WHERE session_id = %s", (session_id,))
+    artifact = artifacts.create(tx, actor, prd)
+    runs.dismiss(tx, artifact.project_id)
     lease = queue.acquire(tx, "pm", session_id)
     assert lease
     for turn in range(TURNS):

@@ -8,6 +8,8 @@ from whyledger.actions import decisions, sessions
 from whyledger.db.database import Database
 from whyledger.ledger import journal
 from whyledger.ledger.entries import NewEntry
+from whyledger.ledger.project_ledger import Actor
+from whyledger.projects import projects
 
 SUMMARY = "Send alerts by push only, because field engineers never read email"
 IN_FORCE = 50
@@ -33,12 +35,13 @@ def append(db: Database, session_id: UUID) -> None:
 def paused_session(db: Database, entries: int) -> UUID:
     with db.transaction() as tx:
         session_id = sessions.open_session(tx, "pm", project=f"With {entries}").session_id
+        actor = Actor(projects.find_or_create(tx, "pm", f"With {entries}"), session_id)
     for number in range(entries):
         if number % (entries // IN_FORCE):
             append(db, session_id)
         else:
             with db.transaction() as tx:
-                decisions.record(tx, "pm", session_id, decisions.NewDecision(summary=SUMMARY))
+                decisions.record(tx, actor, decisions.NewDecision(summary=SUMMARY))
     pause(db, session_id)
     return session_id
 

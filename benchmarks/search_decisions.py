@@ -7,9 +7,11 @@ from benchmarks.measure import report, scratch_database
 from benchmarks.recall_data import product_project
 from benchmarks.recall_systems import PROJECT, WhyLedger
 from whyledger import limits
-from whyledger.actions import decisions, sessions
+from whyledger.actions import decisions
 from whyledger.ledger.decisions import Decision
+from whyledger.ledger.project_ledger import Actor
 from whyledger.models.embedders import LocalEmbedder
+from whyledger.projects import projects
 from whyledger.search.index import SearchIndex
 
 USER = "pm-a"
@@ -25,7 +27,7 @@ def main() -> None:
         product = WhyLedger(db, SearchIndex(db, LocalEmbedder()))
         product.add(USER, history.turns)
         with db.transaction() as tx:
-            session_id = sessions.open_session(tx, USER, project=PROJECT).session_id
+            actor = Actor(projects.find_or_create(tx, USER, PROJECT))
         made: dict[str, Decision] = {}
         replaced: dict[str, list[Decision]] = {}  # by each decision in force, at any remove
         for name, written in project["decisions"].items():
@@ -36,7 +38,7 @@ def main() -> None:
                 supersedes=old.decision_id if old else None,
             )
             with db.transaction() as tx:
-                made[name] = decisions.record(tx, USER, session_id, new)
+                made[name] = decisions.record(tx, actor, new)
             if old:
                 replaced[name] = [*replaced.pop(written["replaces"], []), old]
 

@@ -68,7 +68,7 @@ def test_undo_puts_the_old_decision_back_once(pm, session):
     new = pm.decide(session, "Email", supersedes=old["decision_id"])
     assert "D-2 is in force" in change(pm, old, "undo", 409)["detail"]
     assert change(pm, new, "undo")["status"] == "undone"
-    change(pm, new, "undo", 409)
+    assert change(pm, new, "undo")["status"] == "undone"
     assert context_of(pm, session) == ["No email"]
     assert pm.decide(session, "SMS", supersedes=old["decision_id"])["ref"] == "D-3"
 
@@ -76,10 +76,11 @@ def test_undo_puts_the_old_decision_back_once(pm, session):
 def test_a_retraction_can_be_undone(pm, session):
     decision = pm.decide(session, "No email")
     assert change(pm, decision, "retract")["status"] == "retracted"
-    change(pm, decision, "retract", 409)
+    assert change(pm, decision, "retract")["status"] == "retracted"
     change(pm, decision, "amend", 409, summary="Too late")
     assert context_of(pm, session) == []
-    change(pm, decision, "undo")
+    for _ in range(2):
+        assert change(pm, decision, "undo")["status"] == "active"
     assert context_of(pm, session) == ["No email"]
 
 
@@ -119,3 +120,96 @@ def test_erasing_a_session_asks_first_and_leaves_tombstones(pm, session):
 def test_a_blank_query_parameter_is_one_not_given(pm, session):
     pm.decide(session, "No email")
     assert in_force(pm, project="", as_of="", include="") == ["D-1"]
+
+
+def record(pm, summary, expect=201, **body):
+    return pm.post("/api/decisions", expect, project="Alerts", summary=summary, **body)
+
+
+def log_of(pm, decision):
+    steps = pm.items(f"/api/decisions/{decision['decision_id']}/log")
+    assert {each["by"] for each in steps} == {pm.user_id}
+    return [(each["action"], each["summary"], each["reasoning"]) for each in steps]
+
+
+def test_a_decision_needs_no_session_and_keeps_its_fields_as_given(pm):
+    summary = "Block exports because of legal hold"
+    given = {"decided_by": "Legal", "rejected_options": ["Warn only", "Watermark"]}
+    made = record(pm, summary, reasoning="Counsel asked", decided_at="2026-03-02", **given)
+    expected = given | {"summary": summary, "session_id": None, "recorded_by": pm.user_id}
+    assert made.items() >= (expected | {"decided_at": "2026-03-02T12:00:00Z"}).items()
+    assert context_of(pm, pm.session("alerts")) == [summary]
+    assert in_force(pm, project=made["project_id"]) == ["D-1"]
+
+
+@pytest.mark.parametrize("day", ["2999-01-01", "last week", "0001-01-01", 5])
+def test_a_day_that_cannot_be_right_is_refused(pm, day):
+    assert "decided_at" in record(pm, "Push", 422, decided_at=day)["detail"]
+    assert pm.items("/api/projects") == []
+
+
+def test_a_decision_holds_from_its_day_until_its_successors(pm):
+    old = record(pm, "Stripe", decided_at="2026-01-10")
+    replacing = {"supersedes": old["decision_id"]}
+    assert "2026-01-10" in record(pm, "Adyen", 422, decided_at="2026-01-09", **replacing)["detail"]
+    record(pm, "Adyen", decided_at="2026-02-01T09:00:00+01:00", **replacing)
+    days = ["2026-01-09", "2026-01-10", "2026-01-31", "2026-02-01"]
+    assert [in_force(pm, as_of=day) for day in days] == [[], ["D-1"], ["D-1"], ["D-2"]]
+
+
+def test_as_of_gives_the_wording_and_status_of_that_time(pm):
+    decision = record(pm, "Keep logs 30 days", decided_at="2026-01-10")
+    change(pm, decision, "amend", summary="Keep logs 14 days")
+    change(pm, decision, "retract")
+    for include in ("", "superseded"):
+        (then,) = pm.items("/api/decisions", as_of="2026-01-20", include=include)
+        assert (then["summary"], then["status"], then["version"], then["ended_at"]) == (
+            "Keep logs 30 days",
+            "active",
+            1,
+            None,
+        )
+
+
+def test_an_amendment_names_the_version_that_was_seen(pm):
+    decision = record(pm, "Push only")
+    assert change(pm, decision, "amend", reasoning="Nobody reads email")["version"] == 2
+    for seen in ({}, {"version": 1}):
+        refusal = change(pm, decision, "amend", 409, summary="Push", reasoning="", **seen)
+        assert (refusal["code"], refusal["current_version"]) == ("wrong_version", 2)
+    amended = change(pm, decision, "amend", summary="Push", version=2)
+    assert (amended["summary"], amended["reasoning"]) == ("Push", "Nobody reads email")
+
+
+def test_every_step_is_logged_once_with_its_own_reason(pm):
+    old = record(pm, "No email", reasoning="Spam")
+    change(pm, old, "amend", summary="No email in v1")
+    for action, reason in [("retract", "Legal"), ("restore", "Cleared")]:
+        for _ in range(2):
+            change(pm, old, action, reasoning=reason)
+    new = record(pm, "Email", reasoning="Buyers", supersedes=old["decision_id"])
+    for action in ("undo", "undo", "restore", "restore"):
+        change(pm, new, action, reasoning=action)
+    assert in_force(pm) == ["D-2"]
+    assert log_of(pm, new) == [
+        ("recorded", "Email", "Buyers"),
+        ("undone", "Email", "undo"),
+        ("restored", "Email", "restore"),
+    ]
+    assert [(action, reason) for action, _, reason in log_of(pm, old)] == [
+        ("recorded", "Spam"),
+        ("amended", "Spam"),
+        ("retracted", "Legal"),
+        ("restored", "Cleared"),
+        ("replaced", "Buyers"),
+        ("restored", None),
+        ("replaced", "Buyers"),
+    ]
+
+
+def test_an_undone_change_is_not_restored_beside_a_later_one(pm):
+    replacing = {"supersedes": record(pm, "Stripe")["decision_id"]}
+    undone = change(pm, record(pm, "Adyen", **replacing), "undo")
+    record(pm, "Chargebee", **replacing)
+    assert "D-3 is in force" in change(pm, undone, "restore", 409)["detail"]
+    assert in_force(pm) == ["D-3"]

@@ -8,6 +8,7 @@ import pytest
 # Valid for every route, so that nothing but ownership can refuse the request.
 BODY = {
     "name": "Mine",
+    "project": "Mine",
     "title": "Mine",
     "text": "/help",
     "summary": "Mine",

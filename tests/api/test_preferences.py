@@ -31,7 +31,7 @@ def test_a_new_session_records_the_preferences_by_id(stack, pm):
     stated = pm.post("/api/preferences", 201, value="Keep stories short")
     session = pm.session()
     with stack.services.db.autocommit() as tx:
-        (entry,) = journal.after(tx, UUID(session), 0)
+        entry = journal.after(tx, UUID(session), 0)[-1]
     assert entry.entry_type == "context_injection"
     assert entry.payload.preferences == [UUID(stated["preference_id"])]
     assert pm.events(session, "memory")[0]["item_ids"] == [stated["preference_id"]]

@@ -74,7 +74,9 @@ class Mirrored(Project):
     def marks(self):
         with self.db.autocommit() as tx:
             rows = tx.rows(
-                "SELECT summary, ltm_record_id FROM session_ledger WHERE promoted_to_ltm"
+                """SELECT coalesce(p.summary, s.summary) AS summary, ltm_record_id
+                   FROM session_ledger s LEFT JOIN project_ledger p USING (entry_id)
+                   WHERE promoted_to_ltm"""
             )
         return {row["summary"]: row["ltm_record_id"] for row in rows}
 
@@ -193,7 +195,7 @@ def test_an_amended_decision_replaces_its_record(pm, service):
     decision = pm.decide("Push", "x" * 20_000)
     pm.sync()
     assert pm.recall() == ["Push\nReason: " + "x" * 20_000]
-    pm.do(decisions.amend, decision.decision_id, reasoning="it is read")
+    pm.act(decisions.amend, decision.decision_id, decisions.Amendment(reasoning="it is read"))
     pm.sync_through_the_lag()
     assert service.texts() == ["Push\nReason: it is read"]
 

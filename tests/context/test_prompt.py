@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.support.actors import in_session
 from tests.support.chat import Chat, services_for
 from tests.support.scripted_model import ScriptedModel, http_error
 from whyledger.actions import decisions, erasure, sessions
@@ -91,7 +92,9 @@ def test_of_1000_decisions_the_prompt_holds_those_that_the_message_is_about(talk
     with talk.chat.db.transaction() as tx:
         for number in range(1, 1001):
             summary = special.get(number, f"Report {number} of the dashboard needs a weekly export")
-            decisions.record(tx, "pm-a", talk.chat.session_id, NewDecision(summary=summary))
+            decisions.record(
+                tx, in_session(tx, "pm-a", talk.chat.session_id), NewDecision(summary=summary)
+            )
     context = talk.ask("What do refunds need on the dashboard? See also d-500 and report 777.")
     assert {"D-400", "D-600", "D-500", "D-777"} <= set(re.findall(r'ref="(D-\d+)"', context))
     block = talk.given("working_context")

@@ -6,19 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.actors import in_session
 from whyledger.actions import decisions as deciding
 from whyledger.actions.decisions import NewDecision
 from whyledger.actions.sessions import open_session
+from whyledger.answers.session_views import context_of
 from whyledger.db.database import Database
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import decisions, journal, plans, questions, working_context
-from whyledger.ledger.entries import Changed, Checkpoint, Entry, Note, Planned, StepMoved
+from whyledger.ledger import decisions, journal, plans, questions, sessions, working_context
+from whyledger.ledger.entries import Checkpoint, Entry, Note, Planned, StepMoved
 from whyledger.ledger.fold import State, fold
 
-ids = st.lists(st.integers(0, 5).map(lambda n: UUID(int=n)), max_size=3)
 payloads = st.one_of(
     st.just(Note()),
-    st.builds(Changed, in_force=ids, out_of_force=ids, opened=ids, resolved=ids, artifacts=ids),
     st.builds(Planned, intent=st.none() | st.text(), steps=st.lists(st.text(), max_size=3)),
     st.builds(StepMoved, step_id=st.integers(1, 6), outcome_summary=st.none() | st.text()),
     st.builds(Checkpoint, turn_count=st.integers(0, 99)),
@@ -62,22 +62,23 @@ def shared_db(new_database_url):
 
 def act(tx, user, session, move, pick):
     made = tx.values(
-        "SELECT decision_id FROM decisions WHERE user_id = %s ORDER BY number", (user,)
+        "SELECT decision_id FROM decisions WHERE recorded_by = %s ORDER BY number", (user,)
     )
     some = made[pick % len(made)] if made else uuid4()
+    actor = in_session(tx, user, session)
     moves = {
-        "decide": lambda: deciding.record(tx, user, session, NewDecision(summary=f"Do {pick}")),
-        "change": lambda: deciding.record(
-            tx, user, session, NewDecision(summary="Else", supersedes=some)
+        "decide": lambda: deciding.record(tx, actor, NewDecision(summary=f"Do {pick}")),
+        "change": lambda: deciding.record(tx, actor, NewDecision(summary="Else", supersedes=some)),
+        "retract": lambda: deciding.retract(tx, actor, some),
+        "undo": lambda: deciding.undo(tx, actor, some),
+        "amend": lambda: deciding.amend(
+            tx, actor, some, deciding.Amendment(summary=f"Reworded {pick}")
         ),
-        "retract": lambda: deciding.retract(tx, user, some, session_id=session),
-        "undo": lambda: deciding.undo(tx, user, some),
-        "amend": lambda: deciding.amend(tx, user, some, summary=f"Reworded {pick}"),
-        "ask": lambda: plans.open_question(tx, user, session, f"Why {pick}?"),
+        "ask": lambda: questions.ask(tx, actor, f"Why {pick}?"),
         "plan": lambda: plans.set_plan(tx, user, session, "Ship", ["One", "Two"]),
         "step": lambda: plans.move_step(tx, user, session, pick, "completed"),
         "snapshot": lambda: working_context.save_snapshot(tx, user, session, "Saved"),
-        "read": lambda: working_context.current(tx, user, session),
+        "read": lambda: context_of(tx, sessions.get(tx, user, session)),
         "restart": lambda: journal.drop_cached(session),
     }
     moves[move]()
@@ -103,11 +104,12 @@ def test_stored_contexts_equal_their_ledgers_and_the_project(shared_db, script):
             act(tx, user, both[which], move, pick)
     for session_id in both:
         with shared_db.transaction() as tx:
-            session, context = working_context.current(tx, user, session_id)
+            session = sessions.get(tx, user, session_id)
+            context = context_of(tx, session)
             whole = fold(journal.after(tx, session_id, 0))
             assert journal.replay(tx, session) == whole
             journal.drop_cached(session_id)
             assert journal.replay(tx, session) == whole
-            in_force = decisions.in_force(tx, session.project_id)
+            in_force = decisions.in_force(tx, session.access(tx))
             assert [d.summary for d in context.active_decisions] == [d.summary for d in in_force]
-            assert context.open_questions == questions.open_in(tx, session.project_id)
+            assert context.open_questions == questions.open_in(tx, session.access(tx))

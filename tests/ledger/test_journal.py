@@ -3,15 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from whyledger.actions.sessions import open_session
 from whyledger.ledger import journal, sessions
 from whyledger.ledger.entries import NewEntry, Planned
+from whyledger.projects import projects
 
 
 @pytest.fixture
 def session_id(db):
     with db.transaction() as tx:
-        return open_session(tx, "pm").session_id
+        return sessions.create(tx, projects.create(tx, "pm", "Shop"), "Notes").session_id
 
 
 def note(summary="noted", **fields):

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.embedders import WordEmbedder
 from whyledger.db.database import Database
+from whyledger.projects import projects
 from whyledger.search import store
 from whyledger.search.index import SearchIndex
 from whyledger.search.items import Item
@@ -50,11 +51,7 @@ class ItemTier:
 
     def project(self):
         with self.db.transaction() as tx:
-            return tx.value(
-                "INSERT INTO projects (user_id, name, name_key) VALUES (%s, 'P', %s) "
-                "RETURNING project_id",
-                (self.user, uuid4().hex),
-            )
+            return projects.create(tx, self.user, uuid4().hex).project_id
 
     def embed(self):
         while self.index.embed_pending(self.user):

@@ -133,6 +133,6 @@ def test_after_a_crash_a_row_under_a_transaction_id_that_was_seen_is_found(shelf
 
 
 def test_importing_the_index_loads_nothing_heavy():
-    code = "import sys, whyledger.memory.search.index; print(*sys.modules)"
+    code = "import sys, whyledger.search.index; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "fastembed", "boto3"} & set(loaded)

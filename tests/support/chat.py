@@ -2,10 +2,12 @@
 
 from whyledger.actions import sessions as session_actions
 from whyledger.agents.orchestrator.queue_worker import work_through
+from whyledger.answers import session_views
 from whyledger.context import records
 from whyledger.delegation.client import Children, over_http
 from whyledger.ledger import decisions, events, journal, sessions, turns
 from whyledger.memory.backend import Backend
+from whyledger.projects.access import access_to
 from whyledger.search.index import SearchIndex
 from whyledger.services import Services
 
@@ -33,7 +35,7 @@ class Chat:
 
     def turn(self, turn_id):
         with self.db.autocommit() as tx:
-            return turns.get(tx, self.user_id, self.session_id, turn_id)
+            return turns.get(tx, sessions.get(tx, self.user_id, self.session_id), turn_id)
 
     def say(self, text):
         turn_id = self.send(text)
@@ -56,15 +58,16 @@ class Chat:
 
     def context(self):
         with self.db.transaction() as tx:
-            return session_actions.view(tx, self.user_id, self.session_id).context
+            return session_views.view(tx, self.user_id, self.session_id).context
 
     def in_force(self):
         with self.db.autocommit() as tx:
-            return decisions.in_force(tx, self.project_id)
+            return decisions.in_force(tx, access_to(tx, self.user_id, self.project_id))
 
     def entries(self, entry_type):
         with self.db.autocommit() as tx:
-            return [e for e in journal.after(tx, self.session_id, 0) if e.entry_type == entry_type]
+            session = sessions.get(tx, self.user_id, self.session_id)
+            return journal.query(tx, session, types=[entry_type], since_sequence=0)
 
     def events(self, event_type):
         with self.db.autocommit() as tx:

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from psycopg import sql
 
+from tests.support.actors import in_session
 from tests.support.scripted_model import shaped
 from whyledger.actions import artifacts, decisions, erasure
 from whyledger.actions import sessions as session_actions
@@ -32,14 +33,18 @@ class Project:
         with self.db.transaction() as tx:
             return action(tx, self.user_id, *args, **options)
 
+    def act(self, action, *args, session=None, turn_id=None):
+        with self.db.transaction() as tx:
+            session_id = (session or self.session).session_id
+            return action(tx, in_session(tx, self.user_id, session_id, turn_id), *args)
+
     def open_session(self):
         opened = self.do(session_actions.open_session, project=self.name)
         return self.do(sessions.get, opened.session_id)
 
     def decide(self, summary, reasoning=None, *, session=None, turn_id=None, **fields):
         new = decisions.NewDecision(summary=summary, reasoning=reasoning, **fields)
-        session_id = (session or self.session).session_id
-        return self.do(decisions.record, session_id, new, turn_id=turn_id)
+        return self.act(decisions.record, new, session=session, turn_id=turn_id)
 
     def say(self, text, reply="Noted.", during=lambda turn_id: None):
         """A whole turn, with this in the orchestrator's place."""
@@ -57,7 +62,7 @@ class Project:
         new = artifacts.NewArtifact(
             artifact_type="prd", title=title, publish_target="none", content=content
         )
-        return self.do(artifacts.create, self.session.session_id, new)
+        return self.act(artifacts.create, new)
 
     def hear(self, *texts, at=None, speaker="Engineer"):
         """Import turns, each with its own text as the external id."""

@@ -31,7 +31,9 @@ def at_rest(sql):
 
 @pytest.fixture
 def promoted(sql):
-    query = """SELECT summary FROM session_ledger WHERE session_id = %s AND promoted_to_ltm
+    query = """SELECT coalesce(p.summary, s.summary) AS summary
+               FROM session_ledger s LEFT JOIN project_ledger p USING (entry_id)
+               WHERE s.session_id = %s AND promoted_to_ltm
                AND ltm_record_id IS NOT NULL ORDER BY sequence_num"""
     return lambda session: [row["summary"] for row in sql(query, session)]
 

@@ -125,7 +125,7 @@ def test_two_live_executions_never_both_write(stack, pm, intercept):
     artifact = pm.post(f"/api/sessions/{session}/artifacts", 201, **body)
     assert (artifact["status"], reached.wait(60)) == ("draft", True)
     with stack.services.db.autocommit() as tx:
-        tx.run("UPDATE workflow_runs SET lease_until = now() WHERE session_id = %s", (session,))
+        tx.run("UPDATE workflow_runs SET lease_until = now() WHERE user_id = %s", (pm.user_id,))
     assert pm.settled(artifact)["version"] == 1  # the poll itself notices the expired lease
     go_on.set()
     eventually(lambda: outcomes and executions(artifact)[1] == "SUCCEEDED")
@@ -173,7 +173,7 @@ def test_a_lost_start_is_made_up_by_the_sweep(stack, pm, monkeypatch):
         artifact = pm.post(f"/api/sessions/{session}/artifacts", 201, **body)
     assert executions(artifact) == {}
     with stack.services.db.autocommit() as tx:
-        tx.run("UPDATE workflow_runs SET lease_until = now() WHERE session_id = %s", (session,))
+        tx.run("UPDATE workflow_runs SET lease_until = now() WHERE user_id = %s", (pm.user_id,))
     recovery.revive(stack.services.db)
     waiting(stack, artifact)
     assert executions(artifact) == {2: "RUNNING"}

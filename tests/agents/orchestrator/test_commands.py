@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.actors import in_session
 from tests.support.chat import Chat
 from whyledger import references
 from whyledger.actions import artifacts
@@ -165,7 +166,7 @@ def test_a_change_names_what_went_stale_and_offers_a_refresh(chat):
             new = NewArtifact(
                 artifact_type="prd", title=title, publish_target="none", content=content
             )
-            artifacts.create(tx, chat.user_id, chat.session_id, new)
+            artifacts.create(tx, in_session(tx, chat.user_id, chat.session_id), new)
     changed = chat.say("/change D-1 Email ships in v1")
     assert "“Alerts”" in changed.reply
     assert "Sections: Scope\n" in changed.reply + "\n"
@@ -232,5 +233,5 @@ def test_a_draft_goes_to_the_target_of_its_type(chat):
     assert [(each.title, each.publish_target) for each in chat.context().artifact_refs] == [
         ("Checkout v2", "confluence"),
         ("Cart", "jira"),
-        ("Checkout technical spec", "confluence"),
+        ("Checkout spec", "confluence"),
     ]

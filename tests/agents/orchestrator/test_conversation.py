@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from tests.support.actors import in_session
 from tests.support.chat import Chat, services_for
 from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, hang, http_error
 from whyledger.actions import artifacts
@@ -11,7 +12,7 @@ from whyledger.actions import decisions as decision_actions
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.actions.decisions import NewDecision
 from whyledger.agents.orchestrator.stream import Stream, reading_in
-from whyledger.ledger import plans
+from whyledger.ledger import questions
 from whyledger.search.index import SearchIndex
 
 MESSAGE = "We’ll skip email in v1, because there is no vendor. Slack is out too."
@@ -118,7 +119,9 @@ def test_the_tools_plan_ask_draft_revise_and_read(talk, model):
     talk.say("/decide Bill yearly because of cash flow")
     with talk.db.transaction() as tx:
         new = NewArtifact(artifact_type="prd", title="P", publish_target="none", content="Per D-1.")
-        prd = str(artifacts.create(tx, talk.user_id, talk.session_id, new).artifact_id)
+        prd = str(
+            artifacts.create(tx, in_session(tx, talk.user_id, talk.session_id), new).artifact_id
+        )
     expected = [
         (call("set_plan", goal="Fix billing", steps=["Scope", "Draft"]), 'id="2"'),
         (call("update_step", step_id=1, status="completed"), 'id="2" status="in_progress"'),
@@ -149,7 +152,9 @@ def test_a_wrong_call_goes_back_to_the_model_and_changes_nothing(talk, model):
     other = Chat(talk.services, "pm-b")
     with talk.db.transaction() as tx:
         new = NewArtifact(artifact_type="prd", title="P", publish_target="none", content="Secret")
-        theirs = str(artifacts.create(tx, "pm-b", other.session_id, new).artifact_id)
+        theirs = str(
+            artifacts.create(tx, in_session(tx, "pm-b", other.session_id), new).artifact_id
+        )
     model.script = doing(
         call("publish"),
         call("write_ledger"),
@@ -203,7 +208,7 @@ def test_a_fault_in_a_tool_fails_the_turn_and_is_logged_without_text(
     def broken(*_, **__):
         raise KeyError("the PM's secret")
 
-    monkeypatch.setattr(plans, "open_question", broken)
+    monkeypatch.setattr(questions, "ask", broken)
     model.script = doing(call("open_question", question="Why?"), WRITE)
     assert "went wrong" in talk.say(MESSAGE).error
     assert talk.in_force() == []
@@ -256,6 +261,8 @@ def test_a_normal_turn_is_cheap(talk, model, monkeypatch):
 
     elsewhere = Chat(talk.services)
     with talk.db.transaction() as tx:
-        decision_actions.record(tx, "pm-a", elsewhere.session_id, NewDecision(summary="Euros only"))
-    assert [sql for sql in before_reply("And the currency?") if "session_ledger" in sql]
+        decision_actions.record(
+            tx, in_session(tx, "pm-a", elsewhere.session_id), NewDecision(summary="Euros only")
+        )
+    assert not [sql for sql in before_reply("And the currency?") if "_ledger" in sql]
     assert "Euros only" in model.requests[-1].text

@@ -13,7 +13,7 @@ from tests.support.scripted_model import call
 from whyledger.agents.children.apps import child_app
 from whyledger.agents.orchestrator import code_replies, queue_worker
 from whyledger.delegation.client import over_http
-from whyledger.ledger import plans, queue
+from whyledger.ledger import questions, queue
 from whyledger.local.loopback import serve
 from whyledger.memory.system import MemorySystem
 from whyledger.runtimes.orchestrator import orchestrator_app
@@ -78,7 +78,7 @@ def test_a_turn_whose_claim_postgres_lost_is_still_answered_once(chat, monkeypat
 def test_a_turn_that_keeps_killing_its_worker_is_given_up(chat, monkeypatch):
     poison, following = chat.send("/question Boom?"), chat.send("/help")
     for _ in range(queue_worker.ATTEMPTS):
-        work_until_killed(chat, monkeypatch, plans, "open_question")
+        work_until_killed(chat, monkeypatch, questions, "ask")
     chat.work()
     assert [chat.turn(each).status for each in (poison, following)] == ["failed", "done"]
 

@@ -228,7 +228,7 @@ def test_a_decision_in_an_import_is_only_proposed_and_its_reason_never_invented(
     decision = smart.do(remembering.confirm, adyen.proposal_id, Confirmation())
     smart.do(remembering.dismiss, paypal.proposal_id)
     assert (decision.summary, decision.reasoning) == ("Use Adyen", "fees are lower")
-    assert decision.session_id == smart.session.session_id
+    assert decision.session_id is None
     with pytest.raises(Conflict, match="confirmed already"):
         smart.do(remembering.confirm, adyen.proposal_id, Confirmation())
     smart.find("Adyen")
@@ -241,10 +241,10 @@ def test_decisions_in_hand_edits_and_review_feedback_are_proposed(smart, engines
     engines.decisions = {"cards only": {}, "No gift cards": {}, "Cap it at 500": {}}
     artifact = smart.document("# Scope\n\nWe take cards only.\n")
     edited = "# Scope\n\nWe take cards only.\n\nNo gift cards.\n"
-    smart.do(artifacts.edit, artifact.artifact_id, edited, 1)
+    smart.act(artifacts.edit, artifact.artifact_id, edited, 1)
     comments = [{"line": 1, "comment": "Cap it at 500"}]
-    verdict = artifacts.Verdict(action="request_revision", inline_comments=comments)
-    smart.do(artifacts.review, artifact.artifact_id, verdict)
+    verdict = artifacts.Remarks(version=2, inline_comments=comments)
+    smart.act(artifacts.send_back, artifact.artifact_id, "request_revision", verdict)
     maintenance.work(smart.backend)
     assert {(each.found_in, each.quote, each.title) for each in proposed(smart)} == {
         ("edit", "No gift cards", "Checkout PRD"),

@@ -65,9 +65,13 @@ def test_memory_follows_retract_undo_and_amend(project, looks_in_between):
     for action in (decisions.retract, decisions.undo):
         if looks_in_between:
             maintenance.everything(project.backend)
-        project.do(action, decision.decision_id)
+        project.act(action, decision.decision_id)
         moments.append(datetime.now(UTC))
-    project.do(decisions.amend, decision.decision_id, summary="Refunds take 5 working days")
+    project.act(
+        decisions.amend,
+        decision.decision_id,
+        decisions.Amendment(summary="Refunds take 5 working days"),
+    )
     maintenance.everything(project.backend)
 
     assert project.find("refunds", "L2", as_of=moments[0]) == []
@@ -80,7 +84,7 @@ def test_undoing_a_change_puts_the_old_decision_back(project):
     old = project.decide("Use Stripe")
     new = project.decide("Go with Adyen", supersedes=old.decision_id)
     assert project.texts("L2") == ["Go with Adyen"]
-    project.do(decisions.undo, new.decision_id)
+    project.act(decisions.undo, new.decision_id)
     assert project.texts("L2") == ["Use Stripe"]
 
 
@@ -126,11 +130,11 @@ def test_research_gets_the_current_text_of_artifacts(project, embedder):
     assert (passage.title, passage.text) == ("Checkout PRD", "Risks\nChargebacks rise.")
 
     edited = "# Goals\n\nCut fraud by half.\n\n# Risks\n\nBanks decline.\n"
-    project.do(artifacts.edit, artifact.artifact_id, edited, 1)
+    project.act(artifacts.edit, artifact.artifact_id, edited, 1)
     assert project.memory.passages("chargebacks").items == []
     assert embedder.embedded.count("Goals\nCut fraud by half.") == 1
 
-    project.do(artifacts.review, artifact.artifact_id, artifacts.Verdict(action="reject"))
+    project.act(artifacts.send_back, artifact.artifact_id, "reject", artifacts.Remarks(version=2))
     assert project.memory.passages("fraud").items == []
 
 

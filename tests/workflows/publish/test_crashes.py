@@ -11,13 +11,15 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.publishing import backlog, summaries
-from whyledger.actions import artifacts, publish, sessions
+from whyledger.actions import approval, artifacts, publish
 from whyledger.artifacts import store
-from whyledger.artifacts.changes import Locked
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.atlassian import skills
 from whyledger.atlassian.handlers import jira_skills
 from whyledger.errors import ChildFailed, Invalid, Overtaken, Unavailable
 from whyledger.ledger import runs
+from whyledger.ledger.project_ledger import Actor
+from whyledger.projects import projects
 from whyledger.publishing import publications
 from whyledger.publishing.targets import site_of
 from whyledger.services import Services
@@ -42,9 +44,9 @@ class Worker:
             content=backlog(*range(1, stories + 1)),
         )
         with db.transaction() as tx:
-            session = sessions.open_session(tx, self.user)
-            self.id = artifacts.create(tx, self.user, session.session_id, new).artifact_id
-            artifacts.review(tx, self.user, self.id, artifacts.Verdict(action="approve"))
+            self.actor = Actor(projects.create(tx, self.user, "Shop"))
+            self.id = artifacts.create(tx, self.actor, new).artifact_id
+            approval.approve(tx, self.actor, self.id, artifacts.Remarks())
         self.do(publish.publish, {"project": "DEMO"})
 
     def call(self, skill, request):
@@ -52,7 +54,7 @@ class Worker:
 
     def do(self, action, *arguments):
         with self.db.transaction() as tx:
-            action(Locked.by_pm(tx, self.user, self.id), self.site, *arguments)
+            action(LockedArtifact.by_pm(tx, self.actor, self.id), self.site, *arguments)
 
     def run(self):
         with self.db.autocommit() as tx:
@@ -73,8 +75,8 @@ class Worker:
 
     def look(self):
         with self.db.autocommit() as tx:
-            items = publications.of_artifacts(tx, [self.id])[self.id]
-            return store.get(tx, self.user, self.id).status, items
+            row = store.get_for(tx, self.user, self.id)
+            return row.status, publications.of_artifacts(tx, [row])[self.id]
 
 
 @settings(max_examples=4, phases=[Phase.generate])  # a seed does not shrink
@@ -158,7 +160,7 @@ def test_a_version_that_can_no_longer_be_read_fails_with_the_cause(db, sandbox, 
     monkeypatch.setattr("whyledger.publishing.items.render", Mock(side_effect=Invalid("Line 3.")))
     worker.execute()
     with db.autocommit() as tx:
-        assert store.get(tx, worker.user, worker.id).error == "Line 3."
+        assert store.get_for(tx, worker.user, worker.id).error == "Line 3."
 
 
 def test_a_step_that_the_machine_gave_up_on_leaves_its_item_unknown(db, sandbox):

@@ -13,7 +13,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["ProjectRename"];
+                    "application/json": components["schemas"]["Named"];
                 };
             };
             responses: {
@@ -24,6 +24,34 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Erase a project whole */
+        delete: {
+            parameters: {
+                query?: {
+                    confirm?: boolean;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -107,6 +135,8 @@ export interface paths {
             parameters: {
                 query?: {
                     confirm?: boolean;
+                    /** @description Erase the conversation alone. */
+                    keep?: "work" | null;
                 };
                 path: {
                     session_id: string;
@@ -479,6 +509,38 @@ export interface paths {
             };
         };
     };
+    "/api/decisions/{decision_id}/log": {
+        parameters: {
+        };
+        /** Each of its steps, with the reason */
+        get: {
+            parameters: {
+                path: {
+                    decision_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_LogItem_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/decisions/{decision_id}/impact": {
         parameters: {
         };
@@ -553,6 +615,11 @@ export interface paths {
                     decision_id: string;
                 };
             };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Reasoned"];
+                };
+            };
             responses: {
                 /** @description Successful Response */
                 200: {
@@ -578,11 +645,53 @@ export interface paths {
     "/api/decisions/{decision_id}/undo": {
         parameters: {
         };
-        /** Undo a decision, or its retraction */
+        /** Take back its recording or retraction */
         post: {
             parameters: {
                 path: {
                     decision_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Reasoned"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Decision"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/decisions/{decision_id}/restore": {
+        parameters: {
+        };
+        /** Put it back in force */
+        post: {
+            parameters: {
+                path: {
+                    decision_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Reasoned"];
                 };
             };
             responses: {
@@ -619,7 +728,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["Amendment"];
+                    "application/json": components["schemas"]["SeenAmendment"];
                 };
             };
             responses: {
@@ -667,6 +776,84 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Decision"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/sessions/{session_id}/questions": {
+        parameters: {
+        };
+        /** Open a question */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    session_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewQuestion"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Question"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/questions/{question_id}/resolve": {
+        parameters: {
+        };
+        /** Resolve a question, in no session */
+        post: {
+            parameters: {
+                path: {
+                    question_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Resolution"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Question"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -1908,6 +2095,40 @@ export interface paths {
                 };
             };
         };
+        /** Make a project */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Named"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
     };
     "/api/sessions": {
         parameters: {
@@ -1916,7 +2137,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description A project's name, in any letter case. */
+                    /** @description A project's name in any letter case, or its id. */
                     project?: string | null;
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
@@ -1986,7 +2207,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description A project's name, in any letter case. */
+                    /** @description A project's name in any letter case, or its id. */
                     project?: string | null;
                     /** @description A time, or a date for the end of that day in UTC. */
                     as_of?: string | null;
@@ -2017,6 +2238,107 @@ export interface paths {
                 };
             };
         };
+        /** Record a decision, in no session */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ProjectDecision"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Decision"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/questions": {
+        parameters: {
+        };
+        /** The open questions, oldest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A project's name in any letter case, or its id. */
+                    project?: string | null;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Question_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Open a question, in no session */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ProjectQuestion"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Question"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
     };
     "/api/artifacts": {
         parameters: {
@@ -2025,7 +2347,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description A project's name, in any letter case. */
+                    /** @description A project's name in any letter case, or its id. */
                     project?: string | null;
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
@@ -2040,6 +2362,40 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Page_ArtifactSummary_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Draft or import an artifact, in no session */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ProjectArtifact"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2200,7 +2556,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description A project's name, in any letter case. */
+                    /** @description A project's name in any letter case, or its id. */
                     project?: string | null;
                     /** @description By default L2, L3 and L4. */
                     tier?: ("L1" | "L2" | "L3" | "L4") | null;
@@ -2239,7 +2595,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description A project's name, in any letter case. */
+                    /** @description A project's name in any letter case, or its id. */
                     project?: string | null;
                     status?: "open" | "confirmed" | "dismissed";
                     /** @description The `next` of the page before. */
@@ -2530,13 +2886,6 @@ export interface components {
              */
             strategy: "semantic" | "summary" | "user_preference";
         };
-        /** Amendment */
-        Amendment: {
-            /** Summary */
-            summary?: string | null;
-            /** Reasoning */
-            reasoning?: string | null;
-        };
         /**
          * Answer
          * @description The PM's way out for one item.
@@ -2564,9 +2913,9 @@ export interface components {
             artifact_id: string;
             /**
              * Session Id
-             * Format: uuid
+             * @description The session that started it, if one did.
              */
-            session_id: string;
+            session_id: string | null;
             /**
              * Project Id
              * Format: uuid
@@ -2701,9 +3050,9 @@ export interface components {
             artifact_id: string;
             /**
              * Session Id
-             * Format: uuid
+             * @description The session that started it, if one did.
              */
-            session_id: string;
+            session_id: string | null;
             /**
              * Project Id
              * Format: uuid
@@ -2897,7 +3246,7 @@ export interface components {
         Confirmation: {
             /**
              * Session Id
-             * @description By default, the project's open session.
+             * @description By default, it is in no session.
              */
             session_id?: string | null;
             /** Summary */
@@ -2922,6 +3271,11 @@ export interface components {
             ref: string;
             /** Summary */
             summary: string;
+            /**
+             * Version
+             * @description Rises with each amendment.
+             */
+            version: number;
             /**
              * Kind
              * @enum {string}
@@ -2949,6 +3303,13 @@ export interface components {
              */
             decided_at: string;
             /**
+             * Decided By
+             * @description A name, if one was given.
+             */
+            decided_by: string | null;
+            /** Recorded By */
+            recorded_by: string;
+            /**
              * Ended At
              * @description When it last ceased to be in force.
              */
@@ -2960,7 +3321,7 @@ export interface components {
             project_id: string;
             /**
              * Session Id
-             * @description Null once that session has been erased.
+             * @description The session that recorded it, if one did.
              */
             session_id: string | null;
         };
@@ -3269,6 +3630,32 @@ export interface components {
             /** Comment */
             comment: string;
         };
+        /** LogItem */
+        LogItem: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** By */
+            by: string;
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "recorded" | "replaced" | "amended" | "retracted" | "undone" | "restored";
+            /**
+             * Summary
+             * @description The decision's wording after this step.
+             */
+            summary: string;
+            /**
+             * Reasoning
+             * @description This step's own reason.
+             */
+            reasoning: string | null;
+            replaced_by: components["schemas"]["DecisionRef"] | null;
+        };
         /**
          * MemoryEvent
          * @description Names items by id only, so that forgetting one leaves none of its text here.
@@ -3425,6 +3812,11 @@ export interface components {
             /** Option Id */
             option_id: string | null;
         };
+        /** Named */
+        Named: {
+            /** Name */
+            name: string;
+        };
         /** NewArtifact */
         NewArtifact: {
             /**
@@ -3467,6 +3859,15 @@ export interface components {
             scope?: string | null;
             /** Supersedes */
             supersedes?: string | null;
+            /** Rejected Options */
+            rejected_options?: string[] | null;
+            /** Decided At */
+            decided_at?: string | null;
+            /**
+             * Decided By
+             * @description A name.
+             */
+            decided_by?: string | null;
         };
         /** NewMessage */
         NewMessage: {
@@ -3474,6 +3875,11 @@ export interface components {
             text?: string | null;
             /** Option Id */
             option_id?: string | null;
+        };
+        /** NewQuestion */
+        NewQuestion: {
+            /** Text */
+            text: string;
         };
         /** NewSession */
         NewSession: {
@@ -3594,6 +4000,13 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[LogItem] */
+        Page_LogItem_: {
+            /** Items */
+            items: components["schemas"]["LogItem"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[MemoryItem] */
         Page_MemoryItem_: {
             /** Items */
@@ -3619,6 +4032,13 @@ export interface components {
         Page_Proposal_: {
             /** Items */
             items: components["schemas"]["Proposal"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[Question] */
+        Page_Question_: {
+            /** Items */
+            items: components["schemas"]["Question"][];
             /** Next */
             next: string | null;
         };
@@ -3782,15 +4202,78 @@ export interface components {
             /** Name */
             name: string;
             /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor" | "owner";
+            /**
              * Created At
              * Format: date-time
              */
             created_at: string;
         };
-        /** ProjectRename */
-        ProjectRename: {
-            /** Name */
-            name: string;
+        /** ProjectArtifact */
+        ProjectArtifact: {
+            /**
+             * Artifact Type
+             * @enum {string}
+             */
+            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
+            /** Title */
+            title: string;
+            /**
+             * Publish Target
+             * @enum {string}
+             */
+            publish_target: "confluence" | "jira" | "none";
+            /** Target Config */
+            target_config?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Content
+             * @description With it, this is an import.
+             */
+            content?: string | null;
+            /** Instructions */
+            instructions?: string | null;
+            /** Project */
+            project: string;
+        };
+        /** ProjectDecision */
+        ProjectDecision: {
+            /** Summary */
+            summary: string;
+            /**
+             * Kind
+             * @default decision
+             * @enum {string}
+             */
+            kind?: "decision" | "constraint";
+            /** Reasoning */
+            reasoning?: string | null;
+            /** Scope */
+            scope?: string | null;
+            /** Supersedes */
+            supersedes?: string | null;
+            /** Rejected Options */
+            rejected_options?: string[] | null;
+            /** Decided At */
+            decided_at?: string | null;
+            /**
+             * Decided By
+             * @description A name.
+             */
+            decided_by?: string | null;
+            /** Project */
+            project: string;
+        };
+        /** ProjectQuestion */
+        ProjectQuestion: {
+            /** Text */
+            text: string;
+            /** Project */
+            project: string;
         };
         /** Proposal */
         Proposal: {
@@ -3995,6 +4478,14 @@ export interface components {
              */
             turn_id: string;
         };
+        /** Reasoned */
+        Reasoned: {
+            /**
+             * Reasoning
+             * @description Why this step is taken.
+             */
+            reasoning?: string | null;
+        };
         /** Refresh */
         Refresh: {
             /** Version */
@@ -4120,6 +4611,8 @@ export interface components {
             feedback: string | null;
             /** Inline Comments */
             inline_comments: components["schemas"]["InlineComment"][];
+            /** Acted By */
+            acted_by: string;
             /**
              * Created At
              * Format: date-time
@@ -4144,11 +4637,22 @@ export interface components {
              * @description Leaves out facts that score lower.
              */
             min_ciar?: number | null;
-            /**
-             * As Of
-             * @description A time, or a date for the end of that day in UTC.
-             */
+            /** As Of */
             as_of?: string | null;
+        };
+        /** SeenAmendment */
+        SeenAmendment: {
+            /** Summary */
+            summary?: string | null;
+            /** Reasoning */
+            reasoning?: string | null;
+            /** Scope */
+            scope?: string | null;
+            /**
+             * Version
+             * @description Needed once it has been amended.
+             */
+            version?: number | null;
         };
         /** SessionSummary */
         SessionSummary: {
@@ -4516,11 +5020,6 @@ export interface components {
         };
         /** Verdict */
         Verdict: {
-            /**
-             * Action
-             * @enum {string}
-             */
-            action: "approve" | "request_revision" | "reject";
             /** Version */
             version?: number | null;
             /** Feedback */
@@ -4530,6 +5029,11 @@ export interface components {
              * @default []
              */
             inline_comments?: components["schemas"]["LineComment"][];
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "approve" | "request_revision" | "reject";
         };
         /** Version */
         Version: {
@@ -4541,6 +5045,11 @@ export interface components {
             change_summary: string;
             /** Created By */
             created_by: string;
+            /**
+             * Acted By
+             * @description The person who wrote it, or asked for it.
+             */
+            acted_by: string;
             /**
              * Created At
              * Format: date-time
@@ -4559,6 +5068,11 @@ export interface components {
             change_summary: string;
             /** Created By */
             created_by: string;
+            /**
+             * Acted By
+             * @description The person who wrote it, or asked for it.
+             */
+            acted_by: string;
             /**
              * Created At
              * Format: date-time

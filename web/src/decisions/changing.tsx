@@ -104,7 +104,8 @@ type UndoProps = { decision: Decision; label: string; small?: boolean };
 export function UndoButton({ decision, label, small }: UndoProps) {
   const { decision_id, ref, status } = decision;
   const dialog = useDialog<"confirm">();
-  const undo = () => read(api.POST("/api/decisions/{decision_id}/undo", ofDecision(decision_id)));
+  const undo = () =>
+    read(api.POST("/api/decisions/{decision_id}/undo", { ...ofDecision(decision_id), body: {} }));
   const press = useAction(async () => {
     const isRestedOn = status === "active" && (await readImpact(decision_id)).items.length > 0;
     await (isRestedOn ? dialog.opener("confirm") : undo)();
@@ -137,7 +138,12 @@ export function UndoButton({ decision, label, small }: UndoProps) {
 
 export function RetractDialog({ decision, onClose }: Props) {
   const retract = () =>
-    read(api.POST("/api/decisions/{decision_id}/retract", ofDecision(decision.decision_id)));
+    read(
+      api.POST("/api/decisions/{decision_id}/retract", {
+        ...ofDecision(decision.decision_id),
+        body: {},
+      }),
+    );
   return (
     <Confirm
       title={`Retract ${decision.ref}?`}

@@ -7,16 +7,17 @@ import { Menu } from "../ui/Menu";
 
 export function DocumentMenu({ artifact }: { artifact: Artifact }) {
   const [, navigate] = useLocation();
+  const { session_id } = artifact;
   const save = () => download(`${artifact.title}.md`, artifact.content);
   return (
     <Menu
       label="Document actions"
       items={[
         artifact.version > 0 && { label: "Export Markdown", icon: Download, run: save },
-        {
+        session_id !== null && {
           label: "Open its session",
           icon: MessageSquare,
-          run: () => navigate(to.session(artifact)),
+          run: () => navigate(to.session({ session_id })),
         },
       ]}
     />

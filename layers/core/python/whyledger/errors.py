@@ -75,3 +75,15 @@ class Misconfigured(WhyLedgerError):
     """A setting or the machine keeps WhyLedger from starting."""
 
     code = "misconfigured"
+
+
+def require_version(what: str, seen: int | None, current: int) -> None:
+    """Whatever approves or overwrites names the version that was seen, unless there is one only."""
+    if seen == current or (seen is None and current <= 1):
+        return
+    named = "You named no version" if seen is None else f"You acted on version {seen}"
+    raise Conflict(
+        f"{named}, but {what} is at version {current}; look at that one first, then name it.",
+        code="wrong_version",
+        current_version=current,
+    )

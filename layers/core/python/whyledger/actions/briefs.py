@@ -1,45 +1,30 @@
 """The focused payload that a writer is sent."""
 
 from whyledger.artifacts import basis, reviews, store, versions
+from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import (
-    WRITE_BACKLOG,
-    WRITE_DOCUMENT,
-    ArtifactType,
     Change,
     DecisionBrief,
     Revision,
     Source,
-    Writing,
     WritingBrief,
     typed_lines,
 )
-from whyledger.delegation.skills import Skill
-from whyledger.ledger import decisions, journal, questions
+from whyledger.ledger import decisions, journal, questions, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.sessions import Session
 from whyledger.memory.preferences import templates
-
-WRITTEN_FROM: dict[ArtifactType, tuple[ArtifactType, ...]] = {
-    "prd": ("research_summary",),
-    "technical_spec": ("prd",),
-    "user_stories": ("prd", "technical_spec"),
-    "epic": ("prd",),
-}
-
-
-def writer_of(artifact_type: ArtifactType) -> Skill[WritingBrief, Writing]:
-    return WRITE_BACKLOG if artifact_type in ("user_stories", "epic") else WRITE_DOCUMENT
 
 
 def decision_brief(decision: Decision) -> DecisionBrief:
     return DecisionBrief.model_validate(decision.model_dump())
 
 
-def writing_brief(
-    tx: Tx, session: Session, artifact: ArtifactRow, in_force: list[Decision]
-) -> WritingBrief:
+def writing_brief(tx: Tx, artifact: ArtifactRow, in_force: list[Decision]) -> WritingBrief:
+    access, session_id = artifact.access, artifact.own_session_id
+    session = sessions.get(tx, access.user_id, session_id) if session_id else None
     requests = reviews.unanswered(tx, artifact)
     feedback = [each.feedback for each in requests if each.feedback]
     revision, instructions = None, artifact.instructions
@@ -56,21 +41,21 @@ def writing_brief(
     return WritingBrief(
         artifact_type=artifact.artifact_type,
         title=artifact.title,
-        project=session.project,
-        intent=journal.replay(tx, session).intent,
+        project=access.project,
+        intent=journal.replay(tx, session).intent if session else None,
         instructions=instructions,
         decisions=[decision_brief(each) for each in in_force],
-        open_questions=[each.text for each in questions.open_in(tx, session.project_id)],
-        template=templates.own(tx, artifact.user_id, artifact.artifact_type),
-        sources=_documents(tx, artifact) + _findings(tx, session),
+        open_questions=[each.text for each in questions.open_in(tx, access)],
+        template=templates.own(tx, access.user_id, artifact.artifact_type),
+        sources=_documents(tx, artifact) + (_findings(tx, session) if session else []),
         revision=revision,
     )
 
 
 def _changes(tx: Tx, artifact: ArtifactRow) -> list[Change]:
     changes = []
-    for stale in basis.stale(tx, [artifact.artifact_id])[artifact.artifact_id]:
-        now = decisions.successor(tx, decisions.get(tx, artifact.user_id, stale.decision_id))
+    for stale in basis.stale(tx, [artifact])[artifact.artifact_id]:
+        now = decisions.successor(tx, artifact.access, stale.decision_id)
         replaced_by = now.ref if now else None
         changes.append(Change(**stale.model_dump(), replaced_by=replaced_by))
     return changes
@@ -78,8 +63,15 @@ def _changes(tx: Tx, artifact: ArtifactRow) -> list[Change]:
 
 def _documents(tx: Tx, artifact: ArtifactRow) -> list[Source]:
     found = (
-        store.latest(tx, artifact.project_id, kind)
-        for kind in WRITTEN_FROM.get(artifact.artifact_type, ())
+        next(
+            (
+                x
+                for x in store.of_type(tx, artifact.access, kind)
+                if x.version and x.status != "rejected"
+            ),
+            None,
+        )
+        for kind in KINDS[artifact.artifact_type].written_from
     )
     return [
         Source(

@@ -1,19 +1,23 @@
 """Recording and changing decisions. Only the PM changes one; a model can propose it."""
 
-from typing import Literal
-from uuid import UUID
+from datetime import datetime
+from uuid import UUID, uuid4
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from whyledger import limits
 from whyledger.artifacts import basis
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, Invalid
-from whyledger.ledger import decisions, events, journal, sessions
+from whyledger.ledger import decision_log, decisions
+from whyledger.ledger.decision_log import Action
 from whyledger.ledger.decisions import Decision, Kind
-from whyledger.ledger.entries import Changed, Entry, EntrySource, NewEntry, Options
+from whyledger.ledger.entries import Options
 from whyledger.ledger.events import DecisionEvent, StaleEvent
-from whyledger.ledger.sessions import Session
+from whyledger.ledger.project_ledger import Actor, Change, NewStep, Step
 from whyledger.limits import Summary, Text, Title
+from whyledger.moments import Past
+from whyledger.projects import projects
 
 
 class NewDecision(BaseModel):
@@ -22,147 +26,168 @@ class NewDecision(BaseModel):
     reasoning: Text | None = None
     scope: Title | None = None
     supersedes: UUID | None = None
+    rejected_options: list[Summary] | None = Field(None, max_length=limits.REJECTED_OPTIONS)
+    decided_at: Past | None = None
+    decided_by: Title | None = Field(None, description="A name.")
 
 
-def record(
-    tx: Tx,
-    user_id: str,
-    session_id: UUID,
-    new: NewDecision,
-    *,
-    source: EntrySource = "user",
-    options: Options | None = None,
-    turn_id: UUID | None = None,
-) -> Decision:
-    session = sessions.begin_change(tx, user_id, session_id)
-    old = _in_force(tx, session, new.supersedes) if new.supersedes else None
+class Amendment(BaseModel):
+    """What is left out stays as it is. A blank reason removes the reason."""
+
+    summary: Summary | None = None
+    reasoning: Text | None = None
+    scope: Title | None = None
+
+
+def record(tx: Tx, actor: Actor, new: NewDecision) -> Decision:
+    change, decision_id = Change.begin(tx, actor), uuid4()
+    old = _in_force(change, new.supersedes) if new.supersedes else None
+    presented = list(dict.fromkeys([*(new.rejected_options or ()), new.summary]))
+    rejected = [each for each in presented if each != new.summary]
     # A change that does not say otherwise is of the kind and scope of what it replaces.
-    entry = NewEntry(
-        entry_type=old.kind if old and "kind" not in new.model_fields_set else new.kind,
-        scope=new.scope or (old.scope if old else "general"),
-        summary=new.summary,
-        reasoning=_reason(new.reasoning),
-        source=source,
-        raw_options=options,
-        related_entries=[old.decision_id] if old else [],
+    step = change.log(
+        NewStep(
+            entry_id=decision_id,
+            subject_id=decision_id,
+            action="recorded",
+            effective_at=_not_before(old, new.decided_at),
+            entry_type=old.kind if old and "kind" not in new.model_fields_set else new.kind,
+            scope=new.scope or (old.scope if old else "general"),
+            summary=new.summary,
+            reasoning=_reason(new.reasoning),
+            raw_options=Options(presented=presented, selected=new.summary) if rejected else None,
+            related_entries=[old.decision_id] if old else [],
+        )
     )
-    entry.payload = Changed(in_force=[entry.entry_id], out_of_force=entry.related_entries)
-    stored = journal.append(tx, session_id, entry)
-    decision = decisions.insert(tx, session, stored)
-    _announce(tx, session, decision, "recorded", turn_id)
+    decision = decisions.insert(change, step, new.decided_by, rejected)
+    _show(change, decision, "recorded")
     if old is None:
         return decision
-    return _supersede(tx, session, old, decision, stored, turn_id)
+    _supersede(change, old, decision, decision.decided_at)
+    return _get(change, decision_id)
 
 
-def replace(
-    tx: Tx,
-    user_id: str,
-    decision_id: UUID,
-    old_id: UUID,
-    *,
-    session_id: UUID | None = None,
-    turn_id: UUID | None = None,
-) -> Decision:
+def replace(tx: Tx, actor: Actor, decision_id: UUID, old_id: UUID) -> Decision:
     """Have a decision that is already recorded replace another."""
-    session = _begin(tx, user_id, decision_id, session_id)
-    new, old = _in_force(tx, session, decision_id), _in_force(tx, session, old_id)
-    if new.decision_id == old.decision_id:
+    change = Change.begin(tx, actor)
+    new = _in_force(change, decision_id)
+    if decision_id == old_id:
         raise Invalid("A decision cannot replace itself.")
-    entry = _log(tx, session, old, f"{new.ref} replaces {old.ref}", Changed(out_of_force=[old_id]))
-    return _supersede(tx, session, old, new, entry, turn_id)
+    if all(each.decision_id != old_id for each in new.replaces):
+        old = _in_force(change, old_id)
+        _supersede(change, old, new, new.decided_at if new.decided_at >= old.decided_at else None)
+    return _get(change, decision_id)
 
 
-def retract(
-    tx: Tx,
-    user_id: str,
-    decision_id: UUID,
-    *,
-    session_id: UUID | None = None,
-    turn_id: UUID | None = None,
-) -> Decision:
-    session = _begin(tx, user_id, decision_id, session_id)
-    old = _in_force(tx, session, decision_id)
-    entry = _log(tx, session, old, f"Retracted {old.ref}", Changed(out_of_force=[decision_id]))
-    decisions.close(tx, session, decision_id, "retracted", entry.timestamp)
-    _left_force(tx, session, old, "retracted", "was retracted", turn_id)
-    return decisions.get(tx, user_id, decision_id)
+def retract(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
+    change = Change.begin(tx, actor)
+    if _get(change, decision_id).status != "retracted":
+        old = _in_force(change, decision_id)
+        step = _step(change, old, "retracted", reasoning)
+        decisions.close(change, decision_id, "retracted", step.effective_at)
+        _report_stale(change, old, "was retracted")
+    return _get(change, decision_id)
 
 
-def undo(
-    tx: Tx,
-    user_id: str,
-    decision_id: UUID,
-    *,
-    session_id: UUID | None = None,
-    turn_id: UUID | None = None,
-) -> Decision:
-    """Take a retraction back; or withdraw a decision and put back what it replaced."""
-    session = _begin(tx, user_id, decision_id, session_id)
-    decision = decisions.get(tx, user_id, decision_id)
-    withdrawn, restored = [], [decision]
-    if decision.status != "retracted":
-        withdrawn = [_in_force(tx, session, decision_id).decision_id]
-        restored = decisions.by_ids(tx, user_id, [old.decision_id for old in decision.replaces])
-    back = [each.decision_id for each in restored]
-    changed = Changed(in_force=back, out_of_force=withdrawn)
-    entry = _log(tx, session, decision, f"Undid the last change to {decision.ref}", changed)
-    for each in restored:
-        decisions.reopen(tx, session, each.decision_id, entry.timestamp)
-        _announce(tx, session, each, "restored", turn_id)
-    if withdrawn:
-        decisions.close(tx, session, decision_id, "undone", entry.timestamp, next(iter(back), None))
-        _left_force(tx, session, decision, "undone", "was undone", turn_id)
-    return decisions.get(tx, user_id, decision_id)
+def undo(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
+    """Take back its latest recording or retraction, unless that has been done."""
+    projects.lock(tx, actor.access.project_id)
+    action = restore if decision_log.was_last_retracted(tx, actor.access, decision_id) else withdraw
+    return action(tx, actor, decision_id, reasoning)
 
 
-def amend(
-    tx: Tx,
-    user_id: str,
-    decision_id: UUID,
-    *,
-    summary: str | None = None,
-    reasoning: str | None = None,
-) -> Decision:
-    """Reword a decision or its reason, which makes nothing stale. A blank reason removes it."""
-    if summary is None and reasoning is None:
-        raise Invalid("Give a new summary, a new reasoning, or both.")
-    # The new wording goes to the decision's own session, so that erasing that one takes it all.
-    session = _begin(tx, user_id, decision_id, None)
-    old = _in_force(tx, session, decision_id)
-    summary = summary or old.summary
-    reasoning = old.reasoning if reasoning is None else _reason(reasoning)
-    entry = NewEntry(
-        entry_type="user_clarification",
-        scope=old.scope,
-        summary=f"Amended {old.ref}: {summary}",
-        reasoning=reasoning,
-        related_entries=[decision_id],
+def withdraw(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
+    """Take back its recording, which puts what it replaced back in force."""
+    change = Change.begin(tx, actor)
+    if _get(change, decision_id).status != "undone":
+        decision = _in_force(change, decision_id)
+        back = [old.decision_id for old in decision.replaces]
+        for old in decisions.by_ids(tx, change.access, back):
+            _reopen(change, old, None)
+        step = _step(change, decision, "undone", reasoning, related=back)
+        decisions.close(change, decision_id, "undone", step.effective_at, next(iter(back), None))
+        _report_stale(change, decision, "was undone")
+    return _get(change, decision_id)
+
+
+def restore(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
+    """Put a retracted or undone decision back in force, again in place of what it replaced."""
+    change = Change.begin(tx, actor)
+    decision = _get(change, decision_id)
+    if decision.status not in ("retracted", "undone"):
+        return _in_force(change, decision_id)
+    ending = decision_log.steps(tx, change.access, decision_id)[-1]
+    put_back = decisions.by_ids(tx, change.access, ending.related_entries)
+    # Restoring it beside a later replacement of the same decision would put two in force.
+    replaced = [
+        _in_force(change, old.decision_id)
+        for old in put_back
+        if old.status == "active" or decisions.successor(tx, change.access, old.decision_id)
+    ]
+    step = _reopen(change, decision, reasoning)
+    for old in replaced:
+        _supersede(change, old, decision, step.effective_at)
+    return _get(change, decision_id)
+
+
+def amend(tx: Tx, actor: Actor, decision_id: UUID, amendment: Amendment) -> Decision:
+    """Reword a decision. A new summary makes what rests on it stale; a new reason does not."""
+    given = amendment.model_dump(include=set(Amendment.model_fields), exclude_none=True)
+    if not given:
+        raise Invalid("Give a new summary, reasoning or scope.")
+    change = Change.begin(tx, actor)
+    old = _in_force(change, decision_id)
+    new = old.model_copy(update=given)
+    new.reasoning = _reason(new.reasoning)
+    if new == old:
+        return old
+    step = change.log(
+        NewStep(
+            subject_id=decision_id,
+            action="amended",
+            entry_type="user_clarification",
+            **new.model_dump(include=set(Amendment.model_fields)),
+        ),
+        old.session_id,
     )
-    journal.append(tx, session.session_id, entry)
-    decisions.reword(tx, session, decision_id, summary, reasoning)
-    _announce(tx, session, old, "amended", None)
-    return decisions.get(tx, user_id, decision_id)
+    # Going back to an earlier wording makes what was written under it fresh again.
+    versions = decision_log.wordings(decision_log.steps(tx, change.access, decision_id))
+    decisions.reword(change, step, [each.summary for each in versions].index(new.summary) + 1)
+    _show(change, old, "amended")
+    if new.summary != old.summary:
+        _report_stale(change, old, "was reworded")
+    return _get(change, decision_id)
 
 
 def _reason(text: str | None) -> str | None:
     return (text or "").strip() or None
 
 
-def _begin(tx: Tx, user_id: str, decision_id: UUID, session_id: UUID | None) -> Session:
-    """Open a change in the given session, or else in the one that made the decision."""
-    decision = decisions.get(tx, user_id, decision_id)
-    if decision.session_id is None:
-        raise Conflict(f"{decision.ref} was erased with its session.", code="not_in_force")
-    return sessions.begin_change(tx, user_id, session_id or decision.session_id)
+def _not_before(old: Decision | None, decided_at: datetime | None) -> datetime | None:
+    """A day has no hour, so a change on the day of what it replaces comes after that."""
+    if old is None or decided_at is None:
+        return decided_at
+    if decided_at.date() < old.decided_at.date():
+        raise Invalid(
+            f"decided_at: {old.ref} was decided later, on {old.decided_at.date()}, so a decision "
+            f"of {decided_at.date()} cannot replace it."
+        )
+    return max(decided_at, old.decided_at)
 
 
-def _in_force(tx: Tx, session: Session, decision_id: UUID) -> Decision:
-    decision = decisions.get(tx, session.user_id, decision_id)
-    if decision.project_id != session.project_id:
-        raise Invalid(f"{decision.ref} belongs to another project.")
+def _get(change: Change, decision_id: UUID) -> Decision:
+    return decisions.get(change.tx, change.access, decision_id)
+
+
+def _in_force(change: Change, decision_id: UUID) -> Decision:
+    tx, access = change.tx, change.access
+    found = decisions.by_ids(tx, access, [decision_id])
+    if not found:
+        other = decisions.access_to(tx, access.user_id, decision_id)
+        raise Invalid(f"{decisions.get(tx, other, decision_id).ref} belongs to another project.")
+    decision = found[0]
     if decision.status != "active":
-        now = decisions.successor(tx, decision)
+        now = decisions.successor(tx, access, decision_id)
         instead = f"; {now.ref} is in force in its place" if now else ""
         raise Conflict(
             f"{decision.ref} is already {decision.status}{instead}.", code="not_in_force"
@@ -170,47 +195,55 @@ def _in_force(tx: Tx, session: Session, decision_id: UUID) -> Decision:
     return decision
 
 
-def _log(tx: Tx, session: Session, about: Decision, summary: str, changed: Changed) -> Entry:
-    entry = NewEntry(
-        entry_type=about.kind, summary=summary, related_entries=[about.decision_id], payload=changed
-    )
-    return journal.append(tx, session.session_id, entry)
+def _reopen(change: Change, decision: Decision, reasoning: str | None) -> Step:
+    step = _step(change, decision, "restored", reasoning)
+    decisions.reopen(change, decision.decision_id, step.effective_at)
+    return step
 
 
-def _supersede(
-    tx: Tx, session: Session, old: Decision, new: Decision, entry: Entry, turn_id: UUID | None
-) -> Decision:
-    decisions.close(tx, session, old.decision_id, "superseded", entry.timestamp, new.decision_id)
-    _left_force(tx, session, old, "replaced", f"was replaced by {new.ref}", turn_id)
-    return decisions.get(tx, session.user_id, new.decision_id)
+def _supersede(change: Change, old: Decision, new: Decision, at: datetime | None) -> None:
+    step = _step(change, old, "replaced", None, related=[new.decision_id], at=at)
+    decisions.close(change, old.decision_id, "superseded", step.effective_at, new.decision_id)
+    _report_stale(change, old, f"was replaced by {new.ref}")
 
 
-def _announce(
-    tx: Tx,
-    session: Session,
+def _step(
+    change: Change,
     decision: Decision,
-    change: Literal["recorded", "replaced", "retracted", "undone", "restored", "amended"],
-    turn_id: UUID | None,
-) -> None:
-    event = DecisionEvent(change=change, decision_id=decision.decision_id, ref=decision.ref)
-    events.emit(tx, session.session_id, event, turn_id)
+    action: Action,
+    reasoning: str | None,
+    *,
+    related: list[UUID] | None = None,
+    at: datetime | None = None,
+) -> Step:
+    step = NewStep(
+        subject_id=decision.decision_id,
+        action=action,
+        effective_at=at,
+        entry_type=decision.kind,
+        summary=f"{action.capitalize()} {decision.ref}",
+        reasoning=_reason(reasoning),
+        related_entries=related or [],
+    )
+    _show(change, decision, action)
+    return change.log(step, decision.session_id)
 
 
-def _left_force(
-    tx: Tx,
-    session: Session,
-    old: Decision,
-    change: Literal["replaced", "retracted", "undone"],
-    how: str,
-    turn_id: UUID | None,
-) -> None:
-    _announce(tx, session, old, change, turn_id)
-    if stale := basis.resting_on(tx, old.decision_id):
+def _show(change: Change, decision: Decision, action: Action) -> None:
+    event = DecisionEvent(change=action, decision_id=decision.decision_id, ref=decision.ref)
+    change.show(event, decision.session_id)
+
+
+def _report_stale(change: Change, old: Decision, how: str) -> None:
+    resting = basis.resting_on(change.tx, change.access, old.decision_id)
+    if stale := [each for each in resting if each.stale]:
         titles = ", ".join(f"“{artifact.title}”" for artifact in stale)
         event = StaleEvent(
             text=f"{old.ref} {how}. Now stale, because it rests on {old.ref}: {titles}.",
             decision_id=old.decision_id,
             artifact_ids=[artifact.artifact_id for artifact in stale],
         )
-        for session_id in [session.session_id] if turn_id else sessions.audience(tx, session):
-            events.emit(tx, session_id, event, turn_id)
+        if change.actor.turn_id:
+            change.show(event)
+        else:
+            change.announce(event, old.session_id)

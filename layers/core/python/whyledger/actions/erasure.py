@@ -1,31 +1,102 @@
-"""Erasing a session and all that was derived from it. Nothing is deleted from Atlassian."""
+"""Erasing a session or a project, and all that was derived from it. Atlassian keeps its copies."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from whyledger.artifacts import store
+from whyledger.artifacts.store import ArtifactRow
 from whyledger.db import idempotency
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict
-from whyledger.ledger import decisions, journal, runs, sessions
+from whyledger.ledger import decisions, journal, project_ledger, questions, runs, sessions
+from whyledger.ledger.decisions import Decision
+from whyledger.ledger.project_ledger import Actor, Change
+from whyledger.ledger.questions import Question
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.erasure import removal
+from whyledger.projects import projects
+from whyledger.projects.access import Access
 
 
-def erase_session(tx: Tx, user_id: str, session_id: UUID, *, confirm: bool) -> None:
-    session = sessions.begin_change(tx, user_id, session_id)
-    made, written = decisions.made_in(tx, session), store.made_in(tx, session)
-    if (made or written) and not confirm:
-        raise Conflict(
-            f"Erasing this session also erases {len(made)} decision(s) and {len(written)} "
-            "artifact(s) that the project uses. Repeat with ?confirm=true to go ahead.",
+@dataclass(frozen=True)
+class Work:
+    """What an erasure would take from the project."""
+
+    decisions: list[Decision]
+    questions: list[Question]
+    artifacts: list[ArtifactRow]
+
+    @property
+    def ids(self) -> list[UUID]:
+        return [
+            *(each.decision_id for each in self.decisions),
+            *(each.question_id for each in self.questions),
+            *(each.artifact_id for each in self.artifacts),
+        ]
+
+    def needs_confirmation(self, what: str, way_on: str) -> Conflict:
+        return Conflict(
+            f"Erasing this {what} also erases {len(self.decisions)} decision(s), "
+            f"{len(self.questions)} question(s) and {len(self.artifacts)} artifact(s). {way_on}",
             code="confirmation_needed",
-            decisions=[each.model_dump(include={"decision_id", "ref", "summary"}) for each in made],
-            artifacts=[each.model_dump(include={"artifact_id", "title"}) for each in written],
+            decisions=[
+                each.model_dump(include={"decision_id", "ref", "summary"})
+                for each in self.decisions
+            ],
+            questions=[each.model_dump() for each in self.questions],
+            artifacts=[x.model_dump(include={"artifact_id", "title"}) for x in self.artifacts],
         )
-    runs.dismiss_all(tx, session)
-    removal.erase_session(tx, session)
-    decisions.erase_made_in(tx, session)
-    idempotency.drop_answers(tx, user_id)
+
+
+def erase_session(
+    tx: Tx, user_id: str, session_id: UUID, *, keep_work: bool = False, confirm: bool = False
+) -> None:
+    projects.lock(tx, sessions.get(tx, user_id, session_id).project_id)
+    session = sessions.lock(tx, user_id, session_id)
+    work = Work([], [], [])
+    if not keep_work:
+        access = session.access(tx)
+        work = Work(
+            decisions.made_in(tx, access, session_id),
+            questions.made_in(tx, access, session_id),
+            store.made_in(tx, access, session_id),
+        )
+        if work.ids and not confirm:
+            raise work.needs_confirmation(
+                "session",
+                "Repeat with ?keep=work to erase the conversation alone, or with ?confirm=true.",
+            )
+    removal.erase_session(tx, session, work.ids)
+    if work.ids:
+        _erase_work(Change.begin(tx, Actor(access), "owner"), work)
+    runs.dismiss(tx, session.project_id, [session_id, *work.ids])
     sessions.delete(tx, session)
-    agentcore.changed(tx, user_id)
+    _drop_copies(tx, user_id)
     tx.after_commit(lambda: journal.drop_cached(session_id))
+
+
+def erase_project(tx: Tx, access: Access, *, confirm: bool) -> None:
+    access.require("owner")
+    projects.lock(tx, access.project_id)
+    if not confirm:
+        work = Work(
+            decisions.in_force(tx, access), questions.open_in(tx, access), store.all_in(tx, access)
+        )
+        raise work.needs_confirmation(
+            "project", "Its sessions and imports go too. Repeat with ?confirm=true to go ahead."
+        )
+    runs.dismiss(tx, access.project_id)
+    projects.delete(tx, access)
+    _drop_copies(tx, access.user_id)
+
+
+def _erase_work(change: Change, work: Work) -> None:
+    decisions.erase(change, work.ids)
+    questions.erase(change, work.ids)
+    store.erase(change, work.ids)
+    project_ledger.erase(change, work.ids)
+
+
+def _drop_copies(tx: Tx, user_id: str) -> None:
+    idempotency.drop_answers(tx, user_id)
+    agentcore.changed(tx, user_id)

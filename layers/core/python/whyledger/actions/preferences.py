@@ -10,7 +10,7 @@ from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ResearchBrief, Source, WritingBrief
 from whyledger.errors import Invalid
 from whyledger.ledger import journal
-from whyledger.ledger.entries import Changed, NewEntry
+from whyledger.ledger.entries import Injected, NewEntry
 from whyledger.ledger.sessions import Session
 from whyledger.memory.backend import Backend
 from whyledger.memory.items import MemoryItem
@@ -37,7 +37,7 @@ def start_with(tx: Tx, session: Session) -> None:
             entry_type="context_injection",
             source="orchestrator",
             summary="Started with the PM's preferences",
-            payload=Changed(preferences=ids),
+            payload=Injected(preferences=ids),
         )
         journal.append(tx, session.session_id, entry)
         retention.mark_used(tx, owner, "preferences", ids)
@@ -45,8 +45,8 @@ def start_with(tx: Tx, session: Session) -> None:
 
 
 def log_verdict(tx: Tx, artifact: ArtifactRow, action: str, remarks: Sequence[str]) -> None:
-    if settings.get(tx, artifact.user_id).long_term:
-        owner = Owner(artifact.user_id, artifact.session_id)
+    if settings.get(tx, artifact.access.user_id).long_term:
+        owner = Owner(artifact.access.user_id, artifact.own_session_id)
         entity = artifact.artifact_type, str(artifact.artifact_id)
         feedback.log_feedback(tx, owner, *entity, RATINGS[action], "\n".join(remarks))
 
@@ -55,7 +55,10 @@ def for_writer(
     backend: Backend, artifact: ArtifactRow, child: str, brief: WritingBrief
 ) -> WritingBrief:
     """The brief with the memory that this writer is allowed. Call it outside any transaction."""
-    memory = MemorySystem.of_session(backend, artifact, agent=child)
+    access, session_id = artifact.access, artifact.own_session_id
+    memory = MemorySystem(
+        backend, access.user_id, access.project_id, agent=child, session_id=session_id
+    )
     allowed = _allowed(memory, artifact)
     task = " ".join(filter(None, [brief.title, brief.intent, brief.instructions]))
     recalled = [_source(each) for each in _recalled(memory, allowed, task)]

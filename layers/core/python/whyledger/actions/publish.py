@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field, model_validator
 
 from whyledger.actions.artifacts import warn_if_stale
 from whyledger.artifacts import reviews, versions
-from whyledger.artifacts.changes import Locked
+from whyledger.artifacts.changes import LockedArtifact
+from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.documents import marks
 from whyledger.errors import Conflict, Invalid
@@ -35,7 +36,7 @@ class Answer(BaseModel):
         return self
 
 
-def publish(locked: Locked, site: str, given: dict[str, Any] | None = None) -> None:
+def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None) -> None:
     locked.require("publish")
     tx, artifact = locked.tx, locked.artifact
     config, destination = artifact.target_config, ""
@@ -51,17 +52,17 @@ def publish(locked: Locked, site: str, given: dict[str, Any] | None = None) -> N
     locked.wake("publish")
 
 
-def retry(locked: Locked, site: str, given: dict[str, Any] | None = None) -> None:
+def retry(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None) -> None:
     _require_failed(locked)
     publish(locked, site, given)
 
 
-def settle(locked: Locked, site: str, answers: list[Answer]) -> None:
+def settle(locked: LockedArtifact, site: str, answers: list[Answer]) -> None:
     """Record the PM's answers to unknown or stopped items, and go on publishing."""
     _require_failed(locked)
     tx, artifact = locked.tx, locked.artifact
     config = dict(artifact.target_config or {})
-    rows = publications.at(tx, artifact.artifact_id, targets.destination(site, target_of(artifact)))
+    rows = publications.at(tx, artifact, targets.destination(site, target_of(artifact)))
     for answer in answers:
         row = rows[answer.item_id] = _answered(rows, answer)
         publications.save(tx, [row])
@@ -74,22 +75,26 @@ def settle(locked: Locked, site: str, answers: list[Answer]) -> None:
     publish(locked, site, config)
 
 
-def ask_for_check(locked: Locked, site: str, given: dict[str, Any] | None = None) -> None:
+def ask_for_check(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None) -> None:
     """Have the workflow find what would stop a publish to this target."""
     locked.require("publish")
     artifact = locked.artifact
     if artifact.publish_target == "none":
         raise Conflict("This artifact is sent nowhere, so it has no target to check.")
     check = TargetCheck(target_config=_chosen_target(locked, site, given).config())
-    target_checks.save(locked.tx, artifact.artifact_id, artifact.updated_at, check)
+    target_checks.save(locked.tx, artifact, check)
     locked.wake("publish")
 
 
-def ask_for_comments(locked: Locked, site: str) -> None:
+def ask_for_comments(locked: LockedArtifact, site: str) -> None:
     """Have the workflow turn the page's open comments into a revision request."""
     locked.require("request_revision")
-    attempt = attempts.get(locked.tx, locked.artifact.artifact_id)
-    if attempt is None or attempt.site != site or not page_id_of(locked.tx, attempt):
+    attempt = attempts.get(locked.tx, locked.artifact)
+    if (
+        attempt is None
+        or attempt.site != site
+        or not page_id_of(locked.tx, locked.artifact, attempt)
+    ):
         raise Conflict(
             "This artifact has no published Confluence page to take comments from.",
             code="not_published",
@@ -99,17 +104,17 @@ def ask_for_comments(locked: Locked, site: str) -> None:
     locked.wake("publish")
 
 
-def page_id_of(tx: Tx, attempt: Attempt) -> str | None:
-    rows = publications.at(tx, attempt.artifact_id, attempt.destination).values()
+def page_id_of(tx: Tx, artifact: ArtifactRow, attempt: Attempt) -> str | None:
+    rows = publications.at(tx, artifact, attempt.destination).values()
     return next((row.external_id for row in rows if row.kind == "page"), None)
 
 
-def _require_failed(locked: Locked) -> None:
+def _require_failed(locked: LockedArtifact) -> None:
     if (status := locked.artifact.status) != "publish_failed":
         raise Conflict(f"This artifact's status is {status}, so no failed publish waits for you.")
 
 
-def _chosen_target(locked: Locked, site: str, given: dict[str, Any] | None) -> Target:
+def _chosen_target(locked: LockedArtifact, site: str, given: dict[str, Any] | None) -> Target:
     product = locked.artifact.publish_target
     config = target_config(locked.tx, locked.artifact, site, given)
     if not config:
@@ -121,7 +126,7 @@ def _chosen_target(locked: Locked, site: str, given: dict[str, Any] | None) -> T
     return targets.parse(product, config)
 
 
-def _warn_of_leftovers(locked: Locked) -> None:
+def _warn_of_leftovers(locked: LockedArtifact) -> None:
     """A refresh ends the staleness even where it could only mark the text."""
     artifact = locked.artifact
     if found := marks.warnings(versions.get(locked.tx, artifact, artifact.version).content):

@@ -12,33 +12,27 @@ GRACE_SECONDS = 5
 
 
 def revive(
-    db: Database, session_id: UUID | None = None, *, grace_seconds: float = GRACE_SECONDS
+    db: Database, project_id: UUID | None = None, *, grace_seconds: float = GRACE_SECONDS
 ) -> None:
-    """Get stalled turns and workflows going again: everyone's, or one session's."""
-    outbox.deliver_due(db, session_id=session_id)
+    """Get stalled turns and workflows going again: everyone's, or one project's."""
+    outbox.deliver_due(db, project_id=project_id)
     with db.transaction() as tx:
-        runs.restart_expired(tx, session_id)
+        runs.restart_expired(tx, project_id)
     with db.autocommit() as tx:
-        for work in queue.stalled(tx, session_id, grace_seconds=grace_seconds):
-            outbox.enqueue(tx, work, session_id=work.session_id)
+        for work in queue.stalled(tx, project_id, grace_seconds=grace_seconds):
+            outbox.enqueue(tx, work, project_id=project_id)
 
 
-def revive_if_stalled(db: Database, session_id: UUID) -> None:
-    """For polls, which are what notices a stall between two sweeps. Usually one cheap query."""
+def revive_if_stalled(db: Database, project_id: UUID) -> None:
+    """For polls, which are what notices a stall between two sweeps."""
     with db.autocommit() as tx:
-        stalled = tx.value(
-            """SELECT EXISTS (SELECT FROM workflow_runs
-                              WHERE session_id = %(session)s AND lease_until < now())
-                   OR EXISTS (SELECT FROM outbox
-                              WHERE session_id = %(session)s AND due_at <= now() AND attempts > 0)
-                   OR EXISTS (SELECT FROM turns t JOIN sessions s USING (session_id)
-                              WHERE session_id = %(session)s AND t.status IN ('queued', 'running')
-                                AND t.created_at < now() - make_interval(secs => %(grace)s)
-                                AND (s.lease_until IS NULL OR s.lease_until < now()))""",
-            {"session": session_id, "grace": GRACE_SECONDS},
+        stalled = (
+            runs.any_expired(tx, project_id)
+            or outbox.has_failed(tx, project_id)
+            or queue.stalled(tx, project_id, grace_seconds=GRACE_SECONDS)
         )
     if stalled:
-        revive(db, session_id)
+        revive(db, project_id)
 
 
 def after_restart(db: Database) -> None:

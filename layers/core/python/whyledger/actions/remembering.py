@@ -6,21 +6,22 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from whyledger.actions import decisions
-from whyledger.actions import sessions as session_actions
 from whyledger.db.database import Tx
 from whyledger.errors import Invalid
 from whyledger.ledger import runs, sessions
 from whyledger.ledger.decisions import Decision, Kind
+from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Summary, Text, Title
 from whyledger.memory import promotion, proposals
 from whyledger.memory.proposals import Proposal
 from whyledger.projects import projects
+from whyledger.projects.access import access_to
 
 
 class Confirmation(BaseModel):
     """What is left out is taken as it was proposed."""
 
-    session_id: UUID | None = Field(None, description="By default, the project's open session.")
+    session_id: UUID | None = Field(None, description="By default, it is in no session.")
     summary: Summary | None = None
     kind: Kind | None = None
     reasoning: Text | None = None
@@ -36,37 +37,25 @@ def keep_findings(tx: Tx, user_id: str, session_id: UUID, ids: Collection[UUID])
     promotion.keep_findings(tx, session, ids)
     if awaited:
         promotion.end_picking(tx, session_id)
-        runs.wake(tx, "promotion", session, session_id)
+        runs.wake(tx, "promotion", session.access(tx), session_id)
 
 
 def confirm(tx: Tx, user_id: str, proposal_id: UUID, edits: Confirmation) -> Decision:
     proposal = proposals.lock_open(tx, user_id, proposal_id)
-    session_id = edits.session_id or open_session_in(tx, user_id, proposal.project)
-    session = sessions.lock(tx, user_id, session_id)
-    if session.project_id != proposal.project_id:
-        raise Invalid(f"That session is not in the project {proposal.project}.")
-    session.require_active()
+    if edits.session_id:
+        session = sessions.lock(tx, user_id, edits.session_id)
+        if session.project_id != proposal.project_id:
+            raise Invalid(f"That session is not in the project {proposal.project}.")
+        session.require_active()
+    actor = Actor(access_to(tx, user_id, proposal.project_id), edits.session_id)
     new = decisions.NewDecision.model_validate(
         proposal.model_dump(include={"summary", "kind", "reasoning"})
         | edits.model_dump(exclude={"session_id"}, exclude_none=True)
     )
-    decision = decisions.record(tx, user_id, session_id, new)
+    decision = decisions.record(tx, actor, new)
     proposals.settle(tx, proposal, decision.decision_id)
     return decision
 
 
 def dismiss(tx: Tx, user_id: str, proposal_id: UUID) -> Proposal:
     return proposals.settle(tx, proposals.lock_open(tx, user_id, proposal_id), None)
-
-
-def open_session_in(tx: Tx, user_id: str, project: str) -> UUID:
-    """The project's most recently used active session, or a new one."""
-    session_id: UUID | None = tx.value(
-        """SELECT session_id FROM sessions s JOIN projects p USING (project_id)
-           WHERE p.user_id = %s AND name_key = %s AND status = 'active'
-           ORDER BY updated_at DESC LIMIT 1""",
-        (user_id, projects.key_of(project)),
-    )
-    if session_id:
-        return session_id
-    return session_actions.open_session(tx, user_id, title="Imports", project=project).session_id

@@ -4,14 +4,16 @@ from typing import Literal
 from uuid import UUID
 
 from whyledger.actions import preferences
+from whyledger.answers.session_views import SessionView, view
 from whyledger.context import history
 from whyledger.db import outbox
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict
-from whyledger.ledger import events, runs, sessions, turns, working_context
+from whyledger.ledger import events, journal, runs, sessions, turns, working_context
+from whyledger.ledger.entries import NewEntry
 from whyledger.ledger.events import MessageEvent, NoticeEvent, StatusEvent
 from whyledger.ledger.queue import WorkQueue
-from whyledger.ledger.sessions import Session, SessionStatus, SessionSummary
+from whyledger.ledger.sessions import Session, SessionStatus
 from whyledger.ledger.working_context import WorkingContext
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.projects import projects
@@ -25,24 +27,20 @@ MOVES: dict[Move, tuple[tuple[SessionStatus, ...], SessionStatus]] = {
 }
 
 
-class SessionView(SessionSummary):
-    context: WorkingContext
-
-
-def view(tx: Tx, user_id: str, session_id: UUID) -> SessionView:
-    session, context = working_context.current(tx, user_id, session_id)
-    return SessionView(**vars(session), context=context)
-
-
 def open_session(
     tx: Tx, user_id: str, *, title: str | None = None, project: str | None = None
 ) -> SessionView:
-    project_id = projects.find_or_create(tx, user_id, project or projects.DEFAULT_NAME).project_id
-    session = sessions.create(tx, user_id, project_id, title or sessions.UNTITLED)
-    opened = view(tx, user_id, session.session_id)
+    access = projects.find_or_create(tx, user_id, project or projects.DEFAULT_NAME)
+    session = sessions.create(tx, access, title or sessions.UNTITLED)
+    started = NewEntry(
+        entry_type="context_injection",
+        source="orchestrator",
+        summary="Started with the project's decisions, open questions and artifacts",
+    )
+    journal.append(tx, session.session_id, started)
     preferences.start_with(tx, session)
     agentcore.session_opened(tx, user_id, session.session_id)
-    return opened
+    return view(tx, user_id, session.session_id)
 
 
 def move(tx: Tx, user_id: str, session_id: UUID, name: Move) -> SessionView:
@@ -69,7 +67,7 @@ def move(tx: Tx, user_id: str, session_id: UUID, name: Move) -> SessionView:
 def checkpoint(tx: Tx, session: Session, occasion: str) -> None:
     """Save the working context, and have what is lasting promoted."""
     working_context.save_snapshot(tx, session.user_id, session.session_id, occasion)
-    runs.wake(tx, "promotion", session, session.session_id)
+    runs.wake(tx, "promotion", session.access(tx), session.session_id)
 
 
 def recap(context: WorkingContext) -> str:
@@ -111,7 +109,7 @@ def _send(tx: Tx, session: Session, text: str, option_id: UUID | None) -> UUID:
     turn_id = turns.enqueue(tx, session, text, option_id)
     events.emit(tx, session.session_id, MessageEvent(text=text, option_id=option_id), turn_id)
     work = WorkQueue(user_id=session.user_id, session_id=session.session_id)
-    outbox.enqueue(tx, work, session_id=session.session_id)
+    outbox.enqueue(tx, work, project_id=session.project_id)
     return turn_id
 
 

@@ -10,8 +10,8 @@ from whyledger.artifacts.basis import Stale
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
-from whyledger.ledger import decisions
 from whyledger.ledger.decisions import DecisionRef
+from whyledger.projects.access import Access
 from whyledger.publishing import publications
 from whyledger.publishing.publications import Publication
 
@@ -40,9 +40,8 @@ class Impact(BaseModel):
 
 
 def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
-    ids = [row.artifact_id for row in rows]
-    stale, newer = basis.stale(tx, ids), basis.newer(tx, ids)
-    published = publications.of_artifacts(tx, ids)
+    stale, newer = basis.stale(tx, rows), basis.newer(tx, rows)
+    published = publications.of_artifacts(tx, rows)
     return [
         ArtifactSummary(
             **vars(row),
@@ -64,10 +63,10 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
     )
 
 
-def impact(tx: Tx, user_id: str, decision_id: UUID) -> list[Impact]:
+def impact(tx: Tx, access: Access, decision_id: UUID) -> list[Impact]:
     """What rests on a decision, whether or not it has changed yet."""
-    resting = basis.resting_on(tx, decisions.get(tx, user_id, decision_id).decision_id)
-    published = publications.of_artifacts(tx, [row.artifact_id for row in resting])
+    resting = basis.resting_on(tx, access, decision_id)
+    published = publications.of_artifacts(tx, resting)
     return [
         Impact(
             **vars(row),

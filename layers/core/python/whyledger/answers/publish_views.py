@@ -9,7 +9,7 @@ from uuid import UUID
 from cachetools import LRUCache, cached
 from pydantic import BaseModel, Field
 
-from whyledger.artifacts import basis, store, versions
+from whyledger.artifacts import basis, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import markers
 from whyledger.db.database import Tx
@@ -87,23 +87,24 @@ def _rendered(tx: Tx, artifact: ArtifactRow) -> tuple[Rendered, int]:
     return document, max(len(version.content), _ENTRY_CHARS)
 
 
-def preview(tx: Tx, user_id: str, artifact_id: UUID, site: str) -> Preview:
-    artifact = store.get(tx, user_id, artifact_id)
+def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
     document = rendered(tx, artifact)
     try:
         target = targets.parse(artifact.publish_target, target_config(tx, artifact, site))
-        rows = publications.at(tx, artifact_id, targets.destination(site, target))
+        rows = publications.at(tx, artifact, targets.destination(site, target))
     except Invalid:  # with nowhere to go yet, everything is new
         target, rows = None, {}
     gone = changes.removed(document.items, rows)
     items = [
-        _previewed(artifact_id, item, rows.get(item.item_id), changes.change(item, rows, target))
+        _previewed(
+            artifact.artifact_id, item, rows.get(item.item_id), changes.change(item, rows, target)
+        )
         for item in document.items
     ]
     items += [PreviewItem(**vars(row), change="removed") for row in gone]
     stale = [
         f"This text rests on {each.ref}, which has since changed: {each.summary or 'it was erased'}"
-        for each in basis.stale(tx, [artifact_id])[artifact_id]
+        for each in basis.stale(tx, [artifact])[artifact.artifact_id]
     ]
     return Preview(
         version=artifact.version,
@@ -114,21 +115,20 @@ def preview(tx: Tx, user_id: str, artifact_id: UUID, site: str) -> Preview:
             *document.warnings,
             *map(changes.removal_note, gone),
         ],
-        prd=attempts.prd_for(tx, artifact_id, site),
+        prd=attempts.prd_for(tx, artifact, site),
     )
 
 
-def publishing(tx: Tx, user_id: str, artifact_id: UUID, site: str) -> Publishing:
-    artifact = store.get(tx, user_id, artifact_id)
-    attempt = attempts.get(tx, artifact_id)
+def publishing(tx: Tx, artifact: ArtifactRow, site: str) -> Publishing:
+    attempt = attempts.get(tx, artifact)
     return Publishing(
         site=None if site == targets.SANDBOX else site,
         target_config=target_config(tx, artifact, site) or None,
         problem=attempt.problem if attempt and artifact.status == "publish_failed" else None,
         notes=attempt.notes if attempt else [],
-        items=publications.of_artifacts(tx, [artifact_id])[artifact_id],
+        items=publications.of_artifacts(tx, [artifact])[artifact.artifact_id],
         reading_comments=attempt is not None and attempt.comments_asked_at == artifact.updated_at,
-        check=target_checks.get(tx, artifact_id, artifact.updated_at),
+        check=target_checks.get(tx, artifact),
     )
 
 

@@ -19,7 +19,9 @@ from whyledger.api import (
     findings,
     memory,
     preferences,
+    projects,
     publishing,
+    questions,
     rendered,
     service,
     sessions,
@@ -33,8 +35,10 @@ from whyledger.services import Services
 
 ROUTERS = (
     service.router,
+    projects.router,
     sessions.router,
     decisions.router,
+    questions.router,
     artifacts.router,
     publishing.router,
     rendered.router,

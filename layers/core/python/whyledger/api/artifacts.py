@@ -12,9 +12,9 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import BaseModel
 
+from whyledger.actions import approval, recovery
 from whyledger.actions import artifacts as actions
-from whyledger.actions import recovery
-from whyledger.actions.artifacts import NewArtifact, Verdict
+from whyledger.actions.artifacts import NewArtifact, Remarks
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact, ArtifactSummary
 from whyledger.api.request import Cursor, Limit, ProjectName, current
@@ -25,10 +25,20 @@ from whyledger.artifacts.versions import Version, VersionSummary
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.ledger import sessions
+from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Content, Title
+from whyledger.projects import projects
 
 router = Router()
 BUSY = ("draft", "revision_requested", "revising", "publishing")
+
+
+class ProjectArtifact(NewArtifact):
+    project: Title
+
+
+class Verdict(Remarks):
+    action: Literal["approve", "request_revision", "reject"]
 
 
 class Edit(BaseModel):
@@ -54,14 +64,15 @@ def _text(media_type: str) -> dict[int, OpenAPIResponse]:
 @router.post(
     "/api/sessions/<session_id>/artifacts", summary="Draft or import an artifact", status_code=201
 )
-def create_artifact(session_id: UUID, body: NewArtifact) -> Artifact:
-    request = current()
+def create_session_artifact(session_id: UUID, body: NewArtifact) -> Artifact:
+    return _created(lambda tx: current().in_session(tx, session_id), body)
 
-    def create(tx: Tx) -> Artifact:
-        sessions.get(tx, request.user_id, session_id).require_active()
-        return artifact_views.view(tx, actions.create(tx, request.user_id, session_id, body))
 
-    return request.once(Artifact, create)
+@router.post(
+    "/api/artifacts", summary="Draft or import an artifact, in no session", status_code=201
+)
+def create_artifact(body: ProjectArtifact) -> Artifact:
+    return _created(lambda tx: current().in_project(tx, body.project), body)
 
 
 @router.get("/api/sessions/<session_id>/artifacts", summary="The artifacts that a session made")
@@ -70,8 +81,8 @@ def list_session_artifacts(
 ) -> Page[ArtifactSummary]:
     request = current()
     with request.reading() as tx:
-        sessions.get(tx, request.user_id, session_id)
-        rows = store.list_for(tx, request.user_id, Window(cursor, limit), session_id=session_id)
+        access = sessions.get(tx, request.user_id, session_id).access(tx)
+        rows = store.list_in(tx, [access], Window(cursor, limit), session_id=session_id)
         return Page(items=artifact_views.summaries(tx, rows.items), next=rows.next)
 
 
@@ -81,7 +92,9 @@ def list_artifacts(
 ) -> Page[ArtifactSummary]:
     request = current()
     with request.reading() as tx:
-        rows = store.list_for(tx, request.user_id, Window(cursor, limit), project=project)
+        rows = store.list_in(
+            tx, projects.selected(tx, request.user_id, project), Window(cursor, limit)
+        )
         return Page(items=artifact_views.summaries(tx, rows.items), next=rows.next)
 
 
@@ -89,28 +102,37 @@ def list_artifacts(
 def get_artifact(artifact_id: UUID) -> Artifact:
     request = current()
     with request.reading() as tx:
-        artifact = artifact_views.view(tx, store.get(tx, request.user_id, artifact_id))
+        artifact = artifact_views.view(tx, store.get_for(tx, request.user_id, artifact_id))
     if artifact.status in BUSY:
-        recovery.revive_if_stalled(request.services.db, artifact.session_id)
+        recovery.revive_if_stalled(request.services.db, artifact.project_id)
     return artifact
 
 
 @router.put("/api/artifacts/<artifact_id>", summary="Edit by hand")
 def edit_artifact(artifact_id: UUID, body: Edit) -> Artifact:
     return _changed(
-        lambda tx, user: actions.edit(tx, user, artifact_id, body.content, body.version, body.title)
+        artifact_id,
+        lambda tx, actor: actions.edit(
+            tx, actor, artifact_id, body.content, body.version, body.title
+        ),
     )
 
 
 @router.post("/api/artifacts/<artifact_id>/review", summary="Approve, reject or request changes")
 def review_artifact(artifact_id: UUID, body: Verdict) -> Artifact:
-    return _changed(lambda tx, user: actions.review(tx, user, artifact_id, body))
+    def review(tx: Tx, actor: Actor) -> ArtifactRow:
+        if body.action == "approve":
+            return approval.approve(tx, actor, artifact_id, body)
+        return actions.send_back(tx, actor, artifact_id, body.action, body)
+
+    return _changed(artifact_id, review)
 
 
 @router.post("/api/artifacts/<artifact_id>/refresh", summary="Answer the changed decisions")
 def refresh_artifact(artifact_id: UUID, body: Refresh) -> Artifact:
     return _changed(
-        lambda tx, user: actions.refresh(tx, user, artifact_id, body.action, body.version)
+        artifact_id,
+        lambda tx, actor: actions.refresh(tx, actor, artifact_id, body.action, body.version),
     )
 
 
@@ -119,7 +141,9 @@ def refresh_artifact(artifact_id: UUID, body: Refresh) -> Artifact:
     summary="Make an earlier text the next version",
 )
 def restore_version(artifact_id: UUID, number: int, body: AtVersion) -> Artifact:
-    return _changed(lambda tx, user: actions.restore(tx, user, artifact_id, number, body.version))
+    return _changed(
+        artifact_id, lambda tx, actor: actions.restore(tx, actor, artifact_id, number, body.version)
+    )
 
 
 @router.get("/api/artifacts/<artifact_id>/versions", summary="The versions, oldest first")
@@ -128,9 +152,9 @@ def list_versions(
 ) -> Page[VersionSummary]:
     request = current()
     with request.reading() as tx:
-        last = store.get(tx, request.user_id, artifact_id).version
-        items = versions.history(tx, artifact_id, cursor, limit)
-    more = items and items[-1].version < last
+        artifact = store.get_for(tx, request.user_id, artifact_id)
+        items = versions.history(tx, artifact, cursor, limit)
+    more = items and items[-1].version < artifact.version
     return Page(items=items, next=str(items[-1].version) if more else None)
 
 
@@ -138,14 +162,14 @@ def list_versions(
 def get_version(artifact_id: UUID, number: int) -> Version:
     request = current()
     with request.reading() as tx:
-        return versions.get(tx, store.get(tx, request.user_id, artifact_id), number)
+        return versions.get(tx, store.get_for(tx, request.user_id, artifact_id), number)
 
 
 @router.get("/api/artifacts/<artifact_id>/reviews", summary="The verdicts, oldest first")
 def list_reviews(artifact_id: UUID) -> Page[Review]:
     request = current()
     with request.reading() as tx:
-        return Page(items=reviews.of(tx, store.get(tx, request.user_id, artifact_id)))
+        return Page(items=reviews.of(tx, store.get_for(tx, request.user_id, artifact_id)))
 
 
 @router.get(
@@ -158,7 +182,7 @@ def diff_versions(
 ) -> Response[str]:
     request = current()
     with request.reading() as tx:
-        artifact = store.get(tx, request.user_id, artifact_id)
+        artifact = store.get_for(tx, request.user_id, artifact_id)
         after = versions.get(tx, artifact, artifact.version if to is None else to)
         before = versions.get(tx, artifact, max(after.version - 1, 1) if old is None else old)
     return Response(200, "text/x-diff; charset=utf-8", versions.diff(before, after))
@@ -172,7 +196,7 @@ def diff_versions(
 def export_artifact(artifact_id: UUID) -> Response[str]:
     request = current()
     with request.reading() as tx:
-        artifact = store.get(tx, request.user_id, artifact_id)
+        artifact = store.get_for(tx, request.user_id, artifact_id)
         content = versions.get(tx, artifact, artifact.version).content
     name = versions.file_name(artifact.title)
     plain = re.sub(r"[^A-Za-z0-9.-]", "_", name)
@@ -182,7 +206,14 @@ def export_artifact(artifact_id: UUID) -> Response[str]:
     )
 
 
-def _changed(change: Callable[[Tx, str], ArtifactRow]) -> Artifact:
+def _created(acting: Callable[[Tx], Actor], new: NewArtifact) -> Artifact:
+    return current().once(
+        Artifact, lambda tx: artifact_views.view(tx, actions.create(tx, acting(tx), new))
+    )
+
+
+def _changed(artifact_id: UUID, change: Callable[[Tx, Actor], ArtifactRow]) -> Artifact:
     request = current()
     with request.transaction() as tx:
-        return artifact_views.view(tx, change(tx, request.user_id))
+        actor = Actor(store.access_to(tx, request.user_id, artifact_id))
+        return artifact_views.view(tx, change(tx, actor))

@@ -1,53 +1,68 @@
-"""Decisions, constraints and open questions."""
+"""Decisions and constraints."""
 
-from datetime import UTC, date, datetime, time
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal, TypeVarTuple
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from whyledger import moments
 from whyledger.actions import decisions as actions
-from whyledger.actions.decisions import NewDecision
+from whyledger.actions.decisions import Amendment, NewDecision
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
-from whyledger.errors import Invalid
-from whyledger.ledger import decisions, plans, sessions
+from whyledger.errors import Invalid, require_version
+from whyledger.ledger import decision_log, decisions
+from whyledger.ledger.decision_log import LogItem
 from whyledger.ledger.decisions import Decision
-from whyledger.ledger.questions import Question
-from whyledger.limits import Summary, Text
+from whyledger.ledger.project_ledger import Actor
+from whyledger.limits import Text, Title
 from whyledger.memory.system import MemorySystem
+from whyledger.projects import projects
+from whyledger.projects.access import Access
 
 router = Router()
+
 AsOf = Annotated[str | None, Query(description="A time, or a date for the end of that day in UTC.")]
+Given = TypeVarTuple("Given")
 
 
-class Amendment(BaseModel):
-    summary: Summary | None = None
-    reasoning: Text | None = None
+class ProjectDecision(NewDecision):
+    project: Title
+
+
+class SeenAmendment(Amendment):
+    version: int | None = Field(None, description="Needed once it has been amended.")
 
 
 class Replacement(BaseModel):
     supersedes: UUID
 
 
-class Resolution(BaseModel):
-    answer: Text | None = None
+class Reasoned(BaseModel):
+    reasoning: Text | None = Field(None, description="Why this step is taken.")
+
+
+@router.post("/api/decisions", summary="Record a decision, in no session", status_code=201)
+def record_decision(body: ProjectDecision) -> Decision:
+    request = current()
+    return request.once(
+        Decision, lambda tx: actions.record(tx, request.in_project(tx, body.project), body)
+    )
 
 
 @router.post("/api/sessions/<session_id>/decisions", summary="Record a decision", status_code=201)
-def record_decision(session_id: UUID, body: NewDecision) -> Decision:
+def record_session_decision(session_id: UUID, body: NewDecision) -> Decision:
     request = current()
-
-    def record(tx: Tx) -> Decision:
-        sessions.get(tx, request.user_id, session_id).require_active()
-        return actions.record(tx, request.user_id, session_id, body)
-
-    return request.once(Decision, record)
+    return request.once(
+        Decision, lambda tx: actions.record(tx, request.in_session(tx, session_id), body)
+    )
 
 
 @router.get("/api/decisions", summary="The decisions in force, oldest first")
@@ -59,93 +74,98 @@ def list_decisions(
     limit: Limit = 100,
 ) -> Page[Decision]:
     request = current()
+    try:
+        moment = moments.as_of(as_of) if as_of else None
+    except ValueError as error:
+        raise Invalid(f"as_of: {error}.") from None
     with request.reading() as tx:
-        return decisions.list_for(
-            tx,
-            request.user_id,
-            Window(cursor, limit),
-            project=project,
-            as_of=_moment(as_of) if as_of else None,
-            with_past=include is not None,
+        accesses = projects.selected(tx, request.user_id, project)
+        found = decisions.list_in(
+            tx, accesses, Window(cursor, limit), as_of=moment, with_past=include is not None
         )
+        if moment:
+            found.items = decision_log.as_of(tx, accesses, found.items, moment)
+        return found
 
 
 @router.get("/api/decisions/<decision_id>", summary="One decision")
 def get_decision(decision_id: UUID) -> Decision:
-    request = current()
-    with request.reading() as tx:
-        return decisions.get(tx, request.user_id, decision_id)
+    with _reading(decision_id) as (tx, access):
+        return decisions.get(tx, access, decision_id)
 
 
 @router.get("/api/decisions/<decision_id>/history", summary="What came before and after it")
 def decision_history(decision_id: UUID) -> Page[Decision]:
-    request = current()
-    with request.reading() as tx:
-        return Page(items=decisions.history(tx, decisions.get(tx, request.user_id, decision_id)))
+    with _reading(decision_id) as (tx, access):
+        return Page(items=decisions.history(tx, access, decision_id))
+
+
+@router.get("/api/decisions/<decision_id>/log", summary="Each of its steps, with the reason")
+def log_of_decision(decision_id: UUID) -> Page[LogItem]:
+    with _reading(decision_id) as (tx, access):
+        return Page(items=decision_log.log(tx, access, decision_id))
 
 
 @router.get("/api/decisions/<decision_id>/impact", summary="What rests on a decision")
 def decision_impact(decision_id: UUID) -> Page[Impact]:
-    request = current()
-    with request.reading() as tx:
-        return Page(items=artifact_views.impact(tx, request.user_id, decision_id))
+    with _reading(decision_id) as (tx, access):
+        return Page(items=artifact_views.impact(tx, access, decision_id))
 
 
 @router.get("/api/decisions/<decision_id>/resembling", summary="What it may be meant to replace")
 def resembling_decisions(decision_id: UUID) -> Page[Decision]:
-    request = current()
-    with request.reading() as tx:
-        decision = decisions.get(tx, request.user_id, decision_id)
-    memory = MemorySystem(request.services.memory, request.user_id, decision.project_id)
+    with _reading(decision_id) as (tx, access):
+        decision = decisions.get(tx, access, decision_id)
+    memory = MemorySystem(current().services.memory, access.user_id, access.project_id)
     alike = memory.resembling(decision.summary, limit=4) if decision.status == "active" else []
     return Page(items=[each for each in alike if each.decision_id != decision_id])
 
 
 @router.post("/api/decisions/<decision_id>/retract", summary="Retract a decision")
-def retract_decision(decision_id: UUID) -> Decision:
-    request = current()
-    with request.transaction() as tx:
-        return actions.retract(tx, request.user_id, decision_id)
+def retract_decision(decision_id: UUID, body: Reasoned) -> Decision:
+    return _changed(actions.retract, decision_id, body.reasoning)
 
 
-@router.post("/api/decisions/<decision_id>/undo", summary="Undo a decision, or its retraction")
-def undo_decision(decision_id: UUID) -> Decision:
-    request = current()
-    with request.transaction() as tx:
-        return actions.undo(tx, request.user_id, decision_id)
+@router.post("/api/decisions/<decision_id>/undo", summary="Take back its recording or retraction")
+def undo_decision(decision_id: UUID, body: Reasoned) -> Decision:
+    return _changed(actions.undo, decision_id, body.reasoning)
+
+
+@router.post("/api/decisions/<decision_id>/restore", summary="Put it back in force")
+def restore_decision(decision_id: UUID, body: Reasoned) -> Decision:
+    return _changed(actions.restore, decision_id, body.reasoning)
 
 
 @router.post("/api/decisions/<decision_id>/amend", summary="Reword a decision or its reason")
-def amend_decision(decision_id: UUID, body: Amendment) -> Decision:
-    request = current()
-    with request.transaction() as tx:
-        return actions.amend(
-            tx, request.user_id, decision_id, summary=body.summary, reasoning=body.reasoning
-        )
+def amend_decision(decision_id: UUID, body: SeenAmendment) -> Decision:
+    def amend(tx: Tx, actor: Actor, decision_id: UUID) -> Decision:
+        projects.lock(tx, actor.access.project_id)
+        stored = decisions.get(tx, actor.access, decision_id)
+        require_version(stored.ref, body.version, stored.version)
+        return actions.amend(tx, actor, decision_id, body)
+
+    return _changed(amend, decision_id)
 
 
 @router.post("/api/decisions/<decision_id>/replace", summary="Have it replace an earlier one")
 def replace_decision(decision_id: UUID, body: Replacement) -> Decision:
+    return _changed(actions.replace, decision_id, body.supersedes)
+
+
+@contextmanager
+def _reading(decision_id: UUID) -> Iterator[tuple[Tx, Access]]:
     request = current()
-    with request.transaction() as tx:
-        return actions.replace(tx, request.user_id, decision_id, body.supersedes)
+    with request.reading() as tx:
+        yield tx, decisions.access_to(tx, request.user_id, decision_id)
 
 
-@router.post(
-    "/api/sessions/<session_id>/questions/<question_id>/resolve", summary="Resolve a question"
-)
-def resolve_question(session_id: UUID, question_id: UUID, body: Resolution) -> Question:
+def _changed(
+    action: Callable[[Tx, Actor, UUID, *Given], Decision], decision_id: UUID, *given: *Given
+) -> Decision:
     request = current()
-    with request.transaction() as tx:
-        return plans.resolve_question(tx, request.user_id, session_id, question_id, body.answer)
 
+    def change(tx: Tx) -> Decision:
+        actor = Actor(decisions.access_to(tx, request.user_id, decision_id))
+        return action(tx, actor, decision_id, *given)
 
-def _moment(text: str) -> datetime:
-    try:
-        if len(text) <= len("2026-01-31"):
-            return datetime.combine(date.fromisoformat(text), time.max, UTC)
-        # An unescaped + in a query string arrives as a space.
-        moment = datetime.fromisoformat(text[:11].upper() + text[11:].upper().replace(" ", "+"))
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise Invalid("as_of: give a date such as 2026-01-31, or an RFC 3339 time.") from None
+    return request.once(Decision, change)

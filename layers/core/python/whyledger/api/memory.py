@@ -1,13 +1,12 @@
 """Importing into memory, searching it, seeing what it learned and why, and forgetting."""
 
-import re
 from typing import Annotated, Literal
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from whyledger import limits
 from whyledger.actions import remembering
@@ -24,6 +23,7 @@ from whyledger.memory.items import Imported, MemoryItem, Share, Tier
 from whyledger.memory.proposals import Proposal
 from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import turns
+from whyledger.moments import AsOf
 from whyledger.projects import projects
 from whyledger.sources import transcripts
 from whyledger.sources.new_turns import Moment, NewTurn
@@ -32,11 +32,6 @@ router = Router()
 
 # A name that no project has finds nothing of the user's, and a read makes no project.
 _NO_PROJECT = UUID(int=0)
-
-
-def _end_of_day(given: object) -> object:
-    is_date = isinstance(given, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", given)
-    return f"{given}T23:59:59.999999Z" if is_date else given
 
 
 class TurnsImport(BaseModel):
@@ -64,9 +59,7 @@ class Search(BaseModel):
     tiers: list[Tier] | None = None
     top_k: int = Field(10, ge=1, le=limits.TOP_K)
     min_ciar: Share | None = Field(None, description="Leaves out facts that score lower.")
-    as_of: Annotated[Moment, BeforeValidator(_end_of_day)] | None = Field(
-        None, description="A time, or a date for the end of that day in UTC."
-    )
+    as_of: AsOf | None = None
 
 
 class Results(Page[MemoryItem]):

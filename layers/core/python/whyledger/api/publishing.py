@@ -14,8 +14,10 @@ from whyledger.answers.artifact_views import Artifact
 from whyledger.answers.publish_views import Preview, Publishing
 from whyledger.api.artifacts import AtVersion
 from whyledger.api.request import current
-from whyledger.artifacts.changes import Locked
+from whyledger.artifacts import store
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.db.database import Tx
+from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import BACKLOG_STORIES
 from whyledger.publishing.targets import site_of
 
@@ -44,7 +46,7 @@ def preview_artifact(artifact_id: UUID) -> Preview:
     request = current()
     with request.reading() as tx:
         site = site_of(request.services.settings)
-        return publish_views.preview(tx, request.user_id, artifact_id, site)
+        return publish_views.preview(tx, store.get_for(tx, request.user_id, artifact_id), site)
 
 
 @router.get(
@@ -54,7 +56,7 @@ def get_publishing(artifact_id: UUID) -> Publishing:
     request = current()
     with request.reading() as tx:
         site = site_of(request.services.settings)
-        return publish_views.publishing(tx, request.user_id, artifact_id, site)
+        return publish_views.publishing(tx, store.get_for(tx, request.user_id, artifact_id), site)
 
 
 @router.post(
@@ -103,13 +105,14 @@ def pull_comments(artifact_id: UUID, body: AtVersion) -> Artifact:
 def _accepted(
     artifact_id: UUID,
     body: AtVersion,
-    action: Callable[[Locked, str, *Given], None],
+    action: Callable[[LockedArtifact, str, *Given], None],
     *given: *Given,
 ) -> Artifact:
     request = current()
 
     def work(tx: Tx) -> Artifact:
-        locked = Locked.by_pm(tx, request.user_id, artifact_id, body.version)
+        actor = Actor(store.access_to(tx, request.user_id, artifact_id))
+        locked = LockedArtifact.by_pm(tx, actor, artifact_id, body.version)
         action(locked, site_of(request.services.settings), *given)
         return artifact_views.view(tx, locked.artifact)
 

@@ -27,6 +27,6 @@ def render_version(artifact_id: UUID, number: int) -> RenderedVersion:
 
     request = current()
     with request.reading() as tx:
-        version = versions.get(tx, store.get(tx, request.user_id, artifact_id), number)
+        version = versions.get(tx, store.get_for(tx, request.user_id, artifact_id), number)
     document = parse(version.content)
     return RenderedVersion(body=blocks_of(document.blocks), warnings=list(document.warnings))

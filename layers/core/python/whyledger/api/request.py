@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Annotated
+from uuid import UUID
 
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
@@ -13,11 +14,16 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
 from whyledger.db import idempotency
 from whyledger.db.database import Model, Tx
 from whyledger.errors import Invalid, NotSignedIn
+from whyledger.ledger import sessions
+from whyledger.ledger.project_ledger import Actor
+from whyledger.projects import projects
 from whyledger.services import Services
 
 Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=500)]
-ProjectName = Annotated[str | None, Query(description="A project's name, in any letter case.")]
+ProjectName = Annotated[
+    str | None, Query(description="A project's name in any letter case, or its id.")
+]
 
 KEY_CHARS = 255
 
@@ -40,6 +46,16 @@ class Request:
 
     def transaction(self) -> AbstractContextManager[Tx]:
         return self.services.db.transaction()
+
+    def in_session(self, tx: Tx, session_id: UUID) -> Actor:
+        """The caller, acting in an active session of theirs."""
+        session = sessions.get(tx, self.user_id, session_id)
+        session.require_active()
+        return Actor(session.access(tx), session_id)
+
+    def in_project(self, tx: Tx, project: str) -> Actor:
+        """The caller, acting in no session. A new name makes a project."""
+        return Actor(projects.find_or_create(tx, self.user_id, project))
 
     def once(self, answer: type[Model], work: Callable[[Tx], Model]) -> Model:
         """Do `work` in a transaction; a repeat of an `Idempotency-Key` gets the first answer."""

@@ -1,7 +1,7 @@
-"""Projects, sessions, messages and events."""
+"""Sessions, messages and events."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler import Response
@@ -11,7 +11,8 @@ from pydantic import BaseModel, model_validator
 
 from whyledger.actions import erasure, recovery
 from whyledger.actions import sessions as actions
-from whyledger.actions.sessions import SessionView
+from whyledger.answers import session_views
+from whyledger.answers.session_views import SessionView
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
@@ -21,9 +22,9 @@ from whyledger.ledger.sessions import SessionSummary
 from whyledger.ledger.turns import Turn
 from whyledger.limits import Message, Title
 from whyledger.projects import projects
-from whyledger.projects.projects import Project
 
 router = Router()
+Keep = Annotated[Literal["work"] | None, Query(description="Erase the conversation alone.")]
 Position = Annotated[int | None, Query(ge=0, le=2**53)]
 
 
@@ -34,10 +35,6 @@ class NewSession(BaseModel):
 
 class SessionTitle(BaseModel):
     title: Title
-
-
-class ProjectRename(BaseModel):
-    name: Title
 
 
 class NewMessage(BaseModel):
@@ -60,20 +57,6 @@ class Events(BaseModel):
     next: str | None
 
 
-@router.get("/api/projects", summary="List projects")
-def list_projects(cursor: Cursor = None, limit: Limit = 100) -> Page[Project]:
-    request = current()
-    with request.reading() as tx:
-        return projects.list_for(tx, request.user_id, Window(cursor, limit))
-
-
-@router.put("/api/projects/<project_id>", summary="Rename a project")
-def rename_project(project_id: UUID, body: ProjectRename) -> Project:
-    request = current()
-    with request.transaction() as tx:
-        return projects.rename(tx, request.user_id, project_id, body.name)
-
-
 @router.post("/api/sessions", summary="Open a session", status_code=201)
 def open_session(body: NewSession) -> SessionView:
     request = current()
@@ -91,14 +74,15 @@ def list_sessions(
 ) -> Page[SessionSummary]:
     request = current()
     with request.reading() as tx:
-        return sessions.list_for(tx, request.user_id, project, Window(cursor, limit))
+        within = projects.selected(tx, request.user_id, project) if project else None
+        return sessions.list_for(tx, request.user_id, within, Window(cursor, limit))
 
 
 @router.get("/api/sessions/<session_id>", summary="A session and its working context")
 def get_session(session_id: UUID) -> SessionView:
     request = current()
     with request.transaction() as tx:
-        return actions.view(tx, request.user_id, session_id)
+        return session_views.view(tx, request.user_id, session_id)
 
 
 @router.put("/api/sessions/<session_id>", summary="Rename a session")
@@ -106,14 +90,16 @@ def rename_session(session_id: UUID, body: SessionTitle) -> SessionView:
     request = current()
     with request.transaction() as tx:
         sessions.set_title(tx, sessions.lock(tx, request.user_id, session_id), body.title)
-        return actions.view(tx, request.user_id, session_id)
+        return session_views.view(tx, request.user_id, session_id)
 
 
 @router.delete("/api/sessions/<session_id>", summary="Erase a session", status_code=204)
-def erase_session(session_id: UUID, confirm: bool = False) -> Response[None]:
+def erase_session(session_id: UUID, confirm: bool = False, keep: Keep = None) -> Response[None]:
     request = current()
     with request.transaction() as tx:
-        erasure.erase_session(tx, request.user_id, session_id, confirm=confirm)
+        erasure.erase_session(
+            tx, request.user_id, session_id, keep_work=keep == "work", confirm=confirm
+        )
     return Response(204)
 
 
@@ -151,10 +137,11 @@ def send_message(session_id: UUID, body: NewMessage) -> Queued:
 def get_turn(session_id: UUID, turn_id: UUID) -> Turn:
     request = current()
     with request.reading() as tx:
-        turn = turns.get(tx, request.user_id, session_id, turn_id)
+        session = sessions.get(tx, request.user_id, session_id)
+        turn = turns.get(tx, session, turn_id)
     waited = (datetime.now(UTC) - turn.created_at).total_seconds()
     if turn.status in ("queued", "running") and waited > recovery.GRACE_SECONDS:
-        recovery.revive_if_stalled(request.services.db, session_id)
+        recovery.revive_if_stalled(request.services.db, session.project_id)
     return turn
 
 
@@ -173,12 +160,12 @@ def list_events(
 ) -> Events:
     request = current()
     with request.reading() as tx:
-        sessions.get(tx, request.user_id, session_id)
+        session = sessions.get(tx, request.user_id, session_id)
         if before is None:
             items = events.after(tx, session_id, cursor or after or 0, limit)
         else:
             items = events.before(tx, session_id, cursor or before, limit)
     if not items:
-        recovery.revive_if_stalled(request.services.db, session_id)
+        recovery.revive_if_stalled(request.services.db, session.project_id)
     edge = items[-1 if before is None else 0].seq if len(items) == limit else None
     return Events(items=items, next=str(edge) if edge else None)

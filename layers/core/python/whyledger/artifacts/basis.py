@@ -9,7 +9,9 @@ from pydantic import Field
 from whyledger.artifacts.citations import Mention, Reliance, relied_on
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.ledger import decisions
 from whyledger.ledger.decisions import DecisionRef, Status
+from whyledger.projects.access import Access
 
 
 class Stale(DecisionRef):
@@ -38,8 +40,9 @@ def record(
 ) -> None:
     """Store what a new version cites, or if nothing, `otherwise` (by default all in force)."""
     rows = tx.rows(
-        """SELECT d.decision_id, d.number, d.status, later.number AS successor
-           FROM decisions d LEFT JOIN decisions later ON later.decision_id = d.superseded_by
+        f"""SELECT d.decision_id, d.number, d.status, later.number AS successor
+           FROM {decisions.STATES} d LEFT JOIN {decisions.STATES} later
+               ON later.decision_id = d.superseded_by
            WHERE d.project_id = %s""",
         (artifact.project_id,),
     )
@@ -67,53 +70,54 @@ def record(
     )
 
 
-def of_version(tx: Tx, artifact_id: UUID, version: int) -> list[UUID]:
+def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> list[UUID]:
     sql = "SELECT decision_id FROM artifact_basis WHERE artifact_id = %s AND version = %s"
-    return tx.values(sql, (artifact_id, version))
+    return tx.values(sql, (artifact.artifact_id, version))
 
 
-def stale(tx: Tx, artifact_ids: Collection[UUID]) -> defaultdict[UUID, list[Stale]]:
+def stale(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, list[Stale]]:
     """The changed decisions that each artifact's current version rests on."""
     found: defaultdict[UUID, list[Stale]] = defaultdict(list)
     for row in tx.rows(
-        f"""SELECT artifact_id, decision_id, 'D-' || number AS ref, summary, d.status, sections,
+        f"""SELECT artifact_id, decision_id, ref, summary, d.status, sections,
                    item_ids
-            FROM {_CURRENT} JOIN decisions d USING (decision_id)
+            FROM {_CURRENT} JOIN {decisions.STATES} d USING (decision_id)
             WHERE artifact_id = ANY(%s) AND a.status <> 'rejected' AND {_STALE} ORDER BY number""",
-        (list(artifact_ids),),
+        ([each.artifact_id for each in artifacts],),
     ):
         found[row["artifact_id"]].append(Stale.model_validate(row))
     return found
 
 
-def newer(tx: Tx, artifact_ids: Collection[UUID]) -> defaultdict[UUID, list[DecisionRef]]:
+def newer(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, list[DecisionRef]]:
     """The decisions in force that were made since each artifact's current version."""
     found: defaultdict[UUID, list[DecisionRef]] = defaultdict(list)
     for row in tx.rows(
-        """SELECT artifact_id, decision_id, 'D-' || number AS ref, summary
-           FROM artifacts a JOIN decisions d
+        f"""SELECT artifact_id, decision_id, ref, summary
+           FROM artifacts a JOIN {decisions.STATES} d
                ON d.project_id = a.project_id AND d.number > a.seen_decision
            WHERE artifact_id = ANY(%s) AND a.version > 0 AND a.status <> 'rejected'
              AND d.status = 'active' ORDER BY number""",
-        (list(artifact_ids),),
+        ([each.artifact_id for each in artifacts],),
     ):
         found[row["artifact_id"]].append(DecisionRef.model_validate(row))
     return found
 
 
-def resting_on(tx: Tx, decision_id: UUID) -> list[Dependant]:
-    return tx.all(
-        Dependant,
+def resting_on(tx: Tx, access: Access, decision_id: UUID) -> list[Dependant]:
+    rows = tx.rows(
         f"""SELECT a.*, cited, sections, item_ids, {_STALE} AS stale
-            FROM {_CURRENT} JOIN decisions d USING (decision_id)
-            WHERE decision_id = %s AND a.status <> 'rejected' ORDER BY a.created_at""",
-        (decision_id,),
+            FROM {_CURRENT} JOIN {decisions.STATES} d USING (decision_id)
+            WHERE decision_id = %s AND a.project_id = %s AND a.status <> 'rejected'
+            ORDER BY a.created_at""",
+        (decision_id, access.project_id),
     )
+    return [Dependant(**row, access=access) for row in rows]
 
 
 def acknowledge(tx: Tx, artifact: ArtifactRow) -> None:
     tx.run(
-        """UPDATE artifact_basis b SET acknowledged = d.change_num FROM decisions d
+        f"""UPDATE artifact_basis b SET acknowledged = d.change_num FROM {decisions.STATES} d
            WHERE d.decision_id = b.decision_id AND d.status <> 'active'
              AND b.artifact_id = %s AND b.version = %s""",
         (artifact.artifact_id, artifact.version),

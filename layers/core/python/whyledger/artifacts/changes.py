@@ -11,10 +11,11 @@ from whyledger.artifacts import basis, lifecycle, store, versions
 from whyledger.artifacts.citations import Mention
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
-from whyledger.ledger import events, journal, runs, sessions
-from whyledger.ledger.entries import Changed, EntrySource, NewEntry
+from whyledger.ledger import runs
+from whyledger.ledger.entries import EntryType
 from whyledger.ledger.events import ArtifactEvent, Event
-from whyledger.ledger.sessions import Session
+from whyledger.ledger.project_ledger import Actor, Change, NewStep
+from whyledger.projects.access import Role
 
 if TYPE_CHECKING:
     from whyledger.documents.outline import Outline
@@ -42,64 +43,54 @@ class NewText:
 
 
 @dataclass
-class Locked:
-    """An artifact, the session that made it and their project, locked until the commit."""
+class LockedArtifact:
+    """An artifact and its project, locked until the commit."""
 
-    tx: Tx
-    session: Session
+    change: Change
     artifact: ArtifactRow
 
     @classmethod
-    def by_pm(cls, tx: Tx, user_id: str, artifact_id: UUID, version: int | None = None) -> Locked:
-        session_id = store.get(tx, user_id, artifact_id).session_id
-        session = sessions.begin_change(tx, user_id, session_id)
-        artifact = store.get(tx, user_id, artifact_id, lock=True)
+    def by_pm(
+        cls,
+        tx: Tx,
+        actor: Actor,
+        artifact_id: UUID,
+        version: int | None = None,
+        role: Role = "editor",
+    ) -> LockedArtifact:
+        change = Change.begin(tx, actor, role)
+        artifact = store.get(tx, actor.access, artifact_id, lock=True)
         artifact.require_version(version)
-        return cls(tx, session, artifact)
+        return cls(change, artifact)
 
     @classmethod
-    def by_run(cls, tx: Tx, run: runs.Run, lease_seconds: int = runs.LEASE_SECONDS) -> Locked:
-        locked = cls.by_pm(tx, run.user_id, run.subject_id)
+    def by_run(
+        cls, tx: Tx, run: runs.Run, lease_seconds: int = runs.LEASE_SECONDS
+    ) -> LockedArtifact:
+        """A run does what its user was allowed to ask for, and a reviewer may ask for changes."""
+        actor = Actor(store.access_to(tx, run.user_id, run.subject_id), source="orchestrator")
+        locked = cls.by_pm(tx, actor, run.subject_id, role="reviewer")
         runs.hold(tx, run, lease_seconds)
         return locked
+
+    @property
+    def tx(self) -> Tx:
+        return self.change.tx
 
     def require(self, move: lifecycle.Move) -> lifecycle.Status:
         return lifecycle.after(move, self.artifact.stage, self.artifact.version)
 
     def move(
-        self,
-        move: lifecycle.Move,
-        what: str,
-        *,
-        source: EntrySource = "user",
-        jira_keys: Collection[str] = (),
-        **columns: Any,
+        self, move: lifecycle.Move, what: str, *, jira_keys: Collection[str] = (), **columns: Any
     ) -> None:
         """Change the status, clear any error, and set `columns`. `what` is for the ledger."""
         columns = {"status": self.require(move), "error": None, **columns}
-        self.update(what, source=source, jira_keys=jira_keys, **columns)
+        self.update(what, jira_keys=jira_keys, **columns)
 
-    def update(
-        self,
-        what: str,
-        *,
-        source: EntrySource = "user",
-        jira_keys: Collection[str] = (),
-        **columns: Any,
-    ) -> None:
-        artifact_id = self.artifact.artifact_id
-        self.artifact = store.update(
-            self.tx, artifact_id, change_num=self.session.change_num, **columns
-        )
-        self.log(
-            NewEntry(
-                entry_type="artifact_updated",
-                source=source,
-                summary=f"{self.artifact.title}, version {self.artifact.version}: {what}",
-                jira_keys=list(jira_keys),
-                payload=Changed(artifacts=[artifact_id]),
-            )
-        )
+    def update(self, what: str, *, jira_keys: Collection[str] = (), **columns: Any) -> None:
+        self.artifact = store.update(self.change, self.artifact, **columns)
+        summary = f"{self.artifact.title}, version {self.artifact.version}: {what}"
+        self.log("updated", "artifact_updated", summary, jira_keys=list(jira_keys))
         self.announce()
 
     def add_version(
@@ -131,19 +122,25 @@ class Locked:
         self.move(
             move,
             change_summary,
-            source="user" if created_by == versions.BY_HAND else "child_agent",
             version=version,
             title=text.title,
             seen_decision=seen_decision,
         )
 
-    def log(self, entry: NewEntry) -> None:
-        entry.artifact_ids = [self.artifact.artifact_id]
-        journal.append(self.tx, self.session.session_id, entry)
+    def log(self, action: str, entry_type: EntryType, summary: str, **fields: Any) -> None:
+        artifact_id = self.artifact.artifact_id
+        step = NewStep(
+            subject_id=artifact_id,
+            artifact_ids=[artifact_id],
+            action=action,
+            entry_type=entry_type,
+            summary=summary,
+            **fields,
+        )
+        self.change.log(step, self.artifact.session_id)
 
     def tell(self, event: Event) -> None:
-        for session_id in sessions.audience(self.tx, self.session):
-            events.emit(self.tx, session_id, event)
+        self.change.announce(event, self.artifact.session_id)
 
     def announce(self) -> None:
         row = self.artifact
@@ -152,4 +149,4 @@ class Locked:
         )
 
     def wake(self, machine: runs.Machine) -> None:
-        runs.wake(self.tx, machine, self.session, self.artifact.artifact_id)
+        runs.wake(self.tx, machine, self.change.access, self.artifact.artifact_id)

@@ -18,6 +18,7 @@ class Review(BaseModel):
     version_reviewed: int
     feedback: str | None
     inline_comments: list[InlineComment]
+    acted_by: str
     created_at: datetime
 
 
@@ -30,10 +31,11 @@ def insert(
 ) -> None:
     tx.run(
         """INSERT INTO artifact_reviews (
-               artifact_id, action, version_reviewed, feedback, inline_comments)
-           VALUES (%s, %s, %s, %s, %s)""",
-        (artifact.artifact_id, action, artifact.version, feedback, jsonb(inline_comments)),
-    )
+               artifact_id, action, version_reviewed, feedback, inline_comments, acted_by)
+           VALUES (%s, %s, %s, %s, %s, %s)""",
+        (artifact.artifact_id, action, artifact.version, feedback, jsonb(inline_comments),
+         artifact.access.user_id),
+    )  # fmt: skip
 
 
 def of(tx: Tx, artifact: ArtifactRow) -> list[Review]:

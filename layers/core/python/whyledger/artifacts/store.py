@@ -1,27 +1,29 @@
-"""Artifact rows. Every lookup is scoped to the user."""
+"""Artifact rows."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from whyledger.artifacts import lifecycle
-from whyledger.db.database import Tx, jsonb
+from whyledger.artifacts.kinds import PublishTarget
+from whyledger.db.database import Params, Tx, jsonb
 from whyledger.db.paging import Page, Window, page
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger.sessions import Session
-from whyledger.projects import projects
-
-PublishTarget = Literal["confluence", "jira", "none"]
+from whyledger.ledger.project_ledger import Change
+from whyledger.ledger.working_context import ArtifactRef
+from whyledger.projects.access import Access
+from whyledger.projects.access import access_to as project_access
 
 
 class ArtifactFacts(BaseModel):
     """The columns that people see."""
 
     artifact_id: UUID
-    session_id: UUID
+    session_id: UUID | None = Field(description="The session that started it, if one did.")
     project_id: UUID
     artifact_type: ArtifactType
     title: str
@@ -39,12 +41,23 @@ class ArtifactFacts(BaseModel):
     published_by: str | None
 
 
-class ArtifactRow(ArtifactFacts):
-    user_id: str
+class _Columns(ArtifactFacts):
+    requested_by: str
     instructions: str | None
     plan_step: int | None
     seen_decision: int
     approved_version: int | None
+
+
+class ArtifactRow(_Columns):
+    """The stores of versions, reviews and publications take this as proof of access."""
+
+    access: Access
+
+    @property
+    def own_session_id(self) -> UUID | None:
+        """The session that started it, if that is the reader's. Nobody else may draw on it."""
+        return self.session_id if self.requested_by == self.access.user_id else None
 
     @property
     def stage(self) -> str:
@@ -60,78 +73,96 @@ class ArtifactRow(ArtifactFacts):
             )
 
 
-def insert(tx: Tx, session: Session, **columns: Any) -> ArtifactRow:
+def access_to(tx: Tx, user_id: str, artifact_id: UUID) -> Access:
+    sql = "SELECT project_id FROM artifacts WHERE artifact_id = %s"
+    return project_access(tx, user_id, tx.value(sql, (artifact_id,)), "artifact")
+
+
+def insert(change: Change, **columns: Any) -> ArtifactRow:
     columns |= {
-        "user_id": session.user_id,
-        "project_id": session.project_id,
-        "session_id": session.session_id,
-        "change_num": session.change_num,
+        "requested_by": change.access.user_id,
+        "project_id": change.access.project_id,
+        "session_id": change.actor.session_id,
+        "change_num": change.number,
         "status": "draft",
     }
     values = ", ".join(f"%({name})s" for name in columns)
     sql = f"INSERT INTO artifacts ({', '.join(columns)}) VALUES ({values}) RETURNING *"
-    return tx.one(ArtifactRow, sql, _params(columns))
+    return _rows(change.tx, change.access, sql, _params(columns))[0]
 
 
-def update(tx: Tx, artifact_id: UUID, **columns: Any) -> ArtifactRow:
+def update(change: Change, artifact: ArtifactRow, **columns: Any) -> ArtifactRow:
     """Set the named columns. The names are keywords in code, never input."""
     assignments = "".join(f"{name} = %({name})s, " for name in columns)
-    return tx.one(
-        ArtifactRow,
-        f"""UPDATE artifacts SET {assignments} updated_at = clock_timestamp()
-            WHERE artifact_id = %(artifact_id)s RETURNING *""",
-        _params(columns) | {"artifact_id": artifact_id},
-    )
+    sql = f"""UPDATE artifacts SET {assignments} change_num = %(change)s,
+              updated_at = clock_timestamp() WHERE artifact_id = %(id)s RETURNING *"""
+    params = _params(columns) | {"change": change.number, "id": artifact.artifact_id}
+    return _rows(change.tx, change.access, sql, params)[0]
 
 
-def get(tx: Tx, user_id: str, artifact_id: UUID, *, lock: bool = False) -> ArtifactRow:
-    sql = "SELECT * FROM artifacts WHERE artifact_id = %s AND user_id = %s"
-    row = tx.first(ArtifactRow, sql + " FOR NO KEY UPDATE" * lock, (artifact_id, user_id))
-    if row is None:
-        raise NotFound("There is no such artifact.")
-    return row
+def erase(change: Change, ids: Collection[UUID]) -> None:
+    sql = "DELETE FROM artifacts WHERE artifact_id = ANY(%s) AND project_id = %s"
+    change.tx.run(sql, (list(ids), change.access.project_id))
 
 
-def list_for(
-    tx: Tx,
-    user_id: str,
-    window: Window,
-    *,
-    project: str | None = None,
-    session_id: UUID | None = None,
+def get(tx: Tx, access: Access, artifact_id: UUID, *, lock: bool = False) -> ArtifactRow:
+    for row in _where(tx, access, "artifact_id = %s" + " FOR NO KEY UPDATE" * lock, artifact_id):
+        return row
+    raise NotFound("There is no such artifact.")
+
+
+def get_for(tx: Tx, user_id: str, artifact_id: UUID, *, lock: bool = False) -> ArtifactRow:
+    """For a caller that has only the id, and so does not know the project yet."""
+    return get(tx, access_to(tx, user_id, artifact_id), artifact_id, lock=lock)
+
+
+def list_in(
+    tx: Tx, accesses: Sequence[Access], window: Window, *, session_id: UUID | None = None
 ) -> Page[ArtifactRow]:
-    where, params = projects.named_filter(project)
-    if session_id:
-        where += " AND session_id = %(session)s"
-    return page(
+    by_project = {each.project_id: each for each in accesses}
+    sql = "SELECT * FROM artifacts WHERE project_id = ANY(%(projects)s)"
+    rows = page(
         tx,
-        ArtifactRow,
-        f"SELECT * FROM artifacts WHERE user_id = %(user)s AND {where}",
-        {"user": user_id, "session": session_id, **params},
+        _Columns,
+        sql + " AND session_id = %(session)s" * bool(session_id),
+        {"projects": list(by_project), "session": session_id},
         window,
         by=("created_at", "artifact_id"),
     )
+    items = [ArtifactRow(**vars(row), access=by_project[row.project_id]) for row in rows.items]
+    return Page(items=items, next=rows.next)
 
 
-def ids_in(tx: Tx, project_id: UUID) -> list[UUID]:
-    sql = "SELECT artifact_id FROM artifacts WHERE project_id = %s ORDER BY created_at"
-    return tx.values(sql, (project_id,))
+def all_in(tx: Tx, access: Access) -> list[ArtifactRow]:
+    return _where(tx, access, "true ORDER BY created_at")
 
 
-def made_in(tx: Tx, session: Session) -> list[ArtifactRow]:
-    sql = "SELECT * FROM artifacts WHERE session_id = %s ORDER BY created_at"
-    return tx.all(ArtifactRow, sql, (session.session_id,))
+def of_type(tx: Tx, access: Access, artifact_type: ArtifactType) -> list[ArtifactRow]:
+    """The most recently touched first."""
+    return _where(tx, access, "artifact_type = %s ORDER BY updated_at DESC", artifact_type)
 
 
-def latest(tx: Tx, project_id: UUID, artifact_type: ArtifactType) -> ArtifactRow | None:
-    """The project's most recently touched artifact of a type, if it has text and still stands."""
-    return tx.first(
-        ArtifactRow,
-        """SELECT * FROM artifacts
-           WHERE project_id = %s AND artifact_type = %s AND version > 0 AND status <> 'rejected'
-           ORDER BY updated_at DESC LIMIT 1""",
-        (project_id, artifact_type),
+def refs(tx: Tx, access: Access) -> list[ArtifactRef]:
+    return tx.all(
+        ArtifactRef,
+        """SELECT artifact_id, artifact_type AS type, title, version, status, publish_target,
+                  target_config, external_url
+           FROM artifacts WHERE project_id = %s ORDER BY created_at""",
+        (access.project_id,),
     )
+
+
+def made_in(tx: Tx, access: Access, session_id: UUID) -> list[ArtifactRow]:
+    return _where(tx, access, "session_id = %s ORDER BY created_at", session_id)
+
+
+def _where(tx: Tx, access: Access, condition: str, *params: object) -> list[ArtifactRow]:
+    sql = f"SELECT * FROM artifacts WHERE project_id = %s AND {condition}"
+    return _rows(tx, access, sql, (access.project_id, *params))
+
+
+def _rows(tx: Tx, access: Access, sql: str, params: Params) -> list[ArtifactRow]:
+    return [ArtifactRow(**row, access=access) for row in tx.rows(sql, params)]
 
 
 def _params(columns: dict[str, Any]) -> dict[str, Any]:

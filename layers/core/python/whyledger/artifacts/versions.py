@@ -4,9 +4,8 @@ import difflib
 import re
 from datetime import datetime
 from typing import Any
-from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
@@ -20,6 +19,7 @@ class VersionSummary(BaseModel):
     title: str
     change_summary: str
     created_by: str
+    acted_by: str = Field(description="The person who wrote it, or asked for it.")
     created_at: datetime
 
 
@@ -44,10 +44,11 @@ def insert(
     number = artifact.version + 1
     tx.run(
         """INSERT INTO artifact_versions (
-               artifact_id, version, title, content, outline, change_summary, created_by)
-           VALUES (%s, %s, %s, %s, %s, %s, %s)""",
-        (artifact.artifact_id, number, title, content, jsonb(outline), change_summary, created_by),
-    )
+               artifact_id, version, title, content, outline, change_summary, created_by, acted_by)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s)""",
+        (artifact.artifact_id, number, title, content, jsonb(outline), change_summary, created_by,
+         artifact.access.user_id),
+    )  # fmt: skip
     return number
 
 
@@ -64,12 +65,13 @@ def current(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
     return get(tx, artifact, artifact.version) if artifact.version else None
 
 
-def history(tx: Tx, artifact_id: UUID, after: int, limit: int) -> list[VersionSummary]:
+def history(tx: Tx, artifact: ArtifactRow, after: int, limit: int) -> list[VersionSummary]:
     return tx.all(
         VersionSummary,
-        """SELECT version, title, change_summary, created_by, created_at FROM artifact_versions
-           WHERE artifact_id = %s AND version > %s ORDER BY version LIMIT %s""",
-        (artifact_id, after, limit),
+        """SELECT version, title, change_summary, created_by, acted_by, created_at
+           FROM artifact_versions WHERE artifact_id = %s AND version > %s
+           ORDER BY version LIMIT %s""",
+        (artifact.artifact_id, after, limit),
     )
 
 

@@ -31,15 +31,6 @@ class Kind(StrEnum):
     document = "document"
 
 
-_ARTIFACTS = {
-    Kind.prd: ("prd", "confluence"),
-    Kind.spec: ("technical_spec", "confluence"),
-    Kind.stories: ("user_stories", "jira"),
-    Kind.epic: ("epic", "jira"),
-    Kind.document: ("general", "confluence"),
-}
-
-
 def import_file(
     file: Annotated[Path, typer.Argument(help="WebVTT, `Name: text` lines or Markdown, in UTF-8.")],
     kind: Annotated[
@@ -121,20 +112,24 @@ def _say_how_it_was_read(read: "Transcript") -> None:
 
 def _document(kind: Kind, title: str, text: str) -> "NewArtifact":
     from whyledger.actions.artifacts import NewArtifact
+    from whyledger.artifacts.kinds import KINDS, type_called
 
-    artifact_type, target = _ARTIFACTS[kind]
+    artifact_type = type_called(kind)
+    target = artifact_type and KINDS[artifact_type].target
     fields = {"artifact_type": artifact_type, "publish_target": target, "title": title}
     new: NewArtifact = checked("The document", NewArtifact, fields | {"content": text})
     return new
 
 
 def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
-    from whyledger.actions import artifacts, remembering
+    from whyledger.actions import artifacts
+    from whyledger.ledger.project_ledger import Actor
     from whyledger.local.database import local_database
+    from whyledger.projects import projects
 
     with local_database(Settings.load()) as local, local.db.transaction() as tx:
-        session_id = remembering.open_session_in(tx, user_id, project)
-        artifact = artifacts.create(tx, user_id, session_id, new)
+        actor = Actor(projects.find_or_create(tx, user_id, project))
+        artifact = artifacts.create(tx, actor, new)
     say(f"“{artifact.title}” is in {project}, ready for review: {artifact.artifact_id}")
 
 

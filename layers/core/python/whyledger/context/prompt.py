@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from uuid import UUID
 
 from whyledger.context import contents, history, rotation, selection
 from whyledger.context.history import PastTurn, Progress
 from whyledger.context.tuning import INSTRUCTIONS_CHARS, Tuning
 from whyledger.db.database import Database, Tx
-from whyledger.ledger import working_context
+from whyledger.ledger.sessions import Session
 from whyledger.ledger.working_context import WorkingContext
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.items import Recall
@@ -33,8 +32,8 @@ _ASK_LEDGER = "More is in force. Call why to find a decision, or list_decisions 
 class PromptRequest:
     """The turn that a prompt is for, and what its agent adds."""
 
-    user_id: str
-    session_id: UUID
+    session: Session
+    context: WorkingContext
     turn_number: int
     message: str
     instructions: str
@@ -65,9 +64,8 @@ class _Past:
 
 def assemble(db: Database, memory: MemorySystem, asking: PromptRequest, tuning: Tuning) -> Prompt:
     """Reads a bounded number of turns, and runs at most one memory search."""
-    allowed = asking.allowed
-    with db.transaction() as tx:
-        session, context = working_context.current(tx, asking.user_id, asking.session_id)
+    allowed, session, context = asking.allowed, asking.session, asking.context
+    with db.autocommit() as tx:
         past = _past(tx, asking, tuning) if allowed.short_term else _Past(Progress())
         lasting = (
             agentcore.recalled(tx, session.user_id, session.session_id) if allowed.tiers else []
@@ -77,7 +75,11 @@ def assemble(db: Database, memory: MemorySystem, asking: PromptRequest, tuning: 
     if allowed.short_term or allowed.tiers:
         recall = memory.search(query, top_k=SEARCH_DEPTH)
     related = recall.related()
-    own = [each for each in related if each.tier == "L1" and each.session_id == asking.session_id]
+    own = [
+        each
+        for each in related
+        if each.tier == "L1" and each.session_id == asking.session.session_id
+    ]
     matching = _matching(db, asking, [each.position or 0 for each in own], tuning)
     chosen = selection.turns_for(asking.message, past.active, past.pinned, matching, tuning)
     shown = {turn.turn_number for turn, _ in chosen}
@@ -128,7 +130,7 @@ def working_block(
 
 def _past(tx: Tx, asking: PromptRequest, tuning: Tuning) -> _Past:
     """Read the active history, and archive what has aged out of it."""
-    session_id, now = asking.session_id, asking.turn_number
+    session_id, now = asking.session.session_id, asking.turn_number
     progress = history.progress(tx, session_id)
     reach = max(tuning.archive_at_turns, tuning.kept_turns, tuning.recent_turns)
     window = range(max(progress.archived_through + 1, now - reach), now)
@@ -156,7 +158,7 @@ def _matching(
     if not numbers or not asking.allowed.short_term:
         return []
     with db.autocommit() as tx:
-        turns = history.numbered(tx, asking.session_id, numbers)
+        turns = history.numbered(tx, asking.session.session_id, numbers)
     return sorted(turns, key=lambda turn: numbers.index(turn.turn_number))
 
 

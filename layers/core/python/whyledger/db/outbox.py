@@ -32,23 +32,23 @@ def register(db: Database, message: type[M], handler: Callable[[M], object]) -> 
     db.handlers[message.kind] = deliver
 
 
-def enqueue(tx: Tx, message: Message, *, session_id: UUID | None = None, now: bool = True) -> None:
-    """Store `message` with the transaction; with a `session_id`, erasing that session drops it.
+def enqueue(tx: Tx, message: Message, *, project_id: UUID | None = None, now: bool = True) -> None:
+    """Store `message` with the transaction; a poll of its project retries it if it fails.
 
     The committer delivers it before returning, since a Lambda freezes after its reply. With
     `now=False`, or in a process that has no handler for it, it is left to the sweep.
     """
     now = now and message.kind in tx.db.handlers
     row = tx.rows(
-        """INSERT INTO outbox (kind, payload, session_id, due_at)
+        """INSERT INTO outbox (kind, payload, project_id, due_at)
            VALUES (%s, %s, %s, now() + make_interval(secs => %s)) RETURNING *""",
-        (message.kind, jsonb(message), session_id, CLAIM_SECONDS if now else 0),
+        (message.kind, jsonb(message), project_id, CLAIM_SECONDS if now else 0),
     )[0]
     if now:
         tx.after_commit(lambda: _deliver(tx.db, row))
 
 
-def deliver_due(db: Database, *, session_id: UUID | None = None, limit: int = 1000) -> int:
+def deliver_due(db: Database, *, project_id: UUID | None = None, limit: int = 1000) -> int:
     """Deliver leftovers, oldest first, and return how many got through."""
     delivered = 0
     for _ in range(limit):
@@ -58,15 +58,21 @@ def deliver_due(db: Database, *, session_id: UUID | None = None, limit: int = 10
                    WHERE outbox_id = (
                        SELECT outbox_id FROM outbox
                        WHERE due_at <= now() AND kind = ANY(%(kinds)s)
-                         AND (%(session)s::uuid IS NULL OR session_id = %(session)s)
+                         AND (%(project)s::uuid IS NULL OR project_id = %(project)s)
                        ORDER BY outbox_id LIMIT 1 FOR UPDATE SKIP LOCKED)
                    RETURNING *""",
-                {"claim": CLAIM_SECONDS, "kinds": list(db.handlers), "session": session_id},
+                {"claim": CLAIM_SECONDS, "kinds": list(db.handlers), "project": project_id},
             )
         if row is None:
             break
         delivered += _deliver(db, row)
     return delivered
+
+
+def has_failed(tx: Tx, project_id: UUID) -> bool:
+    """Whether a delivery for this project has failed and is due again."""
+    sql = "SELECT true FROM outbox WHERE project_id = %s AND due_at <= now() AND attempts > 0"
+    return bool(tx.value(sql, (project_id,)))
 
 
 def make_all_due(tx: Tx) -> None:

@@ -8,12 +8,13 @@ from psycopg import sql
 from whyledger.db.database import Tx
 
 _THEIRS = "user_id = ANY(%(users)s)"
+_PROJECTS = f"SELECT project_id FROM project_members WHERE {_THEIRS}"
 # How a table's rows belong to a user, by the first of these columns that it has.
 OWNERS = {
     "user_id": "SELECT unnest(%(users)s::text[])",
-    "project_id": f"SELECT project_id FROM projects WHERE {_THEIRS}",
+    "project_id": _PROJECTS,
     "session_id": f"SELECT session_id FROM sessions WHERE {_THEIRS}",
-    "artifact_id": f"SELECT artifact_id FROM artifacts WHERE {_THEIRS}",
+    "artifact_id": f"SELECT artifact_id FROM artifacts WHERE project_id IN ({_PROJECTS})",
     "turn_id": f"SELECT turn_id FROM turns JOIN sessions USING (session_id) WHERE {_THEIRS}",
     "item_id": f"SELECT item_id FROM search_items WHERE {_THEIRS}",
     "fact_id": f"SELECT item_id FROM search_items WHERE {_THEIRS}",

@@ -7,6 +7,7 @@ from typing import TypeVar
 from uuid import UUID, uuid4
 
 from whyledger.actions import sessions as session_actions
+from whyledger.answers import session_views
 from whyledger.artifacts import store, versions
 from whyledger.context import records
 from whyledger.db.database import Tx
@@ -16,9 +17,10 @@ from whyledger.errors import NotFound, Unavailable
 from whyledger.evaluation.recall import score_answer
 from whyledger.evaluation.scores import Scores
 from whyledger.evaluation.scripts import Line, Script, filler, holds
-from whyledger.ledger import decisions, turns
+from whyledger.ledger import decisions, sessions, turns
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.turns import Turn
+from whyledger.projects.access import access_to
 from whyledger.services import Services
 
 Found = TypeVar("Found")
@@ -111,16 +113,16 @@ class _Pm:
 
     def in_force(self) -> list[Decision]:
         with self._services.db.autocommit() as tx:
-            return decisions.in_force(tx, self._project)
+            return decisions.in_force(tx, access_to(tx, self._user, self._project))
 
     def draft(self, title: str) -> str:
         """The PRD's text, or nothing if the writer failed."""
         self._send(f"/draft prd {title}")
         with self._services.db.transaction() as tx:
-            last = session_actions.view(tx, self._user, self._session).context.artifact_refs[-1]
+            last = session_views.view(tx, self._user, self._session).context.artifact_refs[-1]
 
         def written(tx: Tx) -> store.ArtifactRow | None:
-            row = store.get(tx, self._user, last.artifact_id)
+            row = store.get_for(tx, self._user, last.artifact_id)
             return row if row.version or row.error else None
 
         row = self._awaited(written)
@@ -135,7 +137,7 @@ class _Pm:
 
     def _answered(self, turn_id: UUID) -> Turn:
         def ended(tx: Tx) -> Turn | None:
-            turn = turns.get(tx, self._user, self._session, turn_id)
+            turn = turns.get(tx, sessions.get(tx, self._user, self._session), turn_id)
             return turn if turn.status in ("done", "failed") else None
 
         return self._awaited(ended)

@@ -1,19 +1,20 @@
-"""The read model that people see: the decisions and constraints of a project."""
+"""The decisions and constraints of a project, as people see them."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from whyledger import references
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import NotFound
-from whyledger.ledger.entries import Entry
-from whyledger.ledger.sessions import Session
+from whyledger.ledger.project_ledger import Change, Step
 from whyledger.projects import projects
+from whyledger.projects.access import Access
+from whyledger.projects.access import access_to as project_access
 
 Kind = Literal["decision", "constraint"]
 Status = Literal["active", "superseded", "retracted", "undone", "erased"]
@@ -26,6 +27,7 @@ class DecisionRef(BaseModel):
 
 
 class Decision(DecisionRef):
+    version: int = Field(description="Rises with each amendment.")
     kind: Kind
     reasoning: str | None
     scope: str
@@ -34,143 +36,149 @@ class Decision(DecisionRef):
     replaces: list[DecisionRef]
     rejected_options: list[str]
     decided_at: datetime
+    decided_by: str | None = Field(description="A name, if one was given.")
+    recorded_by: str
     ended_at: datetime | None = Field(description="When it last ceased to be in force.")
     project_id: UUID
-    session_id: UUID | None = Field(description="Null once that session has been erased.")
+    session_id: UUID | None = Field(description="The session that recorded it, if one did.")
 
 
-_COLUMNS = """d.*, 'D-' || d.number AS ref, upper(d.in_force) AS ended_at, (
+STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summary, status,
+    superseded_by, version AS decision_version, summary_version, change_num FROM decisions)"""
+"""For other packages' queries to join."""
+
+_COLUMNS = """d.*, 'D-' || d.number AS ref,
+    CASE WHEN isempty(d.in_force) THEN d.decided_at ELSE upper(d.in_force) END AS ended_at, (
     SELECT coalesce(json_agg(json_build_object(
         'decision_id', old.decision_id, 'ref', 'D-' || old.number, 'summary', old.summary)
         ORDER BY old.number), '[]')
     FROM decisions old
     WHERE old.superseded_by = d.decision_id AND old.status = 'superseded') AS replaces"""
 _SELECT = f"SELECT {_COLUMNS} FROM decisions d"
-_FROM_NOW = "tstzmultirange(tstzrange(clock_timestamp(), NULL))"
+_ONE = "decision_id = %(id)s AND project_id = %(project)s"
 
 
-def insert(tx: Tx, session: Session, entry: Entry) -> Decision:
-    """Project a new entry under the project's next reference, which is never reused."""
-    options = entry.raw_options
-    rejected = [each for each in options.presented if each != options.selected] if options else []
-    return tx.one(
+def access_to(tx: Tx, user_id: str, decision_id: UUID) -> Access:
+    sql = "SELECT project_id FROM decisions WHERE decision_id = %s"
+    return project_access(tx, user_id, tx.value(sql, (decision_id,)), "decision")
+
+
+def insert(change: Change, step: Step, decided_by: str | None, rejected: Sequence[str]) -> Decision:
+    """Store what a step recorded under the project's next reference."""
+    return change.tx.one(
         Decision,
-        f"""WITH counted AS (
-                UPDATE projects SET decision_num = decision_num + 1 WHERE project_id = %(project)s
-                RETURNING decision_num)
-            INSERT INTO decisions AS d (
-                decision_id, user_id, project_id, session_id, number, kind, summary, reasoning,
-                scope, rejected_options, in_force, decided_at, change_num)
-            SELECT %(id)s, %(user)s, %(project)s, %(session)s, decision_num, %(kind)s, %(summary)s,
-                %(reasoning)s, %(scope)s, %(rejected)s, tstzmultirange(tstzrange(%(at)s, NULL)),
-                %(at)s, %(change)s
-            FROM counted RETURNING {_COLUMNS}""",
-        {
-            "id": entry.entry_id,
-            "user": session.user_id,
-            "project": session.project_id,
-            "session": session.session_id,
-            "kind": entry.entry_type,
-            "summary": entry.summary,
-            "reasoning": entry.reasoning,
-            "scope": entry.scope,
-            "rejected": rejected,
-            "at": entry.timestamp,
-            "change": session.change_num,
+        f"""INSERT INTO decisions AS d (
+                decision_id, project_id, session_id, number, kind, summary, reasoning, scope,
+                rejected_options, in_force, decided_at, decided_by, recorded_by, change_num)
+            VALUES (%(entry_id)s, %(project)s, %(session)s, %(number)s, %(entry_type)s, %(summary)s,
+                %(reasoning)s, %(scope)s, %(rejected)s,
+                tstzmultirange(tstzrange(%(effective_at)s, NULL)), %(effective_at)s, %(decided_by)s,
+                %(acted_by)s, %(change)s)
+            RETURNING {_COLUMNS}""",
+        vars(step)
+        | {
+            "project": change.access.project_id,
+            "session": change.actor.session_id,
+            "number": projects.next_number(change.tx, change.access, "decision_num"),
+            "rejected": list(rejected),
+            "decided_by": decided_by,
+            "change": change.number,
         },
     )
 
 
 def close(
-    tx: Tx,
-    session: Session,
-    decision_id: UUID,
-    status: Status,
-    at: datetime,
-    successor: UUID | None = None,
+    change: Change, decision_id: UUID, status: Status, at: datetime, successor: UUID | None = None
 ) -> None:
-    tx.run(
-        """UPDATE decisions SET status = %s, superseded_by = %s, change_num = %s,
-                  in_force = in_force - tstzmultirange(tstzrange(%s, NULL))
-           WHERE decision_id = %s""",
-        (status, successor, session.change_num, at, decision_id),
+    _update(
+        change,
+        decision_id,
+        """status = %(status)s, superseded_by = %(successor)s,
+           in_force = in_force - tstzmultirange(tstzrange(%(at)s, NULL))""",
+        status=status,
+        successor=successor,
+        at=at,
     )
 
 
-def reopen(tx: Tx, session: Session, decision_id: UUID, at: datetime) -> None:
-    tx.run(
-        """UPDATE decisions SET status = 'active', superseded_by = NULL, change_num = %s,
-                  in_force = in_force + tstzmultirange(tstzrange(%s, NULL))
-           WHERE decision_id = %s""",
-        (session.change_num, at, decision_id),
+def reopen(change: Change, decision_id: UUID, at: datetime) -> None:
+    _update(
+        change,
+        decision_id,
+        """status = 'active', superseded_by = NULL,
+           in_force = in_force + tstzmultirange(tstzrange(%(at)s, NULL))""",
+        at=at,
     )
 
 
-def reword(
-    tx: Tx, session: Session, decision_id: UUID, summary: str, reasoning: str | None
-) -> None:
-    tx.run(
-        "UPDATE decisions SET summary = %s, reasoning = %s, change_num = %s WHERE decision_id = %s",
-        (summary, reasoning, session.change_num, decision_id),
+def reword(change: Change, step: Step, summary_version: int) -> None:
+    _update(
+        change,
+        step.subject_id,
+        """summary = %(summary)s, reasoning = %(reasoning)s, scope = %(scope)s,
+           version = version + 1, summary_version = %(summary_version)s""",
+        **step.model_dump(include={"summary", "reasoning", "scope"}),
+        summary_version=summary_version,
     )
 
 
-def erase_made_in(tx: Tx, session: Session) -> None:
+def erase(change: Change, ids: Collection[UUID]) -> None:
     """Leave textless tombstones: references stay taken, and what was superseded stays so."""
-    tx.run(
-        f"""UPDATE decisions SET status = 'erased', summary = '', reasoning = NULL,
-                   scope = 'general', rejected_options = '{{}}', change_num = %s,
-                   in_force = in_force - {_FROM_NOW}
-            WHERE session_id = %s""",
-        (session.change_num, session.session_id),
+    change.tx.run(
+        """UPDATE decisions SET status = 'erased', summary = '', reasoning = NULL,
+                  scope = 'general', rejected_options = '{}', decided_by = NULL, change_num = %s,
+                  in_force = in_force - tstzmultirange(tstzrange(clock_timestamp(), NULL))
+           WHERE decision_id = ANY(%s) AND project_id = %s""",
+        (change.number, list(ids), change.access.project_id),
     )
 
 
-def get(tx: Tx, user_id: str, decision_id: UUID) -> Decision:
-    sql = f"{_SELECT} WHERE decision_id = %s AND user_id = %s"
-    decision = tx.first(Decision, sql, (decision_id, user_id))
-    if decision is None:
-        raise NotFound("There is no such decision.")
-    return decision
+def get(tx: Tx, access: Access, decision_id: UUID) -> Decision:
+    for decision in by_ids(tx, access, [decision_id]):
+        return decision
+    raise NotFound("There is no such decision.")
 
 
-def by_ref(tx: Tx, project_id: UUID, ref: str) -> Decision:
-    """Look up `D-7`, in any letter case and with or without the hyphen."""
-    parsed = re.fullmatch(r"d-?([0-9]{1,9})", ref.strip(), re.IGNORECASE)
-    sql = f"{_SELECT} WHERE project_id = %s AND number = %s"
-    decision = tx.first(Decision, sql, (project_id, int(parsed[1]))) if parsed else None
-    if decision is None:
-        raise NotFound(f"This project has no decision {ref}.")
-    return decision
+def by_ref(tx: Tx, access: Access, ref: str) -> Decision:
+    for decision in _where(tx, access, "number = %s", references.number_of("D", ref)):
+        return decision
+    raise NotFound(f"This project has no decision {ref}.")
 
 
-def by_ids(tx: Tx, user_id: str, ids: Collection[UUID]) -> list[Decision]:
-    sql = f"{_SELECT} WHERE decision_id = ANY(%s) AND user_id = %s ORDER BY number"
-    return tx.all(Decision, sql, (list(ids), user_id))
+def by_ids(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Decision]:
+    return _where(tx, access, "decision_id = ANY(%s)", list(ids))
 
 
-def in_force(tx: Tx, project_id: UUID) -> list[Decision]:
-    sql = f"{_SELECT} WHERE project_id = %s AND status = 'active' ORDER BY number"
-    return tx.all(Decision, sql, (project_id,))
+def in_force(tx: Tx, access: Access) -> list[Decision]:
+    return _where(tx, access, "status = 'active'")
 
 
-def retracted(tx: Tx, project_id: UUID) -> list[Decision]:
-    sql = f"{_SELECT} WHERE project_id = %s AND status = 'retracted' ORDER BY number"
-    return tx.all(Decision, sql, (project_id,))
+def retracted(tx: Tx, access: Access) -> list[Decision]:
+    return _where(tx, access, "status = 'retracted'")
 
 
-def made_in(tx: Tx, session: Session) -> list[Decision]:
-    return tx.all(
-        Decision, f"{_SELECT} WHERE session_id = %s ORDER BY number", (session.session_id,)
-    )
+def made_in(tx: Tx, access: Access, session_id: UUID) -> list[Decision]:
+    return _where(tx, access, "session_id = %s", session_id)
 
 
-def history(tx: Tx, decision: Decision) -> list[Decision]:
+def conclusions(tx: Tx, access: Access) -> dict[Kind, list[DecisionRef]]:
+    """What is in force, without the reasons."""
+    found: dict[Kind, list[DecisionRef]] = {"decision": [], "constraint": []}
+    for row in tx.rows(
+        """SELECT kind, decision_id, 'D-' || number AS ref, summary FROM decisions
+           WHERE project_id = %s AND status = 'active' ORDER BY number""",
+        (access.project_id,),
+    ):
+        found[row["kind"]].append(DecisionRef.model_validate(row))
+    return found
+
+
+def history(tx: Tx, access: Access, decision_id: UUID) -> list[Decision]:
     """The decision with all that it replaced and all that replaced it, oldest first."""
     return tx.all(
         Decision,
         f"""WITH RECURSIVE later AS (
-                SELECT decision_id, superseded_by FROM decisions WHERE decision_id = %s
+                SELECT decision_id, superseded_by FROM decisions WHERE {_ONE}
                 UNION SELECT d.decision_id, d.superseded_by
                 FROM decisions d JOIN later ON d.decision_id = later.superseded_by),
             family AS (
@@ -178,25 +186,24 @@ def history(tx: Tx, decision: Decision) -> list[Decision]:
                 UNION SELECT d.decision_id
                 FROM decisions d JOIN family ON d.superseded_by = family.decision_id)
             {_SELECT} JOIN family USING (decision_id) ORDER BY number""",
-        (decision.decision_id,),
+        {"id": decision_id, "project": access.project_id},
     )
 
 
-def successor(tx: Tx, decision: Decision) -> Decision | None:
+def successor(tx: Tx, access: Access, decision_id: UUID) -> Decision | None:
     """The decision now in force in this one's place: itself, a later one, or none."""
-    return next((each for each in history(tx, decision) if each.status == "active"), None)
+    return next((x for x in history(tx, access, decision_id) if x.status == "active"), None)
 
 
-def list_for(
+def list_in(
     tx: Tx,
-    user_id: str,
+    accesses: Sequence[Access],
     window: Window,
     *,
-    project: str | None = None,
     as_of: datetime | None = None,
     with_past: bool = False,
 ) -> Page[Decision]:
-    in_project, params = projects.named_filter(project)
+    """With `as_of`, those of that time as they are today; `decision_log` words them as of then."""
     when = {
         (False, False): "status = 'active'",
         (False, True): "true",
@@ -206,9 +213,21 @@ def list_for(
     return page(
         tx,
         Decision,
-        f"{_SELECT} WHERE user_id = %(user)s AND {in_project} AND status <> 'erased' AND {when}",
-        {"user": user_id, "as_of": as_of, **params},
+        f"{_SELECT} WHERE project_id = ANY(%(projects)s) AND status <> 'erased' AND {when}",
+        {"projects": [each.project_id for each in accesses], "as_of": as_of},
         window,
         by=("decided_at", "decision_id"),
         newest_first=False,
+    )
+
+
+def _where(tx: Tx, access: Access, condition: str, *params: object) -> list[Decision]:
+    sql = f"{_SELECT} WHERE project_id = %s AND {condition} ORDER BY number"
+    return tx.all(Decision, sql, (access.project_id, *params))
+
+
+def _update(change: Change, decision_id: UUID, assignments: str, **params: object) -> None:
+    change.tx.run(
+        f"UPDATE decisions SET {assignments}, change_num = %(change)s WHERE {_ONE}",
+        params | {"id": decision_id, "project": change.access.project_id, "change": change.number},
     )

@@ -1,4 +1,4 @@
-"""What a ledger entry is. Payloads are stored for ever: add to them, and never reshape one."""
+"""What a ledger entry is. Payloads are stored, so reshaping one needs a migration."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -29,15 +29,10 @@ class Note(BaseModel):
     op: Literal["note"] = "note"
 
 
-class Changed(BaseModel):
-    """What entered or left the working context, by id, so that no session copies another's text."""
+class Injected(BaseModel):
+    """The preferences that a session started with."""
 
-    op: Literal["changed"] = "changed"
-    in_force: list[UUID] = []
-    out_of_force: list[UUID] = []
-    opened: list[UUID] = []
-    resolved: list[UUID] = []
-    artifacts: list[UUID] = []
+    op: Literal["injected"] = "injected"
     preferences: list[UUID] = []
 
 
@@ -72,7 +67,7 @@ class Checkpoint(BaseModel):
 
 
 Payload = Annotated[
-    Note | Changed | Planned | StepMoved | Found | Checkpoint, Field(discriminator="op")
+    Note | Injected | Planned | StepMoved | Found | Checkpoint, Field(discriminator="op")
 ]
 
 

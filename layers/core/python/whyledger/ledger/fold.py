@@ -1,13 +1,12 @@
-"""The working context as a pure fold of a session's entries."""
+"""A session's intent and plan, as a pure fold of its entries."""
 
 from collections.abc import Iterable
 from functools import reduce
 from typing import Literal
-from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict
 
-from whyledger.ledger.entries import Changed, Checkpoint, Entry, Planned, StepMoved, StepStatus
+from whyledger.ledger.entries import Checkpoint, Entry, Planned, StepMoved, StepStatus
 
 
 class Step(BaseModel):
@@ -28,20 +27,13 @@ class Plan(BaseModel):
 
 
 class State(BaseModel):
-    """The fold up to `sequence_num`, which is also what a snapshot stores.
-
-    It holds ids. Wording is looked up when it is shown, so that an amendment or an erasure
-    reaches every session without rewriting any.
-    """
+    """The fold up to `sequence_num`, which is also what a snapshot stores."""
 
     model_config = ConfigDict(frozen=True)
 
     sequence_num: int = 0
     intent: str | None = None
     plan: Plan | None = None
-    decisions: frozenset[UUID] = frozenset()
-    questions: frozenset[UUID] = frozenset()
-    artifacts: frozenset[UUID] = frozenset()
     turn_count: int = 0
     last_checkpoint_seq: int = 0
 
@@ -53,10 +45,6 @@ def fold(entries: Iterable[Entry], start: State | None = None) -> State:
 def apply(state: State, entry: Entry) -> State:
     changes: dict[str, object] = {"sequence_num": entry.sequence_num}
     match entry.payload:
-        case Changed() as changed:
-            changes["decisions"] = _moved(state.decisions, changed.in_force, changed.out_of_force)
-            changes["questions"] = _moved(state.questions, changed.opened, changed.resolved)
-            changes["artifacts"] = _moved(state.artifacts, changed.artifacts, [])
         case Planned(intent=intent, steps=descriptions):
             changes["intent"] = intent or state.intent
             if descriptions:
@@ -69,10 +57,6 @@ def apply(state: State, entry: Entry) -> State:
         case Checkpoint(turn_count=turn_count):
             changes |= {"turn_count": turn_count, "last_checkpoint_seq": entry.sequence_num}
     return state.model_copy(update=changes)
-
-
-def _moved(ids: frozenset[UUID], added: list[UUID], removed: list[UUID]) -> frozenset[UUID]:
-    return ids.difference(removed).union(added) if added or removed else ids
 
 
 def _stepped(step: Step, moved: StepMoved) -> Step:

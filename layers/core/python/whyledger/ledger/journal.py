@@ -14,6 +14,24 @@ from whyledger.ledger.sessions import Session
 
 QUERY_LIMIT = 50
 
+# An entry that names a step of the project's ledger reads as that step, or as blank once erased.
+_OF_STEP = ", ".join(
+    f"coalesce(p.{column}, s.{column}) AS {column}"
+    for column in [
+        "summary",
+        "reasoning",
+        "scope",
+        "raw_options",
+        "jira_keys",
+        "related_entries",
+        "child_agent",
+    ]
+)
+_WORDED = f"""
+    SELECT entry_id, s.session_id, sequence_num, s.timestamp, s.entry_type, s.source, artifact_ids,
+        payload, promoted_to_ltm, ltm_record_id, {_OF_STEP}
+    FROM session_ledger s LEFT JOIN project_ledger p USING (entry_id)"""
+
 # Folds of committed entries. The ledger only grows, so one can be behind but never wrong.
 _folds: LRUCache[UUID, State] = LRUCache(maxsize=1024)
 _folds_lock = threading.Lock()
@@ -78,8 +96,8 @@ def query(
     """The entries that follow `since_sequence`, or without it the latest; oldest first."""
     entries = tx.all(
         Entry,
-        f"""SELECT * FROM session_ledger
-            WHERE session_id = %(session)s AND sequence_num > %(since)s::numeric
+        f"""SELECT * FROM ({_WORDED}) entries
+            WHERE session_id = %(session)s AND sequence_num > %(since)s::numeric AND summary <> ''
               AND (cardinality(%(types)s::text[]) = 0 OR entry_type = ANY(%(types)s))
               AND (cardinality(%(scopes)s::text[]) = 0 OR scope = ANY(%(scopes)s))
             ORDER BY sequence_num {"DESC" if since_sequence is None else "ASC"} LIMIT %(limit)s""",

@@ -1,21 +1,18 @@
-"""A session's intent, its plan and the project's open questions."""
+"""A session's intent and its plan."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
 from whyledger.db.database import Tx
-from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import events, journal, questions, sessions
+from whyledger.errors import NotFound
+from whyledger.ledger import events, journal, sessions
 from whyledger.ledger.entries import (
-    Changed,
-    EntrySource,
     NewEntry,
     Planned,
     StepMoved,
     StepStatus,
 )
-from whyledger.ledger.events import PlanEvent, QuestionEvent
-from whyledger.ledger.questions import Question
+from whyledger.ledger.events import PlanEvent
 
 
 def set_plan(
@@ -61,48 +58,3 @@ def move_step(
     )
     journal.append(tx, session_id, entry)
     events.emit(tx, session_id, PlanEvent(detail=summary), turn_id)
-
-
-def open_question(
-    tx: Tx,
-    user_id: str,
-    session_id: UUID,
-    text: str,
-    *,
-    source: EntrySource = "user",
-    turn_id: UUID | None = None,
-) -> Question:
-    session = sessions.begin_change(tx, user_id, session_id)
-    entry = NewEntry(entry_type="user_clarification", source=source, summary=text)
-    entry.payload = Changed(opened=[entry.entry_id])
-    journal.append(tx, session_id, entry)
-    question = questions.insert(tx, session, entry.entry_id, text)
-    events.emit(tx, session_id, QuestionEvent(change="opened", ref=question.ref), turn_id)
-    return question
-
-
-def resolve_question(
-    tx: Tx,
-    user_id: str,
-    session_id: UUID,
-    question_id: UUID,
-    answer: str | None = None,
-    *,
-    source: EntrySource = "user",
-    turn_id: UUID | None = None,
-) -> Question:
-    session = sessions.begin_change(tx, user_id, session_id)
-    question = questions.close(tx, session, question_id)
-    if question is None:
-        raise Conflict("That question is not open in this project.")
-    entry = NewEntry(
-        entry_type="user_clarification",
-        source=source,
-        summary=f"Resolved {question.ref}",
-        reasoning=answer,
-        related_entries=[question_id],
-        payload=Changed(resolved=[question_id]),
-    )
-    journal.append(tx, session_id, entry)
-    events.emit(tx, session_id, QuestionEvent(change="resolved", ref=question.ref), turn_id)
-    return question

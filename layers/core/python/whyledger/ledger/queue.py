@@ -166,15 +166,15 @@ def offer_again(tx: Tx, option_id: UUID | None) -> None:
         tx.run("UPDATE turn_options SET chosen = false WHERE option_id = %s", (option_id,))
 
 
-def stalled(tx: Tx, session_id: UUID | None, *, grace_seconds: float) -> list[WorkQueue]:
+def stalled(tx: Tx, project_id: UUID | None, *, grace_seconds: float) -> list[WorkQueue]:
     """Queues that nobody is working on, though a first delivery has had time to arrive."""
     return tx.all(
         WorkQueue,
         f"""SELECT DISTINCT user_id, session_id FROM turns t JOIN sessions USING (session_id)
             WHERE t.status IN ('queued', 'running') AND {_FREE}
               AND t.created_at < clock_timestamp() - make_interval(secs => %(grace)s)
-              AND (%(session)s::uuid IS NULL OR session_id = %(session)s)""",
-        {"session": session_id, "grace": grace_seconds},
+              AND (%(project)s::uuid IS NULL OR project_id = %(project)s)""",
+        {"project": project_id, "grace": grace_seconds},
     )
 
 

@@ -5,6 +5,7 @@ start raises the row's epoch, and every write of a step is conditional on that e
 mechanism covers a restart, an expired token and a lost callback.
 """
 
+from collections.abc import Collection
 from typing import ClassVar, Literal
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from whyledger.db import outbox
 from whyledger.db.database import Tx
 from whyledger.errors import Overtaken
-from whyledger.ledger.sessions import Session
+from whyledger.projects.access import Access
 
 Machine = Literal["revision", "publish", "promotion"]
 
@@ -25,8 +26,9 @@ class Run(BaseModel):
     """All that an execution carries."""
 
     subject_id: UUID
-    session_id: UUID
+    """An artifact, or for promotion a session."""
     user_id: str
+    """The person on whose behalf it acts."""
     machine: Machine
     epoch: int
 
@@ -43,33 +45,34 @@ class Resume(outbox.Message):
 
 
 _LEASE = "clock_timestamp() + make_interval(secs => %(seconds)s)"
+_EXPIRED = "lease_until < now() AND (%(project)s::uuid IS NULL OR project_id = %(project)s)"
 _THIS_RUN = "subject_id = %(subject_id)s AND epoch = %(epoch)s"
 
 
-def wake(tx: Tx, machine: Machine, session: Session, subject_id: UUID) -> None:
+def wake(tx: Tx, machine: Machine, access: Access, subject_id: UUID) -> None:
     """Have `machine` read the subject's row again: by its token, or else as a new execution."""
     waiting = _take_token(tx, subject_id)
-    if waiting and waiting.run.machine == machine:
+    if waiting and (waiting.run.machine, waiting.run.user_id) == (machine, access.user_id):
         hold(tx, waiting.run)
-        outbox.enqueue(tx, waiting, session_id=session.session_id)
+        outbox.enqueue(tx, waiting, project_id=access.project_id)
         return
     run = tx.one(
         Run,
         f"""INSERT INTO workflow_runs AS r (
-                subject_id, user_id, session_id, machine, epoch, lease_until)
-            VALUES (%(subject)s, %(user)s, %(session)s, %(machine)s, 1, {_LEASE})
-            ON CONFLICT (subject_id) DO UPDATE
-            SET machine = excluded.machine, epoch = r.epoch + 1, lease_until = excluded.lease_until
+                subject_id, user_id, project_id, machine, epoch, lease_until)
+            VALUES (%(subject)s, %(user)s, %(project)s, %(machine)s, 1, {_LEASE})
+            ON CONFLICT (subject_id) DO UPDATE SET user_id = excluded.user_id,
+                machine = excluded.machine, epoch = r.epoch + 1, lease_until = excluded.lease_until
             RETURNING *""",
         {
             "subject": subject_id,
-            "user": session.user_id,
-            "session": session.session_id,
+            "user": access.user_id,
+            "project": access.project_id,
             "machine": machine,
             "seconds": LEASE_SECONDS,
         },
     )
-    outbox.enqueue(tx, Start(run=run), session_id=session.session_id)
+    outbox.enqueue(tx, Start(run=run), project_id=access.project_id)
     if waiting:
         outbox.enqueue(tx, waiting)  # it finds itself overtaken, and ends
 
@@ -90,7 +93,9 @@ def wait(tx: Tx, run: Run, token: str, *, still_waiting: bool) -> None:
             run.model_dump() | {"token": token},
         )
     else:
-        outbox.enqueue(tx, Resume(run=run, token=token), session_id=run.session_id)
+        sql = f"SELECT project_id FROM workflow_runs WHERE {_THIS_RUN}"
+        project_id = tx.value(sql, run.model_dump())
+        outbox.enqueue(tx, Resume(run=run, token=token), project_id=project_id)
 
 
 def stop_waiting(tx: Tx, run: Run) -> None:
@@ -107,9 +112,14 @@ def restart(tx: Tx, run: Run) -> None:
     _restart(tx, f"{_THIS_RUN} AND lease_until IS NOT NULL", run.model_dump())
 
 
-def restart_expired(tx: Tx, session_id: UUID | None = None) -> None:
-    where = "lease_until < now() AND (%(session)s::uuid IS NULL OR session_id = %(session)s)"
-    _restart(tx, where, {"session": session_id})
+def any_expired(tx: Tx, project_id: UUID) -> bool:
+    return bool(
+        tx.value(f"SELECT true FROM workflow_runs WHERE {_EXPIRED}", {"project": project_id})
+    )
+
+
+def restart_expired(tx: Tx, project_id: UUID | None = None) -> None:
+    _restart(tx, _EXPIRED, {"project": project_id})
 
 
 def expire_all(tx: Tx) -> None:
@@ -118,12 +128,16 @@ def expire_all(tx: Tx) -> None:
     tx.run("UPDATE workflow_runs SET lease_until = '-infinity' WHERE lease_until IS NOT NULL")
 
 
-def dismiss_all(tx: Tx, session: Session) -> None:
-    """Wake the waiting executions of a session that is being erased, so that they end."""
-    sql = "SELECT subject_id FROM workflow_runs WHERE session_id = %s AND task_token IS NOT NULL"
-    for subject_id in tx.values(sql, (session.session_id,)):
-        if waiting := _take_token(tx, subject_id):
-            outbox.enqueue(tx, waiting)
+def dismiss(tx: Tx, project_id: UUID, subject_ids: Collection[UUID] | None = None) -> None:
+    """Drop the runs of what is being erased, by default all. Waiting executions wake and end."""
+    for row in tx.rows(
+        """DELETE FROM workflow_runs
+           WHERE project_id = %(project)s AND (%(ids)s::uuid[] IS NULL OR subject_id = ANY(%(ids)s))
+           RETURNING *""",
+        {"project": project_id, "ids": None if subject_ids is None else list(subject_ids)},
+    ):
+        if row["task_token"]:
+            outbox.enqueue(tx, Resume(run=Run.model_validate(row), token=row["task_token"]))
 
 
 def _take_token(tx: Tx, subject_id: UUID) -> Resume | None:
@@ -135,14 +149,13 @@ def _take_token(tx: Tx, subject_id: UUID) -> Resume | None:
 
 
 def _restart(tx: Tx, where: str, params: dict[str, object]) -> None:
-    runs = tx.all(
-        Run,
+    rows = tx.rows(
         f"""UPDATE workflow_runs SET epoch = epoch + 1, task_token = NULL, lease_until = {_LEASE}
             WHERE subject_id IN (
                 SELECT subject_id FROM workflow_runs WHERE {where} ORDER BY subject_id FOR UPDATE)
             RETURNING *""",
         params | {"seconds": LEASE_SECONDS},
     )
-    for run in runs:
-        # Not tied to the session: that would lock its row after the run's, against the lock order.
-        outbox.enqueue(tx, Start(run=run))
+    for row in rows:
+        # Naming the project would lock its row after the run's, against the lock order.
+        outbox.enqueue(tx, Start(run=Run.model_validate(row)))

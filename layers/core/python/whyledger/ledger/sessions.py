@@ -1,5 +1,6 @@
-"""Session rows. Every lookup is scoped to the user."""
+"""Session rows. A session is one person's, so every lookup names them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -10,6 +11,7 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import Conflict, NotFound
 from whyledger.projects import projects
+from whyledger.projects.access import Access, access_to
 
 SessionStatus = Literal["active", "paused", "completed", "abandoned"]
 UNTITLED = "Untitled session"
@@ -30,9 +32,9 @@ class SessionSummary(BaseModel):
 class Session(SessionSummary):
     user_id: str
     ledger_seq: int
-    seen_change: int
-    change_num: int
-    """The number of the project's latest change."""
+
+    def access(self, tx: Tx) -> Access:
+        return access_to(tx, self.user_id, self.project_id)
 
     def require_active(self) -> None:
         if self.status != "active":
@@ -41,18 +43,18 @@ class Session(SessionSummary):
 
 
 _COLUMNS = """s.session_id, s.user_id, s.project_id, s.title, s.status, s.turn_count, s.ledger_seq,
-    s.seen_change, s.created_at, s.updated_at, s.ended_at, p.name AS project, p.change_num"""
-_SELECT = f"SELECT {_COLUMNS} FROM sessions s JOIN projects p USING (project_id)"
+    s.created_at, s.updated_at, s.ended_at, p.project"""
+_SELECT = f"SELECT {_COLUMNS} FROM sessions s JOIN {projects.NAMES} p USING (project_id)"
 _OWNED = "s.session_id = %(session)s AND s.user_id = %(user)s"
 
 
-def create(tx: Tx, user_id: str, project_id: UUID, title: str) -> Session:
+def create(tx: Tx, access: Access, title: str) -> Session:
     session_id = tx.value(
         """INSERT INTO sessions (user_id, project_id, title) VALUES (%s, %s, %s)
            RETURNING session_id""",
-        (user_id, project_id, title),
+        (access.user_id, access.project_id, title),
     )
-    return get(tx, user_id, session_id)
+    return get(tx, access.user_id, session_id)
 
 
 def get(tx: Tx, user_id: str, session_id: UUID) -> Session:
@@ -61,22 +63,6 @@ def get(tx: Tx, user_id: str, session_id: UUID) -> Session:
 
 def lock(tx: Tx, user_id: str, session_id: UUID) -> Session:
     return _owned(tx, f"{_SELECT} WHERE {_OWNED} FOR NO KEY UPDATE OF s", user_id, session_id)
-
-
-def begin_change(tx: Tx, user_id: str, session_id: UUID) -> Session:
-    """Lock the project and then the session, and take the project's next change number.
-
-    The caller stamps the rows that it changes with `change_num`, which is how other sessions
-    find them, and records the change in this session's ledger.
-    """
-    sql = f"""
-        WITH p AS (
-            UPDATE projects SET change_num = change_num + 1
-            WHERE project_id = (SELECT project_id FROM sessions s WHERE {_OWNED}) RETURNING *)
-        UPDATE sessions s SET updated_at = clock_timestamp(), seen_change =
-            CASE WHEN seen_change = p.change_num - 1 THEN p.change_num ELSE seen_change END
-        FROM p WHERE {_OWNED} AND s.project_id = p.project_id RETURNING {_COLUMNS}"""
-    return _owned(tx, sql, user_id, session_id)
 
 
 def set_status(tx: Tx, session: Session, status: SessionStatus) -> None:
@@ -92,27 +78,31 @@ def set_title(tx: Tx, session: Session, title: str) -> None:
 
 
 def delete(tx: Tx, session: Session) -> None:
-    """Its entries, turns, events and artifacts go with it, by their foreign keys."""
+    """Its entries, turns and events go with it, by their foreign keys."""
     tx.run("DELETE FROM sessions WHERE session_id = %s", (session.session_id,))
 
 
-def list_for(tx: Tx, user_id: str, project: str | None, window: Window) -> Page[SessionSummary]:
-    in_project, params = projects.named_filter(project)
-    sql = f"{_SELECT} WHERE s.user_id = %(user)s AND {in_project}"
-    by = ("created_at", "session_id")
-    return page(tx, SessionSummary, sql, {"user": user_id, **params}, window, by=by)
+def list_for(
+    tx: Tx, user_id: str, within: Sequence[Access] | None, window: Window
+) -> Page[SessionSummary]:
+    sql = f"""{_SELECT} WHERE s.user_id = %(user)s
+              AND (%(projects)s::uuid[] IS NULL OR project_id = ANY(%(projects)s))"""
+    ids = None if within is None else [each.project_id for each in within]
+    params = {"user": user_id, "projects": ids}
+    return page(tx, SessionSummary, sql, params, window, by=("created_at", "session_id"))
 
 
-def audience(tx: Tx, session: Session) -> list[UUID]:
-    """Where news of this session's work goes: to it, and to the session the PM is in now."""
-    current = tx.value(
+def current_in(tx: Tx, access: Access, *, but: UUID | None = None) -> UUID | None:
+    """The active session of the project that this person used last."""
+    session_id: UUID | None = tx.value(
         """SELECT session_id FROM (
                SELECT session_id, status, updated_at FROM sessions
-               WHERE project_id = %s AND session_id <> %s ORDER BY created_at DESC LIMIT 20) recent
+               WHERE project_id = %s AND user_id = %s AND session_id IS DISTINCT FROM %s
+               ORDER BY created_at DESC LIMIT 20) recent
            WHERE status = 'active' ORDER BY updated_at DESC LIMIT 1""",
-        (session.project_id, session.session_id),
+        (access.project_id, access.user_id, but),
     )
-    return [session.session_id, current] if current else [session.session_id]
+    return session_id
 
 
 def _owned(tx: Tx, sql: str, user_id: str, session_id: UUID) -> Session:

@@ -47,7 +47,7 @@ def waiting(tx: Tx, session_id: UUID) -> int:
     return int(tx.value(sql, (session_id,)))
 
 
-def get(tx: Tx, user_id: str, session_id: UUID, turn_id: UUID) -> Turn:
+def get(tx: Tx, session: Session, turn_id: UUID) -> Turn:
     turn = tx.first(
         Turn,
         """SELECT t.*, (
@@ -56,9 +56,8 @@ def get(tx: Tx, user_id: str, session_id: UUID, turn_id: UUID) -> Turn:
                        ORDER BY position), '[]')
                    FROM (SELECT *, min(position) OVER (PARTITION BY choice_id) AS choice
                          FROM turn_options WHERE turn_id = t.turn_id) o) AS options
-           FROM turns t JOIN sessions s USING (session_id)
-           WHERE turn_id = %s AND session_id = %s AND s.user_id = %s""",
-        (turn_id, session_id, user_id),
+           FROM turns t WHERE turn_id = %s AND session_id = %s""",
+        (turn_id, session.session_id),
     )
     if turn is None:
         raise NotFound("There is no such turn.")

@@ -111,12 +111,12 @@ def get(tx: Tx, user_id: str, proposal_id: UUID) -> Proposal:
 def list_for(
     tx: Tx, user_id: str, window: Window, *, project: str | None = None, status: Status = "open"
 ) -> Page[Proposal]:
-    in_project, params = projects.named_filter(project)
+    within = [each.project_id for each in projects.selected(tx, user_id, project)]
     return page(
         tx,
         Proposal,
-        f"{_SELECT} AND {in_project} AND status = %(status)s",
-        {"user": user_id, "status": status, **params},
+        f"{_SELECT} AND project_id = ANY(%(projects)s) AND status = %(status)s",
+        {"user": user_id, "status": status, "projects": within},
         window,
         by=("created_at", "proposal_id"),
         newest_first=False,

@@ -6,7 +6,10 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from whyledger.artifacts import store
+from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.projects.access import Access
 from whyledger.publishing.checks import Setup
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.targets import Target
@@ -31,13 +34,13 @@ class PublishedPrd(BaseModel):
 _LATEST = "SELECT * FROM publish_attempts WHERE artifact_id = %s"
 
 
-def get(tx: Tx, artifact_id: UUID) -> Attempt | None:
-    return tx.first(Attempt, _LATEST, (artifact_id,))
+def get(tx: Tx, artifact: ArtifactRow) -> Attempt | None:
+    return tx.first(Attempt, _LATEST, (artifact.artifact_id,))
 
 
-def started(tx: Tx, artifact_id: UUID) -> Attempt:
+def started(tx: Tx, artifact: ArtifactRow) -> Attempt:
     """The attempt of an artifact that has been sent to publish."""
-    return tx.one(Attempt, _LATEST, (artifact_id,))
+    return tx.one(Attempt, _LATEST, (artifact.artifact_id,))
 
 
 def save(tx: Tx, attempt: Attempt) -> None:
@@ -52,43 +55,48 @@ def save(tx: Tx, attempt: Attempt) -> None:
     )
 
 
-def last_target(tx: Tx, project_id: UUID, site: str, product: str) -> dict[str, Any] | None:
+def last_target(tx: Tx, access: Access, site: str, product: str) -> dict[str, Any] | None:
     config: dict[str, Any] | None = tx.value(
         """SELECT target_config FROM publish_targets
            WHERE project_id = %s AND site = %s AND publish_target = %s""",
-        (project_id, site, product),
+        (access.project_id, site, product),
     )
     return config
 
 
-def remember_target(tx: Tx, project_id: UUID, site: str, product: str, target: Target) -> None:
+def remember_target(tx: Tx, access: Access, site: str, product: str, target: Target) -> None:
     tx.run(
         """INSERT INTO publish_targets VALUES (%s, %s, %s, %s)
            ON CONFLICT (project_id, site, publish_target)
            DO UPDATE SET target_config = excluded.target_config""",
-        (project_id, site, product, jsonb(target.reusable())),
+        (access.project_id, site, product, jsonb(target.reusable())),
     )
 
 
-def prd_for(tx: Tx, artifact_id: UUID, site: str) -> PublishedPrd | None:
+def prd_for(tx: Tx, artifact: ArtifactRow, site: str) -> PublishedPrd | None:
     """The project's PRD on this site that an artifact's issues link to.
 
     Of several: the one they link to already, else the one from the same session, else the latest
     that is older than the artifact.
     """
+    if artifact.publish_target != "jira":
+        return None
+    prds = sorted(
+        store.of_type(tx, artifact.access, "prd"),
+        key=lambda prd: (
+            artifact.session_id is not None and prd.session_id == artifact.session_id,
+            prd.created_at < artifact.created_at,
+            prd.created_at,
+        ),
+    )
     return tx.first(
         PublishedPrd,
-        """SELECT page.title, page.external_url AS url
-           FROM artifacts own
-           JOIN artifacts prd USING (project_id)
-           JOIN publications page ON page.artifact_id = prd.artifact_id
-           WHERE own.artifact_id = %(id)s AND own.publish_target = 'jira'
-             AND prd.artifact_type = 'prd' AND page.kind = 'page' AND page.current
-             AND page.external_url IS NOT NULL AND starts_with(page.destination, %(site)s || ' ')
+        """SELECT title, external_url AS url FROM publications page
+           WHERE artifact_id = ANY(%(prds)s) AND kind = 'page' AND current
+             AND external_url IS NOT NULL AND starts_with(destination, %(site)s || ' ')
            ORDER BY EXISTS (SELECT FROM publications
                             WHERE artifact_id = %(id)s AND linked_to = page.external_url) DESC,
-                    prd.session_id = own.session_id DESC, prd.created_at < own.created_at DESC,
-                    prd.created_at DESC
+                    array_position(%(prds)s, artifact_id) DESC
            LIMIT 1""",
-        {"id": artifact_id, "site": site},
+        {"id": artifact.artifact_id, "prds": [prd.artifact_id for prd in prds], "site": site},
     )

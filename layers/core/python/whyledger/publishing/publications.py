@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.publishing.problems import PublishProblem
 
@@ -70,9 +71,9 @@ class Row(Publication):
         return self.but(state=state, problem=None, answer=None)
 
 
-def of_artifacts(tx: Tx, artifact_ids: Iterable[UUID]) -> dict[UUID, list[Publication]]:
+def of_artifacts(tx: Tx, artifacts: Iterable[ArtifactRow]) -> dict[UUID, list[Publication]]:
     """Each artifact's items at its latest destination; an empty list if it has none."""
-    found: dict[UUID, list[Publication]] = {artifact_id: [] for artifact_id in artifact_ids}
+    found: dict[UUID, list[Publication]] = {each.artifact_id: [] for each in artifacts}
     for row in tx.rows(
         """SELECT artifact_id, item_id, kind, title, state, external_id, external_url,
                   CASE WHEN state IN ('unknown', 'failed', 'stopped') THEN problem END AS problem
@@ -83,12 +84,12 @@ def of_artifacts(tx: Tx, artifact_ids: Iterable[UUID]) -> dict[UUID, list[Public
     return found
 
 
-def at(tx: Tx, artifact_id: UUID, destination: str) -> dict[str, Row]:
+def at(tx: Tx, artifact: ArtifactRow, destination: str) -> dict[str, Row]:
     rows = tx.all(
         Row,
         """SELECT * FROM publications WHERE artifact_id = %s AND destination = %s
            ORDER BY position, item_id""",
-        (artifact_id, destination),
+        (artifact.artifact_id, destination),
     )
     return {row.item_id: row for row in rows}
 
@@ -115,20 +116,20 @@ def save(tx: Tx, rows: Iterable[Row]) -> None:
     )
 
 
-def doubt_unanswered(tx: Tx, artifact_id: UUID) -> None:
+def doubt_unanswered(tx: Tx, artifact: ArtifactRow) -> None:
     sql = "UPDATE publications SET state = 'unknown' WHERE artifact_id = %s AND state = 'sending'"
-    tx.run(sql, (artifact_id,))
+    tx.run(sql, (artifact.artifact_id,))
 
 
-def replace(tx: Tx, artifact_id: UUID, destination: str, rows: list[Row]) -> None:
+def replace(tx: Tx, artifact: ArtifactRow, destination: str, rows: list[Row]) -> None:
     """Make `rows` the artifact's items. Those at other destinations stay, in case it goes back."""
     tx.run(
         """DELETE FROM publications
            WHERE artifact_id = %s AND destination = %s AND item_id <> ALL(%s)""",
-        (artifact_id, destination, [row.item_id for row in rows]),
+        (artifact.artifact_id, destination, [row.item_id for row in rows]),
     )
     tx.run(
         "UPDATE publications SET current = false WHERE artifact_id = %s AND destination <> %s",
-        (artifact_id, destination),
+        (artifact.artifact_id, destination),
     )
     save(tx, rows)

@@ -19,12 +19,12 @@ def target_config(
     One that names no space or project, such as only `fields`, adds to the next in line.
     """
     config: dict[str, Any] = {}
-    last = attempts.last_target(tx, artifact.project_id, site, artifact.publish_target)
+    last = attempts.last_target(tx, artifact.access, site, artifact.publish_target)
     for source in (given, artifact.target_config, last):
         config = _laid_over(config, source or {})
         if PLACE.get(artifact.publish_target) in config:
             return config
-    return usual_target(tx, artifact.user_id, artifact.publish_target) | config
+    return usual_target(tx, artifact.access.user_id, artifact.publish_target) | config
 
 
 def target_of(artifact: ArtifactRow) -> Target:

@@ -55,7 +55,7 @@ def finish(services: Services, call: Call) -> None:
 
 def _session(services: Services, run: runs.Run) -> Session:
     with services.db.autocommit() as tx:
-        return sessions.get(tx, run.user_id, run.session_id)
+        return sessions.get(tx, run.user_id, run.subject_id)
 
 
 @contextmanager
@@ -63,8 +63,8 @@ def _held(
     services: Services, run: runs.Run, seconds: int = runs.LEASE_SECONDS
 ) -> Iterator[tuple[Tx, Session]]:
     with services.db.transaction() as tx:
-        projects.lock(tx, sessions.get(tx, run.user_id, run.session_id).project_id)
-        session = sessions.lock(tx, run.user_id, run.session_id)
+        projects.lock(tx, sessions.get(tx, run.user_id, run.subject_id).project_id)
+        session = sessions.lock(tx, run.user_id, run.subject_id)
         runs.hold(tx, run, seconds)
         yield tx, session
 

@@ -3,11 +3,10 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from whyledger.artifacts.changes import Locked
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.ledger import runs
-from whyledger.ledger.entries import NewEntry
 from whyledger.ledger.events import NoticeEvent
 from whyledger.publishing import attempts, publications, target_checks, targets
 from whyledger.publishing.attempts import Attempt
@@ -24,30 +23,30 @@ NEXT = {"approved": "await_publish", "publishing": "check", "publish_failed": "a
 
 def load(services: Services, call: Call) -> Progress:
     run = call.run
-    with held(services, run) as (tx, session, artifact):
+    with held(services, run) as (tx, artifact):
         step = _next(tx, artifact)
         if step == "end" and artifact.status == "review":
             # Reading a page's comments took the place of the execution that awaited a verdict.
-            runs.wake(tx, "revision", session, run.subject_id)
+            runs.wake(tx, "revision", artifact.access, run.subject_id)
         elif step == "end":
             runs.finish(tx, run)
         return Progress(step)
 
 
 def await_pm(services: Services, call: Call) -> None:
-    with held(services, call.run) as (tx, _, artifact):
+    with held(services, call.run) as (tx, artifact):
         waiting = _next(tx, artifact).startswith("await")
         runs.wait(tx, call.run, call.token, still_waiting=waiting)
 
 
 def record(services: Services, call: Call) -> None:
     with services.db.transaction() as tx:
-        locked = Locked.by_run(tx, call.run)
+        locked = LockedArtifact.by_run(tx, call.run)
         artifact = locked.artifact
         if artifact.status != "publishing":
             return
-        attempt = attempts.started(tx, artifact.artifact_id)
-        rows = _live_rows(tx, attempt)
+        attempt = attempts.started(tx, artifact)
+        rows = _live_rows(tx, artifact, attempt)
         ids = [row.external_id for row in rows if row.external_id]
         url = rows[0].external_url if rows else None
         outcome = _outcome(attempt, rows, artifact.publish_target)
@@ -55,7 +54,6 @@ def record(services: Services, call: Call) -> None:
         locked.move(
             "finish_publishing",
             "published",
-            source="orchestrator",
             jira_keys=ids if artifact.publish_target == "jira" else (),
             external_id=",".join(ids) or None,
             external_url=url,
@@ -70,12 +68,12 @@ def record(services: Services, call: Call) -> None:
 
 def record_failure(services: Services, call: Call) -> None:
     with services.db.transaction() as tx:
-        locked = Locked.by_run(tx, call.run)
+        locked = LockedArtifact.by_run(tx, call.run)
         artifact = locked.artifact
         if artifact.status != "publishing":
             return
-        attempt = attempts.started(tx, artifact.artifact_id)
-        publications.doubt_unanswered(tx, artifact.artifact_id)
+        attempt = attempts.started(tx, artifact)
+        publications.doubt_unanswered(tx, artifact)
         attempt.problem = attempt.problem or PublishProblem(
             code="interrupted",
             detail="Publishing was interrupted. Retry; nothing will be created twice.",
@@ -83,32 +81,32 @@ def record_failure(services: Services, call: Call) -> None:
         attempts.save(tx, attempt)
         error = attempt.problem.detail
         # Until the check has passed, the rows are an earlier attempt's.
-        rows = _live_rows(tx, attempt) if attempt.setup else []
+        rows = _live_rows(tx, artifact, attempt) if attempt.setup else []
         if len(rows) > 1:
             states = Counter(row.state for row in rows)
             error += f" {states['published'] + states['kept']} of {len(rows)} issues are done"
             error += f"; {states['stopped']} wait for you." if states["stopped"] > 1 else "."
         _record_result(locked, f"was not published: {attempt.problem.code}.", [])
-        locked.move("fail_publishing", "publishing failed", source="orchestrator", error=error)
+        locked.move("fail_publishing", "publishing failed", error=error)
         text = f"Publishing “{artifact.title}” stopped. {error}"
         locked.tell(NoticeEvent(text=text, artifact_id=artifact.artifact_id))
 
 
 def _next(tx: Tx, artifact: ArtifactRow) -> str:
-    attempt = attempts.get(tx, artifact.artifact_id)
+    attempt = attempts.get(tx, artifact)
     if attempt and attempt.comments_asked_at == artifact.updated_at:
         return "pull_comments"
     if artifact.status == "publishing" and artifact.publish_target == "none":
         return "record"
     step = NEXT.get(artifact.status, "end")
     if step.startswith("await"):
-        check = target_checks.get(tx, artifact.artifact_id, artifact.updated_at)
+        check = target_checks.get(tx, artifact)
         return "check_target" if check and not check.done else step
     return step
 
 
-def _live_rows(tx: Tx, attempt: Attempt) -> list[Row]:
-    rows = publications.at(tx, attempt.artifact_id, attempt.destination).values()
+def _live_rows(tx: Tx, artifact: ArtifactRow, attempt: Attempt) -> list[Row]:
+    rows = publications.at(tx, artifact, attempt.destination).values()
     return [row for row in rows if row.state != "removed"]
 
 
@@ -127,17 +125,17 @@ def _outcome(attempt: Attempt, rows: list[Row], product: str) -> str:
     return f"is published to {where}: {counted}." + (f" Left as in Jira: {kept}." if kept else "")
 
 
-def _record_result(locked: Locked, outcome: str, external_ids: list[str]) -> None:
+def _record_result(locked: LockedArtifact, outcome: str, external_ids: list[str]) -> None:
     artifact = locked.artifact
     if artifact.publish_target != "none":
-        entry = NewEntry(
-            entry_type="child_agent_result",
+        locked.log(
+            "result",
+            "child_agent_result",
+            f"{artifact.title} {outcome}",
             source="child_agent",
             child_agent=artifact.publish_target,
-            summary=f"{artifact.title} {outcome}",
             jira_keys=external_ids if artifact.publish_target == "jira" else [],
         )
-        locked.log(entry)
 
 
 handle = by_name(

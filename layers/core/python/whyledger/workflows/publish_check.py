@@ -17,8 +17,8 @@ def check_target(services: Services, call: Call) -> None:
     run = call.run
     with services.db.autocommit() as tx:
         runs.hold(tx, run, LEASE_SECONDS)
-        artifact = store.get(tx, run.user_id, run.subject_id)
-        asked = target_checks.get(tx, run.subject_id, artifact.updated_at)
+        artifact = store.get_for(tx, run.user_id, run.subject_id)
+        asked = target_checks.get(tx, artifact)
     if asked is None or asked.done:
         return
     outcome = TargetCheck(target_config=asked.target_config, done=True)
@@ -31,5 +31,5 @@ def check_target(services: Services, call: Call) -> None:
         outcome.problem = error.problem
     except (SiteError, Invalid) as error:
         outcome.problem = PublishProblem(code=error.code, detail=error.detail)
-    with held(services, run) as (tx, _, _):  # a newer request would have overtaken this run
-        target_checks.save(tx, run.subject_id, artifact.updated_at, outcome)
+    with held(services, run) as (tx, _):  # a newer request would have overtaken this run
+        target_checks.save(tx, artifact, outcome)

@@ -3,10 +3,10 @@
 from pydantic import ValidationError
 
 from whyledger.actions import artifacts
-from whyledger.actions.artifacts import Verdict
+from whyledger.actions.artifacts import Remarks
 from whyledger.actions.publish import page_id_of
-from whyledger.artifacts import versions
-from whyledger.artifacts.changes import Locked
+from whyledger.artifacts import store, versions
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.atlassian import skills
 from whyledger.atlassian.skills import Comment, SiteError
 from whyledger.ledger import runs
@@ -22,7 +22,8 @@ def pull_comments(services: Services, call: Call) -> None:
     run = call.run
     with services.db.transaction() as tx:
         runs.hold(tx, run, LEASE_SECONDS)
-        page_id = page_id_of(tx, attempts.started(tx, run.subject_id)) or ""
+        artifact = store.get_for(tx, run.user_id, run.subject_id)
+        page_id = page_id_of(tx, artifact, attempts.started(tx, artifact)) or ""
     comments: list[Comment] = []
     try:
         page = ask(services.children, skills.READ_PAGE, skills.PageQuery(page_id=page_id)).found
@@ -31,22 +32,23 @@ def pull_comments(services: Services, call: Call) -> None:
     except SiteError as error:
         outcome = f"Its comments could not be read. {error.detail}"
     with services.db.transaction() as tx:
-        locked = Locked.by_run(tx, run)
-        artifact, attempt = locked.artifact, attempts.started(tx, run.subject_id)
+        locked = LockedArtifact.by_run(tx, run)
+        artifact, attempt = locked.artifact, attempts.started(tx, locked.artifact)
         if attempt.comments_asked_at != artifact.updated_at:
             return
         attempts.save(tx, attempt.model_copy(update={"comments_asked_at": None}))
         if comments:
             content = versions.get(tx, artifact, artifact.version).content
             try:
-                artifacts.review(tx, run.user_id, run.subject_id, _verdict(content, comments))
+                remarks, actor = _remarks(content, comments), locked.change.actor
+                artifacts.send_back(tx, actor, run.subject_id, "request_revision", remarks)
                 outcome = f"Revising for the page's open comments ({len(comments)})."
             except ValidationError:
                 outcome = "Its comments are too long for one revision request; resolve some first."
         locked.tell(NoticeEvent(text=f"“{artifact.title}”: {outcome}", artifact_id=run.subject_id))
 
 
-def _verdict(content: str, comments: list[Comment]) -> Verdict:
+def _remarks(content: str, comments: list[Comment]) -> Remarks:
     """A comment goes on the line that it quotes; one that cannot be placed goes in the feedback."""
     lines = [_letters(line) for line in versions.lines_of(content)]
     feedback, placed = ["Address the open comments from the Confluence page."], []
@@ -58,9 +60,7 @@ def _verdict(content: str, comments: list[Comment]) -> Verdict:
             placed.append({"line": matches[0], "comment": remark})
         else:
             feedback.append(remark)
-    return Verdict.model_validate(
-        {"action": "request_revision", "feedback": "\n".join(feedback), "inline_comments": placed}
-    )
+    return Remarks.model_validate({"feedback": "\n".join(feedback), "inline_comments": placed})
 
 
 def _letters(text: str) -> str:

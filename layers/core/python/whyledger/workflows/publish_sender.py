@@ -42,9 +42,9 @@ class Sender:
         self.services, self.run = services, run
         self.deadline = time.monotonic() + BATCH_SECONDS
         with self._held() as tx:
-            self.attempt = attempt = attempts.started(tx, run.subject_id)
-            self.rows = publications.at(tx, run.subject_id, attempt.destination)
-            self.prd = attempts.prd_for(tx, run.subject_id, attempt.site)
+            self.attempt = attempt = attempts.started(tx, self.artifact)
+            self.rows = publications.at(tx, self.artifact, attempt.destination)
+            self.prd = attempts.prd_for(tx, self.artifact, attempt.site)
         self.target = target_of(self.artifact)
         self.writer = Writer(services.children, self._save)
 
@@ -72,13 +72,13 @@ class Sender:
         gone = [changes.removal_note(row) for row in rows if row.state == "removed"]
         attempt.notes, attempt.tries = attempt.setup.notes + gone, 0
         with self._held() as tx:
-            if publications.at(tx, self.run.subject_id, attempt.destination) != self.rows:
+            if publications.at(tx, self.artifact, attempt.destination) != self.rows:
                 raise Overtaken("Another delivery of this step has moved on.")
-            publications.replace(tx, self.run.subject_id, attempt.destination, rows)
+            publications.replace(tx, self.artifact, attempt.destination, rows)
             attempts.save(tx, attempt)
-            project_id, product = self.artifact.project_id, self.artifact.publish_target
-            attempts.remember_target(tx, project_id, attempt.site, product, self.target)
-            self.rows = publications.at(tx, self.run.subject_id, attempt.destination)
+            access, product = self.artifact.access, self.artifact.publish_target
+            attempts.remember_target(tx, access, attempt.site, product, self.target)
+            self.rows = publications.at(tx, self.artifact, attempt.destination)
         return self.send()
 
     def send(self) -> Progress:
@@ -189,7 +189,7 @@ class Sender:
     def _held(self) -> Iterator[Tx]:
         """A transaction that commits only if this execution still has the work."""
         with self.services.db.transaction() as tx:
-            self.artifact = store.get(tx, self.run.user_id, self.run.subject_id, lock=True)
+            self.artifact = store.get_for(tx, self.run.user_id, self.run.subject_id, lock=True)
             if self.artifact.status != "publishing":
                 raise Overtaken("The artifact is no longer being published.")
             runs.hold(tx, self.run, LEASE_SECONDS)

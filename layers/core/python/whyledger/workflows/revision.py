@@ -5,14 +5,15 @@ from uuid import UUID
 
 from whyledger import limits
 from whyledger.actions import preferences
-from whyledger.actions.briefs import writer_of, writing_brief
+from whyledger.actions.briefs import writing_brief
 from whyledger.artifacts import lifecycle
-from whyledger.artifacts.changes import Locked, NewText
+from whyledger.artifacts.changes import LockedArtifact, NewText
+from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import Writing, WritingBrief
 from whyledger.errors import ChildFailed, Invalid, Overtaken
 from whyledger.ledger import decisions, runs
-from whyledger.ledger.entries import NewEntry, Note, StepMoved, StepStatus
+from whyledger.ledger.entries import Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
 from whyledger.memory.preferences.owner import Owner
 from whyledger.projects import projects
@@ -44,28 +45,28 @@ class Job:
 
 
 def load(services: Services, call: Call) -> str:
-    with held(services, call.run) as (tx, _, artifact):
+    with held(services, call.run) as (tx, artifact):
         if artifact.stage not in NEXT:
             runs.finish(tx, call.run)
         return NEXT.get(artifact.stage, "end")
 
 
 def await_verdict(services: Services, call: Call) -> None:
-    with held(services, call.run) as (tx, _, artifact):
+    with held(services, call.run) as (tx, artifact):
         runs.wait(tx, call.run, call.token, still_waiting=NEXT.get(artifact.stage) == "wait")
 
 
 def hand_over(services: Services, call: Call) -> None:
     """An approved artifact passes to the publish machine, which waits for the PM."""
-    with held(services, call.run) as (tx, session, artifact):
-        runs.wake(tx, "publish", session, artifact.artifact_id)
+    with held(services, call.run) as (tx, artifact):
+        runs.wake(tx, "publish", artifact.access, artifact.artifact_id)
 
 
 def write(services: Services, call: Call) -> None:
     job = _begin(services, call.run)
     if job is None:
         return
-    writer = writer_of(job.artifact.artifact_type)
+    writer = KINDS[job.artifact.artifact_type].writer
     brief = preferences.for_writer(services.memory, job.artifact, writer.child, job.brief)
     try:
         _store(services, call.run, job, services.children.call(writer, brief))
@@ -79,19 +80,19 @@ def record_failure(services: Services, call: Call) -> None:
 
 def _begin(services: Services, run: runs.Run) -> Job | None:
     with services.db.transaction() as tx:
-        locked = Locked.by_run(tx, run, WRITING_LEASE_SECONDS)
+        locked = LockedArtifact.by_run(tx, run, WRITING_LEASE_SECONDS)
         if NEXT.get(locked.artifact.stage) != "write":
             return None
         if locked.artifact.status == "revision_requested":
-            locked.move("start_revising", "being revised", source="orchestrator")
+            locked.move("start_revising", "being revised")
         artifact = locked.artifact
         _tell(locked, "started", "Revising" if artifact.version else "Drafting")
-        in_force = decisions.in_force(tx, artifact.project_id)
+        in_force = decisions.in_force(tx, artifact.access)
         return Job(
             artifact,
-            writing_brief(tx, locked.session, artifact, in_force),
+            writing_brief(tx, artifact, in_force),
             [each.decision_id for each in in_force],
-            projects.last_decision(tx, artifact.project_id),
+            projects.last_number(tx, artifact.access, "decision_num"),
         )
 
 
@@ -105,12 +106,12 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
     with services.db.autocommit() as tx:
         text = NewText.of(tx, job.artifact, job.artifact.title, content)
     with services.db.transaction() as tx:
-        locked = Locked.by_run(tx, run)
+        locked = LockedArtifact.by_run(tx, run)
         if locked.artifact.version != text.follows or not _being_written(locked):
             raise Overtaken("This step was delivered twice, and the other has finished.")
         _record_result(locked, "completed", writing.change_summary)
-        child = writer_of(job.artifact.artifact_type).child
-        owner = Owner(run.user_id, run.session_id, agent=child)
+        child = KINDS[job.artifact.artifact_type].writer.child
+        owner = Owner(run.user_id, locked.artifact.own_session_id, agent=child)
         preferences.keep_notes(tx, owner, writing.store_context)
         locked.add_version(
             "finish_writing",
@@ -125,36 +126,36 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
 
 def _fail(services: Services, run: runs.Run, cause: str) -> None:
     with services.db.transaction() as tx:
-        locked = Locked.by_run(tx, run)
+        locked = LockedArtifact.by_run(tx, run)
         if locked.artifact.status == "revision_requested":
-            locked.move("start_revising", "being revised", source="orchestrator")
+            locked.move("start_revising", "being revised")
         if _being_written(locked):
             _record_result(locked, "failed", cause)
             error = f"{cause} Request changes to try again, or edit the text yourself."
-            locked.move("fail_writing", "the writer failed", source="child_agent", error=error)
+            locked.move("fail_writing", "the writer failed", error=error)
             _tell(locked, "failed", cause)
 
 
-def _being_written(locked: Locked) -> bool:
+def _being_written(locked: LockedArtifact) -> bool:
     return locked.artifact.stage in lifecycle.RULES["finish_writing"].sources
 
 
-def _record_result(locked: Locked, status: StepStatus, outcome: str) -> None:
+def _record_result(locked: LockedArtifact, status: StepStatus, outcome: str) -> None:
     artifact = locked.artifact
     step = artifact.plan_step if artifact.version == 0 else None
-    entry = NewEntry(
-        entry_type="child_agent_result",
+    locked.log(
+        "result",
+        "child_agent_result",
+        f"{artifact.title}: {outcome}",
         source="child_agent",
-        child_agent=writer_of(artifact.artifact_type).child,
-        summary=f"{artifact.title}: {outcome}",
+        child_agent=KINDS[artifact.artifact_type].writer.child,
         payload=StepMoved(step_id=step, status=status, outcome_summary=outcome) if step else Note(),
     )
-    locked.log(entry)
 
 
-def _tell(locked: Locked, status: str, detail: str) -> None:
+def _tell(locked: LockedArtifact, status: str, detail: str) -> None:
     artifact = locked.artifact
-    agent = writer_of(artifact.artifact_type).child
+    agent = KINDS[artifact.artifact_type].writer.child
     locked.tell(
         ChildEvent(agent=agent, status=status, detail=detail, artifact_id=artifact.artifact_id)
     )

@@ -11,8 +11,8 @@ from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound, Overtaken
-from whyledger.ledger import runs, sessions
-from whyledger.ledger.sessions import Session
+from whyledger.ledger import runs
+from whyledger.projects import projects
 from whyledger.services import Services
 
 
@@ -57,13 +57,14 @@ def by_name(steps: Mapping[str, Step]) -> Function:
 
 
 @contextmanager
-def held(services: Services, run: runs.Run) -> Iterator[tuple[Tx, Session, ArtifactRow]]:
-    """A transaction with the run's session and artifact locked, if it still has the work."""
+def held(services: Services, run: runs.Run) -> Iterator[tuple[Tx, ArtifactRow]]:
+    """A transaction with the run's project and artifact locked, if it still has the work."""
     with services.db.transaction() as tx:
-        session = sessions.lock(tx, run.user_id, run.session_id)
-        artifact = store.get(tx, run.user_id, run.subject_id, lock=True)
+        access = store.access_to(tx, run.user_id, run.subject_id)
+        projects.lock(tx, access.project_id)
+        artifact = store.get(tx, access, run.subject_id, lock=True)
         runs.hold(tx, run)
-        yield tx, session, artifact
+        yield tx, artifact
 
 
 def stop_waiting(services: Services, call: Call) -> None:

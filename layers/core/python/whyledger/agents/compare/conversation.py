@@ -18,6 +18,7 @@ from whyledger.db.user_rows import run_turn_owner
 from whyledger.errors import ModelFailed, Unavailable
 from whyledger.memory.backend import Backend
 from whyledger.memory.system import MemorySystem
+from whyledger.projects import projects
 from whyledger.sources.new_turns import Moment, Name, NewTurn
 
 _FOR_EVER_HOURS = 24 * 365 * 1000
@@ -41,12 +42,8 @@ class Conversation:
         owner = run_turn_owner(user_id)
         with backend.db.autocommit() as tx:
             # Any string is a session's id, so its hash is the key, and the name is for an export.
-            project_id = tx.value(
-                """INSERT INTO projects (user_id, name, name_key) VALUES (%s, %s, %s)
-                   ON CONFLICT (user_id, name_key) DO UPDATE SET name = excluded.name
-                   RETURNING project_id""",
-                (owner, f"run_turn {quote(session_id)}", _key(session_id)),
-            )
+            name = f"run_turn {quote(session_id)}"
+            project_id = projects.keyed(tx, owner, _key(session_id), name).project_id
         self._memory = MemorySystem(replace(backend, tuning=tuning), owner, project_id)
         self.agent = AGENTS[agent](self._memory)
 
@@ -137,10 +134,8 @@ class Conversation:
 
 def erase(tx: Tx, user_id: str, session_id: str | None) -> int:
     """Erase one of the user's conversations, or with no id all of them, and say how many."""
-    return tx.run(
-        "DELETE FROM projects WHERE user_id = %s AND name_key = coalesce(%s, name_key)",
-        (run_turn_owner(user_id), None if session_id is None else _key(session_id)),
-    )
+    key = None if session_id is None else _key(session_id)
+    return projects.delete_keyed(tx, run_turn_owner(user_id), key)
 
 
 def _key(session_id: str) -> str:

@@ -2,23 +2,14 @@
 
 from whyledger.actions import artifacts
 from whyledger.actions import research as research_actions
-from whyledger.actions.artifacts import NewArtifact, Verdict
-from whyledger.actions.briefs import writer_of
+from whyledger.actions.artifacts import NewArtifact, Remarks
 from whyledger.agents.orchestrator.replies import Reply, quoting
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.artifacts.store import ArtifactRow, PublishTarget
+from whyledger.artifacts.kinds import KINDS
+from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import RESEARCH, ArtifactType, Research
 from whyledger.errors import ChildFailed, Unavailable
 from whyledger.ledger import queue
-
-TARGETS: dict[ArtifactType, PublishTarget] = {
-    "prd": "confluence",
-    "technical_spec": "confluence",
-    "research_summary": "confluence",
-    "user_stories": "jira",
-    "epic": "jira",
-    "general": "none",
-}
 
 
 def draft(
@@ -31,11 +22,11 @@ def draft(
     new = NewArtifact(
         artifact_type=artifact_type,
         title=title,
-        publish_target=TARGETS[artifact_type],
+        publish_target=KINDS[artifact_type].target,
         instructions=instructions,
     )
-    row = artifacts.create(turn.tx, turn.user_id, turn.session_id, new, plan_step=plan_step)
-    turn.agent = writer_of(artifact_type).child
+    row = artifacts.create(turn.tx, turn.actor(), new, plan_step=plan_step)
+    turn.agent = KINDS[artifact_type].writer.child
     turn.milestone = "A draft was started"
     how = (
         "" if turn.services.settings.has_model else " With no model, it is the template filled in."
@@ -44,9 +35,9 @@ def draft(
 
 
 def revise(turn: Turn, artifact: ArtifactRow, feedback: str) -> Reply:
-    verdict = Verdict(action="request_revision", feedback=feedback)
-    artifacts.review(turn.tx, turn.user_id, artifact.artifact_id, verdict)
-    turn.agent = writer_of(artifact.artifact_type).child
+    remarks = Remarks(version=artifact.version, feedback=feedback)
+    artifacts.send_back(turn.tx, turn.actor(), artifact.artifact_id, "request_revision", remarks)
+    turn.agent = KINDS[artifact.artifact_type].writer.child
     return quoting("Revising “{}”. The new version comes to you for review.", artifact.title)
 
 

@@ -26,6 +26,7 @@ _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.Record: lambda turn, action: decision_replies.record(turn, action, invite_reason=True),
     options.Replace: decision_replies.replace,
     options.Retract: decision_replies.retract,
+    options.Restore: decision_replies.restore,
     options.Undo: decision_replies.undo,
     options.GiveReason: decision_replies.give_reason,
     options.SkipReason: decision_replies.skip_reason,

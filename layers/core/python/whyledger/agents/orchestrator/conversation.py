@@ -19,11 +19,12 @@ from whyledger.agents.orchestrator.tools.ledger import LedgerTools
 from whyledger.agents.orchestrator.tools.preferences import TurnPreferences
 from whyledger.agents.orchestrator.tools.toolbox import Receipts, Toolbox
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.answers.session_views import context_of
 from whyledger.context.prompt import Prompt, PromptRequest, assemble
 from whyledger.context.records import Given
 from whyledger.context.tuning import Tuning
 from whyledger.errors import ModelFailed, Unavailable
-from whyledger.ledger import events, queue
+from whyledger.ledger import events, queue, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.events import TextEvent
 from whyledger.ledger.queue import Offer
@@ -67,9 +68,12 @@ def _prompt(turn: Turn, allowed: Allowance, waiting: Decision | None) -> Prompt:
     if waiting:
         why, about = "the last reply asked for its reason", {"ref": waiting.ref}
         notes.append(Item("awaiting_reason", waiting.summary, why, str(waiting.decision_id), about))
+    with turn.services.db.transaction() as tx:
+        session = sessions.get(tx, turn.user_id, turn.session_id)
+        context = context_of(tx, session)
     asking = PromptRequest(
-        turn.user_id,
-        turn.session_id,
+        session,
+        context,
         turn.claimed.turn_number,
         turn.claimed.text,
         _instructions(),

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from whyledger.actions import decisions as actions
-from whyledger.actions.decisions import NewDecision
+from whyledger.actions.decisions import Amendment, NewDecision
 from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.options import (
     Decline,
     GiveReason,
     Record,
     Replace,
+    Restore,
     Retract,
     SkipReason,
     Undo,
@@ -19,15 +20,16 @@ from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoti
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import decisions, journal, plans, questions, queue
+from whyledger.ledger import decisions, project_ledger, questions, queue
 from whyledger.ledger.decisions import Decision, DecisionRef
-from whyledger.ledger.entries import Changed, EntrySource, Options
+from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.queue import Offer
+from whyledger.projects.access import access_to
 
 
 def checked(proposal: Record) -> NewDecision:
     fields = proposal.model_dump(include=set(NewDecision.model_fields), exclude_none=True)
-    return NewDecision.model_validate(fields)
+    return NewDecision.model_validate(fields | {"rejected_options": proposal.alternatives})
 
 
 def record(
@@ -44,16 +46,7 @@ def record(
     """
     new = checked(proposal)
     alike = [] if new.supersedes else turn.memory.resembling(new.summary)
-    offered = proposal.alternatives
-    decision = actions.record(
-        turn.tx,
-        turn.user_id,
-        turn.session_id,
-        new,
-        source=source,
-        options=Options(presented=offered, selected=proposal.summary) if offered else None,
-        turn_id=turn.turn_id,
-    )
+    decision = actions.record(turn.tx, turn.actor(source), new)
     reply = _receipt(decision).left_to_card() + _settle(turn, proposal.answers, decision)
     reply += _ask_if_it_replaces(decision, alike)
     if new.supersedes:
@@ -65,73 +58,71 @@ def record(
             else _note_no_reason(decision).left_to_card()
         )
     if source != "user" or new.supersedes:
-        reply += _undo_offer(decision).left_to_card()
+        reply += offering(
+            [Offer(f"Undo {decision.ref}", Undo(decision_id=decision.decision_id))]
+        ).left_to_card()
     return reply
 
 
 def replace(turn: Turn, action: Replace) -> Reply:
-    new = actions.replace(
-        turn.tx,
-        turn.user_id,
-        action.decision_id,
-        action.old_id,
-        session_id=turn.session_id,
-        turn_id=turn.turn_id,
-    )
-    old = decisions.get(turn.tx, turn.user_id, action.old_id)
+    new = actions.replace(turn.tx, turn.actor(), action.decision_id, action.old_id)
+    old = decisions.get(turn.tx, turn.access, action.old_id)
     said = quoting("**{}** now replaces {}: {}", new.ref, old.ref, old.summary)
     return said + staleness.caused_by(turn, action.old_id)
 
 
 def retract(turn: Turn, action: Retract) -> Reply:
-    old = actions.retract(
-        turn.tx, turn.user_id, action.decision_id, session_id=turn.session_id, turn_id=turn.turn_id
-    )
+    old = actions.retract(turn.tx, turn.actor(), action.decision_id, action.reasoning)
     said = quoting("Retracted **{}**: {}", old.ref, old.summary)
-    return said + staleness.caused_by(turn, old.decision_id) + _undo_offer(old)
+    way_back = Offer(f"Undo retracting {old.ref}", Restore(decision_id=old.decision_id))
+    return said + staleness.caused_by(turn, old.decision_id) + offering([way_back])
+
+
+def restore(turn: Turn, action: Restore) -> Reply:
+    back = actions.restore(turn.tx, turn.actor(), action.decision_id, action.reasoning)
+    stale = [staleness.caused_by(turn, old.decision_id) for old in back.replaces]
+    return _back_in_force(back) + joined(stale)
 
 
 def undo(turn: Turn, action: Undo) -> Reply:
-    before = decisions.get(turn.tx, turn.user_id, action.decision_id)
-    if before.status != action.status:
-        raise Conflict(f"{before.ref} has changed since this was offered.")
-    actions.undo(
-        turn.tx, turn.user_id, action.decision_id, session_id=turn.session_id, turn_id=turn.turn_id
-    )
+    before = decisions.get(turn.tx, turn.access, action.decision_id)
     if before.status == "retracted":
-        return _back_in_force(before)
+        raise Conflict(f"{before.ref} has changed since this was offered.")
+    actions.withdraw(turn.tx, turn.actor(), action.decision_id, action.reasoning)
     said = quoting("Undid **{}**: {}", before.ref, before.summary)
     said += joined(map(_back_in_force, before.replaces))
-    return said + staleness.caused_by(turn, before.decision_id)
+    way_back = Offer(f"Put {before.ref} back in force", Restore(decision_id=before.decision_id))
+    return said + staleness.caused_by(turn, before.decision_id) + offering([way_back])
 
 
 def give_reason(turn: Turn, action: GiveReason) -> Reply:
-    decision = actions.amend(turn.tx, turn.user_id, action.decision_id, reasoning=action.reasoning)
+    amendment = Amendment(reasoning=action.reasoning)
+    decision = actions.amend(turn.tx, turn.actor(), action.decision_id, amendment)
     if decision.reasoning is None:
         return quoting("**{}** now has no recorded reason.", decision.ref)
     return quoting("Recorded the reason for **{}**: {}", decision.ref, decision.reasoning)
 
 
 def skip_reason(turn: Turn, action: SkipReason) -> Reply:
-    return _note_no_reason(decisions.get(turn.tx, turn.user_id, action.decision_id))
+    return _note_no_reason(decisions.get(turn.tx, turn.access, action.decision_id))
 
 
 def awaiting_reason(turn: Turn, tx: Tx) -> Decision | None:
     """The decision whose reason the last reply asked for."""
     offered = queue.on_offer(tx, turn.session_id, turn.claimed.turn_number - 1)
     asked = [SkipReason(**each).decision_id for each in offered if each["do"] == "skip_reason"]
-    found = decisions.by_ids(tx, turn.user_id, asked) if asked else []
+    if not asked:
+        return None
+    found = decisions.by_ids(tx, access_to(tx, turn.user_id, turn.project_id), asked)
     return next((each for each in found if each.status == "active" and not each.reasoning), None)
 
 
 def last_changed(turn: Turn) -> Decision:
     """The latest decision that this session recorded and that stands, or that it retracted."""
-    entries = journal.query(turn.tx, turn.session(), types=["decision", "constraint"])
-    for entry in reversed(entries):
-        recorded = isinstance(entry.payload, Changed) and entry.entry_id in entry.payload.in_force
-        decision_id = entry.entry_id if recorded else entry.related_entries[0]
-        decision = decisions.get(turn.tx, turn.user_id, decision_id)
-        if decision.status == ("active" if recorded else "retracted"):
+    leaves = {"recorded": "active", "retracted": "retracted"}
+    for step in project_ledger.latest_in(turn.tx, turn.access, turn.session_id, leaves):
+        decision = decisions.get(turn.tx, turn.access, step.subject_id)
+        if decision.status == leaves[step.action]:
             return decision
     raise NotFound("This session has no recent decision. Name one, such as `D-7`.")
 
@@ -149,12 +140,10 @@ def _back_in_force(decision: DecisionRef) -> Reply:
 
 
 def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
-    still_open = questions.open_in(turn.tx, turn.project_id) if question_id else []
+    still_open = questions.open_in(turn.tx, turn.access) if question_id else []
     if question_id is None or all(each.question_id != question_id for each in still_open):
         return Reply()
-    question = plans.resolve_question(
-        turn.tx, turn.user_id, turn.session_id, question_id, decision.ref, turn_id=turn.turn_id
-    )
+    question = questions.resolve(turn.tx, turn.actor(), question_id, decision.ref)
     return Reply(f"That resolves {question.ref}.")
 
 
@@ -188,9 +177,3 @@ def _invite_reason(turn: Turn, decision: Decision, suggestion: str | None) -> Re
 def _note_no_reason(decision: Decision) -> Reply:
     said = Reply(f"No reason was given. `/because {decision.ref} …` adds one at any time.")
     return said.shown_as("No reason was given. You can add one on its card at any time.")
-
-
-def _undo_offer(decision: Decision) -> Reply:
-    what = "retracting " if decision.status == "retracted" else ""
-    action = Undo(decision_id=decision.decision_id, status=decision.status)
-    return offering([Offer(f"Undo {what}{decision.ref}", action)])

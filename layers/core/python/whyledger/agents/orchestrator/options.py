@@ -1,11 +1,11 @@
-"""What a guided option does when it is picked. These are stored: add, and never reshape one."""
+"""What a guided option does when it is picked. Reshaping one needs a migration."""
 
 from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from whyledger.ledger.decisions import Kind, Status
+from whyledger.ledger.decisions import Kind
 
 
 class Record(BaseModel):
@@ -31,13 +31,21 @@ class Replace(BaseModel):
 class Retract(BaseModel):
     do: Literal["retract"] = "retract"
     decision_id: UUID
+    reasoning: str | None = None
+
+
+class Restore(BaseModel):
+    do: Literal["restore"] = "restore"
+    decision_id: UUID
+    reasoning: str | None = None
 
 
 class Undo(BaseModel):
+    """Take a recording back. A late click never takes back a retraction instead."""
+
     do: Literal["undo"] = "undo"
     decision_id: UUID
-    status: Status = "active"
-    """Its status when this was offered, so that a late click cannot undo something else."""
+    reasoning: str | None = None
 
 
 class GiveReason(BaseModel):
@@ -104,6 +112,7 @@ Action = Annotated[
     Record
     | Replace
     | Retract
+    | Restore
     | Undo
     | GiveReason
     | SkipReason

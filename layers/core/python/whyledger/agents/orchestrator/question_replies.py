@@ -7,7 +7,7 @@ from whyledger.agents.orchestrator.options import Ask, Decline, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, quoting
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Invalid, NotFound
-from whyledger.ledger import plans, questions
+from whyledger.ledger import questions
 from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.questions import Question
 from whyledger.ledger.queue import Choice, Offer
@@ -19,28 +19,18 @@ MOST_ALTERNATIVES = 8
 def ask(turn: Turn, action: Ask, source: EntrySource = "user") -> Reply:
     if not 0 < len(action.text) <= SUMMARY_CHARS:
         raise Invalid(f"A question has from 1 to {SUMMARY_CHARS:,} characters.")
-    question = plans.open_question(
-        turn.tx, turn.user_id, turn.session_id, action.text, source=source, turn_id=turn.turn_id
-    )
+    question = questions.ask(turn.tx, turn.actor(source), action.text)
     return quoting("Opened question **{}**: {}", question.ref, question.text)
 
 
 def resolve(turn: Turn, action: Resolve, source: EntrySource = "user") -> Reply:
-    question = plans.resolve_question(
-        turn.tx,
-        turn.user_id,
-        turn.session_id,
-        action.question_id,
-        action.answer,
-        source=source,
-        turn_id=turn.turn_id,
-    )
+    question = questions.resolve(turn.tx, turn.actor(source), action.question_id, action.answer)
     reply = quoting("Resolved **{}**: {}", question.ref, question.text)
     return reply + quoting("Answer: {}", action.answer) if action.answer else reply
 
 
 def open_by_ref(turn: Turn, ref: str) -> Question:
-    for question in questions.open_in(turn.tx, turn.project_id):
+    for question in questions.open_in(turn.tx, turn.access):
         if question.ref == ref:
             return question
     raise NotFound(f"This project has no open question {ref}.")

@@ -8,7 +8,6 @@ from whyledger.agents.orchestrator.replies import Reply, joined, quoting
 from whyledger.agents.orchestrator.syntax import shortened
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.selection import query_for
-from whyledger.db.database import Tx
 from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.search.words import key_terms, terms
@@ -18,14 +17,14 @@ def why(turn: Turn, asked: str) -> Reply:
     """By reference, or by words."""
     leading, _ = references.split("D", asked, optional=True)
     if ref := leading or next(iter(references.find("D", asked)), None):
-        return account_of(turn.tx, decisions.by_ref(turn.tx, turn.project_id, ref))
+        return account_of(turn, decisions.by_ref(turn.tx, turn.access, ref))
     found = turn.memory.decisions_about(query_for(asked), limit=3)
     found = _with_retracted(turn, asked, found)
     if not found:
         nothing = "Nothing is recorded about that in this project."
         return Reply(f"{nothing} `/decisions` lists what is.").shown_as(nothing)
     related = Reply("Also related:") + listed(found[1:]) if found[1:] else Reply()
-    return account_of(turn.tx, found[0]) + related
+    return account_of(turn, found[0]) + related
 
 
 def _with_retracted(turn: Turn, asked: str, in_force: list[Decision]) -> list[Decision]:
@@ -35,15 +34,15 @@ def _with_retracted(turn: Turn, asked: str, in_force: list[Decision]) -> list[De
     def shared(decision: Decision) -> int:
         return len(wanted.intersection(terms(decision.summary)))
 
-    best = max(decisions.retracted(turn.tx, turn.project_id), key=shared, default=None)
+    best = max(decisions.retracted(turn.tx, turn.access), key=shared, default=None)
     to_beat = max([len(wanted) / 3, *map(shared, in_force)])
     return [best, *in_force] if best and shared(best) > to_beat else in_force
 
 
-def account_of(tx: Tx, decision: Decision) -> Reply:
+def account_of(turn: Turn, decision: Decision) -> Reply:
     if decision.status == "erased":
         return Reply(f"{decision.ref} was erased with its session, and its reason with it.")
-    family = decisions.history(tx, decision)
+    family = decisions.history(turn.tx, turn.access, decision.decision_id)
     facts = [_reason(decision), f"Decided on {_day(decision.decided_at)}"]
     if decision.rejected_options:
         facts.append(f"Turned down: {'; '.join(decision.rejected_options)}")

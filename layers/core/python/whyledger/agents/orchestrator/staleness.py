@@ -10,22 +10,13 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
 from whyledger.artifacts import basis, store
+from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
-from whyledger.delegation.briefs import ArtifactType
 from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.queue import Offer
 from whyledger.publishing.publications import Publication
 
-# A PRD and its stories often share a title.
-_KINDS: dict[ArtifactType, str] = {
-    "prd": "PRD",
-    "technical_spec": "spec",
-    "user_stories": "stories",
-    "research_summary": "research",
-    "epic": "epic",
-    "general": "document",
-}
 _STATUSES = {
     "review": "in review",
     "revision_requested": "revising",
@@ -35,16 +26,16 @@ _STATUSES = {
 
 def caused_by(turn: Turn, decision_id: UUID) -> Reply:
     """What has gone stale now that this decision has left force."""
-    resting = artifact_views.impact(turn.tx, turn.user_id, decision_id)
+    resting = artifact_views.impact(turn.tx, turn.access, decision_id)
     stale = [each for each in resting if each.stale]
     if not stale:
         return Reply()
-    ref = decisions.get(turn.tx, turn.user_id, decision_id).ref
+    ref = decisions.get(turn.tx, turn.access, decision_id).ref
     return Reply(f"Now stale, because {ref} has changed:") + _listed(stale)
 
 
 def resting_on(turn: Turn, decision: Decision) -> Reply:
-    resting = artifact_views.impact(turn.tx, turn.user_id, decision.decision_id)
+    resting = artifact_views.impact(turn.tx, turn.access, decision.decision_id)
     if not resting:
         return Reply(f"No document, page or issue rests on {decision.ref}.")
     heading = quoting("Resting on **{}** ({}):", decision.ref, shortened(decision.summary, 120))
@@ -53,16 +44,15 @@ def resting_on(turn: Turn, decision: Decision) -> Reply:
 
 def in_project(turn: Turn) -> Reply:
     """Every artifact that is behind the decisions."""
-    ids = store.ids_in(turn.tx, turn.project_id)
-    stale, newer = basis.stale(turn.tx, ids), basis.newer(turn.tx, ids)
+    rows = store.all_in(turn.tx, turn.access)
+    stale, newer = basis.stale(turn.tx, rows), basis.newer(turn.tx, rows)
     lines = []
-    for artifact_id in ids:
-        behind = [f"{each.ref} has changed" for each in stale[artifact_id]]
-        behind += [f"{each.ref} is newer" for each in newer[artifact_id]]
+    for row in rows:
+        behind = [f"{each.ref} has changed" for each in stale[row.artifact_id]]
+        behind += [f"{each.ref} is newer" for each in newer[row.artifact_id]]
         if behind:
-            row = store.get(turn.tx, turn.user_id, artifact_id)
             line = quoting(
-                "- “{}” ({}): {}", row.title, _KINDS[row.artifact_type], ", ".join(behind)
+                "- “{}” ({}): {}", row.title, KINDS[row.artifact_type].word, ", ".join(behind)
             )
             lines.append(line + _offers(row))
     if not lines:
@@ -72,7 +62,7 @@ def in_project(turn: Turn) -> Reply:
 
 def refresh(turn: Turn, action: Refresh) -> Reply:
     row = artifacts.refresh(
-        turn.tx, turn.user_id, action.artifact_id, action.action, action.version
+        turn.tx, turn.actor(), action.artifact_id, action.action, action.version
     )
     if action.action == "keep":
         return quoting("Noted that “{}” still holds.", row.title)
@@ -84,7 +74,7 @@ def refresh(turn: Turn, action: Refresh) -> Reply:
 def _listed(resting: list[Impact]) -> Reply:
     lines = []
     for each in resting:
-        kind, status = _KINDS[each.artifact_type], _STATUSES.get(each.status, each.status)
+        kind, status = KINDS[each.artifact_type].word, _STATUSES.get(each.status, each.status)
         lines.append(quoting("- “{}” ({}, {}, version {})", each.title, kind, status, each.version))
         if each.sections:
             lines.append(quoting("  - Sections: {}", "; ".join(each.sections)))
@@ -101,7 +91,7 @@ def _published(item: Publication) -> Reply:
 
 
 def _offers(artifact: Impact | ArtifactFacts) -> Reply:
-    name = f"“{shortened(artifact.title, 60)}” ({_KINDS[artifact.artifact_type]})"
+    name = f"“{shortened(artifact.title, 60)}” ({KINDS[artifact.artifact_type].word})"
     revise = Refresh(artifact_id=artifact.artifact_id, version=artifact.version, action="revise")
     keep = revise.model_copy(update={"action": "keep"})
     return offering([Offer(f"Refresh {name}", revise), Offer(f"{name} still holds", keep)])

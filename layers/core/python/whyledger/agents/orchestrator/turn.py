@@ -9,11 +9,14 @@ from whyledger.agents.orchestrator.outages import Backoff
 from whyledger.context.records import Given, TurnAnalysis
 from whyledger.db.database import Tx
 from whyledger.ledger import events, queue, sessions
+from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.events import Event
+from whyledger.ledger.project_ledger import Actor
 from whyledger.ledger.queue import ClaimedTurn, Lease
 from whyledger.ledger.sessions import Session
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
+from whyledger.projects.access import Access, access_to
 from whyledger.services import Services
 
 
@@ -35,6 +38,7 @@ class Turn:
     """These three become the turn's record."""
     _step: ExitStack = field(default_factory=ExitStack)
     _tx: Tx | None = None
+    _access: Access | None = None
 
     @property
     def user_id(self) -> str:
@@ -68,7 +72,7 @@ class Turn:
             with self._step:
                 yield
         finally:
-            self._tx = None
+            self._tx = self._access = None
 
     @property
     def tx(self) -> Tx:
@@ -78,6 +82,16 @@ class Turn:
                 lambda: self._step.enter_context(queue.fenced(self.services.db, self.lease))
             )
         return self._tx
+
+    @property
+    def access(self) -> Access:
+        """Asked for again in each step, so that a turn cannot outlast its user's membership."""
+        if self._access is None:
+            self._access = access_to(self.tx, self.user_id, self.project_id)
+        return self._access
+
+    def actor(self, source: EntrySource = "user") -> Actor:
+        return Actor(self.access, self.session_id, self.turn_id, source)
 
     def session(self) -> Session:
         return sessions.get(self.tx, self.user_id, self.session_id)

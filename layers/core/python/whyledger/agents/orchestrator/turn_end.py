@@ -50,7 +50,7 @@ def start_promotion(db: Database, lease: Lease) -> None:
     """If this is lost in a crash, the next one promotes the same entries, or the session's end."""
     with db.transaction() as tx:
         session = sessions.lock(tx, lease.user_id, lease.session_id)
-        runs.wake(tx, "promotion", session, session.session_id)
+        runs.wake(tx, "promotion", session.access(tx), session.session_id)
 
 
 def _record(turn: Turn) -> None:

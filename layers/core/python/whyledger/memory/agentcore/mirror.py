@@ -14,7 +14,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from whyledger.db import outbox
 from whyledger.db.database import Database
 from whyledger.errors import NotFound, Unavailable
-from whyledger.ledger import working_context
+from whyledger.ledger import journal, sessions
 from whyledger.memory.agentcore import learned, store
 from whyledger.memory.agentcore.client import AgentCoreMemory
 from whyledger.memory.agentcore.hooks import Recall, Review, Sync
@@ -70,12 +70,13 @@ class Mirror:
         user_id = message.user_id
         try:
             with self.db.transaction() as tx:
-                session, context = working_context.current(tx, user_id, message.session_id)
+                session = sessions.get(tx, user_id, message.session_id)
+                intent = journal.replay(tx, session).intent
                 if not settings.get(tx, user_id).long_term:
                     return
         except NotFound:
             return
-        query = " ".join(filter(None, [session.project, session.title, context.intent]))
+        query = " ".join(filter(None, [session.project, session.title, intent]))
         search, namespace = self.memory.search, self.memory.namespace
         with self._alone(user_id):
             records = search(namespace(user_id, session.project_id), query, 15, 0.5)

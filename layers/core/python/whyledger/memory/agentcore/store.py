@@ -12,7 +12,8 @@ LAG_SECONDS = 300
 _LASTING = """lasting AS (
     SELECT decision_id AS entry_id, project_id, decided_at AS at, 'D-' || number AS ref,
            concat_ws(E'\\nReason: ', summary, reasoning) AS text
-    FROM decisions WHERE user_id = %(user)s AND status = 'active'
+    FROM decisions JOIN project_members USING (project_id)
+    WHERE user_id = %(user)s AND status = 'active'
     UNION ALL SELECT entry_id, s.project_id, timestamp, NULL, summary
     FROM sessions s JOIN session_ledger USING (session_id) JOIN memory_items ON item_id = entry_id
     WHERE user_id = %(user)s AND entry_type = 'research_finding')"""
@@ -181,7 +182,7 @@ def recalled(tx: Tx, user_id: str, session_id: UUID) -> list[LongTermRecord]:
 
 
 def users(tx: Tx) -> list[str]:
-    return tx.values("SELECT DISTINCT user_id FROM projects")
+    return tx.values("SELECT DISTINCT user_id FROM project_members")
 
 
 def users_to_purge(tx: Tx, unless_queued: str) -> list[str]:

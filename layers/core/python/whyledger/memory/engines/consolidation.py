@@ -21,6 +21,7 @@ from whyledger.memory.tiers import graph
 from whyledger.memory.tiers.graph import Edge
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.projects.access import access_to
 from whyledger.search import quotation, wording
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -67,7 +68,7 @@ def run(backend: Backend, job: Job) -> None:
             )
             store.add(tx, "consolidation", Place(job.user_id, job.project_id), [episode])
             store.mark_digested(tx, episode.derived_from)
-            graph.add(tx, job.project_id, [*_recorded_edges(tx, job.user_id, facts), *edges])
+            graph.add(tx, job.project_id, [*_recorded_edges(tx, job, facts), *edges])
         jobs.settle(tx, job, more=bool(facts) and _left_over(tx, job.project_id, began))
 
 
@@ -140,10 +141,10 @@ def _summarise(backend: Backend, job: Job, facts: list[MemoryItem]) -> tuple[str
     return backend.ask(job.user_id, "consolidate", block("facts", *listed), Episode, check)
 
 
-def _recorded_edges(tx: Tx, user_id: str, facts: list[MemoryItem]) -> Iterator[Edge]:
+def _recorded_edges(tx: Tx, job: Job, facts: list[MemoryItem]) -> Iterator[Edge]:
     """The relations that the ledger states, which need no model."""
     texts = {fact.id: fact.text for fact in facts}
-    for decision in decisions.by_ids(tx, user_id, texts):
+    for decision in decisions.by_ids(tx, access_to(tx, job.user_id, job.project_id), texts):
         ends = {
             "concerns": [decision.scope] if decision.scope != "general" else [],
             "replaces": [old.ref for old in decision.replaces],

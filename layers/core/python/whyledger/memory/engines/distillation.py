@@ -20,6 +20,7 @@ from whyledger.memory.items import KnowledgeType, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import lineage
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.projects.access import access_to
 from whyledger.search import wording
 
 _DECISIONS_PER_SUMMARY = 10
@@ -43,7 +44,11 @@ def run(backend: Backend, job: Job) -> None:
     # In a transaction of its own, so that a failing model does not hold the rules back.
     with backend.db.transaction() as tx:
         catch_up.of_project(tx, tuning, job.user_id, job.project_id)
-        quotations = list(_from_ledger(job.project_id, decisions.in_force(tx, job.project_id)))
+        quotations = list(
+            _from_ledger(
+                job.project_id, decisions.in_force(tx, access_to(tx, job.user_id, job.project_id))
+            )
+        )
         _replace(tx, job, _made_by(tx, tuning, job, "ledger"), quotations)
         episodes = _episodes(tx, tuning, job.project_id)
     lessons = _learn(backend, job, episodes) if episodes and backend.has_model else None

@@ -15,6 +15,7 @@ from whyledger.memory.engines.extraction import READING_CHARS
 from whyledger.memory.engines.jobs import Job
 from whyledger.memory.proposals import Candidate
 from whyledger.models.prompt_text import block, quoted
+from whyledger.projects.access import access_to
 
 _DECISIONS_SHOWN = 50
 
@@ -32,7 +33,9 @@ def run(backend: Backend, job: Job) -> None:
     found_in: proposals.FoundIn = "review" if kind == "review" else "edit"
     with backend.db.autocommit() as tx:
         words = _feedback(tx, int(number)) if kind == "review" else _added(tx, artifact_id, number)
-        recorded = decisions.in_force(tx, job.project_id)[-_DECISIONS_SHOWN:]
+        recorded = decisions.in_force(tx, access_to(tx, job.user_id, job.project_id))[
+            -_DECISIONS_SHOWN:
+        ]
     known = block("recorded", *(quoted("decision", each.summary) for each in recorded))
     found: list[Candidate] = []
     for start in range(0, len(words), READING_CHARS):

@@ -29,20 +29,24 @@ def forget(tx: Tx, tuning: Tuning, user_id: str, item_id: UUID) -> None:
     agentcore.changed(tx, user_id)
 
 
-def erase_session(tx: Tx, session: Session) -> None:
-    """Call with the project locked, before the session's row is deleted."""
-    own = tx.values("SELECT item_id FROM search_items WHERE session_id = %s", (session.session_id,))
+def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
+    """Call with the project locked, before the session and that much of its work are deleted."""
+    own = tx.values(
+        """SELECT item_id FROM search_items WHERE session_id = %s
+           UNION SELECT item_id FROM memory_items WHERE tier <> 'L1' AND origin_id = ANY(%s)""",
+        (session.session_id, list(map(str, work_ids))),
+    )
     _remove(tx, session.user_id, session.project_id, own)
-    redaction.withdraw_news(tx, session)
+    if work_ids:
+        redaction.withdraw_news(tx, session)
     # A cached answer may echo a question of this session, and a proposal one of its decisions.
     tx.run("DELETE FROM memory_syntheses WHERE project_id = %s", (session.project_id,))
     tx.run(
         """WITH confirmed AS (
-               DELETE FROM memory_proposals WHERE decision_id IN (
-                   SELECT decision_id FROM decisions WHERE session_id = %s)
+               DELETE FROM memory_proposals WHERE decision_id = ANY(%s)
                RETURNING proposal_id, project_id)
            INSERT INTO memory_tombstones SELECT * FROM confirmed ON CONFLICT DO NOTHING""",
-        (session.session_id,),
+        (work_ids,),
     )
 
 

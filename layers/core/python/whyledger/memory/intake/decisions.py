@@ -19,7 +19,6 @@ from whyledger.search import wording
 @dataclass(frozen=True)
 class _Changed:
     decision_id: UUID
-    session_id: UUID
     number: int
     kind: Kind
     summary: str
@@ -34,7 +33,7 @@ class _Changed:
 
 def take_in(tx: Tx, tuning: Tuning, user_id: str, project_id: UUID, since: int) -> None:
     rows = tx.rows(
-        """SELECT decision_id, session_id, number, kind, summary, reasoning, status, superseded_by,
+        """SELECT decision_id, number, kind, summary, reasoning, status, superseded_by,
                in_force, decided_at,
                (SELECT text FROM search_items WHERE item_id = decision_id) AS known_text
            FROM decisions WHERE project_id = %s AND change_num > %s ORDER BY number""",
@@ -54,15 +53,14 @@ def take_in(tx: Tx, tuning: Tuning, user_id: str, project_id: UUID, since: int) 
 
 
 def _store_wording(tx: Tx, user_id: str, project_id: UUID, decisions: list[_Changed]) -> None:
-    by_session: dict[UUID, list[NewItem]] = {}
+    items = []
     for decision in decisions:
         fact = _fact(project_id, decision)
         if fact.text != decision.known_text:
-            by_session.setdefault(decision.session_id, []).append(fact)
+            items.append(fact)
             if decision.known_text is not None:
                 lineage.reworded(tx, user_id, project_id, fact.item_id)
-    for session_id, items in by_session.items():
-        store.add(tx, "memory", Place(user_id, project_id, session_id), items)
+    store.add(tx, "memory", Place(user_id, project_id), items)
 
 
 def _fact(project_id: UUID, decision: _Changed) -> NewItem:

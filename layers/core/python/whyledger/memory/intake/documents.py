@@ -15,7 +15,6 @@ from whyledger.search import store as index
 
 class _Changed(BaseModel):
     artifact_id: UUID
-    session_id: UUID
     status: str
     version: int
     title: str
@@ -29,7 +28,7 @@ class _Changed(BaseModel):
 def take_in(tx: Tx, user_id: str, project_id: UUID, since: int) -> None:
     changed = tx.all(
         _Changed,
-        """SELECT a.artifact_id, a.session_id, a.status, a.version, v.title, v.created_at,
+        """SELECT a.artifact_id, a.status, a.version, v.title, v.created_at,
                CASE WHEN a.version IS DISTINCT FROM m.version THEN v.content END AS content,
                coalesce(m.version, 0) AS seen_version, coalesce(m.review_id, 0) AS seen_review
            FROM artifacts a JOIN artifact_versions v USING (artifact_id, version)
@@ -38,7 +37,7 @@ def take_in(tx: Tx, user_id: str, project_id: UUID, since: int) -> None:
         (project_id, since),
     )
     for artifact in changed:
-        place = Place(user_id, project_id, artifact.session_id)
+        place = Place(user_id, project_id)
         if artifact.status == "rejected":
             _replace_passages(tx, place, artifact, [])
         elif artifact.content is not None:

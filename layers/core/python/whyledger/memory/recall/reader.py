@@ -25,6 +25,7 @@ from whyledger.memory.items import (
 )
 from whyledger.memory.recall import block, tier_search
 from whyledger.memory.tiers import access, facts, graph, turns
+from whyledger.projects.access import access_to
 from whyledger.search.items import RELATED, SIMILAR
 from whyledger.search.words import worded_alike
 
@@ -221,6 +222,6 @@ class MemoryReader:
         if not related:
             return []
         with self.backend.db.autocommit() as tx:
-            known = decisions.by_ids(tx, self.user_id, list(related))
+            known = decisions.by_ids(tx, access_to(tx, self.user_id, self._project), list(related))
         held = {each.decision_id: each for each in known if each.status == "active"}
         return [(held[key], relevance) for key, relevance in related.items() if key in held]

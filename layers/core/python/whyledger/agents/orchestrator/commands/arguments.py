@@ -21,4 +21,4 @@ def named_decision(turn: Turn, text: str) -> tuple[Decision, str]:
     ref, rest = references.split("D", text)
     if ref is None:
         raise Misused("Name the decision by its reference, which `/decisions` shows.")
-    return decisions.by_ref(turn.tx, turn.project_id, ref), rest
+    return decisions.by_ref(turn.tx, turn.access, ref), rest

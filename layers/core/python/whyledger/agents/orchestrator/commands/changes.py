@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from whyledger import references
 from whyledger.actions import decisions as decision_actions
-from whyledger.agents.orchestrator import decision_replies, question_replies, reasons
+from whyledger.actions.decisions import Amendment
+from whyledger.agents.orchestrator import decision_replies, question_replies, reasons, staleness
 from whyledger.agents.orchestrator.commands.arguments import Misused, named_decision, needed
-from whyledger.agents.orchestrator.options import GiveReason, Record, Retract, Undo
+from whyledger.agents.orchestrator.options import GiveReason, Record, Restore, Retract, Undo
 from whyledger.agents.orchestrator.replies import Reply
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.ledger import decision_log
 from whyledger.ledger.decisions import Kind
 
 _BETWEEN_ALTERNATIVES = re.compile(r"(?<!\\)\|")
@@ -37,11 +39,10 @@ def amend(turn: Turn, text: str) -> Reply:
     old, rest = named_decision(turn, text)
     summary, reason = split_reason(rest)
     needed(summary or reason or "", "the new wording or the new reason")
-    summary = decision_replies.checked(Record(summary=summary or old.summary)).summary
-    new = decision_actions.amend(
-        turn.tx, turn.user_id, old.decision_id, summary=summary, reasoning=reason
-    )
-    return Reply("Amended; nothing goes stale.") + reasons.account_of(turn.tx, new)
+    amendment = Amendment(summary=summary or None, reasoning=reason)
+    new = decision_actions.amend(turn.tx, turn.actor(), old.decision_id, amendment)
+    account = reasons.account_of(turn, new)
+    return Reply("Amended.") + account + staleness.caused_by(turn, new.decision_id)
 
 
 def because(turn: Turn, text: str) -> Reply:
@@ -56,16 +57,28 @@ def because(turn: Turn, text: str) -> Reply:
 
 
 def retract(turn: Turn, text: str) -> Reply:
-    return decision_replies.retract(
-        turn, Retract(decision_id=named_decision(turn, text)[0].decision_id)
-    )
+    decision, rest = named_decision(turn, text)
+    action = Retract(decision_id=decision.decision_id, reasoning=_reason_in(rest))
+    return decision_replies.retract(turn, action)
+
+
+def restore(turn: Turn, text: str) -> Reply:
+    decision, rest = named_decision(turn, text)
+    action = Restore(decision_id=decision.decision_id, reasoning=_reason_in(rest))
+    return decision_replies.restore(turn, action)
 
 
 def undo(turn: Turn, text: str) -> Reply:
-    decision = named_decision(turn, text)[0] if text else decision_replies.last_changed(turn)
-    return decision_replies.undo(
-        turn, Undo(decision_id=decision.decision_id, status=decision.status)
-    )
+    if text:
+        decision, rest = named_decision(turn, text)
+        is_retraction = decision_log.was_last_retracted(turn.tx, turn.access, decision.decision_id)
+    else:
+        decision, rest = decision_replies.last_changed(turn), ""
+        is_retraction = decision.status == "retracted"
+    if is_retraction:
+        return restore(turn, text or decision.ref)
+    action = Undo(decision_id=decision.decision_id, reasoning=_reason_in(rest))
+    return decision_replies.undo(turn, action)
 
 
 def choose(turn: Turn, text: str) -> Reply:
@@ -74,3 +87,9 @@ def choose(turn: Turn, text: str) -> Reply:
         raise Misused("Put `|` between the alternatives.")
     choice = question_replies.choice_between(alternatives, Record(summary=""))
     return Reply("Which one? The others are kept as the options you turned down.", (choice,))
+
+
+def _reason_in(rest: str) -> str | None:
+    """All that follows the reference is the reason, with or without its `because`."""
+    before, after = split_reason(rest)
+    return rest if before else after

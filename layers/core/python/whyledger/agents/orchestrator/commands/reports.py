@@ -5,8 +5,9 @@ from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.answers.session_views import context_of
 from whyledger.context.selection import query_for
-from whyledger.ledger import decisions, working_context
+from whyledger.ledger import decisions
 
 LISTED_DECISIONS = 100
 RECALLED_ITEMS = 5
@@ -39,7 +40,7 @@ def impact(turn: Turn, text: str) -> Reply:
 
 
 def in_force(turn: Turn, _: str) -> Reply:
-    every = decisions.in_force(turn.tx, turn.project_id)
+    every = decisions.in_force(turn.tx, turn.access)
     if not every:
         return Reply("No decision is in force in this project yet. `/decide` records one.")
     shown = every[-LISTED_DECISIONS:]
@@ -52,5 +53,5 @@ def refresh(turn: Turn, _: str) -> Reply:
 
 
 def status(turn: Turn, _: str) -> Reply:
-    context = working_context.current(turn.tx, turn.user_id, turn.session_id)[1]
+    context = context_of(turn.tx, turn.session())
     return joined(quoting("{}", line) for line in recap(context).split("\n"))

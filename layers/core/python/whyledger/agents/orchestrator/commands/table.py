@@ -53,11 +53,14 @@ COMMANDS = {
         ),
         Command("/because D-7 Y", "give a decision its reason", changes.because),
         Command("/change D-7 X because Y", "replace a decision", changes.change),
-        Command("/amend D-7 X because Y", "reword one, making nothing stale", changes.amend),
-        Command("/retract D-7", "withdraw one, with nothing in its place", changes.retract),
+        Command("/amend D-7 X because Y", "reword one, or its reason", changes.amend),
+        Command(
+            "/retract D-7 because Y", "withdraw one, with nothing in its place", changes.retract
+        ),
         Command(
             "/undo D-7", "take back a decision or a retraction; alone, the latest", changes.undo
         ),
+        Command("/restore D-7", "put a retracted or undone one back in force", changes.restore),
         Command("/why X", "the recorded reason, by `D-7` or by words", reports.why),
         Command("/recall X", "search what was said and imported in this project", reports.recall),
         Command("/impact D-7", "the documents, pages and issues that rest on it", reports.impact),

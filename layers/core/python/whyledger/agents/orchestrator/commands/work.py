@@ -7,18 +7,11 @@ from whyledger.agents.orchestrator.options import Ask, Prefer, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting
 from whyledger.agents.orchestrator.syntax import shortened, split_reason
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.delegation.briefs import ArtifactType
+from whyledger.artifacts.kinds import KINDS, type_called
 from whyledger.errors import Invalid
 from whyledger.ledger import plans, questions
 from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
-
-DRAFTS: dict[str, tuple[ArtifactType, str]] = {
-    "prd": ("prd", "PRD"),
-    "spec": ("technical_spec", "technical spec"),
-    "stories": ("user_stories", "stories"),
-    "epic": ("epic", "epic"),
-}
 
 
 def question(turn: Turn, text: str) -> Reply:
@@ -27,7 +20,7 @@ def question(turn: Turn, text: str) -> Reply:
 
 def resolve(turn: Turn, text: str) -> Reply:
     ref, answer = references.split("Q", text)
-    still_open = questions.open_in(turn.tx, turn.project_id)
+    still_open = questions.open_in(turn.tx, turn.access)
     named = [question_replies.open_by_ref(turn, ref)] if ref else still_open
     actions = [Resolve(question_id=each.question_id, answer=answer or None) for each in named]
     if not actions:
@@ -50,10 +43,12 @@ def research(turn: Turn, text: str) -> Reply:
 def draft(turn: Turn, text: str) -> Reply:
     first_line, _, instructions = text.partition("\n")
     kind, *words = first_line.split() or [""]
-    if not (found := DRAFTS.get(kind.lower().rstrip(":,"))):
+    if not (found := type_called(kind.lower().rstrip(":,"))):
         raise Misused("Say what kind of document to draft.")
-    title = " ".join(words) or shortened(f"{turn.session().project} {found[1]}", TITLE_CHARS)
-    return child_tasks.draft(turn, found[0], title, instructions.strip() or None)
+    title = " ".join(words) or shortened(
+        f"{turn.session().project} {KINDS[found].word}", TITLE_CHARS
+    )
+    return child_tasks.draft(turn, found, title, instructions.strip() or None)
 
 
 def prefer(turn: Turn, text: str) -> Reply:

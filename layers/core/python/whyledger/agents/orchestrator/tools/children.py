@@ -85,7 +85,7 @@ class ChildTools(Toolbox):
 
     def _artifact(self, artifact_id: str) -> ArtifactRow:
         turn = self.turn
-        for known in store.ids_in(turn.tx, turn.project_id):
-            if str(known) == artifact_id.strip().lower():
-                return store.get(turn.tx, turn.user_id, known)
+        for known in store.all_in(turn.tx, turn.access):
+            if str(known.artifact_id) == artifact_id.strip().lower():
+                return known
         raise NotFound("This project has no artifact with that id.")

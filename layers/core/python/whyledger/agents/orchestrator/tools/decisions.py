@@ -188,7 +188,7 @@ class DecisionTools(Toolbox):
         return self.wrote(what=("clarification", new.summary))
 
     def _in_force(self, ref: str) -> Decision:
-        decision = decisions.by_ref(self.turn.tx, self.turn.project_id, ref)
+        decision = decisions.by_ref(self.turn.tx, self.turn.access, ref)
         if decision.status != "active":
             raise Conflict(f"{decision.ref} is {decision.status}. Call why for what is in force.")
         return decision

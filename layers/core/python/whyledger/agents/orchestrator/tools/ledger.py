@@ -8,6 +8,7 @@ from whyledger import references
 from whyledger.actions.sessions import checkpoint
 from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
+from whyledger.answers.session_views import context_of
 from whyledger.context import contents, prompt
 from whyledger.context.tuning import Tuning
 from whyledger.errors import Invalid
@@ -40,7 +41,7 @@ class LedgerTools(Toolbox):
         """
         items = [
             Item(each.kind, each.summary, "", about={"ref": each.ref})
-            for each in decisions.in_force(self.turn.tx, self.turn.project_id)
+            for each in decisions.in_force(self.turn.tx, self.turn.access)
             if references.number_in(each.ref) > after
         ]
         return bounded("in_force", items, "Call again with after.")
@@ -53,7 +54,7 @@ class LedgerTools(Toolbox):
         Args:
             ref: The decision, such as D-7.
         """
-        decision = decisions.by_ref(self.turn.tx, self.turn.project_id, ref)
+        decision = decisions.by_ref(self.turn.tx, self.turn.access, ref)
         return bounded("impact", [Item("list", staleness.resting_on(self.turn, decision).text, "")])
 
     @tool
@@ -96,7 +97,8 @@ class LedgerTools(Toolbox):
     def load_stm_snapshot(self) -> str:
         """Load the working context as of now: the plan, what is in force, questions, artifacts."""
         turn = self.turn
-        session, context = working_context.current(turn.tx, turn.user_id, turn.session_id)
+        session = turn.session()
+        context = context_of(turn.tx, session)
         in_force = prompt.working_block(Layout("text"), Tuning.load(), context, "", set(), {})
         return f"{bounded('session', contents.active_session(session, context))}\n{in_force.text}"
 

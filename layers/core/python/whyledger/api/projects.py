@@ -1,0 +1,51 @@
+"""Projects."""
+
+from uuid import UUID
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.api_gateway import Router
+from pydantic import BaseModel
+
+from whyledger.actions import erasure
+from whyledger.api.request import Cursor, Limit, current
+from whyledger.db.paging import Page, Window
+from whyledger.limits import Title
+from whyledger.projects import projects
+from whyledger.projects.access import access_to
+from whyledger.projects.projects import Project
+
+router = Router()
+
+
+class Named(BaseModel):
+    name: Title
+
+
+@router.get("/api/projects", summary="List projects")
+def list_projects(cursor: Cursor = None, limit: Limit = 100) -> Page[Project]:
+    request = current()
+    with request.reading() as tx:
+        return projects.list_for(tx, request.user_id, Window(cursor, limit))
+
+
+@router.post("/api/projects", summary="Make a project", status_code=201)
+def create_project(body: Named) -> Project:
+    request = current()
+    return request.once(
+        Project, lambda tx: projects.get(tx, projects.create(tx, request.user_id, body.name))
+    )
+
+
+@router.put("/api/projects/<project_id>", summary="Rename a project")
+def rename_project(project_id: UUID, body: Named) -> Project:
+    request = current()
+    with request.transaction() as tx:
+        return projects.rename(tx, access_to(tx, request.user_id, project_id), body.name)
+
+
+@router.delete("/api/projects/<project_id>", summary="Erase a project whole", status_code=204)
+def erase_project(project_id: UUID, confirm: bool = False) -> Response[None]:
+    request = current()
+    with request.transaction() as tx:
+        erasure.erase_project(tx, access_to(tx, request.user_id, project_id), confirm=confirm)
+    return Response(204)

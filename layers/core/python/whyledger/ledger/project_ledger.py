@@ -1,0 +1,129 @@
+"""A project's own ledger: every step of its decisions, questions and artifacts."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from whyledger.db.database import Tx, jsonb
+from whyledger.ledger import events, journal, sessions
+from whyledger.ledger.entries import EntrySource, NewEntry
+from whyledger.ledger.events import Event
+from whyledger.projects import projects
+from whyledger.projects.access import Access, Role
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who acts in a project, and in which of their sessions and turns, if in any."""
+
+    access: Access
+    session_id: UUID | None = None
+    turn_id: UUID | None = None
+    source: EntrySource = "user"
+
+
+class NewStep(NewEntry):
+    subject_id: UUID
+    """The decision, question or artifact."""
+    action: str
+    effective_at: datetime | None = None
+    """By default, now."""
+
+
+class Step(NewStep):
+    effective_at: datetime
+    timestamp: datetime
+    acted_by: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """One change to a project, which stays locked until the commit.
+
+    `origin` is the session in which the thing that changes was made. If the actor is in no
+    session, that one hears of the change.
+    """
+
+    tx: Tx
+    actor: Actor
+    number: int
+    """Stamped on the rows that change, which is how memory finds them."""
+
+    @classmethod
+    def begin(cls, tx: Tx, actor: Actor, role: Role = "editor") -> "Change":
+        actor.access.require(role)
+        return cls(tx, actor, projects.next_number(tx, actor.access, "change_num"))
+
+    @property
+    def access(self) -> Access:
+        return self.actor.access
+
+    def log(self, new: NewStep, origin: UUID | None = None) -> Step:
+        """Append a step, and name it by id in the session's ledger."""
+        if "source" not in new.model_fields_set:
+            new.source = self.actor.source
+        step = self.tx.one(
+            Step,
+            """INSERT INTO project_ledger (
+                   entry_id, project_id, timestamp, effective_at, acted_by, session_id, subject_id,
+                   action, entry_type, scope, summary, reasoning, raw_options, jira_keys,
+                   related_entries, child_agent, source)
+               SELECT %(entry_id)s, %(project)s, now, coalesce(%(effective_at)s, now), %(user)s,
+                   %(session)s, %(subject_id)s, %(action)s, %(entry_type)s, %(scope)s, %(summary)s,
+                   %(reasoning)s, %(raw_options)s, %(jira_keys)s, %(related_entries)s,
+                   %(child_agent)s, %(source)s
+               FROM clock_timestamp() AS now RETURNING *""",
+            vars(new)
+            | {
+                "project": self.access.project_id,
+                "user": self.access.user_id,
+                "session": self.actor.session_id,
+                "raw_options": new.raw_options and jsonb(new.raw_options),
+            },
+        )
+        if session_id := self.actor.session_id or origin:
+            named = new.model_dump(
+                include={"entry_id", "entry_type", "source", "artifact_ids", "payload"}
+            )
+            journal.append(self.tx, session_id, NewEntry(**named, summary=""))
+        return step
+
+    def show(self, event: Event, origin: UUID | None = None) -> None:
+        """Show the event in one session."""
+        if session_id := self.actor.session_id or origin:
+            events.emit(self.tx, session_id, event, self.actor.turn_id)
+
+    def announce(self, event: Event, origin: UUID | None) -> None:
+        """Show the event in the origin, and in the session that the actor is working in."""
+        current = self.actor.session_id or sessions.current_in(self.tx, self.access, but=origin)
+        for session_id in dict.fromkeys(filter(None, [origin, current])):
+            events.emit(self.tx, session_id, event)
+
+
+def steps_of(tx: Tx, access: Access, subject_ids: Collection[UUID]) -> list[Step]:
+    return tx.all(
+        Step,
+        """SELECT * FROM project_ledger WHERE subject_id = ANY(%s) AND project_id = %s
+           ORDER BY position""",
+        (list(subject_ids), access.project_id),
+    )
+
+
+def latest_in(tx: Tx, access: Access, session_id: UUID, actions: Collection[str]) -> list[Step]:
+    """The last steps of these kinds that were taken in a session, newest first."""
+    return tx.all(
+        Step,
+        """SELECT * FROM project_ledger
+           WHERE session_id = %s AND project_id = %s AND action = ANY(%s)
+           ORDER BY position DESC LIMIT %s""",
+        (session_id, access.project_id, list(actions), journal.QUERY_LIMIT),
+    )
+
+
+def erase(change: Change, subject_ids: Collection[UUID]) -> None:
+    """The database allows this only once the subjects themselves are erased."""
+    change.tx.run(
+        "DELETE FROM project_ledger WHERE subject_id = ANY(%s) AND project_id = %s",
+        (list(subject_ids), change.access.project_id),
+    )
