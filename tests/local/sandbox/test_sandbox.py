@@ -93,6 +93,13 @@ def test_an_update_needs_the_next_version_and_detaches_comments(sandbox):
         {"description": doc(node("blockquote", node("heading", text("x"), level=1)))},
         {"description": doc(node("taskList", node("taskItem", state="TODO"), localId="1"))},
         {"description": doc(node("bulletList"))},
+        {"description": doc(node("panel", node("paragraph"), panelType="caution"))},
+        {
+            "description": doc(
+                node("blockquote", node("panel", node("paragraph"), panelType="info"))
+            )
+        },
+        {"description": doc(node("paragraph", text("x", "subsup")))},
         {"description": doc(node("paragraph", text("x" * 33_000)))},
     ],
 )

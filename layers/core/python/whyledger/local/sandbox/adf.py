@@ -27,6 +27,7 @@ _CHILDREN = {
 }
 _MAY_BE_EMPTY = {"doc", "paragraph", "heading", "codeBlock", "taskItem", "tableRow"}
 _NEEDED_ATTRS = {"heading": {"level"}, "taskList": {"localId"}, "taskItem": {"localId", "state"}}
+_PANELS = {"info", "note", "tip", "warning", "error", "success", "custom"}
 _MARKS = {"strong": "strong", "em": "em", "code": "code", "strike": "s", "underline": "u"}
 _TAGS = {
     "paragraph": "p",
@@ -62,8 +63,11 @@ def _is_valid(node: Any, allowed: set[str]) -> bool:
             and marks.keys() <= {*_MARKS, "link", "subsup", "textColor"}
             and ("code" not in marks or marks.keys() <= {"code", "link"})
             and ("link" not in marks or isinstance(marks["link"]["attrs"]["href"], str))
+            and ("subsup" not in marks or marks["subsup"]["attrs"]["type"] in ("sub", "sup"))
         )
     if kind == "heading" and node["attrs"]["level"] not in range(1, 7):
+        return False
+    if kind == "panel" and node["attrs"]["panelType"] not in _PANELS:
         return False
     if not children:
         return kind in _MAY_BE_EMPTY or kind not in _CHILDREN
@@ -79,6 +83,9 @@ def to_html(node: Any) -> str:
             for mark in node.get("marks", []):
                 if mark["type"] == "link":
                     text = link(mark["attrs"]["href"], text)
+                elif mark["type"] == "subsup":
+                    shift = "sub" if mark["attrs"]["type"] == "sub" else "sup"
+                    text = f"<{shift}>{text}</{shift}>"
                 elif tag := _MARKS.get(mark["type"]):
                     text = f"<{tag}>{text}</{tag}>"
             return text
@@ -88,6 +95,8 @@ def to_html(node: Any) -> str:
             return "<hr>"
         case "heading":
             return f"<h{attrs['level']:.0f}>{inner}</h{attrs['level']:.0f}>"
+        case "panel":
+            return f'<div class="panel {escape(attrs["panelType"])}">{inner}</div>'
         case "orderedList":
             return f'<ol start="{escape(str(attrs.get("order", 1)))}">{inner}</ol>'
         case "taskItem":

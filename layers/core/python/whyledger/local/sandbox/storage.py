@@ -13,6 +13,7 @@ _SHOWN = re.compile(
 )
 _AS = {"{ac}task-list": "ul", "{ac}plain-text-body": "pre"}
 _HIDDEN = {"{ac}parameter", "{ac}task-id", "{ac}task-uuid", "{ac}task-status"}
+_PANELS = {"info": "info", "tip": "success", "note": "warning", "warning": "error"}
 _ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(\w+);", re.DOTALL)
 
 
@@ -23,11 +24,31 @@ def parse(body: str) -> Element:
         return f"&#{name2codepoint[found[1]]};" if found[1] in name2codepoint else found[0]
 
     try:
-        return ElementTree.fromstring(
+        page = ElementTree.fromstring(
             f'<page xmlns:ac="ac" xmlns:ri="ri">{_ENTITY.sub(numbered, body)}</page>'
         )
     except ElementTree.ParseError as error:
         raise Refusal(400, f"Error parsing xhtml: {error}") from error
+    for macro in page.iter("{ac}structured-macro"):
+        if problem := _problem(macro):
+            raise Refusal(400, f"Error parsing xhtml: {problem}")
+    return page
+
+
+def _problem(macro: Element) -> str | None:
+    """Confluence would show these as errors on the page, or lose their text."""
+    name = macro.get("{ac}name")
+    if not name:
+        return "a macro has no ac:name"
+    if name == "anchor" and not _anchor_name(macro):
+        return "an anchor macro has no name"
+    if name in _PANELS and macro.find("{ac}rich-text-body") is None:
+        return f"the {name} macro has no ac:rich-text-body"
+    return None
+
+
+def _anchor_name(macro: Element) -> str:
+    return macro.findtext("{ac}parameter[@{ac}name='']") or ""
 
 
 def link(url: str, label_html: str) -> str:
@@ -36,16 +57,28 @@ def link(url: str, label_html: str) -> str:
     return f'<a href="{escape(url)}" rel="noreferrer">{label_html}</a>'
 
 
-def to_html(element: Element) -> str:
+def to_html(page: Element) -> str:
+    """As in Confluence, a typed `id` is dropped, so a link can reach only an anchor macro."""
+    headings = [element for element in page.iter() if re.fullmatch("h[1-6]", element.tag)]
+    return _html(page, {heading: f"heading:{n}" for n, heading in enumerate(headings, 1)})
+
+
+def _html(element: Element, headings: dict[Element, str]) -> str:
     if element.tag in _HIDDEN:
         return ""
     inner = escape(element.text or "")
-    inner += "".join(to_html(child) + escape(child.tail or "") for child in element)
+    inner += "".join(_html(child, headings) + escape(child.tail or "") for child in element)
     match tag := _AS.get(element.tag, element.tag):
         case "br" | "hr":
             return f"<{tag}>"
         case "a":
             return link(element.get("href", ""), inner)
+        case "{ac}link" if (anchor := element.get("{ac}anchor")) and element.find(
+            "{ri}page"
+        ) is None:
+            return f'<a href="#{escape(anchor)}">{inner or escape(anchor)}</a>'
+        case "{ac}structured-macro":
+            return _macro(element, inner, headings)
         case "{ri}url":
             url = element.get("{ri}value", "")
             return link(url, f"Image: {escape(url)}")
@@ -56,4 +89,25 @@ def to_html(element: Element) -> str:
             return f'<ol start="{escape(element.get("start", "1"))}">{inner}</ol>'
         case "span" if "line-through" in element.get("style", ""):
             return f"<s>{inner}</s>"
+        case _ if element in headings:
+            return f'<{tag} id="{headings[element]}">{inner}</{tag}>'
     return f"<{tag}>{inner}</{tag}>" if _SHOWN.fullmatch(tag) else inner
+
+
+def _macro(macro: Element, inner: str, headings: dict[Element, str]) -> str:
+    match name := macro.get("{ac}name", ""):
+        case "anchor":
+            return f'<span id="{escape(_anchor_name(macro))}"></span>'
+        case "toc":
+            entries = "".join(
+                f'<li class="{heading.tag}"><a href="#{place}">{escape(_words(heading))}</a></li>'
+                for heading, place in headings.items()
+            )
+            return f'<ul class="contents">{entries}</ul>'
+    return f'<div class="panel {_PANELS[name]}">{inner}</div>' if name in _PANELS else inner
+
+
+def _words(element: Element) -> str:
+    if element.tag in _HIDDEN:
+        return ""
+    return (element.text or "") + "".join(_words(child) + (child.tail or "") for child in element)
