@@ -2,10 +2,11 @@ import { Square, SquareCheck } from "lucide-react";
 import { createElement, Fragment, type ReactNode } from "react";
 import { Outside } from "../ui/Outside";
 import { Cited } from "./Cited";
+import { Jump } from "./Jump";
 import { splitAtMarks } from "./marks";
 import { type Element, type Node, textOf } from "./tree";
 
-const PLAIN = /^(p|div|section|blockquote|ul|thead|tbody|tr|th|td|strong|em|del|s)$/;
+const PLAIN = /^(p|div|section|blockquote|ul|thead|tbody|tr|th|td|strong|em|del|s|sup)$/;
 
 /** Gives the element for a part of the text that carries a line number. */
 export type AtLine = (line: number, source: Element, children: ReactNode[]) => ReactNode;
@@ -31,12 +32,24 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
   if (atLine && attrs["data-line"]) return atLine(Number(attrs["data-line"]), node, children);
   if (PLAIN.test(tag)) return wrap(tag, { className: /center|right/.exec(attrs.style ?? "")?.[0] });
   // The screen's own title is the only h1.
-  if (/^h[1-6]$/.test(tag)) return wrap(`h${Math.min(Number(tag[1]) + 1, 6)}`, { className: tag });
+  if (/^h[1-6]$/.test(tag)) {
+    const name = `h${Math.min(Number(tag[1]) + 1, 6)}`;
+    return wrap(name, { className: tag, "data-anchor": attrs.id, tabIndex: -1 });
+  }
   switch (tag) {
     case "br":
     case "hr":
       return createElement(tag);
+    case "anchor":
+      return <span data-anchor={attrs.name} tabIndex={-1} />;
+    case "contents":
+      return wrap("ul", { className: "contents" });
+    case "panel":
+      return wrap("div", { className: `callout ${attrs.tone}`, role: "note" });
     case "a":
+      if (attrs.href?.startsWith("#")) {
+        return <Jump anchor={attrs.href.slice(1)}>{wrap(Fragment)}</Jump>;
+      }
       return (
         <Outside href={attrs.href} bare>
           {wrap(Fragment)}
@@ -62,7 +75,7 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
         </div>
       );
     case "li": {
-      if (!attrs["data-checked"]) return wrap("li");
+      if (!attrs["data-checked"]) return wrap("li", { "data-level": attrs.level });
       const done = attrs["data-checked"] === "true";
       const Box = done ? SquareCheck : Square;
       return (

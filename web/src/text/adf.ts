@@ -26,6 +26,14 @@ const TAGS: Record<string, string> = {
   strike: "del",
   code: "code",
   link: "a",
+  subsup: "sup",
+};
+const TONES: Record<string, string> = {
+  info: "note",
+  success: "tip",
+  note: "important",
+  warning: "important",
+  error: "caution",
 };
 
 function convert({ type = "", text = "", attrs = {}, marks = [], content = [] }: Adf): Node {
@@ -38,6 +46,8 @@ function convert({ type = "", text = "", attrs = {}, marks = [], content = [] }:
       );
     case "heading":
       return element(`h${attrs.level}`, children);
+    case "panel":
+      return element("panel", children, { tone: TONES[String(attrs.panelType)] });
     case "table":
       return element("table", [element("tbody", children)]);
     case "taskItem":

@@ -1,4 +1,12 @@
-import { element, type Node } from "./tree";
+import { element, type Node, textOf } from "./tree";
+
+const TONES: Record<string, string> = {
+  info: "note",
+  tip: "tip",
+  note: "important",
+  warning: "caution",
+};
+const HEADINGS = "h1, h2, h3, h4, h5, h6";
 
 const child = (parent: Element, name: string) =>
   [...parent.children].find((each) => each.tagName === name);
@@ -8,10 +16,29 @@ const childrenOf = (parent?: Element): Node[] =>
     each instanceof Element ? convert(each) : (each.textContent ?? ""),
   );
 
+function macro(node: Element): Node {
+  const name = node.getAttribute("ac:name") ?? "";
+  if (name === "anchor") return element("anchor", [], { name: node.textContent });
+  if (name === "toc") return contents(node.ownerDocument);
+  if (name === "code") return element("pre", childrenOf(child(node, "ac:plain-text-body")));
+  return element("panel", childrenOf(child(node, "ac:rich-text-body")), { tone: TONES[name] });
+}
+
+function contents(page: Document): Node {
+  const entries = [...page.querySelectorAll(HEADINGS)].map((heading) => {
+    const href = `#${heading.getAttribute("id")}`;
+    const link = element("a", [textOf(convert(heading))], { href });
+    return element("li", [link], { level: heading.tagName });
+  });
+  return element("contents", entries);
+}
+
 function convert(node: Element): Node {
   switch (node.tagName) {
     case "ac:structured-macro":
-      return element("pre", childrenOf(child(node, "ac:plain-text-body")));
+      return macro(node);
+    case "ac:link":
+      return element("a", childrenOf(node), { href: `#${node.getAttribute("ac:anchor")}` });
     case "ac:task-list":
       return element("ul", childrenOf(node));
     case "ac:task": {
@@ -34,5 +61,9 @@ function convert(node: Element): Node {
 /** Confluence's storage format. It is parsed as plain XML, in which nothing can run or load. */
 export function fromStorage(body: string): Node[] {
   const xml = `<page xmlns:ac="urn:ac" xmlns:ri="urn:ri">${body}</page>`;
-  return childrenOf(new DOMParser().parseFromString(xml, "application/xml").documentElement);
+  const page = new DOMParser().parseFromString(xml, "application/xml");
+  for (const [at, heading] of page.querySelectorAll(HEADINGS).entries()) {
+    heading.setAttribute("id", `heading:${at}`);
+  }
+  return childrenOf(page.documentElement);
 }
