@@ -22,7 +22,8 @@ KEEPS_LINE_NUMBERS = set(SAVED) - {"blank lines around", "double spaced"}
 _BLOCKS = {"paragraph", "bulletList", "orderedList", "codeBlock"}
 _INLINE = {"text", "hardBreak"}
 _CHILDREN = {
-    "doc": _BLOCKS | {"heading", "rule", "blockquote", "table", "taskList"},
+    "doc": _BLOCKS | {"heading", "rule", "blockquote", "table", "taskList", "panel"},
+    "panel": _BLOCKS | {"taskList"},
     "paragraph": _INLINE,
     "heading": _INLINE,
     "taskItem": _INLINE,

@@ -6,7 +6,7 @@ from itertools import count
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from tests.support.markdown import check_adf, description, page, preview, xml
+from tests.support.markdown import check_adf, description, nodes, page, preview, xml
 from whyledger.atlassian.page_text import storage_text
 from whyledger.documents.backlog.cleanup import tidied
 from whyledger.documents.backlog.reader import read_backlog
@@ -38,8 +38,14 @@ MARKUP = [
         "\n```\n",
         "---",
         "\t",
-        "<!--",
         "-->",
+        "[!NOTE]",
+        "\n<aside>\n",
+        "\n</aside>\n",
+        "\n[TOC]\n",
+        "[[#@]]",
+        "[@](#top)",
+        "<a id='a'></a>",
     ),
 ]
 BACKLOG = [
@@ -76,6 +82,21 @@ def test_both_renderers_give_valid_output_with_every_word_in_order(content):
     check_adf(adf)
     assert marked_words(storage) == marked_words(content)
     assert marked_words(adf_text(adf)) == marked_words(storage_text(storage))
+
+
+@FUZZ
+@given(
+    documents(st.lists(st.sampled_from([*MARKUP, *["\0"] * 9]), max_size=4).map(" ".join)),
+    st.sampled_from(["secret", "a | secret", "\n\nsecret\n", "\n```\nsecret\n", "`\n# secret"]),
+)
+def test_a_comment_is_sent_only_as_code(content, note):
+    content = content.replace("\0", f"<!-- {note} -->", 8)
+    if "\n" in note:  # Code that began above could end inside it.
+        content = re.sub(r"\n```\n(?!secret)|\t|(?<= ) {3,}|(?m:^ {4,})", " ", content)
+    for node in nodes(description(content)):
+        if node["type"] != "codeBlock":
+            for child in node.get("content", ()):
+                assert "secret" not in child.get("text", "") or {"type": "code"} in child["marks"]
 
 
 @FUZZ

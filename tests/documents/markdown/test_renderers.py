@@ -30,7 +30,6 @@ def shape(node):
         ("[a](javascript:go())", "<p>a</p>"),
         ("Next:\n3. a", '<p>Next:</p><ol start="3"><li><p>a</p></li></ol>'),
         ("We ship in\n2027. Or later", "<p>We ship in<br />2027. Or later</p>"),
-        ("a[^1]\n\n[^1]: Survey", "<p>a[^1]</p><p>[^1]: Survey</p>"),
         ("[[[[[[[[[a](http://b)", '<p>[[[[[[[[<a href="http://b">a</a></p>'),
         ("3. a", '<ol start="3"><li><p>a</p></li></ol>'),
         (
@@ -147,10 +146,10 @@ def test_deep_inline_nesting_keeps_its_words(opening, closing):
     assert "word" in storage_text(page(f"{opening * 100}word{closing * 100}"))
 
 
-def test_garbage_collection_goes_on_after_a_parse_is_refused():
-    with pytest.raises(Invalid):
-        parse(">" * 41 + "a")
-    assert gc.isenabled()
+def test_a_parse_leaves_the_garbage_collector_running():
+    before = sum(generation["collections"] for generation in gc.get_stats())
+    parse("- a *b*\n" * 2_000)
+    assert sum(generation["collections"] for generation in gc.get_stats()) > before + 5
 
 
 def test_a_small_table_cannot_ask_for_a_huge_one():

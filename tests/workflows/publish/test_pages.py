@@ -1,5 +1,6 @@
 from tests.support.pm import eventually
 from tests.support.publishing import PRD, states
+from whyledger.publishing import items
 
 REVISED = PRD.replace("Push only, no email.", "Push and email.")
 
@@ -24,6 +25,22 @@ def test_a_page_is_what_the_preview_showed_and_is_updated_in_place(pm, sandbox):
 
     assert pm.republish(prd, REVISED + "\n\n")["status"] == "published"
     assert len(sandbox.writes) == 2
+
+
+def test_a_page_that_an_earlier_release_rendered_is_updated_in_place(pm, sandbox, monkeypatch):
+    text = "Alerts go to the\nengineers. <!-- secret -->"
+    as_0_2_0_sent_it = "<p>Alerts go to the<br />engineers. &lt;!-- secret --&gt;</p>"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(items, "to_storage", lambda blocks: as_0_2_0_sent_it)
+        prd = pm.publish(pm.prd(text))
+    assert "secret" in sandbox.pages[0]["body"]
+
+    prd = pm.rewrite(prd, f"{text}\n")
+    assert pm.preview(prd)["items"][0]["change"] == "update"
+    assert pm.act(prd, "publish", 202)["status"] == "published"
+    [page] = sandbox.pages
+    assert (page["id"], page["version"]) == (prd["external_id"], 2)
+    assert page["body"].startswith("<p>Alerts go to the engineers.</p>")
 
 
 def test_a_page_whose_answers_are_lost_is_adopted_not_written_again(pm, sandbox):

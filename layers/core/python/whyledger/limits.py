@@ -18,10 +18,18 @@ TOP_K = 50
 QUEUED_TURNS = 20
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-# A terminal's colour and title codes, and any other control character that is not white space.
-_ESCAPE_CODE = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|(?!\s)[\x00-\x1f\x7f-\x9f]"
+_CONTROL = re.compile(
+    r"(?P<space>[\v\f\r\x85])"
+    # A terminal's colour and title codes, and what overrides the direction of text.
+    r"|(?P<unseen>\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+    r"|[\u202a-\u202e\u2066-\u2069])"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 )
+
+
+def without_controls(text: str, replacement: str = "\ufffd") -> str:
+    """Tabs and newlines stay. Word's line and page breaks become spaces."""
+    return _CONTROL.sub(lambda c: " " if c["space"] else "" if c["unseen"] else replacement, text)
 
 
 def storable(text: str) -> str:
@@ -38,8 +46,8 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _one_line(text: str) -> str:
-    return " ".join(_ESCAPE_CODE.sub("", text).split())
+def one_line(text: str) -> str:
+    return " ".join(without_controls(text, "").split())
 
 
 def storable_json(value: Any) -> Any:
@@ -57,7 +65,7 @@ Summary = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=SUMMARY_CHARS), _STORABLE, _NOT_BLANK
 ]
 Title = Annotated[
-    str, StringConstraints(max_length=TITLE_CHARS), _STORABLE, AfterValidator(_one_line), _NOT_BLANK
+    str, StringConstraints(max_length=TITLE_CHARS), _STORABLE, AfterValidator(one_line), _NOT_BLANK
 ]
 Content = Annotated[str, StringConstraints(max_length=ARTIFACT_CHARS), _STORABLE, _NOT_BLANK]
 CONTENT: TypeAdapter[str] = TypeAdapter(Content)

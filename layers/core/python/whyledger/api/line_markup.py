@@ -4,38 +4,43 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from whyledger.documents.markdown import tree
-from whyledger.documents.markdown.storage import to_storage
+from whyledger.documents.markdown.storage import StorageRenderer
+from whyledger.documents.markdown.wrapping import unwrapped
 
 
 def blocks_of(blocks: Sequence[tree.Block]) -> str:
-    return "".join(map(_block, blocks))
+    return _NumberedRenderer(blocks).page()
 
 
-def _block(block: tree.Block) -> str:
-    match block:
-        case tree.Paragraph():
-            lines = groupby(block.lines, lambda line: line.number)
-            parts = (_at(n, to_storage([tree.Paragraph(n, tuple(same))])) for n, same in lines)
-            return f"<section>{''.join(parts)}</section>"
-        case tree.Quote():
-            return f"<blockquote>{blocks_of(block.blocks)}</blockquote>"
-        case tree.ItemList():
-            items = "".join(map(_item, block.items))
-            if block.start is None:
-                return f"<ul>{items}</ul>"
-            return f'<ol start="{block.start}">{items}</ol>'
-        case tree.Table():
-            # Cells' text is escaped, so these are the rows' own tags.
-            head, *rows = to_storage([block]).split("<tr>")
-            numbered = zip(block.rows, rows, strict=True)
-            return head + "".join(f'<tr data-line="{row.line}">{rest}' for row, rest in numbered)
-        case _:
-            return _at(block.line, to_storage([block]))
+class _NumberedRenderer(StorageRenderer):
+    def top(self) -> str:
+        """The web page goes to the top for any anchor that it does not have."""
+        return ""
 
+    def block(self, block: tree.Block) -> str:
+        match block:
+            case tree.Paragraph():
+                parts = (
+                    _at(number, f"<p>{'<br />'.join(map(self.line, same))}</p>")
+                    for number, same in groupby(unwrapped(block.lines), lambda line: line.number)
+                )
+                return f"<section>{''.join(parts)}</section>"
+            case tree.ItemList():
+                items = "".join(map(self._item, block.items))
+                if block.start is None:
+                    return f"<ul>{items}</ul>"
+                return f'<ol start="{block.start}">{items}</ol>'
+            case tree.Heading() | tree.Code() | tree.Rule():
+                return _at(block.line, super().block(block))
+            case _:
+                return super().block(block)
 
-def _item(item: tree.ListItem) -> str:
-    task = "" if item.checked is None else f' data-checked="{str(item.checked).lower()}"'
-    return f"<li{task}>{blocks_of(item.blocks)}</li>"
+    def row(self, row: tree.Row, tag: str) -> str:
+        return f'<tr data-line="{row.line}">{super().row(row, tag).removeprefix("<tr>")}'
+
+    def _item(self, item: tree.ListItem) -> str:
+        task = "" if item.checked is None else f' data-checked="{str(item.checked).lower()}"'
+        return f"<li{task}>{self.blocks(item.blocks)}</li>"
 
 
 def _at(line: int, markup: str) -> str:

@@ -15,10 +15,11 @@ from whyledger.documents.backlog.tables import row_text
 from whyledger.documents.markdown.adf import to_adf
 from whyledger.documents.markdown.citations import appendix_lines, cited
 from whyledger.documents.markdown.flat import Unit, share, units
-from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.parse import parse, public_title
 from whyledger.documents.markdown.storage import to_storage
 from whyledger.documents.markdown.tree import (
     Block,
+    FrontMatter,
     Heading,
     ItemList,
     Paragraph,
@@ -56,6 +57,7 @@ def render(
     document = parse(content)
     warnings = list(document.warnings)
     if kind := sole_kind(artifact_type, publish_target):
+        title = public_title(title)
         blocks = _without_title(document.blocks, title)
         body = to_storage(blocks) if kind == "page" else to_adf(blocks)
         items = [Item(item_id=kind, kind=kind, title=title, body=body)]
@@ -69,6 +71,8 @@ def render(
 def _without_title(blocks: Sequence[Block], title: str) -> Sequence[Block]:
     """Confluence and Jira show the title themselves, so a first heading need not repeat it."""
     match blocks:
+        case [FrontMatter(), *rest]:
+            return _without_title(rest, title)
         case [Heading(level=1, lines=[line]), _, *_] if line.text.casefold() == title.casefold():
             return blocks if any(span.href or span.image for span in line.spans) else blocks[1:]
     return blocks

@@ -8,28 +8,47 @@ from whyledger.documents.markdown.tree import (
     Block,
     Cell,
     Code,
+    Contents,
+    Footnote,
+    FrontMatter,
     Heading,
     ItemList,
     Line,
+    ListItem,
     Paragraph,
     Quote,
     Row,
     Rule,
     Span,
     Table,
+    footnotes_of,
+    labelled,
+    lines_in,
     marked,
     runs,
 )
+from whyledger.documents.markdown.wrapping import unwrapped
 
 Node = dict[str, Any]
 
 _INLINE = {"text", "mention", "emoji", "status", "date", "inlineCard"}
+_PANELS = {
+    "note": "info",
+    "tip": "success",
+    "important": "note",
+    "warning": "warning",
+    "caution": "error",
+}
 _ALIGN = {"center": "center", "right": "end"}
 
 
 def to_adf(blocks: Sequence[Block]) -> Node:
     """Render blocks as an issue's description. The same blocks always give the same document."""
-    return {"version": 1, "type": "doc", "content": _Renderer().blocks(blocks, "doc")}
+    footnotes = footnotes_of(lines_in(blocks))
+    if footnotes:
+        items = tuple(ListItem(0, None, footnote.blocks) for footnote in footnotes)
+        blocks = [*blocks, Rule(0), ItemList(0, 1, items)]
+    return {"version": 1, "type": "doc", "content": _Renderer(footnotes).blocks(blocks, "doc")}
 
 
 def adf_text(node: Mapping[str, Any]) -> str:
@@ -52,7 +71,8 @@ def _node(kind: str, content: list[Node], **attrs: Any) -> Node:
 
 
 class _Renderer:
-    def __init__(self) -> None:
+    def __init__(self, footnotes: Mapping[Footnote, int]) -> None:
+        self._footnotes = footnotes
         self._ids = map(str, count(1))
 
     def blocks(self, blocks: Sequence[Block], parent: str) -> list[Node]:
@@ -62,27 +82,32 @@ class _Renderer:
         top = parent == "doc"
         match block:
             case Paragraph():
-                return [_paragraph(block.lines)]
+                return [self._paragraph(block.lines)]
             case Heading() if top:
-                return [_node("heading", _inline(block.lines), level=block.level)]
+                return [_node("heading", self._inline(block.lines), level=block.level)]
             case Heading():
-                return [_paragraph(marked(block.lines, "strong"))]
+                return [self._paragraph(marked(block.lines, "strong"))]
             case Code():
                 attrs = {"language": block.language} if block.language else {}
                 return [_node("codeBlock", [_text(block.text)] if block.text else [], **attrs)]
             case Rule():
                 return [{"type": "rule"}] if top else []
+            case Contents() | FrontMatter():
+                return []
+            case Quote() if top and block.alert:
+                content = self.blocks(labelled(block), "panel") or [self._paragraph(())]
+                return [_node("panel", content, panelType=_PANELS[block.alert.tone])]
             case Quote() if top:
                 content = self.blocks(block.blocks, "blockquote")
-                return [_node("blockquote", content or [_paragraph(())])]
+                return [_node("blockquote", content or [self._paragraph(())])]
             case Quote():
-                return self.blocks(block.blocks, parent)
+                return self.blocks(labelled(block), parent)
             case ItemList():
                 return [self._list(run, parent) for run in runs(block)]
             case Table() if top:
-                return [_node("table", [_row(row, not i) for i, row in enumerate(block.rows)])]
+                return [_node("table", [self._row(row, not i) for i, row in enumerate(block.rows)])]
             case Table():
-                return [_flat_row(row, not i) for i, row in enumerate(block.rows)]
+                return [self._flat_row(row, not i) for i, row in enumerate(block.rows)]
 
     def _list(self, block: ItemList, parent: str) -> Node:
         if parent != "blockquote" and _only_tasks(block):
@@ -92,7 +117,7 @@ class _Renderer:
             content = self.blocks(item.blocks, "listItem")
             # Jira wants an item to begin with a paragraph, though its schema does not say so.
             if not content or content[0]["type"] != "paragraph":
-                content.insert(0, _paragraph(()))
+                content.insert(0, self._paragraph(()))
             if item.checked is not None:
                 content[0]["content"].insert(0, _text("☑ " if item.checked else "☐ "))
             items.append(_node("listItem", content))
@@ -106,9 +131,50 @@ class _Renderer:
         for item in block.items:
             lines = [line for b in item.blocks if isinstance(b, Paragraph) for line in b.lines]
             state = "DONE" if item.checked else "TODO"
-            content.append(_node("taskItem", _inline(lines), localId=next(self._ids), state=state))
+            content.append(
+                _node("taskItem", self._inline(lines), localId=next(self._ids), state=state)
+            )
             content.extend(self._tasks(b) for b in item.blocks if isinstance(b, ItemList))
         return _node("taskList", content, localId=next(self._ids))
+
+    def _row(self, row: Row, header: bool) -> Node:
+        kind = "tableHeader" if header else "tableCell"
+        return _node("tableRow", [_node(kind, [self._cell(cell)]) for cell in row.cells])
+
+    def _cell(self, cell: Cell) -> Node:
+        paragraph = self._paragraph(cell.lines)
+        if cell.align in _ALIGN:
+            paragraph["marks"] = [{"type": "alignment", "attrs": {"align": _ALIGN[cell.align]}}]
+        return paragraph
+
+    def _flat_row(self, row: Row, header: bool) -> Node:
+        content: list[Node] = []
+        for cell in row.cells:
+            content += [
+                _text(" | "),
+                *self._inline(marked(cell.lines, "strong") if header else cell.lines),
+            ]
+        return _node("paragraph", content[1:])
+
+    def _paragraph(self, lines: Sequence[Line]) -> Node:
+        return _node("paragraph", self._inline(lines))
+
+    def _inline(self, lines: Sequence[Line]) -> list[Node]:
+        nodes: list[Node] = []
+        for line in unwrapped(lines):
+            nodes += [{"type": "hardBreak"}, *map(self._span, line.spans)]
+        return nodes[1:]
+
+    def _span(self, span: Span) -> Node:
+        if span.footnote:
+            raised = {"type": "subsup", "attrs": {"type": "sup"}}
+            return _text(f"[{self._footnotes[span.footnote]}]") | {"marks": [raised]}
+        names = ("code",) if "code" in span.marks else span.marks
+        marks: list[Node] = [{"type": name} for name in names]
+        # A description has no anchors, so a link to a heading is its label.
+        if href := span.image if (span.href or "#").startswith("#") else span.href:
+            marks.append({"type": "link", "attrs": {"href": href}})
+        return _text(span.text) | ({"marks": marks} if marks else {})
 
 
 def _only_tasks(block: ItemList) -> bool:
@@ -120,44 +186,6 @@ def _only_tasks(block: ItemList) -> bool:
         )
         for item in block.items
     )
-
-
-def _row(row: Row, header: bool) -> Node:
-    kind = "tableHeader" if header else "tableCell"
-    return _node("tableRow", [_node(kind, [_cell(cell)]) for cell in row.cells])
-
-
-def _cell(cell: Cell) -> Node:
-    paragraph = _paragraph(cell.lines)
-    if cell.align in _ALIGN:
-        paragraph["marks"] = [{"type": "alignment", "attrs": {"align": _ALIGN[cell.align]}}]
-    return paragraph
-
-
-def _flat_row(row: Row, header: bool) -> Node:
-    content: list[Node] = []
-    for cell in row.cells:
-        content += [_text(" | "), *_inline(marked(cell.lines, "strong") if header else cell.lines)]
-    return _node("paragraph", content[1:])
-
-
-def _paragraph(lines: Sequence[Line]) -> Node:
-    return _node("paragraph", _inline(lines))
-
-
-def _inline(lines: Sequence[Line]) -> list[Node]:
-    nodes: list[Node] = []
-    for line in lines:
-        nodes += [{"type": "hardBreak"}, *map(_span, line.spans)]
-    return nodes[1:]
-
-
-def _span(span: Span) -> Node:
-    names = ("code",) if "code" in span.marks else span.marks
-    marks: list[Node] = [{"type": name} for name in names]
-    if href := span.href or span.image:
-        marks.append({"type": "link", "attrs": {"href": href}})
-    return _text(span.text) | ({"marks": marks} if marks else {})
 
 
 def _text(text: str) -> Node:

@@ -12,10 +12,10 @@ _DECISIONS_LABEL = re.compile(r"\W{0,4}decisions ?(?::|$)", re.IGNORECASE)
 
 
 def cited(unit: Unit) -> list[int]:
-    """The numbers of the decisions that a unit names, outside code blocks and addresses."""
-    if unit.kind == "code":
+    """The decisions that a unit or its footnotes name, outside code blocks and addresses."""
+    if unit.kind == "code" or unit.metadata:
         return []
-    return references.numbers("D", unit.text)
+    return references.numbers("D", f"{unit.text} {unit.footnotes}")
 
 
 def appendix_lines(units: Sequence[Unit]) -> set[int]:

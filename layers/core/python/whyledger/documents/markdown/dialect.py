@@ -7,11 +7,12 @@ from functools import cache, partial
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, lheading, list_block, paragraph, reference, table
+from markdown_it.rules_block import StateBlock, lheading, list_block, paragraph, table
 from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_core import StateCore, linkify
 from markdown_it.rules_inline import StateInline, escape, newline
 from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_def
 
 from whyledger.errors import Invalid
 
@@ -25,6 +26,13 @@ MARKUP = r"[\\`*_~\[\]]|!\[|://|<(?!\s)|&(?!\s)"
 
 _BR = re.compile(r"</?br\s{0,3}/?>", re.IGNORECASE)
 _CROWDED_BRACKET = re.compile(r"!?\[(?:[^\[\]]*\[){6}")
+_ASIDE_TAGS = ("<aside>", "</aside>")
+_CONTENTS = re.compile(r"(?:\[toc\]|\[\[_?toc_?\]\]|\{:?toc\}|\$\{toc\})\s*", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\[\^([^\[\]\s]+)\]")
+_WIKI_LINK = re.compile(
+    r"(?<![\w\]])(?P<embed>!?)\[\[(?P<target>(?:[^\W\d]|#|\d+[ _-]+\w)[^\[\]|\n]{0,300})"
+    r"(?:\|(?P<label>[^\[\]\n]{1,300}))?\]\](?![(\[])"
+)
 _DELIMITER_ROW = re.compile(r"[|:\s]*-[-|:\s]*")
 
 
@@ -32,6 +40,7 @@ _DELIMITER_ROW = re.compile(r"[|:\s]*-[-|:\s]*")
 class Notes:
     """What the rules learn during one parse."""
 
+    numbers: Sequence[int]  # of each line, in the stored text
     warnings: list[str] = field(default_factory=list)
     filled_cells: int = 0
 
@@ -59,11 +68,17 @@ def dialect() -> MarkdownIt:
     md.block.ruler.before("table", "prose", _prose)
     md.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     md.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
-    md.block.ruler.at("reference", _reference)
+    md.block.ruler.before(
+        "reference", "footnote", footnote_def, {"alt": ["paragraph", "reference"]}
+    )
+    md.block.ruler.before("reference", "contents", _contents, {"alt": ["paragraph"]})
+    md.block.ruler.before("reference", "aside", _aside, {"alt": ["paragraph"]})
     md.inline.ruler.at("newline", partial(_noting_breaks, newline))
     md.inline.ruler.at("escape", partial(_noting_breaks, escape))
     md.inline.ruler.before("autolink", "br", _br)
     md.inline.ruler.before("link", "crowded_bracket", _crowded_bracket)
+    md.inline.ruler.before("link", "footnote", _footnote)
+    md.inline.ruler.before("link", "wiki_link", _wiki_link)
     md.inline.ruler.after("link", "unclosed_bracket", _unclosed_bracket)
     md.core.ruler.at("linkify", _linkify)
     md.inline.terminator_re = re.compile(rf"\n|{MARKUP}")
@@ -78,11 +93,12 @@ def block_tokens(lines: Sequence[str], env: dict[str, Any]) -> list[Token]:
 def _depth(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Refuse just before the depth at which markdown-it would drop the rest unannounced."""
     if state.level > MAX_DEPTH:
+        line = state.env["notes"].numbers[start]
         raise Invalid(
-            f"Line {start + 1} is nested too deeply. Use at most {MAX_DEPTH // 2} levels of "
+            f"Line {line} is nested too deeply. Use at most {MAX_DEPTH // 2} levels of "
             f"lists, or {MAX_DEPTH} of quotes.",
             code="nested_too_deeply",
-            line=start + 1,
+            line=line,
         )
     return False
 
@@ -106,9 +122,55 @@ def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return found
 
 
-def _reference(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A footnote stays text. CommonMark would hide a short one as a link's definition."""
-    return not getLine(state, start).startswith("[^") and reference(state, start, end, silent)
+def _contents(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if not _CONTENTS.fullmatch(getLine(state, start)):
+        return False
+    if not silent:
+        state.push("contents", "", 0).map = [start, start + 1]
+        state.line = start + 1
+    return True
+
+
+def _aside(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Notion exports a callout between `<aside>` and `</aside>`, each on a line of its own."""
+    if getLine(state, start).rstrip() != "<aside>":
+        return False
+    tags = (n for n in range(start + 1, end) if getLine(state, n).rstrip() in _ASIDE_TAGS)
+    close = next(tags, start)
+    if getLine(state, close).rstrip() != "</aside>":
+        return False
+    if not silent:
+        state.push("aside_open", "aside", 1).map = [start, close + 1]
+        line_max, state.lineMax, state.line = state.lineMax, close, start + 1
+        state.md.block.tokenize(state, start + 1, close)
+        # Text that is indented less has ended the list item that the callout began in.
+        state.line += state.line >= close
+        state.lineMax = line_max
+        state.push("aside_close", "aside", -1)
+    return True
+
+
+def _footnote(state: StateInline, silent: bool) -> bool:
+    """The sign of a footnote that is defined. In a link's label, its brackets are skipped."""
+    found = None if silent else _FOOTNOTE.match(state.src, state.pos, state.posMax)
+    if not found or found[1].casefold() not in state.env.get("footnote_labels", ()):
+        return False
+    state.push("footnote", "", 0).meta["label"] = found[1].casefold()
+    state.pos = found.end()
+    return True
+
+
+def _wiki_link(state: StateInline, silent: bool) -> bool:
+    """Obsidian's `[[#Heading]]`, `[[Page|label]]` and `![[picture.png]]`."""
+    found = None if silent else _WIKI_LINK.match(state.src, state.pos, state.posMax)
+    if not found or state.linkLevel:
+        return False
+    name = found["target"].lstrip("#").replace("#", " > ")
+    state.push("link_open", "a", 1).attrs["href"] = found["target"]
+    state.push("text", "", 0).content = name if found["embed"] else found["label"] or name
+    state.push("link_close", "a", -1)
+    state.pos = found.end()
+    return True
 
 
 def _br(state: StateInline, silent: bool) -> bool:
@@ -224,19 +286,19 @@ def _mend_rows(state: StateBlock, tokens: list[Token]) -> None:
         if token.type == "inline":
             cells.append(token)
         elif token.type == "tr_close" and cells[0].map:
-            line = cells[0].map[0]
-            typed = escapedSplit(getLine(state, line).strip().removeprefix("|"))
+            line = notes.numbers[cells[0].map[0]]
+            typed = escapedSplit(getLine(state, cells[0].map[0]).strip().removeprefix("|"))
             if "".join(typed[len(cells) :]).strip():
                 cells[-1].content = "|".join(typed[len(cells) - 1 :]).strip("| \t")
                 notes.warnings.append(
-                    f"Line {line + 1}: the row has more cells than the header, so the last ones "
+                    f"Line {line}: the row has more cells than the header, so the last ones "
                     "were joined. Write \\| for a bar inside a cell."
                 )
             notes.filled_cells += max(0, len(cells) - len(typed))
             if notes.filled_cells > MAX_FILLED_CELLS:
                 raise Invalid(
-                    f"Line {line + 1}: table rows lack more than {MAX_FILLED_CELLS:,} cells. "
+                    f"Line {line}: table rows lack more than {MAX_FILLED_CELLS:,} cells. "
                     "Give each row as many cells as its header.",
-                    line=line + 1,
+                    line=line,
                 )
             cells = []

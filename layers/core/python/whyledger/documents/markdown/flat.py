@@ -9,6 +9,7 @@ from typing import Literal
 from whyledger.documents.markdown.tree import (
     Block,
     Code,
+    FrontMatter,
     Heading,
     ItemList,
     Line,
@@ -19,6 +20,8 @@ from whyledger.documents.markdown.tree import (
     Rule,
     Span,
     Table,
+    footnotes_of,
+    lines_in,
     plain_text,
 )
 
@@ -44,6 +47,8 @@ class Unit:
     end: int = 0  # its last line, if it can have several
     struck: bool = False  # its author has cancelled it
     erased: str = ""  # words that its author has struck out, and that `text` lacks
+    footnotes: str = ""  # the words of the footnotes that it refers to
+    metadata: bool = False  # it is a story's field in front matter, and no part of the text
 
     @property
     def start(self) -> str:
@@ -64,7 +69,18 @@ def units(blocks: Sequence[Block], depth: int = 0, item: ItemList | None = None)
             case Heading():
                 text, end = plain_text(block.lines), block.lines[-1].number
                 spans = [span for line in block.lines for span in (_SPACE, *line.spans)][1:]
-                yield Unit("heading", block.line, text, block.level, spans=tuple(spans), end=end)
+                yield Unit(
+                    "heading",
+                    block.line,
+                    text,
+                    block.level,
+                    spans=tuple(span for span in spans if span.text),
+                    end=end,
+                    footnotes=_footnotes(block.lines),
+                )
+            case FrontMatter():
+                fields = _text_units(Paragraph(block.line, block.story_fields), 0, None)
+                yield from (replace(unit, metadata=True) for unit in fields)
             case Paragraph():
                 yield from _text_units(block, depth, item)
             case Code():
@@ -79,12 +95,21 @@ def units(blocks: Sequence[Block], depth: int = 0, item: ItemList | None = None)
             case Table():
                 for row in block.rows:
                     text = " | ".join(cell.text for cell in row.cells if cell.text)
-                    yield Unit("row", row.line, text, depth=depth, row=row, header=block.rows[0])
+                    yield Unit(
+                        "row",
+                        row.line,
+                        text,
+                        depth=depth,
+                        row=row,
+                        header=block.rows[0],
+                        footnotes=_footnotes([line for cell in row.cells for line in cell.lines]),
+                    )
         item = None
 
 
 def _text_units(block: Paragraph, depth: int, item: ItemList | None) -> Iterator[Unit]:
-    for index, line in enumerate(line for line in block.lines if line.text.strip()):
+    shown = (line for line in block.lines if line.text.strip() or _footnotes([line]))
+    for index, line in enumerate(shown):
         # Markdown folds an unindented line into the list item above. Its author rarely means that.
         outside = line.at_margin and line.number > block.line
         yield Unit(
@@ -95,8 +120,13 @@ def _text_units(block: Paragraph, depth: int, item: ItemList | None) -> Iterator
             item=None if index else item,
             wrapped=index > 0,
             bold=_bold_lead(line.spans),
-            spans=line.spans,
+            spans=tuple(span for span in line.spans if span.text),
+            footnotes=_footnotes([line]),
         )
+
+
+def _footnotes(lines: Sequence[Line]) -> str:
+    return " ".join(plain_text(list(lines_in(note.blocks))) for note in footnotes_of(lines))
 
 
 def respelt(unit: Unit, spans: tuple[Span, ...]) -> Unit:
@@ -140,7 +170,7 @@ def _parts(block: Block, owners: Mapping[int, int]) -> Iterator[tuple[int, Block
                     yield owner, Paragraph(lines[0].number, lines)
         case Quote():
             for owner, blocks in share(block.blocks, owners).items():
-                yield owner, Quote(block.line, tuple(blocks))
+                yield owner, replace(block, blocks=tuple(blocks))
         case ItemList():
             yield from _list_parts(block, owners)
         case Table():
@@ -148,6 +178,8 @@ def _parts(block: Block, owners: Mapping[int, int]) -> Iterator[tuple[int, Block
             for owner, rows in groupby(body or [header], lambda row: owners.get(row.line)):
                 if owner is not None:
                     yield owner, Table(block.line, (header, *rows) if body else (header,))
+        case FrontMatter():
+            pass
         case _ if block.line in owners:
             yield owners[block.line], block
 

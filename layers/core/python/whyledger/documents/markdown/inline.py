@@ -2,69 +2,84 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import Any
 
 from markdown_it.token import Token
 
+from whyledger.documents.markdown.anchors import Anchors
 from whyledger.documents.markdown.dialect import MARKUP, dialect
-from whyledger.documents.markdown.source import printable
+from whyledger.documents.markdown.footnotes import Footnotes
+from whyledger.documents.markdown.source import Source
 from whyledger.documents.markdown.tree import Line, Span
 from whyledger.errors import Invalid
+from whyledger.limits import without_controls
 
 _MARKUP = re.compile(rf"{MARKUP}|mailto:", re.IGNORECASE)
 # Bold with a space or an end on each side, or only a stop after it: it can mean nothing else.
 _BOLD = re.compile(r"(?<![^ \n])\*\*(?!\s)([^*\n]+)(?<!\s)\*\*(?=[ \n.,:;]|$)")
-_BREAK = re.compile(r"(?:(?<! ) +)?\n[ \t]*")
+_PAGE_NUMBER = re.compile(r"\t\d{1,4}$")  # Google Docs puts one in each entry of its contents
 _WEB = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _MAIL = re.compile(r"mailto:.", re.IGNORECASE)
 # One link definition can be used many times, so a small text can ask for gigabytes of addresses.
 _MOST_ADDRESS_CHARS = 2_000_000
+_SHOWN_ADDRESS_CHARS = 100
 _MARKS = {"strong": "strong", "em": "em", "s": "strike"}
 
 
 class InlineReader:
     """Reads the texts of one document, and keeps account of their links."""
 
-    def __init__(self, source: Sequence[str], env: dict[str, Any], warnings: list[str]) -> None:
+    def __init__(
+        self, source: Source, env: dict[str, Any], anchors: Anchors, footnotes: Footnotes
+    ) -> None:
         self.addresses: set[str] = set()
         self._source = source
         self._env = env
-        self._warnings = warnings
+        self._anchors = anchors
+        self._footnotes = footnotes
+        self._warnings: list[str] = env["notes"].warnings
         self._address_chars = 0
 
-    def lines(self, text: str, number: int) -> tuple[Line, ...]:
-        """Read a text that begins on line `number`."""
-        read = self._simple if self._is_simple(text) else self._parsed
-        return tuple(read(text, number))
+    def lines(self, text: str, index: int) -> tuple[Line, ...]:
+        """Read a text that begins on the source's line at `index`."""
+        read = self._simple if _is_simple(text, self._env) else self._parsed
+        return tuple(read(text, index))
 
-    def _is_simple(self, text: str) -> bool:
-        """Most text has no markup but bold labels, and the parser is ten times slower on it."""
-        if "](" not in text and "references" not in self._env:
-            text = text.replace("[", "(").replace("]", ")")
-        return not _MARKUP.search("x".join(_BOLD.split(text)))
+    def _simple(self, text: str, first: int) -> Iterator[Line]:
+        after_newline = False
+        for index, line in enumerate(text.split("\n"), first):
+            parts = zip(_BOLD.split(line.lstrip(" \t").rstrip(" ")), cycle([(), ("strong",)]))
+            yield self._line(index, (Span(*part) for part in parts), after_newline)
+            after_newline = not line.endswith("  ")
 
-    def _simple(self, text: str, number: int) -> Iterator[Line]:
-        for index, line in enumerate(_BREAK.split(text)):
-            parts = zip(_BOLD.split(line), cycle([(), ("strong",)]))
-            yield self._line(number + index, (Span(*part) for part in parts))
+    def _line(self, index: int, spans: Iterable[Span], after_newline: bool) -> Line:
+        typed = self._source.lines[index]
+        return Line(
+            self._source.numbers[index],
+            tuple(span for span in spans if span.text or span.footnote),
+            at_margin=not typed[:1].isspace(),
+            after_newline=after_newline,
+            width=len(typed),
+        )
 
-    def _line(self, number: int, spans: Iterable[Span]) -> Line:
-        at_margin = not self._source[number - 1][:1].isspace()
-        return Line(number, tuple(span for span in spans if span.text), at_margin)
-
-    def _parsed(self, text: str, number: int) -> Iterator[Line]:
+    def _parsed(self, text: str, index: int) -> Iterator[Line]:
         position = 0
         spans: list[Span] = []
         depths: Counter[str] = Counter()
         marks: tuple[str, ...] = ()
         href: str | None = None
+        after_newline = False
         for token in dialect().parseInline(text, self._env)[0].children or ():
+            number = self._source.numbers[index]
             if token.tag == "br":
-                yield self._line(number, spans)
+                # A `<br>` at the end of a line is one break, not two.
+                if spans or after_newline or token.type == "br" or not position:
+                    yield self._line(index, spans, after_newline)
+                after_newline = token.type == "softbreak" and bool(spans)
                 spans.clear()
-                number += text.count("\n", position, token.meta["end"])
+                index += text.count("\n", position, token.meta["end"])
                 position = token.meta["end"]
             elif token.tag in _MARKS:
                 depths[_MARKS[token.tag]] += token.nesting
@@ -76,18 +91,25 @@ class InlineReader:
             elif token.type == "link_close":
                 if href is None and token.markup == "autolink":
                     spans.append(Span(">", marks))
-                elif href and not (spans and spans[-1].href):
+                elif href and not (spans and spans[-1].href) and href[0] != "#":
                     spans.append(Span(href, marks, href))  # a link with no label
                 href = None
             elif token.type == "image":
-                image = self._address(token, number)
-                label = printable(_description(token)) or str(token.attrs["src"])
-                spans.append(Span(label, marks, href, image))
+                image, source = self._address(token, number), str(token.attrs["src"])
+                unnamed = "(image)" if source.startswith("data:") else source
+                spans.append(
+                    Span(without_controls(_description(token)) or unnamed, marks, href, image)
+                )
+            elif token.type == "footnote":
+                footnote = self._footnotes.refer(token.meta["label"])
+                spans.append(Span("", marks, f"#{footnote.anchor}", footnote=footnote))
             else:
                 style = (*marks, "code") if token.type == "code_inline" else marks
-                spans.append(Span(printable(token.content), style, href))
+                words = without_controls(token.content)
+                inward = href and href[0] == "#"
+                spans.append(Span(_PAGE_NUMBER.sub("", words) if inward else words, style, href))
                 self._spend(href or "", number)  # ADF repeats it for each span
-        yield self._line(number, spans)
+        yield self._line(index, spans, after_newline)
 
     def _spend(self, address: str, line: int) -> None:
         self._address_chars += len(address)
@@ -106,13 +128,33 @@ class InlineReader:
         self._spend(address, line)
         if _WEB.match(address) or (not image and _MAIL.match(address)):
             return address
-        if token.info != "auto":
+        shown = address[:_SHOWN_ADDRESS_CHARS] + "…" * (len(address) > _SHOWN_ADDRESS_CHARS)
+        if not image and address.startswith("#"):
+            if name := self._anchors.find(address[1:]):
+                return f"#{name}"
+            self._warnings.append(
+                f'Line {line}: the link "{shown}" names no heading of this document, so only its '
+                "label is published."
+            )
+        elif token.info != "auto":
             what, kinds = ("image", "http or https") if image else ("link", "http, https or mailto")
             self._warnings.append(
-                f'Line {line}: the {what} "{address}" is not an {kinds} address, '
+                f'Line {line}: the {what} "{shown}" is not an {kinds} address, '
                 "so only its label is published."
             )
         return None
+
+
+def words_of(text: str, env: dict[str, Any]) -> str:
+    """A heading's words, without their markup."""
+    return _description(dialect().parseInline(text, env)[0]) if _MARKUP.search(text) else text
+
+
+def _is_simple(text: str, env: dict[str, Any]) -> bool:
+    """Most text has no markup but bold labels, and the parser is ten times slower on it."""
+    if "references" not in env and not any(sign in text for sign in ("](", "[^", "[[")):
+        text = text.replace("[", "(").replace("]", ")")
+    return not _MARKUP.search("x".join(_BOLD.split(text)))
 
 
 def _description(image: Token) -> str:

@@ -16,7 +16,7 @@ def refuse_deep_nesting(lines: Sequence[str]) -> None:
     """The parser itself raises `Invalid`, so nothing is refused here that it would have kept."""
     suspects = {n for n, line in enumerate(lines) if len(line) > _SHORTEST and _may_be_deep(line)}
     if suspects:
-        block_tokens(excerpt(lines, suspects), {"notes": Notes()})
+        block_tokens(excerpt(lines, suspects), {"notes": Notes(range(1, len(lines) + 1))})
 
 
 def _may_be_deep(line: str) -> bool:

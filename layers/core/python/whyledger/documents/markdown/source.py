@@ -1,21 +1,26 @@
-"""A stored text as numbered lines that XML can hold."""
+"""A stored text as numbered lines, free of control characters."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from whyledger.limits import without_controls
+
+
+@dataclass(frozen=True)
+class Source:
+    """The lines that are parsed, each with its number in the stored text."""
+
+    lines: Sequence[str]
+    numbers: Sequence[int]
 
 
 def source_lines(content: str, warnings: list[str]) -> list[str]:
     """Split at any kind of line ending, with a warning for each line that had to be changed."""
-    lines = content.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    if _NOT_XML.search(content):
-        for index, line in enumerate(lines):
-            if _NOT_XML.search(line):
-                lines[index] = printable(line)
-                warnings.append(f"Line {index + 1}: a control character was replaced.")
+    text = content.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    typed, lines = text.split("\n"), without_controls(text).split("\n")
+    warnings += [
+        f"Line {number}: a control character was replaced."
+        for number, (before, after) in enumerate(zip(typed, lines, strict=True), 1)
+        if before != after
+    ]
     return lines
-
-
-def printable(text: str) -> str:
-    """Word's line and page breaks become spaces; XML cannot hold the other controls either."""
-    return _NOT_XML.sub(lambda found: " " if found.group() in "\v\f" else "\ufffd", text)

@@ -1,17 +1,21 @@
 """The parsed document: the few shapes that both renderers and the story parser read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
+
+Tone = Literal["note", "tip", "important", "warning", "caution"]
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """A run of text in one style. An image's text is its description."""
+    """A run of text in one style. An image's text is its description. A footnote has none."""
 
     text: str
     marks: tuple[str, ...] = ()  # of strong, em, strike and code
-    href: str | None = None
+    href: str | None = None  # an address, or `#` and the name of an anchor in the document
     image: str | None = None
+    footnote: "Footnote | None" = None
 
     @property
     def struck(self) -> bool:
@@ -25,6 +29,9 @@ class Line:
     number: int
     spans: tuple[Span, ...]
     at_margin: bool = False
+    after_newline: bool = False  # a bare newline is before it, which may only wrap a sentence
+    width: int = 0  # as it was typed
+    anchor: str | None = None
 
     @property
     def text(self) -> str:
@@ -63,9 +70,16 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
+class Alert:
+    tone: Tone
+    label: str  # empty if its first line is a title
+
+
+@dataclass(frozen=True, slots=True)
 class Quote:
     line: int
     blocks: tuple["Block", ...]
+    alert: Alert | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +118,30 @@ class Table:
     rows: tuple[Row, ...]  # the header first
 
 
-Block = Paragraph | Heading | Code | Rule | Quote | ItemList | Table
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """Asks for a table of contents."""
+
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class FrontMatter:
+    """Never rendered. It keeps only the fields that can name a story."""
+
+    line: int
+    story_fields: tuple[Line, ...]
+
+
+Block = Paragraph | Heading | Code | Rule | Quote | ItemList | Table | Contents | FrontMatter
+
+
+@dataclass(eq=False, slots=True)
+class Footnote:
+    """It hangs on the spans that refer to it, so it goes wherever their text goes."""
+
+    anchor: str
+    blocks: tuple[Block, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +153,40 @@ class Document:
 def plain_text(lines: Sequence[Line]) -> str:
     """The words alone, with one space between them."""
     return " ".join(" ".join([line.text for line in lines]).split())
+
+
+def lines_in(blocks: Sequence[Block]) -> Iterator[Line]:
+    """Every line of text, at any depth."""
+    for block in blocks:
+        match block:
+            case Paragraph() | Heading():
+                yield from block.lines
+            case Quote():
+                yield from lines_in(block.blocks)
+            case ItemList():
+                yield from lines_in([child for item in block.items for child in item.blocks])
+            case Table():
+                yield from (line for row in block.rows for c in row.cells for line in c.lines)
+
+
+def footnotes_of(lines: Iterable[Line]) -> dict[Footnote, int]:
+    """The footnotes that lines lead to, directly or through others, numbered in that order."""
+    numbers: dict[Footnote, int] = {}
+    queue = list(lines)
+    for line in queue:
+        for span in line.spans:
+            if span.footnote and span.footnote not in numbers:
+                numbers[span.footnote] = len(numbers) + 1
+                queue.extend(lines_in(span.footnote.blocks))
+    return numbers
+
+
+def labelled(quote: Quote) -> tuple[Block, ...]:
+    """A quote's blocks, under the label of its alert."""
+    if not (quote.alert and quote.alert.label):
+        return quote.blocks
+    label = Line(quote.line, (Span(quote.alert.label, ("strong",)),))
+    return (Paragraph(quote.line, (label,)), *quote.blocks)
 
 
 def runs(block: ItemList) -> list[ItemList]:
