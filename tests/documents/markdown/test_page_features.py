@@ -161,12 +161,13 @@ PROSE = (
     "Members of the Riverside Rowing Club book boats on paper today. In March 2026 we counted 41 "
     "double bookings, and Saturday was worst. The captain wants one rule: whoever books first "
     "rows. When two crews want the same boat, the app offers the next free hour (never more "
-    "than 90 minutes later) and then tells both coaches by SMS. Given the club's size, "
+    "than 90 minutes later) and tells both coaches by SMS, as agreed in D-4. "
+    "Given the club's size, "
     "I expect 300 bookings a month. And if British Rowing changes its rules, we follow them."
 )
 
 
-@pytest.mark.parametrize("width", range(56, 125, 4))
+@pytest.mark.parametrize("width", range(56, 125, 3))
 @pytest.mark.parametrize(("first", "others"), [("", ""), ("- ", "  "), ("> ", "> ")])
 def test_prose_wrapped_at_any_width_is_one_line(width, first, others):
     text = textwrap.fill(PROSE, width, initial_indent=first, subsequent_indent=others)
@@ -243,3 +244,7 @@ def test_what_exports_leave_behind_is_not_published_as_text():
     assert rendered.items[0].body == "<p>Pricing &gt; Tiers the plan (image)</p>"
     assert len(rendered.warnings) == 3
     assert all(len(warning) < 250 for warning in rendered.warnings)
+    assert page("**Why: **now") == "<p><strong>Why:</strong> now</p>"
+    icon = '<img src="/icons/a.svg" alt="/icons/a.svg" width="40px" />'
+    assert storage_text(page(f"<aside>\n{icon} a\n</aside>")) == "a"
+    assert macros(page("```table-of-contents\n```")) == ["toc"]

@@ -12,6 +12,7 @@ from whyledger.documents.markdown.adf import adf_text
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.outline import outline
+from whyledger.documents.prose import plain
 from whyledger.errors import Invalid
 
 TABLE = "| a | b |\n|---|---|\n"
@@ -74,7 +75,7 @@ def test_a_text_is_published_as_if_its_comments_were_never_typed(typed, meant, w
         (f"{TABLE}| c <!-- secret | d |", "a\nb\nc\nd", "Line 3: a comment is never closed"),
         ("a <!-- secret\n\nsecret --> b", "a b", "Line 1: a comment runs on"),
         ("<!--\nsecret <!-- secret -->\nsecret\n-->\na", "a", "Line 1: a comment has another"),
-        ("a %%a secret%% b\n\n%%\nsecret\n\nsecret\n%%", "a b", "Line 1: text after %%"),
+        ("a%%secret%% b\n\n%%\nsecret\n\nsecret\n%%", "a b", "Line 1: text after %%"),
         ("a {/* secret */} b {>> secret <<}", "a b", "Line 1: text after {/*"),
         ("a\n\n[^1]: secret[^2]\n[^2]: secret", "a", "Line 3 defines a footnote"),
     ],
@@ -94,11 +95,16 @@ def test_what_may_not_be_meant_as_private_is_left_out_and_reported(typed, visibl
         ("    <!-- a -->", "<!-- a -->"),
         (f"{TABLE}| `<!-- c -->` | d |", "a\nb\n<!-- c -->\nd"),
         ("\\<!-- a --> &lt;!-- b -->", "<!-- a --> <!-- b -->"),
-        ("Dear %%FirstName%%, %%Plan%% is 5%% off", "Dear %%FirstName%%, %%Plan%% is 5%% off"),
+        ("%%FirstName%%, %%my_plan%% is 5%% off", "%%FirstName%%, %%my_plan%% is 5%% off"),
     ],
 )
 def test_code_and_escaped_text_keep_what_looks_like_a_comment(typed, visible):
     assert storage_text(page(typed)) == adf_text(description(typed)) == visible
+
+
+@pytest.mark.parametrize("words", ["a <!-- b --> %% c %% {>> d <<} {/* e */} [^f] [[G]]", "{toc}"])
+def test_a_decisions_words_are_never_taken_for_a_comment(words):
+    assert storage_text(page(plain(words))) == words
 
 
 def test_lines_keep_their_numbers_past_comments_and_front_matter():

@@ -14,6 +14,7 @@ CITATION = re.compile(rf" ?\({REF}(?:(?:[,;]| and) ?{REF})*\)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _INLINE_MARKUP = re.compile(
     r"[\\`*\[\]|]|~(?=~)|(?<=~)~|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|#(?=#*$)"
+    r"|%(?=%)|\{(?=[>#]|:?[Tt][Oo][Cc]\})"
 )
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>=]|[+-](?: |-|$)))")
 

@@ -17,7 +17,7 @@ _TYPED = re.compile(
     re.IGNORECASE,
 )
 _HEADING_ID = re.compile(r"\{#(?P<id>[^{} ]*)\}$")
-_BLOCK_ID = re.compile(r" (?P<id>\^[a-z0-9]{6})$")  # Obsidian's
+_BLOCK_ID = re.compile(r" (?P<id>\^[a-z0-9]{6})$", re.MULTILINE)  # Obsidian's
 _NAME_CHARS = 60
 
 
@@ -72,8 +72,8 @@ def _cut_ids(token: Token, closing_id: re.Pattern[str]) -> list[str]:
     if "<" in text:
         ids = [found["id"] for found in _TYPED.finditer(text) if found["id"]]
         text = _TYPED.sub(lambda found: found["code"] or "", text)
-    if found := closing_id.search(text):
-        text, ids = text[: found.start()], [*ids, found["id"]]
+    if closing_ids := closing_id.findall(text):
+        text, ids = closing_id.sub("", text), [*ids, *closing_ids]
     if ids and token.map:
         token.content = text.strip()
         skipped = text[: len(text) - len(text.lstrip())].count("\n")

@@ -18,7 +18,8 @@ from whyledger.errors import Invalid
 _OPENER = (
     r"(?P<html><!--)"
     r"|(?P<dashed><!-?[–—])"  # as an editor's autocorrection leaves it
-    r"|(?P<obsidian>(?<![\w%])%%(?!%|[\w.=-]{1,80}%%))"  # %%FirstName%% is a mail template's field
+    r"|%%\w{0,40}(?:_|[a-z][A-Z])\w{1,40}%%"  # a mail template's field, which is text
+    r"|(?P<obsidian>(?<![\d%])%%(?!%))"
     r"|(?P<mdx>\{/\*)|(?P<critic>\{>>)"
     r"|(?P<definition>\[//\]:|\[(?!\^)[^\[\]\n]{1,999}\]: ?(?:#|<>)(?=[ \t]*(?:[(\"']|$)))"
 )

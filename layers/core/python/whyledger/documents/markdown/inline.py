@@ -19,6 +19,8 @@ from whyledger.limits import without_controls
 _MARKUP = re.compile(rf"{MARKUP}|mailto:", re.IGNORECASE)
 # Bold with a space or an end on each side, or only a stop after it: it can mean nothing else.
 _BOLD = re.compile(r"(?<![^ \n])\*\*(?!\s)([^*\n]+)(?<!\s)\*\*(?=[ \n.,:;]|$)")
+# Notion and Google Docs export a bold label with its space inside, which CommonMark shows as typed.
+_SPACED_LABEL = re.compile(r"^\*\*(\w[^*`\n]{0,80}:) \*\*(?=\w)", re.MULTILINE)
 _PAGE_NUMBER = re.compile(r"\t\d{1,4}$")  # Google Docs puts one in each entry of its contents
 _WEB = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _MAIL = re.compile(r"mailto:.", re.IGNORECASE)
@@ -44,6 +46,7 @@ class InlineReader:
 
     def lines(self, text: str, index: int) -> tuple[Line, ...]:
         """Read a text that begins on the source's line at `index`."""
+        text = _SPACED_LABEL.sub(r"**\1** ", text)
         read = self._simple if _is_simple(text, self._env) else self._parsed
         return tuple(read(text, index))
 

@@ -38,6 +38,7 @@ from whyledger.documents.markdown.tree import (
 from whyledger.limits import one_line
 
 _CHECKBOX = re.compile(r"\[[ xX]\]$")
+_NOTION_ICON = re.compile(r'^<img src="[^"]*" alt="[^"]*" width="40px" /> *')
 _HTML_LINE = re.compile(r"</?[a-z].*>", re.IGNORECASE)
 
 
@@ -125,6 +126,8 @@ class _Builder:
             case "blockquote_open":
                 return self._quote(line, tokens)
             case "aside_open":
+                if tokens[0].type == "paragraph_open":
+                    tokens[1].content = _NOTION_ICON.sub("", tokens[1].content)
                 return Quote(line, self._blocks(tokens), Alert("note", ""))
             case "bullet_list_open" | "ordered_list_open":
                 items = tuple(
@@ -143,6 +146,8 @@ class _Builder:
             case "hr":
                 return Rule(line)
             case "contents":
+                return Contents(line)
+            case "fence" if token.info.strip() == "table-of-contents":  # as Obsidian asks for one
                 return Contents(line)
             case _:
                 return self._code(token)

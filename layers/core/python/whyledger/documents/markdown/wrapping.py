@@ -17,9 +17,11 @@ _LABEL = re.compile(
 _ITEM = re.compile(
     r"""[^\w\s"'“‘„«¿¡(\[<$€£¥#@&%~≤≥±=+/.–—-]"""  # a bullet, an arrow or an emoji
     r"|\(?(?:[a-zA-Z]|[ivx]{2,4}|\d{1,2})\)\s|[a-z]\.\s|\d{1,2}(?:\.\d{1,2}){1,4}\.?\s[A-Z]"
-    r"|[A-Z]{1,6}-?\d[\d.]{0,8}(?::|\s[A-Z–—-])|\[(?:[ xX]\]|(?:Gap|Assumption|Changed): )"
+    r"|[A-Z]{1,6}-?\d{1,4}(?:\.\d{1,3}){0,3}(?::|\.?\s[A-Z–—-])"
+    r"|\[(?:[ xX]\]|(?:Gap|Assumption|Changed): )"
     r"|[–—-]{1,2}\s?[A-Z]|</?[a-zA-Z][^<>]*>$|.*\s\|\s"
 )
+_ID = re.compile(r"[A-Z]{1,6}-?\d[\d.]{0,12}\s")
 _ADDRESS = re.compile(r"(?:\w+://|www\.|[\w.+-]+@)\S*[\w/]|\+?[\d ()-]{7,}")
 _STEP = re.compile(r"(given|when|then|and|but|as an?|i want|so that)\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"""[.!?…:。！？]["'”’)\]]{0,2}$""")
@@ -109,6 +111,8 @@ def _stands_apart(above: Line, line: Line) -> bool:
     if _LABEL.fullmatch(before):
         return True
     listed = _ITEM.match(text) and "code" not in line.spans[0].marks
+    if listed and _ID.match(text) and above.width >= _NARROWEST and before[-1].isalpha():
+        listed = _ITEM.match(before)  # Otherwise the sentence goes on with "FR-2" or "D-7".
     return bool(listed or _ADDRESS.fullmatch(text)) and not unfinished
 
 
