@@ -11,6 +11,7 @@ from benchmarks.measure import report
 
 ROUNDS = 21
 LAMBDAS = Path(__file__).parents[1] / "lambdas"
+PACKAGES = LAMBDAS.parent / "layers/core/python"
 LIBRARIES = """
 import boto3, psycopg
 from pydantic import BaseModel
@@ -35,6 +36,7 @@ ENVIRONMENT = {
     "WHYLEDGER_EMBEDDER": "bedrock:amazon.titan-embed-text-v2:0",
     "WHYLEDGER_AWS_DATABASE": json.dumps(DATABASE),
     "WHYLEDGER_AWS_MACHINES": json.dumps({"revision": "unused"}),
+    "PYDANTIC_DISABLE_PLUGINS": "1",
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_ACCESS_KEY_ID": "unused",
     "AWS_SECRET_ACCESS_KEY": "unused",
@@ -48,7 +50,7 @@ def milliseconds(code: str) -> float:
     done = subprocess.run(
         [sys.executable, "-c", timed],
         cwd=LAMBDAS,
-        env={"PATH": os.environ["PATH"], **ENVIRONMENT},
+        env={"PATH": os.environ["PATH"], "PYTHONPATH": str(PACKAGES), **ENVIRONMENT},
         stdout=subprocess.PIPE,
         check=True,
     )

@@ -1,17 +1,21 @@
 """Every route, behind API Gateway."""
 
+import gc
 from functools import cache
 from typing import Any
 
-from whyledger.aws import cold_start
-
-with cold_start.importing():
+# What is imported is never garbage, and a PM is waiting for this process's first answer.
+gc.disable()
+try:
     from aws_lambda_powertools.utilities.typing import LambdaContext
 
     from whyledger.api.app import Api
     from whyledger.aws.edges import services
     from whyledger.aws.logs import logged
     from whyledger.aws.responses import returnable
+finally:
+    gc.freeze()
+    gc.enable()
 
 
 @cache

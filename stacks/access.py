@@ -12,7 +12,7 @@ from aws_cdk import aws_secretsmanager as secretsmanager
 
 from stacks import bedrock
 from stacks.base import EnvironmentStack
-from stacks.data import APPLICATION_ROLE, DATABASE_NAME, DataStack
+from stacks.data import APPLICATION_ROLE, DATABASE_NAME, OWNER_ROLE, DataStack
 from stacks.network import POSTGRES_PORT
 from whyledger.ledger.runs import Machine
 
@@ -48,7 +48,11 @@ class Access:
             for name, value in self._told.items()
             if value
         }
-        return self._chosen.settings | told | {"POWERTOOLS_SERVICE_NAME": self._chosen.prefix}
+        libraries = {
+            "POWERTOOLS_SERVICE_NAME": self._chosen.prefix,
+            "PYDANTIC_DISABLE_PLUGINS": "1",  # looking for them reads every package's metadata
+        }
+        return self._chosen.settings | told | libraries
 
     def tell(self, **settings: Any) -> Self:
         """Set fields of `AwsSettings`."""
@@ -61,6 +65,7 @@ class Access:
 
     def database_as_owner(self) -> Self:
         assert self._data.cluster.secret
+        self._data.cluster.grant_connect(self.role, OWNER_ROLE)
         return self.secret(self._data.cluster.secret)._locate_database(1, 45)
 
     def secret(self, secret: secretsmanager.ISecret) -> Self:

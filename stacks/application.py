@@ -102,7 +102,7 @@ class ApplicationStack(EnvironmentStack):
             compute.runtime(self._runtime(writer).model().secret(data.atlassian))
         orchestrator = self._runtime("orchestrator").database(10).model().embedder()
         orchestrator.runtimes(research=research).machines().functions("mirror")
-        # Twice over, because the release before is still finishing its turns during a deployment.
+        # Twice over, because the session that each replaces is still finishing its turns.
         compute.runtime(orchestrator, machines=2 * self.chosen.orchestrators)
 
     def _steps(self) -> None:

@@ -13,6 +13,7 @@ from stacks.access import Access
 from stacks.base import EnvironmentStack, acknowledge
 from stacks.bundles import PYTHON, ROOT, Bundles
 from stacks.network import NetworkStack
+from whyledger.aws.runtime_calls import SESSION_HOURS
 
 _RUNTIME = lambda_.Runtime(f"python{PYTHON}", lambda_.RuntimeFamily.PYTHON)
 _INTERFACES = [
@@ -109,6 +110,9 @@ class Compute:
             environment_variables=access.tell(agent=access.name).environment | region,
             network_configuration=network,
             protocol_configuration=protocol,
+            lifecycle_configuration=agentcore.LifecycleConfiguration(
+                max_lifetime=cdk.Duration.hours(SESSION_HOURS)
+            ),
         )
         # The CDK would grant access to the code only at synthesis, too late to be acknowledged.
         runtime.agent_runtime_artifact.bind(runtime, runtime)

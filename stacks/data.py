@@ -16,15 +16,21 @@ from stacks import bedrock
 from stacks.base import EnvironmentStack, acknowledge
 from stacks.environment import Environment
 from stacks.network import POSTGRES_PORT, NetworkStack
+from whyledger.aws.aurora import ROLE_PREFIX
+from whyledger.db.migrate import MIGRATIONS
 
 DATABASE_NAME = "whyledger"
-APPLICATION_ROLE = "whyledger_app"
+OWNER_ROLE = "whyledger_owner"
+APPLICATION_ROLE = f"{ROLE_PREFIX}_{max(MIGRATIONS.glob('*.sql')).stem.partition('_')[0]}"
+"""Named for the latest migration, whose deployment shuts the roles of earlier ones out."""
 _PROMPTS = Path(__file__).with_name("prompts")
 
 
 class DataStack(EnvironmentStack):
     def __init__(self, scope: Construct, chosen: Environment, network: NetworkStack) -> None:
         super().__init__(scope, chosen, "data")
+        policies = cdk.RemovalPolicy
+        self._data_removal = policies.DESTROY if chosen.disposable else policies.RETAIN
         self.cluster = self._cluster(network)
         self.users = self._users()
         self.sign_in_url = self.users.add_domain(
@@ -50,7 +56,7 @@ class DataStack(EnvironmentStack):
                 version=rds.AuroraPostgresEngineVersion.VER_18_4
             ),
             default_database_name=DATABASE_NAME,
-            credentials=rds.Credentials.from_generated_secret("whyledger_owner"),
+            credentials=rds.Credentials.from_generated_secret(OWNER_ROLE),
             iam_authentication=True,
             storage_encrypted=True,
             parameters={
@@ -72,18 +78,18 @@ class DataStack(EnvironmentStack):
             vpc_subnets=ec2.SubnetSelection(subnet_type=ec2.SubnetType.PRIVATE_ISOLATED),
             security_groups=[network.database],
             port=POSTGRES_PORT,
-            backup=rds.BackupProps(retention=cdk.Duration.days(14 if chosen.durable else 1)),
-            deletion_protection=chosen.durable,
-            removal_policy=self.removal,
+            backup=rds.BackupProps(retention=cdk.Duration.days(14 if chosen.durable else 7)),
+            deletion_protection=not chosen.disposable,
+            removal_policy=self._data_removal,
         )
         # A cluster that is kept is of no use without its password and its parameters.
-        cdk.RemovalPolicies.of(cluster).apply(self.removal)
+        cdk.RemovalPolicies.of(cluster).apply(self._data_removal)
         acknowledge(
             cluster,
             "SMG4",
             "Only the migration function reads the owner's password; all else signs in with IAM.",
         )
-        if not chosen.durable:
+        if chosen.disposable:
             acknowledge(cluster, "RDS10", "This environment is meant to be torn down.")
         return cluster
 
@@ -104,8 +110,8 @@ class DataStack(EnvironmentStack):
             ),
             mfa=cognito.Mfa.REQUIRED if self.chosen.durable else cognito.Mfa.OFF,
             mfa_second_factor=cognito.MfaSecondFactor(otp=True, sms=False),
-            deletion_protection=self.chosen.durable,
-            removal_policy=self.removal,
+            deletion_protection=not self.chosen.disposable,
+            removal_policy=self._data_removal,
         )
         acknowledge(users, "COG8", "The Plus plan is billed for every user; none can sign up.")
         if not self.chosen.durable:
@@ -126,7 +132,7 @@ class DataStack(EnvironmentStack):
         }
         strategy = {
             "name": "ways_of_working",
-            "namespaces": [f"{chosen.memory_prefix}/preferences/{{actorId}}/"],
+            "namespaceTemplates": [f"{chosen.memory_prefix}/preferences/{{actorId}}/"],
             "configuration": {"userPreferenceOverride": steering},
         }
         memory = agentcore.CfnMemory(

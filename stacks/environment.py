@@ -1,5 +1,6 @@
 """One environment's entry in `cdk.json`, checked before anything is built."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import Any, Self
@@ -28,6 +29,15 @@ ZONE_IDS = {
 }
 """Where AgentCore Runtime can join a VPC. These are ids, since zone names differ by account."""
 
+GEOGRAPHIES = {
+    "ap-northeast-1": ("jp", "apac"),
+    "ap-south-1": ("apac",),
+    "ap-southeast-2": ("au", "apac"),
+    **{region: (region[:2],) for region in ZONE_IDS if region.startswith(("eu-", "us-"))},
+}
+"""The inference profiles that a region belongs to, the narrowest first."""
+PROFILE_PREFIXES = {"global"}.union(*GEOGRAPHIES.values())
+
 _NOT_IN_CDK_JSON = {"home", "database_url", *SECRET_SETTINGS.values()}
 _CONNECTIONS_PER_ACU, _MOST_CONNECTIONS = 189, 2000
 
@@ -42,7 +52,9 @@ class Environment(BaseModel):
     memory_prefix: str = Field(default="", pattern=r"^(/[A-Za-z0-9_-]+)*$")
     alarm_email: str = Field(default="", pattern=r"^$|^\S+@\S+$")
     durable: bool
-    """Two zones for everything, long backups, and data that outlives its stack."""
+    """Two zones for everything, long backups and logs, and required MFA."""
+    disposable: bool = False
+    """The database and the user pool are destroyed with their stack."""
     min_acu: float = Field(ge=0, multiple_of=0.5)
     max_acu: float = Field(ge=1, le=256, multiple_of=0.5)
     api_concurrency: int = Field(ge=1)
@@ -65,6 +77,13 @@ class Environment(BaseModel):
 
     def bedrock_id(self, setting: str) -> str | None:
         return self.settings[setting].partition("bedrock:")[2] or None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_own_geography(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """Fill in `{geography}`. An unknown region is refused by its own check."""
+        geography = GEOGRAPHIES.get(str(entry.get("region")), ("us",))[0]
+        return dict(json.loads(json.dumps(entry).replace("{geography}", geography)))
 
     @field_validator("name")
     @classmethod
@@ -110,6 +129,23 @@ class Environment(BaseModel):
     def _capacity_is_a_range(self) -> Self:
         if self.min_acu > self.max_acu:
             raise ValueError("min_acu is above max_acu")
+        return self
+
+    @model_validator(mode="after")
+    def _kept_or_not(self) -> Self:
+        if self.durable and self.disposable:
+            raise ValueError("an environment cannot be both durable and disposable")
+        return self
+
+    @model_validator(mode="after")
+    def _profiles_serve_the_region(self) -> Self:
+        elsewhere = PROFILE_PREFIXES - {"global", *GEOGRAPHIES[self.region]}
+        named = map(self.bedrock_id, ("WHYLEDGER_MODEL", "WHYLEDGER_EMBEDDER"))
+        for model_id in filter(None, (self.preference_model, *named)):
+            if model_id.partition(".")[0] in elsewhere:
+                raise ValueError(
+                    f"{model_id} cannot be called from {self.region}; begin it with {{geography}}"
+                )
         return self
 
 

@@ -16,8 +16,6 @@ from tests.support.main_job import drafted, read
 from tests.support.memory import Engines
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, shaped
-from whyledger.api.app import Resolver
-from whyledger.api.openapi import describe
 from whyledger.cli.smoke import smoke
 from whyledger.local.loopback import serve
 from whyledger.local.sandbox.app import sandbox_app
@@ -63,6 +61,10 @@ def cloud(dev, postgres, tmp_path_factory):
         cloud.model, cloud.created = model, cloud.deploy()
         set_token(cloud, TOKEN)
         yield cloud
+
+
+def role_of(templates):
+    return json.loads(templates.functions["api"].environment["WHYLEDGER_AWS_DATABASE"])["user"]
 
 
 def set_token(cloud, token):
@@ -281,11 +283,6 @@ def test_turns_go_on_while_agentcore_memory_is_down_and_the_work_is_retried(job,
     assert cloud.agentcore.texts("/projects/pm-b/") == ["Ship in May"]
 
 
-def test_the_function_describes_the_same_api_although_it_builds_its_models_late(cloud):
-    described = json.loads(json.dumps(describe(Resolver())))
-    assert cloud.pm("pm-a").get("/api/openapi.json") == described
-
-
 def test_a_turn_is_answered_although_the_orchestrator_was_throttled(cloud):
     pm = cloud.pm("pm-c")
     session = pm.session()
@@ -315,7 +312,7 @@ def test_migrations_run_once_and_neither_a_rollback_nor_a_deletion_touches_them(
 )
 def test_the_applications_role_can_only_use_rows(cloud, postgres, statement):
     with (
-        psycopg.connect(postgres.url("whyledger"), user="whyledger_app") as connection,
+        psycopg.connect(postgres.url("whyledger"), user=role_of(cloud.templates)) as connection,
         pytest.raises(psycopg.errors.InsufficientPrivilege),
     ):
         connection.execute(statement)

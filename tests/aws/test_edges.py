@@ -41,6 +41,13 @@ def aim_at(monkeypatch):
 
 
 @pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(hours=0, time=lambda: clock.hours * 3600)
+    monkeypatch.setattr(runtime_calls, "time", clock)
+    return clock
+
+
+@pytest.fixture
 def service(aim_at):
     service = AgentCore()
     with serving(service) as url, serving(lambda request: Response(request.data)) as echo:
@@ -74,7 +81,7 @@ def test_a_child_is_invoked_once_and_may_be_retried_only_if_it_was_turned_away(
     [(429, -32053, Unavailable), (409, -32054, Unavailable), (424, -32055, ChildFailed)],
 )
 def test_a_refusal_in_json_rpc_is_known_by_its_status(aim_at, monkeypatch, status, code, failure):
-    monkeypatch.setattr(runtime_calls, "STARTING_PAUSES", (0,))
+    monkeypatch.setattr(runtime_calls, "STARTING_ATTEMPTS", 2)
     refusal = json.dumps({"jsonrpc": "2.0", "id": "1", "error": {"code": code, "message": "No"}})
     with serving(lambda _: Response(refusal, status)) as url:
         aim_at(url)
@@ -116,7 +123,7 @@ def test_a_child_that_cannot_be_reached_surely_did_nothing(aim_at):
         over_agentcore({"jira": ARN})("jira", b"{}")
 
 
-def test_calls_to_a_child_share_a_session_and_another_child_is_out_of_reach(service):
+def test_calls_to_a_child_share_a_session_and_another_child_is_out_of_reach(service, clock):
     send = over_agentcore({"research": ARN})
     assert [send("research", body) for body in (b"1", b"2")] == [b"1", b"2"]
     with pytest.raises(ChildFailed, match="may not call the jira agent"):
@@ -124,13 +131,24 @@ def test_calls_to_a_child_share_a_session_and_another_child_is_out_of_reach(serv
     assert len({params["runtimeSessionId"] for _, params in service.calls}) == 1
 
 
-def test_a_user_always_reaches_the_same_one_of_a_fixed_few_orchestrators(service):
+def test_a_user_always_reaches_the_same_one_of_a_fixed_few_orchestrators(service, clock):
     sessions = [str(uuid4()) for _ in range(3)]
     for user in [*range(12), *range(12)]:
         wake_orchestrator(ARN, sessions, WorkQueue(user_id=f"pm-{user}", session_id=uuid4()))
     reached = [params["runtimeSessionId"] for _, params in service.calls]
     assert reached[:12] == reached[12:]
-    assert set(reached) == set(sessions)
+    assert {each.rpartition("-")[0] for each in reached} == set(sessions)
+
+
+def test_a_session_gets_no_new_work_in_the_second_half_of_its_life(service, clock):
+    send, sessions = over_agentcore({"jira": ARN}), [str(uuid4())]
+    for hours in (0, 3.9, 4):
+        clock.hours = hours
+        wake_orchestrator(ARN, sessions, WorkQueue(user_id="pm", session_id=uuid4()))
+        send("jira", b"{}")
+    reached = [params["runtimeSessionId"] for _, params in service.calls]
+    assert reached[:2] == reached[2:4]
+    assert not set(reached[:2]) & set(reached[4:])
 
 
 def test_a_writer_follows_its_secret_and_outlives_a_broken_one(aim_at, monkeypatch, caplog):

@@ -27,6 +27,8 @@ def choose(env="dev", region=None, settings=None, **changes):
         ({"preference_model": "claude"}, "preference_model: claude is not the id"),
         ({"settings": {"WHYLEDGER_MODEL": "bedrock:arn:aws:bedrock:::a/b.c"}}, "an ARN will not"),
         ({"min_acu": 4}, "min_acu is above max_acu"),
+        ({"durable": True, "disposable": True}, "both durable and disposable"),
+        ({"preference_model": "eu.anthropic.claude"}, "cannot be called from us-east-1"),
         ({"durabel": True}, "dev.durabel"),
         ({"settings": {"WHYLEDGER_MODEL": "openai:gpt"}}, "WHYLEDGER_MODEL is bedrock:ID or none"),
         (
@@ -50,6 +52,21 @@ def test_the_default_is_dev_and_the_deployers_own_settings_play_no_part(monkeypa
     chosen = choose(None, "eu-west-1", {"WHYLEDGER_MEMORY_EXTRACT_AFTER_SECONDS": "5"})
     assert (chosen.name, chosen.region) == ("dev", "eu-west-1")
     assert chosen.settings["WHYLEDGER_MEMORY_EXTRACT_AFTER_SECONDS"] == "5"
+
+
+@pytest.mark.parametrize("region", environment.ZONE_IDS)
+@pytest.mark.parametrize("name", ENTRIES)
+def test_text_stays_in_the_regions_own_geography(name, region):
+    asia = {"ap-northeast-1": "jp", "ap-south-1": "apac", "ap-southeast-2": "au"}
+    chosen = environment.chosen({"environments": ENTRIES, "env": name, "region": region}.get)
+    for model_id in (chosen.preference_model, chosen.bedrock_id("WHYLEDGER_MODEL")):
+        assert model_id.startswith(f"{asia.get(region, region[:2])}.anthropic.")
+
+
+def test_the_guide_has_a_new_users_password_sent_by_email():
+    guide = (bundles.ROOT / "docs/deploy.md").read_text().replace("\\\n", "")
+    (command,) = [line for line in guide.splitlines() if "admin-create-user" in line]
+    assert "--desired-delivery-mediums EMAIL" in command
 
 
 def test_the_app_fails_with_only_the_message(monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from stacks import bundles
 from stacks.environment import ZONE_IDS
-from tests.support.aws.templates import arn, listed
+from tests.support.aws.templates import Templates, arn, listed
 from whyledger import errors
 from whyledger.errors import Misconfigured
 from whyledger.ledger.runs import Machine
@@ -36,10 +36,20 @@ RELEASED_IDS = {
     "AtlassianSettingsC9368608",
     "ResearchSettings37DE5043",
 }
-AWS_ERRORS = {"States.ALL", "States.Timeout", "Sandbox.Timedout"} | {
-    f"Lambda.{name}Exception"
-    for name in ("Service", "AWSLambda", "SdkClient", "TooManyRequests", "ClientExecutionTimeout")
-}
+AWS_ERRORS = (
+    {"States.ALL", "States.Timeout", "Sandbox.Timedout"}
+    | {
+        f"Lambda.{name}Exception"
+        for name in (
+            "Service",
+            "AWSLambda",
+            "SdkClient",
+            "TooManyRequests",
+            "ClientExecutionTimeout",
+        )
+    }
+    | {"Lambda.ResourceNotReadyException"}
+)
 
 
 @pytest.fixture(params=["dev", "prod"])
@@ -83,6 +93,7 @@ def test_the_bundles_hold_nothing_of_the_laptop(synthesized):
     (layer,), (agents,) = (synthesized.glob(f"bundles/{name}-*") for name in ("layer", "agents"))
     for bundle in (layer / "python", agents):
         assert (bundle / "whyledger/db/migrations/0001_core.sql").exists()
+        assert all((bundle / name).is_dir() for name in ("tenacity", "mdit_py_plugins"))
         for name in ("moto", "rattler", "fastembed", "typer", "whyledger/local", "whyledger/cli"):
             assert not (bundle / name).exists()
     assert not (layer / "python/strands").exists()
@@ -124,13 +135,23 @@ def test_dev_pauses_and_nothing_wakes_it_more_than_hourly(dev):
         assert schedule["ScheduleExpression"].startswith("cron(0 ")
 
 
-def test_prod_keeps_its_data_and_dev_does_not(dev, prod):
-    kept = ("RDS::DBCluster", "RDS::DBInstance", "Cognito::UserPool", "BedrockAgentCore::Memory")
-    for templates, policy in ((dev, "Delete"), (prod, "Retain")):
-        policies = {templates.raw[name]["DeletionPolicy"] for k in kept for name in templates.of(k)}
-        assert policies == {policy}
+def test_the_database_and_the_users_are_kept_unless_marked_disposable(dev, prod, synthesized):
+    kept = ("RDS::DBCluster", "RDS::DBInstance", "Cognito::UserPool")
+    disposable = Templates(synthesized / "disposable")
+    for templates, policy in ((dev, "Retain"), (prod, "Retain"), (disposable, "Delete")):
+        names = [name for kind in kept for name in templates.of(kind)]
+        names += [name for name in templates.of("SecretsManager::Secret") if "Aurora" in name]
+        for event in ("DeletionPolicy", "UpdateReplacePolicy"):
+            assert {templates.raw[name][event] for name in names} == {policy}
+        protected = policy == "Retain"
+        assert templates.only("RDS::DBCluster")["DeletionProtection"] == protected
+        assert (templates.only("Cognito::UserPool")["DeletionProtection"] == "ACTIVE") == protected
+
+
+def test_prod_has_two_zones_and_keeps_agentcore_memory(prod):
+    (memory,) = prod.of("BedrockAgentCore::Memory")
+    assert prod.raw[memory]["DeletionPolicy"] == "Retain"
     cluster = prod.only("RDS::DBCluster")
-    assert cluster["DeletionProtection"]
     assert cluster["BackupRetentionPeriod"] >= 7
     assert len(prod.of("RDS::DBInstance")) == len(prod.of("EC2::NatGateway")) == 2
 
@@ -220,6 +241,7 @@ def test_every_task_has_a_timeout_a_catch_and_only_real_error_names(state):
     caught = [name for rule in state["Catch"] for name in rule["ErrorEquals"]]
     retried = [name for rule in state.get("Retry", []) for name in rule["ErrorEquals"]]
     assert state["TimeoutSeconds"] > 0
+    assert "Lambda.ResourceNotReadyException" in retried  # a function that idled for weeks
     assert caught[-1] == "States.ALL"
     assert "States.Timeout" in caught or not state["Resource"].endswith("waitForTaskToken")
     for name in {*caught, *retried} - AWS_ERRORS:
@@ -282,7 +304,7 @@ def test_the_preference_strategy_is_steered_and_writes_where_recall_reads(dev):
     memory = dev.only("BedrockAgentCore::Memory")
     (strategy,) = [each["CustomMemoryStrategy"] for each in memory["MemoryStrategies"]]
     steering = strategy["Configuration"]["UserPreferenceOverride"]
-    assert strategy["Namespaces"] == ["/preferences/{actorId}/"]
+    assert strategy["NamespaceTemplates"] == ["/preferences/{actorId}/"]
     role = memory["MemoryExecutionRoleArn"].rpartition("/")[2]
     for stage in ("Extraction", "Consolidation"):
         assert "ways of" in steering[stage]["AppendToPrompt"]

@@ -21,6 +21,7 @@ def create_database(postgres, name):
     with psycopg.connect(postgres.url(), autocommit=True) as admin:
         admin.execute(f"CREATE ROLE rds_iam; CREATE ROLE {OWNER} LOGIN CREATEROLE")
         admin.execute(f"GRANT rds_iam TO {OWNER} WITH ADMIN TRUE, INHERIT FALSE")
+        admin.execute(f"GRANT pg_signal_backend TO {OWNER}")
         admin.execute(f"CREATE DATABASE {name} OWNER {OWNER}")
     with psycopg.connect(postgres.url(name), autocommit=True) as admin:
         admin.execute("CREATE EXTENSION vector")
@@ -40,9 +41,14 @@ def sign_in(postgres, on_token, certificate, key):
         password = _message(client)[4:-1].decode()
         address, _, query = password.partition("/?")
         token = dict(parse_qsl(query))
-        if token.get("DBUser") == user and address == "{}:{}".format(*gate.server_address):
+        by_token = user != OWNER or _owner_has_joined_an_iam_role(postgres)
+        if (
+            by_token
+            and token.get("DBUser") == user
+            and address == "{}:{}".format(*gate.server_address)
+        ):
             on_token(token["X-Amz-Credential"].partition("/")[0], user)
-        elif (user, password) != (OWNER, PASSWORD):
+        elif by_token or password != PASSWORD:
             return
         with socket.socket(socket.AF_UNIX) as server:
             server.connect(f"{real['host']}/.s.PGSQL.{real['port']}")
@@ -64,6 +70,14 @@ def sign_in(postgres, on_token, certificate, key):
     finally:
         gate.shutdown()
         gate.server_close()
+
+
+def _owner_has_joined_an_iam_role(postgres):
+    with psycopg.connect(postgres.url()) as admin:
+        joined = """SELECT FROM pg_auth_members mine JOIN pg_auth_members theirs
+                    ON theirs.member = mine.roleid AND theirs.roleid = 'rds_iam'::regrole
+                    WHERE mine.member = %s::regrole"""
+        return admin.execute(joined, (OWNER,)).rowcount > 0
 
 
 def _message(client):

@@ -117,8 +117,8 @@ class Cloud:
     def _bedrock(self, request, note):
         _, _, model, verb = request.path.split("/")
         resources = [f"arn:aws:bedrock:{REGION}::foundation-model/{model}"]
-        if model.startswith("global."):
-            anywhere = f"arn:aws:bedrock:::foundation-model/{model.removeprefix('global.')}"
+        if model.startswith("us."):
+            anywhere = f"arn:aws:bedrock:us-west-2::foundation-model/{model.removeprefix('us.')}"
             resources = [arn("bedrock", f"inference-profile/{model}"), anywhere]
         actions = {"invoke": "InvokeModel", "converse-stream": "InvokeModelWithResponseStream"}
         note(actions.get(verb, verb), *resources)

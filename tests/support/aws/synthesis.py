@@ -14,6 +14,8 @@ from aws_cdk import aws_iam as iam
 from werkzeug.serving import make_ssl_devcert
 
 from stacks import bundles, deployment, environment
+from stacks.data import DataStack
+from stacks.network import NetworkStack
 from tests.support.aws.templates import SITE
 from whyledger.errors import Misconfigured
 
@@ -50,6 +52,12 @@ def main(folder):
     deployment.add_checks(app)
     with suppress(RuntimeError):
         app.synth()
+    entries["dev"]["disposable"] = True
+    app = deployment.new_app(folder / "disposable", environments=entries)
+    chosen = environment.chosen(app.node.try_get_context)
+    DataStack(app, chosen, NetworkStack(app, chosen))
+    deployment.add_checks(app)
+    app.synth()
     entries["dev"]["api_concurrency"] = 500
     app = deployment.new_app(folder / "greedy", environments=entries)
     try:

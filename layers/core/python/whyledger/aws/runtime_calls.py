@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from botocore.exceptions import ClientError, ConnectTimeoutError, EndpointConnectionError
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from whyledger.aws.clients import client
 from whyledger.delegation.client import CALL_SECONDS, Send
@@ -18,8 +19,11 @@ from whyledger.ledger.queue import WorkQueue
 ACCEPT_SECONDS = 15
 """Leaves the API time to answer. If a cold start takes longer, the PM's next poll calls again."""
 
-STARTING_PAUSES = (0.25, 0.5, 1, 2, 4)
+STARTING_ATTEMPTS = 6
 """AgentCore refuses a call to a session whose machine is still starting, or is being stopped."""
+
+SESSION_HOURS = 8
+"""AgentCore then ends a session, busy or not, so one is given new work for half as long."""
 
 # By status, because an A2A runtime's errors have a JSON-RPC body, in which botocore finds no name.
 _TURNED_AWAY = {HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
@@ -59,14 +63,22 @@ def _call_child(arn: str, session: str, body: bytes) -> bytes:
     agentcore = _agentcore(CALL_SECONDS)
     # A connection kept while a Lambda was frozen may be dead, and this call is never sent twice.
     agentcore.close()
-    for pause in STARTING_PAUSES:
-        try:
-            return _invoke(agentcore, arn, session, body)
-        except ClientError as error:
-            if _status(error) != HTTPStatus.CONFLICT:
-                raise
-        time.sleep(pause)
-    return _invoke(agentcore, arn, session, body)
+    retrying = Retrying(
+        retry=retry_if_exception(_is_starting),
+        wait=wait_exponential(multiplier=0.25),
+        stop=stop_after_attempt(STARTING_ATTEMPTS),
+        reraise=True,
+    )
+    return retrying(_invoke, agentcore, arn, session, body)
+
+
+def _is_starting(error: BaseException) -> bool:
+    return isinstance(error, ClientError) and _status(error) == HTTPStatus.CONFLICT
+
+
+def _period() -> int:
+    """The same in every process, so that all move to a new session together."""
+    return int(time.time() // (SESSION_HOURS / 2 * 3600))
 
 
 def _agentcore(seconds: int) -> Any:
@@ -80,7 +92,7 @@ def _status(error: ClientError) -> int:
 def _invoke(agentcore: Any, arn: str, session: str, body: bytes) -> bytes:
     answer = agentcore.invoke_agent_runtime(
         agentRuntimeArn=arn,
-        runtimeSessionId=session,
+        runtimeSessionId=f"{session}-{_period()}",
         contentType="application/json",
         accept="application/json",
         payload=body,

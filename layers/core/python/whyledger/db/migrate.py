@@ -28,6 +28,11 @@ def migrate(db: Database, folder: Path = MIGRATIONS) -> list[str]:
         applied.append(waiting[0])
 
 
+def applied_count(db: Database) -> int:
+    with db.autocommit() as tx:
+        return int(tx.value("SELECT count(*) FROM schema_migrations"))
+
+
 def _waiting(tx: Tx, scripts: dict[str, str]) -> list[str]:
     tx.run(
         """CREATE TABLE IF NOT EXISTS schema_migrations (
