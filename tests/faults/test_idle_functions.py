@@ -1,0 +1,21 @@
+"""A function in a VPC that has idled for weeks refuses its next call."""
+
+from tests.support.main_job import drafted
+from whyledger.workflows.functions import FUNCTIONS
+
+NotReady = type("Lambda.ResourceNotReadyException", (Exception,), {})
+
+
+def test_a_draft_waits_for_a_function_that_is_not_ready(new_stack, monkeypatch):
+    revision, refusals = FUNCTIONS["revision"], [NotReady()]
+
+    def waking(services, event):
+        if event["step"] == "write" and refusals:
+            raise refusals.pop()
+        return revision(services, event)
+
+    monkeypatch.setitem(FUNCTIONS, "revision", waking)
+    with new_stack() as stack:
+        pm = stack.pm()
+        draft = drafted(pm, pm.session(), "/draft prd Alerts")
+    assert (draft["status"], draft["error"], refusals) == ("review", None, [])
