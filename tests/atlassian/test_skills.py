@@ -124,8 +124,6 @@ def test_a_scoped_token_calls_the_api_base_and_links_to_the_site(sandbox):
 
 
 def test_a_scoped_token_is_told_what_it_lacks(sandbox):
-    on_the_site = call(sandbox.settings("expired"), skills.CHECK_PROJECT, PROJECT)
-    assert "WHYLEDGER_JIRA_API_URL" in on_the_site.cause
     sandbox.behave(scope_missing=True)
     with pytest.raises(Misconfigured, match=r"read:page:confluence.*write:jira-work"):
         check_access(sandbox.settings())

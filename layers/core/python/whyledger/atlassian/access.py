@@ -1,6 +1,7 @@
 """Whether the configured credentials reach Confluence and Jira."""
 
 from whyledger.atlassian.confluence import Confluence
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.jira import Jira
 from whyledger.atlassian.skills import SiteError
 from whyledger.errors import Misconfigured
@@ -9,17 +10,18 @@ from whyledger.settings import Settings
 
 def check_access(settings: Settings) -> str:
     """Say who we are on both products, or raise `Misconfigured` with how to mend it."""
-    if not settings.atlassian_site:
+    connection = Connection.of_installation(settings)
+    if not connection.site:
         return "No site is set, so publishing goes to the sandbox."
     findings, failed = [], False
-    for client in (Confluence(settings), Jira(settings)):
+    for client in (Confluence(connection), Jira(connection)):
         try:
-            name = client.myself().get("displayName", settings.atlassian_email)
+            name = client.myself().get("displayName", connection.email)
             findings.append(f"{client.http.product} knows you as {name}.")
         except SiteError as error:
             findings.append(error.detail)
             failed = True
-    report = " ".join([f"{settings.atlassian_site}:", *findings])
+    report = " ".join([f"{connection.site}:", *findings])
     if failed:
         raise Misconfigured(report)
     return report

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.markers import stamp_in
 from whyledger.atlassian.page_text import storage_text
 from whyledger.atlassian.skills import (
@@ -19,20 +20,24 @@ from whyledger.atlassian.skills import (
     TitleQuery,
 )
 from whyledger.atlassian.transport import Transport
-from whyledger.settings import Settings
 
 API = "/wiki/api/v2"
+_MYSELF = "/wiki/rest/api/user/current"
 
 
 class Confluence:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, connection: Connection) -> None:
         self.http = Transport(
-            "Confluence", settings, settings.confluence_api_url, settings.confluence_token
+            "Confluence",
+            _MYSELF,
+            connection,
+            connection.confluence_api_url,
+            connection.confluence_token,
         )
 
     def myself(self) -> dict[str, Any]:
         """Version 2 has no such call, and a bad token can pass for an anonymous visitor."""
-        user: dict[str, Any] | None = self.http.find("/wiki/rest/api/user/current")
+        user: dict[str, Any] | None = self.http.find(_MYSELF)
         # An account has one id across a site's products.
         user = user or self.http.find("/rest/api/3/myself")
         if user is None:

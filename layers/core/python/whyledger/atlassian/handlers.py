@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from whyledger.atlassian import skills
 from whyledger.atlassian.confluence import Confluence
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.jira import Jira
 from whyledger.atlassian.transport import Transport
 from whyledger.delegation.skills import Offered, Skill
@@ -15,7 +16,7 @@ from whyledger.settings import Settings
 
 
 def confluence_skills(settings: Settings) -> Offered:
-    confluence = Confluence(settings)
+    confluence = Confluence(Connection.of_installation(settings))
     calls: Offered = {
         skills.CHECK_SPACE: confluence.check_space,
         skills.FIND_PAGE: confluence.find_page,
@@ -27,7 +28,7 @@ def confluence_skills(settings: Settings) -> Offered:
 
 
 def jira_skills(settings: Settings) -> Offered:
-    jira = Jira(settings)
+    jira = Jira(Connection.of_installation(settings))
     calls: Offered = {
         skills.CHECK_PROJECT: jira.check_project,
         skills.READ_SCREEN: jira.read_screen,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.skills import (
     Choice,
     Issue,
@@ -23,19 +24,19 @@ from whyledger.atlassian.skills import (
     SiteError,
 )
 from whyledger.atlassian.transport import Transport
-from whyledger.settings import Settings
 
 API = "/rest/api/3"
+_MYSELF = f"{API}/myself"
 MARKER_PROPERTY = "whyledger"
 
 
 class Jira:
-    def __init__(self, settings: Settings) -> None:
-        self.http = Transport("Jira", settings, settings.jira_api_url)
+    def __init__(self, connection: Connection) -> None:
+        self.http = Transport("Jira", _MYSELF, connection, connection.jira_api_url)
 
     def myself(self) -> dict[str, Any]:
         """The one call that is sure to fail on a bad token; others answer as if to a visitor."""
-        user: dict[str, Any] | None = self.http.find(f"{API}/myself")
+        user: dict[str, Any] | None = self.http.find(_MYSELF)
         if user is None:
             raise self.http.not_understood("refused")
         return user

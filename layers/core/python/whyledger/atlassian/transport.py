@@ -1,15 +1,18 @@
 """HTTP to one Atlassian product. Nothing is retried here: every failure says whether it may be."""
 
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 from pydantic import SecretStr
 
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.skills import Outcome, SiteError
-from whyledger.settings import LOOPBACK_HOSTS, Settings
+from whyledger.settings import LOOPBACK_HOSTS
 
 SANDBOX_HEADER = "x-whyledger-sandbox"
+GATEWAY = "https://api.atlassian.com"
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _CODES = {403: "forbidden", 404: "not_found", 409: "version_conflict", 413: "too_large"}
 _SCOPES = {
@@ -23,24 +26,27 @@ class Transport:
     def __init__(
         self,
         product: str,
-        settings: Settings,
+        myself: str,
+        connection: Connection,
         api_url: str | None,
         own_token: SecretStr | None = None,
     ) -> None:
+        """`myself` is the path at which the product says whose the credentials are."""
         self.product = product
-        self.site = settings.atlassian_site or ""
+        self.site = connection.site or ""
         self.sandbox = False
-        self._by_gateway = bool(api_url)
+        self._myself = myself
         self._token_name = f"WHYLEDGER_{product.upper() if own_token else 'ATLASSIAN'}_TOKEN"
-        base = api_url or self.site
-        email, token = settings.atlassian_email, own_token or settings.atlassian_token
+        email, token = connection.email, own_token or connection.token
+        auth = (email.strip(), token.get_secret_value().strip()) if email and token else None
+        self._api_url = api_url if auth else api_url or self.site
+        self._host = urlsplit(api_url or self.site).hostname
         self._client = httpx.Client(
-            base_url=base,
-            auth=(email.strip(), token.get_secret_value().strip()) if email and token else None,
+            auth=auth,
             headers={"Accept": "application/json", "User-Agent": "WhyLedger"},
             timeout=httpx.Timeout(30, connect=10),
             # Plain HTTP to loopback must not leave the machine through a proxy.
-            trust_env=urlsplit(base).hostname not in LOOPBACK_HOSTS,
+            trust_env=self._host not in LOOPBACK_HOSTS,
         )
 
     def get(self, path: str, params: dict[str, Any] | None = None) -> Any:
@@ -65,22 +71,9 @@ class Transport:
                 "no_site",
                 "No Atlassian site is set. Set WHYLEDGER_ATLASSIAN_SITE, _EMAIL and _TOKEN.",
             )
-        in_doubt: Outcome = "resend" if method == "GET" else "unknown"
-        try:
-            response = self._client.request(method, path, json=body, params=params)
-        except _NEVER_SENT as error:
-            raise SiteError(
-                "resend",
-                "unreachable",
-                f"{self.product} at {self._client.base_url.host} cannot be reached ({error}). "
-                "Check the network and WHYLEDGER_ATLASSIAN_SITE.",
-            ) from error
-        except httpx.RequestError as error:
-            cause = f"{self.product}'s answer was lost ({type(error).__name__})."
-            raise SiteError(in_doubt, "no_answer", cause) from error
-        self.sandbox = SANDBOX_HEADER in response.headers
+        response = self._request(method, self._base() + path, json=body, params=params)
         if not response.is_success:
-            raise self._trouble(response, in_doubt)
+            raise self._trouble(response)
         try:
             return response.json() if response.content else None
         except ValueError as error:
@@ -90,7 +83,7 @@ class Transport:
         return SiteError(
             outcome,
             "not_understood",
-            f"{self._client.base_url.host} did not answer as {self.product} Cloud does. Check that "
+            f"{self._host} did not answer as {self.product} Cloud does. Check that "
             "WHYLEDGER_ATLASSIAN_SITE is the site's address, such as https://acme.atlassian.net.",
         )
 
@@ -100,12 +93,60 @@ class Transport:
             f"{self._token_name}; an expired token is replaced at "
             "https://id.atlassian.com/manage-profile/security/api-tokens."
         )
-        if not self._by_gateway:
-            cause += f" A token with scopes also needs WHYLEDGER_{self.product.upper()}_API_URL."
         return SiteError("refused", "bad_credentials", cause)
 
-    def _trouble(self, response: httpx.Response, in_doubt: Outcome) -> SiteError:
-        status = response.status_code
+    def _base(self) -> str:
+        """The site, or Atlassian's gateway for a token with scopes, which works only there.
+
+        It is settled before the first call, because the site may answer such a token as it would
+        a visitor, and a search that finds nothing leads to a second page or issue.
+        """
+        if self._api_url is None:
+            if self._knows_us(self.site):
+                self._api_url = self.site
+            elif (gateway := self._gateway()) and self._knows_us(gateway):
+                self._api_url = gateway
+        return self._api_url or self.site
+
+    def _knows_us(self, base: str) -> bool:
+        answer = self._look(base + self._myself)
+        if answer.status_code in (401, 403):
+            return _lacks_a_scope(answer)
+        return not answer.is_success or bool(_field(answer, "accountId"))
+
+    def _gateway(self) -> str | None:
+        cloud_id = _field(self._look(f"{self.site}/_edge/tenant_info", auth=None), "cloudId")
+        if not re.fullmatch(r"[\w-]+", cloud_id, re.ASCII):
+            return None
+        # The credentials for a site on this machine never leave it.
+        gateway = self.site if self._host in LOOPBACK_HOSTS else GATEWAY
+        return f"{gateway}/ex/{self.product.lower()}/{cloud_id}"
+
+    def _look(self, url: str, **options: Any) -> httpx.Response:
+        """An answer that asking again would not change."""
+        answer = self._request("GET", url, **options)
+        if answer.is_server_error or answer.status_code in (408, 429):
+            raise self._trouble(answer)
+        return answer
+
+    def _request(self, method: str, url: str, **options: Any) -> httpx.Response:
+        try:
+            response = self._client.request(method, url, **options)
+        except _NEVER_SENT as error:
+            raise SiteError(
+                "resend",
+                "unreachable",
+                f"{self.product} at {urlsplit(url).hostname} cannot be reached ({error}). "
+                "Check the network and WHYLEDGER_ATLASSIAN_SITE.",
+            ) from error
+        except httpx.RequestError as error:
+            cause = f"{self.product}'s answer was lost ({type(error).__name__})."
+            raise SiteError(_in_doubt(method), "no_answer", cause) from error
+        self.sandbox = SANDBOX_HEADER in response.headers
+        return response
+
+    def _trouble(self, response: httpx.Response) -> SiteError:
+        status, in_doubt = response.status_code, _in_doubt(response.request.method)
         header = response.headers.get("Retry-After", "")
         wait = int(header) if header.isdecimal() else None
         if status == 429:
@@ -114,7 +155,7 @@ class Transport:
             )
         if status >= 500 or status == 408:
             return SiteError(in_doubt, "server_error", f"{self.product} failed ({status}).", wait)
-        if status == 401 and "scope does not match" in response.text:
+        if _lacks_a_scope(response):
             cause = (
                 f"{self._token_name} lacks a scope: {self.product} needs {_SCOPES[self.product]}."
             )
@@ -129,6 +170,21 @@ class Transport:
         # Someone got in between our look and our edit; the next try starts with another look.
         raced = status == 409 and response.request.method == "PUT"
         return SiteError("resend" if raced else "refused", _CODES.get(status, "refused"), cause)
+
+
+def _in_doubt(method: str) -> Outcome:
+    return "resend" if method == "GET" else "unknown"
+
+
+def _lacks_a_scope(response: httpx.Response) -> bool:
+    return response.status_code == 401 and "scope does not match" in response.text
+
+
+def _field(response: httpx.Response, name: str) -> str:
+    try:
+        return str(response.json()[name] or "")
+    except (ValueError, LookupError, TypeError):
+        return ""
 
 
 def _reasons(response: httpx.Response) -> str:
