@@ -110,9 +110,9 @@ def _stands_apart(above: Line, line: Line) -> bool:
         return bold or bool(_LABEL.match(before)) or not in_sentence
     if _LABEL.fullmatch(before):
         return True
-    listed = _ITEM.match(text) and "code" not in line.spans[0].marks
+    listed = bool(_ITEM.match(text)) and "code" not in line.spans[0].marks
     if listed and _ID.match(text) and above.width >= _NARROWEST and before[-1].isalpha():
-        listed = _ITEM.match(before)  # Otherwise the sentence goes on with "FR-2" or "D-7".
+        listed = bool(_ITEM.match(before))  # Otherwise the sentence goes on with "D-7".
     return bool(listed or _ADDRESS.fullmatch(text)) and not unfinished
 
 
