@@ -115,7 +115,15 @@ def test_an_outline_stored_by_the_first_release_still_gives_its_ids():
 
 def test_a_story_that_an_older_parser_missed_keeps_the_id_that_it_was_rendered_with():
     backlog, text = ("user_stories", "jira", "T"), "### US-1: Pay\n### US-2: Leave"
-    stored = outline(*backlog, "### US-1: Pay", None).model_copy(update={"reader": 0})
+    stored = outline(*backlog, "### US-1: Pay", None)
     sent = {item.title: item.item_id for item in render(*backlog, text, stored).items}
     edited = outline(*backlog, f"### US-3: Park\n{text}", as_rendered(*backlog, text, stored))
     assert sent.items() < {item.title: item.item_id for item in edited.items}.items()
+
+
+def test_a_published_version_that_is_ambiguous_today_passes_on_the_ids_it_was_rendered_with():
+    backlog, text = ("user_stories", "jira", "T"), "- US-1: Pay\n- US-2: Leave"
+    stored = outline(*backlog, "- US-1: Pay", None)
+    previous = as_rendered(*backlog, f"{text}\n- Dark mode", stored)
+    mended = outline(*backlog, f"- US-3: Park\n{text}", previous)
+    assert [item.item_id for item in mended.items] == ["story-3", "story-1", "story-2"]

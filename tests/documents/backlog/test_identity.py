@@ -1,3 +1,5 @@
+import pytest
+
 from whyledger.documents.outline import Outline, outline
 from whyledger.publishing.items import render
 
@@ -6,13 +8,16 @@ BOOK = "As a driver, I want to book a charger ahead so I don't have to queue."
 PAY = "As a driver, I want to pay in the app so that I need no card."
 FAULTS = "As an owner, I want to see faults so that I can send a technician."
 RATE = "As a driver, I want to rate a charger so that others know."
+REFUND = "### US-2: Refund\nAs a driver, I want a refund so that I get my money back.\n"
+BOILERPLATE = "AC:\n- Works on every supported browser, phone and tablet, offline\n"
+CRITERIA = "AC:\n- The whole amount returns to the original card within five days\n"
 
 
-def history(*contents):
+def history(*contents, revised=False):
     """For each version, its items' ids by title. Outlines go through JSON, as when stored."""
     previous, versions = None, []
     for content in contents:
-        plan = outline("user_stories", "jira", "T", content, previous)
+        plan = outline("user_stories", "jira", "T", content, previous, revised=revised)
         previous = Outline.model_validate_json(plan.model_dump_json())
         items = [] if plan.problem else render("user_stories", "jira", "T", content, previous).items
         assert plan.problem or [item.item_id for item in items] == [
@@ -36,9 +41,62 @@ def test_a_story_moved_and_reworded_keeps_its_id():
     assert two == {BOOK: one[RESERVE], PAY: one[PAY], FAULTS: one[FAULTS]}
 
 
-def test_a_written_id_holds_through_a_complete_rewrite():
-    one, two = history("### US-1: Sign in\n### US-2: Pay", "### US-1: Log on\n### US-2: Pay")
+def test_a_written_id_holds_through_a_writers_complete_rewrite():
+    versions = "### US-1: Sign in\n### US-2: Pay", "### US-1: Log on\n### US-2: Pay"
+    one, two = history(*versions, revised=True)
     assert two["Log on"] == one["Sign in"]
+
+
+def edited(before, after):
+    """US-2 before and after a hand edit, beside a story that stays."""
+    first = f"### US-1: Pay\n{PAY}\n{BOILERPLATE}\n"
+    one = outline("user_stories", "jira", "T", first + before, None)
+    return one.items[-1], outline("user_stories", "jira", "T", first + after, one).items[-1]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("### US-2: Refund", "### US-2: Dark mode"),
+        ("### US-2: View refunds", "### US-2: View in dark mode"),
+        (
+            REFUND,
+            "### US-2: Dark mode\nAs a driver, I want to get a dark screen so that I can rest.",
+        ),
+        (REFUND + BOILERPLATE, f"### US-2: Dark mode\nAs a driver, I want it dark.\n{BOILERPLATE}"),
+        (
+            "### US-2\nAs a driver, I want refunds so that I save time.",
+            "### US-2\nAs a driver, I want a dark screen so that I can charge at any time.",
+        ),
+    ],
+)
+def test_an_unrelated_story_under_the_same_written_id_is_new_and_names_the_old(before, after):
+    old, new = edited(before, after)
+    assert (new.item_id, new.replaces) == ("story-3", (old.item_id,))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (REFUND, "### US-2: Undo a charge\nAs a clerk, I want refunds to take one click."),
+        (REFUND, REFUND.replace("Refund", "Reimbursement")),
+        (REFUND, "### US-2: Refund\nAs an owner, I want disputes settled by the bank."),
+        (REFUND + CRITERIA, f"### US-2: Undo a charge\nAs a clerk, I want one click.\n{CRITERIA}"),
+        (REFUND + "[Changed: D-1 was replaced by D-2.]", "### US-2: Store credit only"),
+    ],
+)
+def test_a_story_that_keeps_its_subject_or_was_marked_is_the_same(before, after):
+    old, new = edited(before, after)
+    assert (new.item_id, new.replaces) == (old.item_id, ())
+
+
+def test_a_story_replaced_twice_names_both_and_a_restored_one_gets_its_id_back():
+    plan = None
+    for title in ("Refund", "Dark mode", "Search", "Search fast"):
+        plan = outline("user_stories", "jira", "T", f"### US-1: {title}", plan)
+    assert [(i.item_id, i.replaces) for i in plan.items] == [("story-3", ("story-2", "story-1"))]
+    (restored,) = outline("user_stories", "jira", "T", "### US-1: Refund", plan).items
+    assert (restored.item_id, restored.replaces[0]) == ("story-1", "story-3")
 
 
 def test_adding_and_dropping_written_ids_changes_nothing():
@@ -92,10 +150,10 @@ def test_ids_survive_a_version_that_was_ambiguous():
     one, broken, three = history(
         "### US-1: Sign in\n### US-2: Pay",
         "### US-1: Sign in\n### US-1: Pay",
-        "### US-1: Log on\n### US-2: Pay",
+        "### US-1: Sign in by phone\n### US-2: Pay",
     )
     assert broken == {}
-    assert three == {"Log on": one["Sign in"], "Pay": one["Pay"]}
+    assert three == {"Sign in by phone": one["Sign in"], "Pay": one["Pay"]}
 
 
 def test_a_copy_of_a_story_is_new_and_the_original_keeps_its_id():
@@ -149,5 +207,7 @@ def test_a_story_is_known_when_both_its_title_and_its_number_change():
 
 def test_rewritten_stories_with_one_number_in_two_epics_each_keep_their_own_issue():
     backlog = "## Epic: Sell\n### Story 1: {}\n## Epic: Buy\n### Story 1: {}".format
-    one, two = history(backlog("List an item", "Make an offer"), backlog("Advertise", "Bid"))
+    one, two = history(
+        backlog("List an item", "Make an offer"), backlog("Advertise", "Bid"), revised=True
+    )
     assert (two["Advertise"], two["Bid"]) == (one["List an item"], one["Make an offer"])

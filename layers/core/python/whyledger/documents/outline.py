@@ -16,8 +16,6 @@ from whyledger.errors import Invalid
 
 # Enough to restore any backlog after it was replaced twice over, without growing for ever.
 _MOST_REMOVED = 4 * limits.BACKLOG_STORIES
-# Raise this whenever some text is read as other stories than before.
-_READER = 1
 _NO_STORIES = Backlog((), (), ())
 
 
@@ -40,7 +38,6 @@ class Outline(BaseModel):
     issued: int = 0  # how many ids were ever given out
     citations: list[Citation] = []
     problem: str | None = None
-    reader: int = 0  # which version of the story parser made it
 
 
 def sole_kind(artifact_type: str, publish_target: str) -> Kind | None:
@@ -53,9 +50,18 @@ def sole_kind(artifact_type: str, publish_target: str) -> Kind | None:
 
 
 def outline(
-    artifact_type: str, publish_target: str, title: str, content: str, previous: Outline | None
+    artifact_type: str,
+    publish_target: str,
+    title: str,
+    content: str,
+    previous: Outline | None,
+    *,
+    revised: bool = False,
 ) -> Outline:
-    """Outline a version, given the latest before it. Raises `Invalid` only past a limit."""
+    """Outline a version, given the latest before it. Raises `Invalid` only past a limit.
+
+    `revised` says that a writer made it from that version, so written ids can be trusted.
+    """
     if artifact_type == "user_stories":
         refuse_excess(content)
     text = list(units(parse(content).blocks))
@@ -67,13 +73,12 @@ def outline(
             problem, backlog = None if kind else backlog.problem.detail, _NO_STORIES
     previous = previous or Outline()
     # An ambiguous version passes the ids on untouched, for the version that mends it.
-    result = (
-        previous.model_copy() if problem else identify(_NO_STORIES if kind else backlog, previous)
-    )
+    issues = _NO_STORIES if kind else backlog
+    result = previous.model_copy() if problem else identify(issues, previous, trust_ids=revised)
     ids = [item.item_id for item in result.items]
     if kind:
         result.items = [Identity(item_id=kind, kind=kind)]
-    result.problem, result.reader = problem, _READER
+    result.problem = problem
     result.citations = list(dict.fromkeys(_citations(text, title, backlog, ids, kind)))
     return result
 
@@ -81,19 +86,22 @@ def outline(
 def as_rendered(
     artifact_type: str, publish_target: str, title: str, content: str, stored: Outline
 ) -> Outline:
-    """A version's outline, with the ids that `render` gives to stories an older parser missed.
+    """A stored version's outline as `render` sees it, which is what the next version follows.
 
-    Those may have been published, so the next version has to follow this one, not the stored one.
+    A version may be published by a later release than stored it, which finds other stories in it.
     """
-    if stored.reader == _READER or sole_kind(artifact_type, publish_target):
+    if sole_kind(artifact_type, publish_target):
         return stored
     try:
-        return outline(artifact_type, publish_target, title, content, stored)
+        backlog = read_backlog(list(tidied(units(parse(content).blocks))))
     except Invalid:  # past a limit as read today, so it cannot have been rendered either
         return stored
+    return (
+        stored if stored.problem and backlog.problem else identify(backlog, stored, trust_ids=True)
+    )
 
 
-def identify(backlog: Backlog, previous: Outline) -> Outline:
+def identify(backlog: Backlog, previous: Outline, *, trust_ids: bool) -> Outline:
     """Give each epic and story the id that it had before, or one that was never used."""
     issued = previous.issued
     current = [item for item in previous.items if item.item_id != item.kind]
@@ -101,9 +109,9 @@ def identify(backlog: Backlog, previous: Outline) -> Outline:
     def named(kind: Kind, new: list[Identity]) -> Iterator[Identity]:
         nonlocal issued
         before = ([i for i in side if i.kind == kind] for side in (current, previous.removed))
-        for item, item_id in zip(new, recognise(new, *before), strict=True):
-            issued += item_id is None
-            yield item.model_copy(update={"item_id": item_id or f"{kind}-{issued}"})
+        for item in recognise(new, *before, trust_ids=trust_ids):
+            issued += not item.item_id
+            yield item.model_copy(update={"item_id": item.item_id or f"{kind}-{issued}"})
 
     titles = {index: epic.title for index, epic in enumerate(backlog.epics)}
     described = [

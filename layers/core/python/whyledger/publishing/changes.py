@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 from uuid import UUID
 
 from whyledger.atlassian import markers
+from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget, Target
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Change = Literal["create", "update", "unchanged", "removed"]
 Rows = Mapping[str, Row]
+REPLACED = "replaced"
 
 
 def parent_key(item: Item, rows: Rows, target: Target | None) -> str | None:
@@ -65,6 +67,42 @@ def removal_note(row: Row) -> str:
     return f"“{row.title}” is no longer in the document. {where}."
 
 
+def replacements(items: Sequence[Item], rows: Rows) -> Iterator[tuple[Item, Row]]:
+    """Each item with no issue that took the written id of a live one, with that one's row."""
+    live = {row.item_id: row for row in removed(items, rows) if row.external_id}
+    for item in items:
+        own = rows.get(item.item_id)
+        if own and (own.external_id or own.in_doubt or own.answer == "create"):
+            continue
+        if item_id := next((each for each in item.replaces if each in live), None):
+            yield item, live.pop(item_id)
+
+
+def replacement_question(item: Item, old: Row) -> PublishProblem:
+    return PublishProblem(
+        code=REPLACED,
+        detail=f"“{item.title}” has taken the place of “{old.title}” ({old.external_id}), but "
+        f"looks like another {item.kind}. Overwrite {old.external_id}, or create a new issue and "
+        f"leave {old.external_id} as it is.",
+        ways_out=["overwrite", "create"],
+        url=old.external_url,
+        seen=old.external_id,
+    )
+
+
+def _with_overwrites(items: Sequence[Item], rows: Rows) -> Rows:
+    """The rows once each issue that the PM chose to overwrite has passed to its new item."""
+    result = dict(rows)
+    for item, old in replacements(items, rows):
+        own = rows.get(item.item_id)
+        if own and own.answered(old.external_id) == "overwrite":
+            del result[old.item_id]
+            result[own.item_id] = old.but(
+                item_id=own.item_id, marker=own.marker, problem=None, answer=None
+            )
+    return result
+
+
 def plan(
     artifact_id: UUID,
     destination: str,
@@ -74,6 +112,10 @@ def plan(
     prd_url: str | None,
 ) -> list[Row]:
     """The rows for a new attempt, in the order of sending: epics, then what links to them."""
+    rows = _with_overwrites(items, rows)
+    questions = {
+        item.item_id: replacement_question(item, old) for item, old in replacements(items, rows)
+    }
     planned = []
     for position, item in enumerate(sorted(items, key=lambda item: item.kind != "epic")):
         row = rows.get(item.item_id) or Row(
@@ -86,6 +128,8 @@ def plan(
             marker=markers.marker(artifact_id, item.item_id),
             state="pending",
         )
+        if item.item_id in questions or (row.problem and row.problem.code == REPLACED):
+            row = row.but(problem=questions.get(item.item_id), answer=None)
         if row.in_doubt:
             row = row.but(state="unknown")
         elif change(item, rows, target) != "unchanged" or prd_url not in (None, row.linked_to):

@@ -21,6 +21,8 @@ def send_issue(
     writer: Writer, row: Row, item: Item, parent: str | None, project: str, form: Form
 ) -> Row:
     """The row once the issue holds `item`. Raises `Blocked` or `SiteError` if it does not yet."""
+    if row.problem and row.problem.code == changes.REPLACED:
+        raise Blocked(row.problem)
     own = form.own_fields(item, parent)
     write = Write(
         digest=changes.digest(item, parent),

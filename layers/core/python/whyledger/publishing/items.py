@@ -42,6 +42,8 @@ class Item(BaseModel):
     epic_item_id: str | None = None
     points: int | float | None = None
     criteria: list[str] = []
+    replaces: list[str] = []
+    """The unrelated items whose written id it took over, the latest first."""
     body: str | dict[str, Any]
 
 
@@ -86,7 +88,7 @@ def _issues(blocks: Sequence[Block], outline: Outline, warnings: list[str]) -> I
         raise backlog.problem
     entries = [*backlog.epics, *backlog.stories]
     # Matching again, not counting off, keeps an outline stored by an older parser usable.
-    identities = identify(backlog, outline).items
+    identities = identify(backlog, outline, trust_ids=True).items
     owners = backlog.owners()
     warnings += [*backlog.warnings, *_unpublished(text, owners.keys() | backlog.struck_lines)]
     for entry in entries:
@@ -104,6 +106,7 @@ def _issues(blocks: Sequence[Block], outline: Outline, warnings: list[str]) -> I
             epic_item_id=None if entry.epic is None else identities[entry.epic].item_id,
             points=entry.points,
             criteria=list(entry.criteria),
+            replaces=list(identity.replaces),
             body=to_adf(_body(entry, shares[index], rows, titles[index])),
         )
 

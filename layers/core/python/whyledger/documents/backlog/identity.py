@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Literal
 
@@ -18,6 +18,8 @@ Kind = Literal["page", "epic", "story", "task"]
 _ALIKE = 0.5  # more than this share of words in common is a rewording
 _SURE = 0.75  # what it takes when the ids disagree, or the story had been removed
 _MOST_WORDS = 40
+_MOST_REPLACED = 20
+_FEWEST_DETAILS = 4  # words of their criteria that show two stories to be one
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]{1,30}")
 _NOT_ITS_OWN = re.compile(r"\[(?:gap|assumption):[^\[\]]*\]|\bd-\d+", re.IGNORECASE)
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|ly)$")
@@ -44,12 +46,15 @@ class Identity(BaseModel):
     epic: str = ""
     gist: str = ""  # the words of its title and sentence
     detail: str = ""  # the words of its criteria; for an epic, its stories' ids
+    marked: bool = False  # a refresh has marked its text, for the PM to rewrite
+    replaces: tuple[str, ...] = ()  # the unrelated items that had its written id, the latest first
 
 
 def describe(kind: Kind, entry: Entry, epic: str = "", members: Sequence[str] = ()) -> Identity:
     """An identity with no id yet."""
     told = [entry.sentence] if entry.sentence else [unit.text for unit in entry.body[:1]]
     told = [text for text in told if kind == "story" and not labels.field(text)]
+    text = [unit.text for unit in (*entry.body, *entry.rows)]
     whole = "\n".join([entry.title, entry.sentence, *entry.criteria]).casefold()
     return Identity(
         item_id="",
@@ -59,7 +64,8 @@ def describe(kind: Kind, entry: Entry, epic: str = "", members: Sequence[str] = 
         digest=hashlib.sha256(whole.encode()).hexdigest()[:16],
         epic=epic[: limits.TITLE_CHARS],
         gist=_words(map(sentences.without_role, [entry.title, *told, entry.opening.erased])),
-        detail=" ".join(members) or _words(entry.criteria),
+        detail=" ".join(members) or _words(entry.criteria if kind == "story" else text),
+        marked=any("[changed:" in line.casefold() for line in (entry.opening.text, *text)),
     )
 
 
@@ -69,48 +75,94 @@ def _words(texts: Iterable[str]) -> str:
     return " ".join(list(stems)[:_MOST_WORDS])
 
 
-def recognise(
-    new: Sequence[Identity], current: Sequence[Identity], removed: Sequence[Identity]
-) -> list[str | None]:
-    """For each new identity, the id that it had before, if any. All are of one kind.
+# Words that unrelated stories share.
+_GENERAL = frozenset(
+    _words(
+        [
+            "add all allow app change create customer enable get let make manage new page see set"
+            " show story support system up update use user view"
+        ]
+    ).split()
+)
 
-    Text outranks written ids, which shift whenever a list is renumbered.
+
+def recognise(
+    new: Sequence[Identity],
+    current: Sequence[Identity],
+    removed: Sequence[Identity],
+    *,
+    trust_ids: bool,
+) -> list[Identity]:
+    """The new identities, each with the id that it had before, if any. All are of one kind.
+
+    Text outranks written ids, which shift whenever a list is renumbered. Without `trust_ids`, an
+    item that has only its written id in common with another is new, and `replaces` that one.
     """
-    matching = _Matcher(new, [*current, *removed], len(current))
-    matching.pair_by(lambda item: (item.digest, item.ref, item.epic, item.detail))
-    matching.pair_by(lambda item: (item.digest, item.epic))
-    matching.pair_by(lambda item: item.digest)
-    matching.pair_alike()
-    matching.pair_by_written_id()
-    return [
-        matching.old[matching.pairs[index]].item_id if index in matching.pairs else None
-        for index in range(len(new))
-    ]
+    matcher = _Matcher(new, [*current, *removed], len(current), trust_ids)
+    matcher.pair_by(lambda item: (item.digest, item.ref, item.epic, item.detail))
+    matcher.pair_by(lambda item: (item.digest, item.epic))
+    matcher.pair_by(lambda item: item.digest)
+    matcher.pair_alike()
+    matcher.pair_by_written_id()
+    return [matcher.known(index) for index in range(len(new))]
 
 
 class _Matcher:
-    def __init__(self, new: Sequence[Identity], old: Sequence[Identity], current: int) -> None:
-        self.new, self.old = new, old
+    """Pairs the indexes of new identities with those of old ones."""
+
+    def __init__(
+        self, new: Sequence[Identity], old: Sequence[Identity], current: int, trust_ids: bool
+    ) -> None:
+        self.new, self.old, self.trust_ids = new, old, trust_ids
         self.current = current  # the old ones from this index on had been removed
         self.pairs: dict[int, int] = {}
+        self.replaced: dict[int, int] = {}
+        self.uses = Counter(word for item in old[:current] for word in _all_words(item))
+
+    def known(self, n: int) -> Identity:
+        before = self.old[self.pairs[n]] if n in self.pairs else self.new[n]
+        replaces = before.replaces
+        if n in self.replaced:
+            other = self.old[self.replaced[n]]
+            replaces = tuple(dict.fromkeys((other.item_id, *other.replaces, *replaces)))
+        update = {"item_id": before.item_id, "replaces": replaces[:_MOST_REPLACED]}
+        return self.new[n].model_copy(update=update)
 
     def _left(self) -> tuple[list[int], list[int]]:
-        taken = set(self.pairs.values())
+        taken = {*self.pairs.values(), *self.replaced.values()}
         return (
             [n for n in range(len(self.new)) if n not in self.pairs],
             [o for o in range(len(self.old)) if o not in taken],
         )
 
-    def pair_by(
-        self, key: Callable[[Identity], Hashable], among: Callable[[int], bool] = lambda _: True
-    ) -> None:
-        new, old = self._left()
+    def _equal(
+        self, key: Callable[[Identity], Hashable], new: Iterable[int], old: Iterable[int]
+    ) -> Iterator[tuple[int, int]]:
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for o in filter(among, old):
+        for o in old:
             waiting[key(self.old[o])].append(o)
         for n in new:
             if queue := waiting.get(key(self.new[n])):
-                self.pairs[n] = queue.popleft()
+                yield n, queue.popleft()
+
+    def pair_by(self, key: Callable[[Identity], Hashable]) -> None:
+        self.pairs.update(self._equal(key, *self._left()))
+
+    def _related(self, n: int, o: int) -> bool:
+        """Whether one could be the other, rewritten: they share a subject, or their details."""
+        now, before = self.new[n], self.old[o]
+        if self.trust_ids or before.marked:
+            return True
+        shared = _all_words(now) & _all_words(before) - _GENERAL
+        # A word that most of the other items use is the backlog's own, and shows nothing.
+        shared = {word for word in shared if 2 * (self.uses[word] - 1) < max(self.current, 2)}
+        if shared & (_subject(now) | _subject(before)):
+            return True
+        details = [set(item.detail.split()) for item in (now, before)]
+        if now.kind == "epic" and any(word.startswith("story-") for word in shared):
+            return True
+        kept = len(shared.intersection(*details))
+        return kept >= _FEWEST_DETAILS and 2 * kept > min(map(len, details))
 
     def _renumbered(self) -> bool:
         refs = (
@@ -134,7 +186,8 @@ class _Matcher:
             same_ref = bool(now.ref) and now.ref == before.ref
             other_ref = now.ref and before.ref and not (same_ref or renumbered)
             doubtful = other_ref or (o >= self.current and not same_ref)
-            if alike > (_SURE if doubtful else _ALIKE):
+            reworded = gist > _ALIKE or _same_title(now, before)
+            if alike > (_SURE if doubtful else _ALIKE) and (reworded or self._related(n, o)):
                 bonus = 0.2 * (same_ref and not renumbered) + 0.02 * (now.epic == before.epic)
                 ranked.append(
                     (-(alike + 0.1 * (gist + whole) + bonus - 0.1 * (o >= self.current)), n, o)
@@ -146,12 +199,28 @@ class _Matcher:
                 taken.add(o)
 
     def pair_by_written_id(self) -> None:
-        """While ids hold still, an author who keeps one says that it is the same story."""
+        """While ids hold still, an item is the one that had its id, or else replaces that one."""
         if self._renumbered():
             return
         # Each epic may have its own "Story 1".
         for key in (attrgetter("ref", "epic"), attrgetter("ref")):
-            self.pair_by(key, among=lambda o: o < self.current and bool(self.old[o].ref))
+            new, old = self._left()
+            restored = [n for n, o in self.pairs.items() if o >= self.current]
+            new = [n for n in (*new, *restored) if n not in self.replaced]
+            old = [o for o in old if o < self.current and self.old[o].ref]
+            for n, o in self._equal(key, new, old):
+                same = n not in self.pairs and self._related(n, o)
+                (self.pairs if same else self.replaced)[n] = o
+
+
+def _all_words(item: Identity) -> set[str]:
+    return {*item.gist.split(), *item.detail.split()}
+
+
+def _subject(item: Identity) -> set[str]:
+    """The words of its title, or of the wish if its sentence is its title."""
+    wish = sentences.without_role(item.title).casefold().partition(" so ")[0]
+    return set(_words([wish]).split())
 
 
 def _same_title(one: Identity, other: Identity) -> bool:

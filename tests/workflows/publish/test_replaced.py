@@ -1,0 +1,46 @@
+"""A live issue is not overwritten unasked by another story that takes its id."""
+
+from tests.support.publishing import backlog, states, summaries
+
+REFUND = "### US-2: Refund\nAs a buyer, I want a refund so that I get my money back.\n"
+DARK = "### US-2: Dark mode\nAs a reader, I want a dark screen so that my eyes rest.\n"
+LIVE = ["Alerts", "Story 1", "Refund"]
+
+
+def replaced(pm):
+    stories = pm.publish(pm.stories(1, REFUND))
+    stories = pm.rewrite(stories, backlog(1, DARK.replace("rest", "rset")))
+    return pm.republish(stories, backlog(1, DARK))
+
+
+def test_publishing_asks_every_time_until_the_pm_says_to_overwrite(pm, sandbox):
+    stories = pm.retry(replaced(pm))
+    problem = pm.problem(stories)
+    assert (problem["code"], problem["ways_out"]) == ("replaced", ["overwrite", "create"])
+    assert "“Refund” (DEMO-3)" in problem["detail"]
+    assert summaries(sandbox) == LIVE
+    stories = pm.settle(stories, "overwrite")
+    assert summaries(sandbox) == ["Alerts", "Story 1", "Dark mode"]
+    assert states(stories) == ["published"] * 3
+    stories = pm.republish(stories, backlog(1, REFUND))
+    assert pm.problem(stories)["code"] == "replaced"
+    pm.settle(stories, "overwrite")
+    assert summaries(sandbox) == LIVE
+
+
+def test_a_new_issue_leaves_the_old_one_tracked_and_restorable(pm, sandbox):
+    stories = pm.settle(replaced(pm), "create")
+    assert summaries(sandbox) == [*LIVE, "Dark mode"]
+    assert states(stories) == [*["published"] * 3, "removed"]
+    stories = pm.republish(stories, backlog(1, REFUND))
+    assert (stories["status"], summaries(sandbox)) == ("published", [*LIVE, "Dark mode"])
+
+
+def test_keeping_both_stories_needs_no_answer(pm, sandbox):
+    stories = pm.republish(replaced(pm), backlog(1, REFUND, DARK.replace("US-2", "US-3")))
+    assert (stories["status"], summaries(sandbox)) == ("published", [*LIVE, "Dark mode"])
+
+
+def test_replacing_a_story_that_was_never_published_needs_no_answer(pm, sandbox):
+    pm.publish(pm.rewrite(pm.stories(REFUND), backlog(DARK)))
+    assert summaries(sandbox) == ["Alerts", "Dark mode"]
