@@ -44,3 +44,13 @@ def test_keeping_both_stories_needs_no_answer(pm, sandbox):
 def test_replacing_a_story_that_was_never_published_needs_no_answer(pm, sandbox):
     pm.publish(pm.rewrite(pm.stories(REFUND), backlog(DARK)))
     assert summaries(sandbox) == ["Alerts", "Dark mode"]
+
+
+def test_a_replaced_epic_and_its_story_are_asked_about_together(pm, sandbox):
+    stories = pm.republish(
+        pm.publish(pm.stories(REFUND, epic="## Epic 1: Money\n")), f"## Epic 1: Themes\n{DARK}"
+    )
+    assert (states(stories)[:2], summaries(sandbox)) == (["stopped"] * 2, ["Money", "Refund"])
+    assert pm.settle(stories, "overwrite")["status"] == "published"
+    assert summaries(sandbox) == ["Themes", "Dark mode"]
+    assert sandbox.issues[1]["fields"]["parent"]["key"] == "DEMO-1"

@@ -67,7 +67,7 @@ def removal_note(row: Row) -> str:
     return f"“{row.title}” is no longer in the document. {where}."
 
 
-def replacements(items: Sequence[Item], rows: Rows) -> Iterator[tuple[Item, Row]]:
+def _replacements(items: Sequence[Item], rows: Rows) -> Iterator[tuple[Item, Row]]:
     """Each item with no issue that took the written id of a live one, with that one's row."""
     live = {row.item_id: row for row in removed(items, rows) if row.external_id}
     for item in items:
@@ -78,7 +78,7 @@ def replacements(items: Sequence[Item], rows: Rows) -> Iterator[tuple[Item, Row]
             yield item, live.pop(item_id)
 
 
-def replacement_question(item: Item, old: Row) -> PublishProblem:
+def _question(item: Item, old: Row) -> PublishProblem:
     return PublishProblem(
         code=REPLACED,
         detail=f"“{item.title}” has taken the place of “{old.title}” ({old.external_id}), but "
@@ -93,7 +93,7 @@ def replacement_question(item: Item, old: Row) -> PublishProblem:
 def _with_overwrites(items: Sequence[Item], rows: Rows) -> Rows:
     """The rows once each issue that the PM chose to overwrite has passed to its new item."""
     result = dict(rows)
-    for item, old in replacements(items, rows):
+    for item, old in _replacements(items, rows):
         own = rows.get(item.item_id)
         if own and own.answered(old.external_id) == "overwrite":
             del result[old.item_id]
@@ -113,9 +113,7 @@ def plan(
 ) -> list[Row]:
     """The rows for a new attempt, in the order of sending: epics, then what links to them."""
     rows = _with_overwrites(items, rows)
-    questions = {
-        item.item_id: replacement_question(item, old) for item, old in replacements(items, rows)
-    }
+    questions = {item.item_id: _question(item, old) for item, old in _replacements(items, rows)}
     planned = []
     for position, item in enumerate(sorted(items, key=lambda item: item.kind != "epic")):
         row = rows.get(item.item_id) or Row(
@@ -130,7 +128,9 @@ def plan(
         )
         if item.item_id in questions or (row.problem and row.problem.code == REPLACED):
             row = row.but(problem=questions.get(item.item_id), answer=None)
-        if row.in_doubt:
+        if item.item_id in questions and item.item_id != next(iter(questions)):
+            row = row.but(state="stopped")  # sending stops at the first; the PM answers them all
+        elif row.in_doubt:
             row = row.but(state="unknown")
         elif change(item, rows, target) != "unchanged" or prd_url not in (None, row.linked_to):
             row = row.but(state="pending")

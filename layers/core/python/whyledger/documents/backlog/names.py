@@ -25,6 +25,7 @@ _STORY_WORD = pattern(rf"(?:\[(?:user )?story\]|(?:user )?story(?: ?:| {DASH})) 
 _OTHER_ID = pattern(r"(?:n?fr|req|ac|sc|tc|d|adr|r|q|oq|p|v|m|t|h|e|ep|epic|phase|sprint)(?![a-z])")
 _TRAILING_ID = pattern(rf" [\[(](?P<id>{_US})[\])]$")
 _SENTENCE_START = pattern(r"(?<=[ :–—])[\"“]?as (?:an?|the) ")
+_DIGIT = pattern(r"\d")
 _POSITION = pattern(r"#?\d[\d.]{0,11}")
 _BETWEEN_IDS = pattern(rf" ?[,;&/+] ?| (?:and|to|{DASH}) |(?<=\.\d){DASH}(?=\d{{1,4}}\.)")
 _AFTER_BOLD = pattern(rf": |.:|. {DASH} ")
@@ -68,13 +69,18 @@ def ref(written: str) -> str:
 
 def only_ids(text: str) -> list[Name]:
     """The stories in a text like "1.2" or "US-1, US-3", which has their ids and nothing else."""
-    found = [
-        Name("", ref(part), part, counted=True)
-        if _POSITION.fullmatch(part)
-        else story_name(part, prominent=True)
-        for part in _BETWEEN_IDS.split(text)
-    ]
-    return found if all(name.ref and not (name.title or name.sentence) for name in found) else []
+    found = []
+    for part in _BETWEEN_IDS.split(text) if _DIGIT.search(text[-3:]) else ():
+        position = _POSITION.fullmatch(part)
+        name = (
+            Name("", ref(part), part, counted=True)
+            if position
+            else story_name(part, prominent=True)
+        )
+        if name.title or name.sentence or not name.ref:
+            return []
+        found.append(name)
+    return found
 
 
 def has_other_id(text: str) -> bool:
