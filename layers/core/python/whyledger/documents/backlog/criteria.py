@@ -12,7 +12,7 @@ STEP = re.compile(
     re.IGNORECASE,
 )
 _OUTCOME = re.compile(r"\b(?:then|shall)\b", re.IGNORECASE)
-BULLET = re.compile(r"(?:[-*+•◦▪●✅☐☑✓✔]\ufe0f? ?|\d{1,3}[.)] )(?:\[[ xX]\] )?|\[[ xX]\] ")
+BULLET = re.compile(r"(?:[-*+•◦▪●✅☐☑✓✔]\ufe0f? ?|\d{1,3}[.):] )(?:\[[ xX]\] )?|\[[ xX]\] ")
 _SUB_BULLET = re.compile(r"[oO] \w")  # Word's second level, pasted as text
 
 

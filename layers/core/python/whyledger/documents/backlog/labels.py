@@ -43,7 +43,7 @@ _SECTIONS: dict[Section, str] = {
     r"|(?:task |story )?format: \[.{0,80}",
     "excluded": r"out[ -]of[ -]scope.{0,40}|not in scope|not doing|de-?scoped"
     r"|non-?goals|won['’]t (?:have|do).{0,20}",
-    "epics": r"epics(?: (?:and|&) (?:user )?stories)?",
+    "epics": r"epics(?: (?:and|&) (?:user )?stories)?|epic list|list of epics",
     "stories": r"(?:.{0,60} )?(?:stories|backlog)(?:\W.{0,60})?|user scenarios.{0,40}",
     "criteria": r"acceptance criteria",
     "aside": r"definition of (?:done|ready)|do[dr]|(?:.{0,30} )?(?:dependencies|questions|risks"
@@ -58,7 +58,7 @@ _SECTION = pattern(
 )
 _BACKGROUND = pattern(
     r"(?:\w+ )?(?:personas?|goals?|objectives?|vision|problem(?: statement)?|background|context"
-    r"|overview|introduction):?"
+    r"|overview|introduction|scope):?"
 )
 _FRAME = pattern(
     r"(?:[\w&]+ ){0,3}(?:summary|next steps?|appendix|annex|contents|totals?|conclusions?|legend"

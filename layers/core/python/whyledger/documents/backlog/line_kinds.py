@@ -138,7 +138,7 @@ class LineKinds:
         document_title = unit.level == 1 and line.index == 0
         if len(told) != 1:
             frame = section or document_title or labels.is_period(name.title)
-            return fields and not (told or frame)
+            return fields and not (told or frame or _precedes_criteria(line, criteria))
         # A lone bullet under a heading is a short list; under a numbered line it is that story's.
         numbered = unit.item and (name.ref or unit.item.start is not None)
         return fields or bool(not document_title and (numbered or not told[0].item))
@@ -211,6 +211,16 @@ def _shows_format(name: Name) -> bool:
         return False
     led = labels.introduces_example(f"{name.title}:") and sentences.is_unfilled(name.sentence)
     return led or labels.section(name.title) == "example"
+
+
+def _precedes_criteria(line: LineKind, criteria: Unit | None) -> bool:
+    """A label like "Scope:", or the last bullet under one, which criteria merely follow."""
+    unit = line.unit
+    if line.name.ref or line.is_estimated:
+        return False
+    bullet = unit.item and unit.item.start is None and not unit.bold
+    outside = bullet and criteria and criteria.depth < unit.depth
+    return bool(outside) or unit.text.endswith(":") or labels.is_background(unit.text)
 
 
 def _rewrites(told: Sequence[Unit], sentence: Unit) -> bool:

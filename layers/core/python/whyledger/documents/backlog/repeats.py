@@ -24,6 +24,7 @@ def merged(drafts: list[StoryDraft], problems: list[Ambiguous]) -> list[list[Sto
     by_ref: dict[str | None, list[list[StoryDraft]]] = defaultdict(list)
     by_title: dict[str, list[StoryDraft]] = {}
     by_number: dict[str | None, list[list[StoryDraft]]] = defaultdict(list)
+    story_lists = {_place(draft) for draft in drafts if draft.sentence}
     for draft in sorted(drafts, key=lambda d: (is_summary(d), d.aside, not d.sentence)):
         ref, title = draft.name.ref, draft.title.casefold().rstrip(".")
         same = by_ref[ref] if ref else []
@@ -34,7 +35,8 @@ def merged(drafts: list[StoryDraft], problems: list[Ambiguous]) -> list[list[Sto
             except Ambiguous as problem:
                 problems.append(problem)
             group = group or _numbered(draft, by_number[ref])
-            if not group and draft.aside and not draft.sentence:
+            listed = draft.sentence or (ref and title and _place(draft) in story_lists)
+            if draft.aside and not (group or listed):
                 continue
         if group:
             group.append(draft)
@@ -68,6 +70,12 @@ def unmergeable(drafts: list[StoryDraft]) -> list[StoryDraft]:
             refs.add(ref)
     # One story can take in three different summaries: by its id, its title and its sentence.
     return max(list(full.values()), list(summaries.values())[::3], key=len)
+
+
+def _place(draft: StoryDraft) -> int:
+    """The first line of the list or the table that it is in, or else its own."""
+    opening = draft.opening
+    return (opening.item or opening.header or opening).line
 
 
 def _apart(one: StoryDraft, other: StoryDraft) -> bool:

@@ -181,6 +181,13 @@ class Scan:
         unit = line.unit
         if unit.level and not (line.epic or line.name.labelled or line.field or self._story):
             listed = [section for _, section in self._headings[-2:]] == ["epics", None]
+            # Beside "Epic 1: Billing", a heading with no such label is something else.
+            listed = listed and not (
+                self.epics
+                and self.epics[-1].opening.level == unit.level
+                and self.epics[-1].name.ref
+                and not line.name.ref
+            )
             title = line.name.title or line.name.sentence or unit.text
             name = (
                 replace(line.name, title=title) if listed else names.epic_by_suffix(line.name.title)

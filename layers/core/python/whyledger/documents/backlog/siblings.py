@@ -21,6 +21,7 @@ class Siblings:
         self._index = {unit.line: index for index, unit in enumerate(units)}
         self._openings = {story.opening.line for story in stories}
         self._lists = {id(s.opening.item): s for s in stories if s.opening.item}  # the last of each
+        self._listed = [story for story in stories if story.opening.item]
         self._tables = {story.section: story for story in stories if story.opening.row}
         self._headings: dict[tuple[int, int], list[StoryDraft]] = {}
         for story in stories:
@@ -78,7 +79,12 @@ class Siblings:
             return not label or unit.line > last.opening.line or any(self._below(unit))
         if not (self._lists and unit.depth == 1 and caption and caption.level > 1):
             return False
-        return labels.section(caption.text) == "stories" or estimates.are_tags(bare(caption.text))
+        if labels.section(caption.text) == "stories" or estimates.are_tags(bare(caption.text)):
+            return True
+        # A list between lists of stories, under a heading that names no other kind of section.
+        between = self._listed[0].opening.line < unit.line < self._listed[-1].opening.line
+        usual = labels.is_frame(caption.text) or item.epic
+        return between and not (usual or labels.is_period(bare(caption.text)))
 
     def _is_sibling_row(self, unit: Unit) -> bool:
         story = self._tables.get(unit.header.line) if unit.header else None

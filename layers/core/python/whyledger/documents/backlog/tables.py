@@ -65,8 +65,7 @@ class Columns:
         self._of_stories = any("story" in name.lower() for name in worded) or (
             any(name.lower() in ("title", "summary") for name in worded) and self._sized
         )
-        typed = any(self._kind(row) in ("story", "user story") for row in rows)
-        self._of_stories = self._of_stories or typed
+        self._of_stories = self._of_stories or any(map(self._is_typed_story, rows))
         self._covered = {i for i, name in enumerate(self._names) if _COVERED.fullmatch(name)}
         self._is_coverage = not self._sized and any(map(self._maps_requirement, rows))
         self._work = [i for i, name in enumerate(self._names) if _WORK.fullmatch(name)]
@@ -120,32 +119,50 @@ class Columns:
         bare_ids = self._bare_ids(row)
         if not self._headed or len(bare_ids) > 1:
             return None
-        cells = [cell.text for cell in row.cells]
         texts = [text for text in self._texts(row, "story") if not names.only_ids(text)]
         worded = [*map(_cell_name, self._texts(row, "title") + texts)]
+        name = self._name(row, bare_ids, worded)
+        feature = "" if name.title or name.sentence else self._feature(row, name)
+        name = replace(name, title=name.title or feature)
+        titled = name.title and (self._of_stories or feature or self._is_typed_story(row))
+        if is_total(name.title or row.cells[0].text):
+            return None
+        if not (name.sentence or name.labelled or bare_ids or titled):
+            return None
+        refers = not name.sentence and (
+            self._is_coverage
+            or (not name.title and (self._covered or not name.labelled))
+            or (feature and not bare_ids and (name.counted or _FEATURE_ID.match(name.written)))
+            # Its first column is about something else, such as a screen or a goal.
+            or (bare_ids and not (worded or self._sized or names.only_ids(row.cells[0].text)))
+        )
+        return RowStory(name, self._details(row, worded), bool(refers))
+
+    def _is_typed_story(self, row: Row) -> bool:
+        return self._kind(row) in ("story", "user story")
+
+    def _name(self, row: Row, bare_ids: list[Name], worded: list[Name]) -> Name:
+        """`worded` are the cells of its title and story columns."""
+        cells = [cell.text for cell in row.cells]
         others = {i for kind in ("criteria", "epic", "other") for i in self._fields.get(kind, ())}
         rest = {i: names.story_name(text) for i, text in enumerate(cells) if i not in others}
         told = (name.sentence for name in [*worded, *rest.values()] if name.sentence)
         sentence = next(told, "") or self._joined(cells)
         key = self._id(row, [*bare_ids, *worded, *list(rest.values())[:1]])
         title = next((name.title for name in worded if name.title), "")
-        keyed_work = key.ref and (self._sized or bare_ids) and not (title or sentence)
-        feature = next((rest[i].title for i in self._work if keyed_work), "")
-        title = title or feature
         if not title and key.labelled and not sentence:
             unused = (name for i, name in rest.items() if i not in self._covered)
             title = next((name.title for name in unused if name.title), "")
         if sentence and not self._texts(row, "title") and not any(n.sentence for n in worded):
             title = title if self._of_stories else ""
-        typed = self._of_stories or feature or self._kind(row) in ("story", "user story")
-        if is_total(title or cells[0]) or not (
-            sentence or key.labelled or bare_ids or (typed and title)
-        ):
-            return None
-        of_feature = feature and not bare_ids and (key.counted or _FEATURE_ID.match(key.written))
-        untold = not title and (self._covered or not key.labelled)
-        refers = bool(not sentence and (self._is_coverage or of_feature or untold))
+        return replace(key, title=title, sentence=sentence, tags="")
 
+    def _feature(self, row: Row, key: Name) -> str:
+        """A column like "Feature" or "Task" is the title of a row with an id and an estimate."""
+        usable = key.ref and (self._sized or self._bare_ids(row))
+        return row.cells[self._work[0]].text if usable and self._work else ""
+
+    def _details(self, row: Row, worded: list[Name]) -> Details:
         details = Details(sentence_line=row.line, criteria=self._criteria(row))
         tags = " ".join(name.tags for name in worded)
         points = (row.cells[index] for index in self._fields.get("points", ()))
@@ -156,7 +173,7 @@ class Columns:
         *_, self._epic_above = self._epic_above if grouped else "", *self._texts(row, "epic")
         if self._epic_above:
             details.labels["epic"] = self._epic_above
-        return RowStory(replace(key, title=title, sentence=sentence, tags=""), details, refers)
+        return details
 
     def only_criteria(self, row: Row) -> list[str]:
         """The criteria of a row that holds nothing else, and so goes on from the row above."""
