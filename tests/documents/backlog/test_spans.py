@@ -71,3 +71,8 @@ def test_a_backlog_that_cannot_be_published_is_read_all_the_same() -> None:
 
 def test_an_epic_that_only_a_field_names_has_no_lines() -> None:
     assert places("## US-1: Pay\nEpic: Billing\n") == [("Billing", []), ("Pay", [(1, 2)])]
+
+
+def test_a_comment_is_wholly_inside_a_span_or_wholly_outside():
+    content = "## US-1: Pay\nText <!-- a\n\nb -->\n\n## US-2: Refund\nText\n<!-- c\n\nd -->\n"
+    assert places(content) == [("Pay", [(1, 4)]), ("Refund", [(6, 7)])]

@@ -54,3 +54,16 @@ def test_a_replaced_epic_and_its_story_are_asked_about_together(pm, sandbox):
     assert pm.settle(stories, "overwrite")["status"] == "published"
     assert summaries(sandbox) == ["Themes", "Dark mode"]
     assert sandbox.issues[1]["fields"]["parent"]["key"] == "DEMO-1"
+
+
+def test_a_story_that_a_refresh_rewrote_in_full_keeps_its_issue(pm, sandbox):
+    decision = pm.decide(pm.session_id, "Refund by card")
+    pm.decide(pm.session_id, "Export invoices")
+    stories = pm.artifact(pm.session_id, artifact_type="user_stories", title="Billing")
+    stories = pm.publish(pm.approve(pm.settled(stories)))
+    before = summaries(sandbox)
+    pm.decide(pm.session_id, "Vouchers only", supersedes=decision["decision_id"])
+    stories = pm.publish(pm.approve(pm.act(stories, "refresh", action="revise")))
+    assert stories["status"] == "published"
+    assert "Refund by card" in before
+    assert summaries(sandbox) == [t.replace("Refund by card", "Vouchers only") for t in before]

@@ -39,7 +39,8 @@ class NewText:
         if last := versions.current(tx, artifact):
             stored = Outline.model_validate(last.outline)
             previous = as_rendered(*kind, last.title, last.content, stored)
-        return cls(artifact.version, title, content, outline(*kind, title, content, previous))
+        parsed = outline(*kind, title, content, previous, revised=artifact.status == "revising")
+        return cls(artifact.version, title, content, parsed)
 
 
 @dataclass

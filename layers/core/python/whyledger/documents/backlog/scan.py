@@ -1,6 +1,5 @@
 """Walks a backlog once, and finds where each epic and story begins and ends."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -56,16 +55,13 @@ class Scan:
         self._label: Unit | None = None  # the story's latest labelled field
         self._told = False  # the story's sentence has come, below its opening line
         self._columns: Columns | None = None
-        self._in_comment = False
-        comment_ends = (unit.line for unit in units if "-->" in unit.text)
-        self._last_comment_end = max(comment_ends, default=0) if whole else math.inf
         self._plain_until = -1  # lines up to this index finish a sentence or an example
         for line in islice(self._lines, None if whole else max(0, len(units) - 2 * LOOKAHEAD)):
             self._step(line)
 
     def _step(self, line: LineKind) -> None:
         unit = line.unit
-        if self._is_comment(unit) or line.index <= self._plain_until:
+        if line.index <= self._plain_until:
             self._keep(unit)
             return
         if self._story and self._ends(self._story.opening, line):
@@ -114,14 +110,6 @@ class Scan:
                 self._label = line.unit
         elif line.unit.kind == "text" and labels.introduces_example(line.unit.text):
             self._plain_until = self._lines.example_end(line)
-
-    def _is_comment(self, unit: Unit) -> bool:
-        if unit.kind == "code":
-            return self._in_comment
-        opens = unit.text.startswith("<!--") and unit.line <= self._last_comment_end
-        inside = self._in_comment or opens
-        self._in_comment = inside and "-->" not in unit.text
-        return inside
 
     def _within(self, *sections: labels.Section) -> bool:
         return any(section in sections for _, section in self._headings)
@@ -268,7 +256,7 @@ class Scan:
         if row and row is header:
             self._columns = Columns(row, self._lines.rows_below(line))
         inside = story and story.opening.level
-        # The columns are another table's if this one's header was part of an example or a comment.
+        # The columns are another table's if this one's header was part of an example.
         if not (row and self._columns and header is self._columns.header) or row is header:
             self._keep(unit)
             return

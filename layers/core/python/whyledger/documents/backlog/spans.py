@@ -7,9 +7,10 @@ from typing import Literal
 
 from whyledger.documents.backlog.cleanup import tidied
 from whyledger.documents.backlog.reader import read_backlog
+from whyledger.documents.markdown.comments import without_comments
 from whyledger.documents.markdown.flat import Unit, units
 from whyledger.documents.markdown.parse import parse
-from whyledger.documents.markdown.source import source_lines
+from whyledger.documents.markdown.source import Source, source_lines
 
 Shape = Literal["heading", "item", "row", "text"]
 
@@ -69,19 +70,21 @@ def _runs(
 ) -> Iterator[tuple[int, LineSpan]]:
     """Each run of units that have one owner, with that owner."""
     starts = {unit.line for unit in text}
+    source = without_comments(Source(lines, range(1, len(lines) + 1)), [])
+    public = dict(zip(source.numbers, source.lines, strict=True))
     for owner, group in groupby(text, lambda unit: owners.get(unit.line)):
         run = [unit for unit in group if unit.kind != "rule"]
         if owner is None or not run:
             continue
         last = max(run[-1].line, run[-1].end)
-        # A unit can take more lines than it names: an underline, or the rest of a wrapped sentence.
-        while last < len(lines) and last + 1 not in starts and _goes_on(lines[last]):
+        # A unit can take more lines than it names, such as a heading's underline.
+        while last + 1 not in starts and public.get(last + 1, "").strip(" \t>"):
             last += 1
+        # Replacing half of a comment would make the other half public.
+        if public.get(last) != lines[last - 1]:
+            while last < len(lines) and last + 1 not in public:
+                last += 1
         yield owner, LineSpan(run[0].line, last, _shape(run[0]), run[0].level)
-
-
-def _goes_on(line: str) -> bool:
-    return bool(line.strip(" \t>")) and not line.lstrip().startswith("<!--")
 
 
 def _shape(unit: Unit) -> Shape:
