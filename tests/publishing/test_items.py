@@ -107,7 +107,7 @@ def test_an_estimate_that_is_no_number_is_reported():
 
 def test_a_backlog_with_no_story_says_what_to_write():
     with pytest.raises(Invalid, match=r"### US-1: .*As a "):
-        preview("# Stories\n\n## Epic: Later\nSoon.")
+        preview("# Stories\n\n## Later\nSoon.")
 
 
 @pytest.mark.parametrize(("artifact_type", "kind"), [("epic", "epic"), ("technical_spec", "task")])
@@ -134,3 +134,10 @@ def test_a_flood_of_warnings_is_counted():
 def test_no_epic_is_without_a_title(heading, epics):
     items = preview(f"{heading}\n#### US-1: Pay").items
     assert [item.title for item in items if item.kind == "epic"] == epics
+
+
+def test_an_epic_with_no_stories_is_sent_with_its_text():
+    rendered = preview("# Stories\n\n## Epic: Later\nSoon.")
+    (epic,) = rendered.items
+    assert (epic.kind, epic.title, rendered.warnings) == ("epic", "Later", [])
+    assert "Soon." in str(epic.body)
