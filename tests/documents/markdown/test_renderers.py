@@ -113,6 +113,12 @@ def test_tables_apart_stay_apart_and_a_spaced_table_is_one():
         ]
 
 
+def test_a_cell_may_be_exported_over_several_lines():
+    exported = "| a | b |\n|-|-|\n| c\nd | e\n\nf |\n| g | h\n\ni | j |"
+    assert page(exported) == page("| a | b |\n|-|-|\n| c<br>d | e<br><br>f |\n| g | h |\n\ni | j |")
+    assert [unit.line for unit in units(parse(exported).blocks)] == [1, 3, 7, 9]
+
+
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_lines_are_numbered_as_stored(ending):
     text = ending.join(["\ufeff# a", "", "b `c", "d` e\\", "f\u2028f", "g"])

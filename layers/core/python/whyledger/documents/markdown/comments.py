@@ -73,7 +73,7 @@ class _Finder:
             if token.type in ("fence", "code_block"):
                 self._code.update(range(first + (token.type == "fence"), end))
             elif token.type == "tr_open":
-                self._rows.add(first)
+                self._rows.update(range(first, end))
             elif token.type == "inline":
                 self._block_ends[first:end] = [self._starts[end] - 1] * (end - first)
 

@@ -7,19 +7,18 @@ from functools import cache, partial
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, lheading, list_block, paragraph, table
-from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_block import StateBlock, lheading, list_block, paragraph
+from markdown_it.rules_block.table import getLine
 from markdown_it.rules_core import StateCore, linkify
 from markdown_it.rules_inline import StateInline, escape, newline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
+from whyledger.documents.markdown.tables import lenient_table
 from whyledger.errors import Invalid
 
 # A quote takes one level, a list two. Twenty levels of list fit, and so does Python's stack.
 MAX_DEPTH = 40
-# The parser fills short rows with empty cells, so a small text can ask for millions of them.
-MAX_FILLED_CELLS = 20_000
 
 # Where an inline rule can begin. markdown-it would stop wherever a plugin might, too.
 MARKUP = r"[\\`*_~\[\]]|!\[|://|<(?!\s)|&(?!\s)"
@@ -33,7 +32,6 @@ _WIKI_LINK = re.compile(
     r"(?<![\w\]])(?P<embed>!?)\[\[(?P<target>(?:[^\W\d]|#|\d+[ _-]+\w)[^\[\]|\n]{0,300})"
     r"(?:\|(?P<label>[^\[\]\n]{1,300}))?\]\](?![(\[])"
 )
-_DELIMITER_ROW = re.compile(r"[|:\s]*-[-|:\s]*")
 
 
 @dataclass
@@ -66,7 +64,7 @@ def dialect() -> MarkdownIt:
     md.disable(["html_block", "html_inline"])
     md.block.ruler.before("table", "depth", _depth)
     md.block.ruler.before("table", "prose", _prose)
-    md.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
+    md.block.ruler.at("table", lenient_table, {"alt": ["paragraph", "reference"]})
     md.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
     md.block.ruler.before(
         "reference", "footnote", footnote_def, {"alt": ["paragraph", "reference"]}
@@ -221,84 +219,3 @@ def _noting_breaks(
     if found and not silent and state.tokens and state.tokens[-1].tag == "br":
         state.tokens[-1].meta.setdefault("end", state.pos)
     return found
-
-
-def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """GFM's table, which may also follow a list item directly or have blank lines in it."""
-    if "|" not in getLine(state, start):
-        return False
-    if silent:
-        indent = state.blkIndent
-        state.blkIndent = max(0, min(indent, state.sCount[start]))
-        found = table(state, start, end, True)
-        state.blkIndent = indent
-        return found
-    first = len(state.tokens)
-    if not _spaced_table(state, start, end):
-        if not table(state, start, end, True):
-            return False
-        table(state, start, _last_row(state, start, end) + 1, False)
-    _mend_rows(state, state.tokens[first:])
-    return True
-
-
-def _last_row(state: StateBlock, start: int, end: int) -> int:
-    """GFM would make a row of the text that directly follows a table."""
-    line = start + 1
-    while line + 1 < end and "|" in getLine(state, line + 1):
-        line += 1
-    return line
-
-
-def _spaced_table(state: StateBlock, start: int, end: int) -> bool:
-    rows: list[int] = []
-    line = start
-    while line < end and getLine(state, line).startswith("|") and not state.is_code_block(line):
-        delimiter = bool(_DELIMITER_ROW.fullmatch(getLine(state, line)))
-        if state.sCount[line] < state.blkIndent or (len(rows) == 1 and not delimiter):
-            break
-        if delimiter and len(rows) > 2 and state.isEmpty(rows[-1] - 1):
-            rows.pop()  # the header of the next table
-            break
-        if delimiter and len(rows) != 1:
-            break
-        rows.append(line)
-        line = state.skipEmptyLines(line + 1)
-    if len(rows) < 2 or rows[-1] - start < len(rows):
-        return False
-    tokens: list[Token] = []
-    packed = StateBlock("\n".join(getLine(state, row) for row in rows), state.md, {}, tokens)
-    if not table(packed, 0, len(rows), False):
-        return False
-    for token in tokens:
-        if token.map:
-            token.map = [rows[token.map[0]], rows[token.map[1] - 1] + 1]
-    state.tokens.extend(tokens)
-    state.line = rows[packed.line - 1] + 1
-    return True
-
-
-def _mend_rows(state: StateBlock, tokens: list[Token]) -> None:
-    """GFM drops the cells that a row has beyond its header's; keep them in its last cell."""
-    notes: Notes = state.env["notes"]
-    cells: list[Token] = []
-    for token in tokens:
-        if token.type == "inline":
-            cells.append(token)
-        elif token.type == "tr_close" and cells[0].map:
-            line = notes.numbers[cells[0].map[0]]
-            typed = escapedSplit(getLine(state, cells[0].map[0]).strip().removeprefix("|"))
-            if "".join(typed[len(cells) :]).strip():
-                cells[-1].content = "|".join(typed[len(cells) - 1 :]).strip("| \t")
-                notes.warnings.append(
-                    f"Line {line}: the row has more cells than the header, so the last ones "
-                    "were joined. Write \\| for a bar inside a cell."
-                )
-            notes.filled_cells += max(0, len(cells) - len(typed))
-            if notes.filled_cells > MAX_FILLED_CELLS:
-                raise Invalid(
-                    f"Line {line}: table rows lack more than {MAX_FILLED_CELLS:,} cells. "
-                    "Give each row as many cells as its header.",
-                    line=line,
-                )
-            cells = []
