@@ -85,12 +85,11 @@ def test_an_approval_covers_one_version(pm, session):
     assert pm.approve(edited)["status"] == "approved"
 
 
-def test_a_rejection_is_final(pm, session):
+def test_a_rejected_artifact_can_be_reopened_but_not_approved_as_it_is(pm, session):
     rejected = pm.act(pm.artifact(session, "one"), "review", action="reject")
-    assert rejected["allowed"] == []
-    edit(pm, rejected, "two", 409)
-    pm.act(rejected, "review", 409, action="request_revision", feedback="again")
-    assert pm.get(path_of(rejected)) == rejected
+    pm.act(rejected, "review", 409, action="approve")
+    reopened = pm.act(rejected, "review", action="request_revision", feedback="Try again")
+    assert (reopened["status"], reopened["version"]) == ("review", 2)
 
 
 def test_of_two_simultaneous_verdicts_one_wins(pm, session):
@@ -144,7 +143,7 @@ def test_a_change_makes_stale_only_what_rests_on_it_and_says_so(pm, session):
     assert [each["ref"] for each in pm.get(path_of(unrelated))["newer"]] == ["D-3"]
 
 
-def test_amending_makes_nothing_stale_and_undo_makes_it_fresh_again(pm, session):
+def test_a_new_reason_makes_nothing_stale_and_undo_makes_it_fresh_again(pm, session):
     path = f"/api/decisions/{pm.decide(session, 'Push only')['decision_id']}"
     artifact = pm.artifact(session, PRD)
     pm.post(f"{path}/amend", reasoning="It is cheaper")
@@ -160,17 +159,9 @@ def test_keeping_leaves_the_approval_standing_and_survives_an_edit(pm, session):
     approved = pm.approve(pm.artifact(session, PRD))
     assert pm.act(approved, "refresh", 409, action="keep")["code"] == "not_stale"
     pm.post(f"/api/decisions/{push['decision_id']}/retract")
-    kept = pm.act(approved, "refresh", action="keep")
+    kept = pm.act(approved, "refresh", action="keep", decision_ids=[push["decision_id"]])
     assert (kept["status"], kept["version"], kept["stale"]) == ("approved", 1, [])
     assert edit(pm, kept, PRD + "\nMore.")["stale"] == []
-
-
-def test_approving_stale_text_warns_in_the_chat(pm, session):
-    push = pm.decide(session, "Push only")
-    artifact = pm.artifact(session, PRD)
-    pm.post(f"/api/decisions/{push['decision_id']}/retract")
-    assert [each["ref"] for each in pm.approve(artifact)["stale"]] == ["D-1"]
-    assert "rests on D-1" in pm.events(session, "notice")[-1]["text"]
 
 
 def test_a_replaced_decision_beside_its_successor_is_history(pm, session):
@@ -187,9 +178,3 @@ def test_restored_text_rests_on_what_it_was_written_under(pm, session):
     rewritten = edit(pm, artifact, "Email too.")
     assert rewritten["stale"] == []
     assert stale(pm, pm.act(rewritten, "versions/1/restore")) == ["D-1"]
-
-
-def test_the_preview_warns_of_text_that_a_refresh_marked(pm, session):
-    artifact = pm.artifact(session, "No email.\n[Changed: D-1 was retracted. Check this text.]\n")
-    (warning,) = pm.get(f"{path_of(artifact)}/preview")["warnings"]
-    assert "may still state a decision" in warning

@@ -25,8 +25,12 @@ As a member, I want an email (D-8).
 
 
 def cites(content, artifact_type="prd", target="confluence"):
-    citations = outline(artifact_type, target, "Title", content, None).citations
-    return [(c.number, c.section, c.item_id, c.in_appendix) for c in citations]
+    places = outline(artifact_type, target, "Title", content, None).places
+    return list(
+        dict.fromkeys(
+            (n, at.section, at.item_id, at.in_appendix) for at in places for n in at.cited
+        )
+    )
 
 
 def test_a_backlogs_citations_name_their_issue():

@@ -17,7 +17,10 @@ def assert_still_says(now, then, where):
     """Answers may gain fields, but never lose or change one."""
     if isinstance(then, dict):
         for key, value in then.items():
-            assert_still_says(now[key], value, f"{where}.{key}")
+            if key == "allowed":  # an artifact may gain moves
+                assert set(value) <= set(now[key]), where
+            else:
+                assert_still_says(now[key], value, f"{where}.{key}")
     elif isinstance(then, list):
         for index, (new, old) in enumerate(zip(now, then, strict=True)):
             assert_still_says(new, old, f"{where}[{index}]")

@@ -1,8 +1,10 @@
 """Briefs for the writers, and what the ledger would make of their answers."""
 
 from datetime import UTC, datetime
+from uuid import UUID
 
-from whyledger.artifacts.citations import Mention, relied_on
+from whyledger.artifacts.basis import DecisionState
+from whyledger.artifacts.ties import Earlier, Ties, WriterRun
 from whyledger.delegation.briefs import Change, DecisionBrief, Replaced, Revision, WritingBrief
 from whyledger.documents.outline import outline
 from whyledger.publishing.items import render
@@ -52,6 +54,19 @@ def issues(content):
 def rests_on(content, kind="prd", *, replaced=True):
     """The numbers of the decisions that the text rests on, once D-2 has changed."""
     target = "jira" if kind == "user_stories" else "confluence"
-    citations = outline(kind, target, "Alerts", content, None).citations
-    successors = dict.fromkeys(range(1, 10)) | {2: 5 if replaced else None}
-    return set(relied_on([Mention(**each.model_dump()) for each in citations], successors))
+    states = {
+        n: DecisionState(
+            decision_id=UUID(int=n),
+            number=n,
+            summary="",
+            status="superseded" if n == 2 else "active",
+            successor=5 if n == 2 and replaced else None,
+            version=1,
+            summary_version=1,
+            change_num=1,
+        )
+        for n in range(1, 10)
+    }
+    places = outline(kind, target, "Alerts", content, None).places
+    ties = Ties(places, frozenset(), states, Earlier(), WriterRun({}, True), "Mobile", [])
+    return {tie.decision_id.int for tie in ties.all()}

@@ -1,12 +1,14 @@
 """A PM at the HTTP API."""
 
 import time
+from uuid import uuid4
 
 import httpx
 
 BUSY = {"draft", "revision_requested", "revising", "publishing"}
 SIGNED_IN = {}
 """The latest token for each server, as a browser keeps one."""
+DEMO_PAGE = {"space": "DEMO"}
 
 
 def eventually(condition, seconds=60):
@@ -80,6 +82,17 @@ class PM:
         body = {"publish_target": target, "content": content, "title": title, **body}
         path = f"/api/sessions/{session}/artifacts"
         return self.settled(self.post(path, 201, artifact_type=artifact_type, **body))
+
+    def document(self, content, artifact_type="prd", project="Shop", **body):
+        """Import `content` in no session, by default under a title that no page has."""
+        target = "jira" if artifact_type in ("user_stories", "epic") else "confluence"
+        body = {"title": f"Plan {uuid4().hex[:8]}", "publish_target": target, **body}
+        new = {"project": project, "artifact_type": artifact_type, "content": content}
+        return self.settled(self.post("/api/artifacts", 201, **new, **body))
+
+    def edit(self, artifact, content):
+        path = f"/api/artifacts/{artifact['artifact_id']}"
+        return self.settled(self.put(path, content=content, version=artifact["version"]))
 
     def settled(self, artifact):
         """The artifact, once no workflow is busy with it."""

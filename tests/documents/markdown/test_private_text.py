@@ -136,8 +136,8 @@ def test_only_what_is_published_cites_a_decision():
         "---\nid: D-1\ntitle: After D-2\n---\n# Scope\nD-3 <!-- D-4 --> holds.[^a]\n\n"
         "[//]: # (D-5)\n\n# End\n[^a]: See D-6.\n[^b]: See D-7."
     )
-    cited = outline("prd", "confluence", "T", text, None).citations
-    assert [(each.number, each.section) for each in cited] == [(3, "Scope"), (6, "Scope")]
+    cited = outline("prd", "confluence", "T", text, None).places
+    assert [(n, each.section) for each in cited for n in each.cited] == [(3, "Scope"), (6, "Scope")]
 
 
 @pytest.mark.parametrize(

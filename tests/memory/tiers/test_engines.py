@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.memory import Project, elements, on
 from tests.support.scripted_model import http_error
-from whyledger.actions import artifacts, remembering
+from whyledger.actions import artifacts, remembering, reviews
 from whyledger.actions.remembering import Confirmation
 from whyledger.db.paging import Window
 from whyledger.errors import Conflict, NotFound, Overtaken
@@ -243,8 +243,8 @@ def test_decisions_in_hand_edits_and_review_feedback_are_proposed(smart, engines
     edited = "# Scope\n\nWe take cards only.\n\nNo gift cards.\n"
     smart.act(artifacts.edit, artifact.artifact_id, edited, 1)
     comments = [{"line": 1, "comment": "Cap it at 500"}]
-    verdict = artifacts.Remarks(version=2, inline_comments=comments)
-    smart.act(artifacts.send_back, artifact.artifact_id, "request_revision", verdict)
+    verdict = reviews.Remarks(version=2, inline_comments=comments)
+    smart.act(reviews.send_back, artifact.artifact_id, "request_revision", verdict)
     maintenance.work(smart.backend)
     assert {(each.found_in, each.quote, each.title) for each in proposed(smart)} == {
         ("edit", "No gift cards", "Checkout PRD"),

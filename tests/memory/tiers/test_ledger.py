@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.memory import Project
 from tests.support.pm import eventually
-from whyledger.actions import artifacts, decisions
+from whyledger.actions import artifacts, decisions, reviews
 from whyledger.db import outbox
 from whyledger.errors import Conflict
 from whyledger.memory import promotion
@@ -134,7 +134,7 @@ def test_research_gets_the_current_text_of_artifacts(project, embedder):
     assert project.memory.passages("chargebacks").items == []
     assert embedder.embedded.count("Goals\nCut fraud by half.") == 1
 
-    project.act(artifacts.send_back, artifact.artifact_id, "reject", artifacts.Remarks(version=2))
+    project.act(reviews.send_back, artifact.artifact_id, "reject", reviews.Remarks(version=2))
     assert project.memory.passages("fraud").items == []
 
 

@@ -11,7 +11,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.publishing import backlog, summaries
-from whyledger.actions import approval, artifacts, publish
+from whyledger.actions import approval, artifacts, publish, reviews
 from whyledger.artifacts import store
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.atlassian import skills
@@ -46,7 +46,7 @@ class Worker:
         with db.transaction() as tx:
             self.actor = Actor(projects.create(tx, self.user, "Shop"))
             self.id = artifacts.create(tx, self.actor, new).artifact_id
-            approval.approve(tx, self.actor, self.id, artifacts.Remarks())
+            approval.approve(tx, self.actor, self.id, reviews.Remarks())
         self.do(publish.publish, {"project": "DEMO"})
 
     def call(self, skill, request):

@@ -1157,6 +1157,81 @@ export interface paths {
             };
         };
     };
+    "/api/artifacts/{artifact_id}/marks": {
+        parameters: {
+        };
+        /** Settle one marked sentence */
+        post: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["MarkAnswer"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/feedback/{number}": {
+        parameters: {
+        };
+        /** Tick feedback off, by `review_id` */
+        put: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                    number: number;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Tick"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/artifacts/{artifact_id}/versions": {
         parameters: {
         };
@@ -2967,15 +3042,28 @@ export interface components {
             /** Published By */
             published_by: string | null;
             /**
+             * Based On
+             * @default []
+             */
+            based_on: components["schemas"]["BasedOn"][];
+            /**
              * Stale
              * @description Changed decisions that this version rests on.
+             * @default []
              */
             stale: components["schemas"]["Stale"][];
             /**
              * Newer
-             * @description Decisions made since this version.
+             * @description Made since, and neither cited nor kept.
+             * @default []
              */
             newer: components["schemas"]["DecisionRef"][];
+            /**
+             * Amended
+             * @description Cited decisions whose reason has changed. A refresh brings that in.
+             * @default []
+             */
+            amended: components["schemas"]["DecisionRef"][];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -2990,6 +3078,30 @@ export interface components {
              * @description Why its stories cannot be approved as they stand.
              */
             problem: string | null;
+            /**
+             * Marks
+             * @description What must be settled before publishing.
+             * @default []
+             */
+            marks: components["schemas"]["Mark"][];
+            /**
+             * Gaps
+             * @description The `[Gap: …]` placeholders. They block nothing.
+             * @default []
+             */
+            gaps: components["schemas"]["Gap"][];
+            /**
+             * Untied
+             * @description References that are not this project's.
+             * @default []
+             */
+            untied: components["schemas"]["Untied"][];
+            /**
+             * Feedback
+             * @description Requests for changes that are still to do.
+             * @default []
+             */
+            feedback: components["schemas"]["Review"][];
         };
         /** ArtifactEvent */
         ArtifactEvent: {
@@ -3104,15 +3216,28 @@ export interface components {
             /** Published By */
             published_by: string | null;
             /**
+             * Based On
+             * @default []
+             */
+            based_on: components["schemas"]["BasedOn"][];
+            /**
              * Stale
              * @description Changed decisions that this version rests on.
+             * @default []
              */
             stale: components["schemas"]["Stale"][];
             /**
              * Newer
-             * @description Decisions made since this version.
+             * @description Made since, and neither cited nor kept.
+             * @default []
              */
             newer: components["schemas"]["DecisionRef"][];
+            /**
+             * Amended
+             * @description Cited decisions whose reason has changed. A refresh brings that in.
+             * @default []
+             */
+            amended: components["schemas"]["DecisionRef"][];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -3127,7 +3252,7 @@ export interface components {
             version?: number | null;
             /**
              * Target Config
-             * @description Confluence: {space, parent_page_id?, page_id?}. Jira: {project, board?, epic_key?, issue_type?, fields?}.
+             * @description Confluence: {space, parent_page_id?, page_id?}. Jira: {project, board?, epic_key?, issue_type?, fields?}. In the same space or project it adds to the stored target, and null clears a key.
              */
             target_config?: {
                 [key: string]: unknown;
@@ -3137,6 +3262,19 @@ export interface components {
         AtVersion: {
             /** Version */
             version?: number | null;
+        };
+        /** BasedOn */
+        BasedOn: {
+            /**
+             * Artifact Id
+             * Format: uuid
+             */
+            artifact_id: string;
+            /**
+             * Version
+             * @description By default the approved one, else the latest.
+             */
+            version: number | null;
         };
         /** ChildEvent */
         ChildEvent: {
@@ -3370,8 +3508,11 @@ export interface components {
         Edit: {
             /** Content */
             content: string;
-            /** Version */
-            version: number;
+            /**
+             * Version
+             * @description Needed once there is more than one.
+             */
+            version?: number | null;
             /** Title */
             title?: string | null;
         };
@@ -3501,6 +3642,13 @@ export interface components {
              */
             kept: boolean;
         };
+        /** Gap */
+        Gap: {
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
+        };
         /** Given */
         Given: {
             /**
@@ -3593,8 +3741,16 @@ export interface components {
             status: "draft" | "review" | "revision_requested" | "revising" | "approved" | "rejected" | "publishing" | "published" | "publish_failed";
             /** Version */
             version: number;
-            /** Stale */
+            /**
+             * Stale
+             * @description Its current version, or what is live of it, is behind.
+             */
             stale: boolean;
+            /**
+             * Only Live
+             * @description The current version no longer rests on it.
+             */
+            only_live: boolean;
             /**
              * Sections
              * @description Those that cite it; empty if the text cites nothing.
@@ -3655,6 +3811,64 @@ export interface components {
              */
             reasoning: string | null;
             replaced_by: components["schemas"]["DecisionRef"] | null;
+        };
+        /**
+         * Mark
+         * @description A `[Changed: …]` line, or a section of feedback. It stops a publish.
+         */
+        Mark: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "changed" | "feedback";
+            /**
+             * Start
+             * @description Names it to `POST …/marks`.
+             */
+            start: number;
+            /** Line */
+            line: number;
+            /** Ref */
+            ref: string | null;
+            /**
+             * Replaced By
+             * @description `ref` itself if amended; null if retracted.
+             */
+            replaced_by: string | null;
+            /**
+             * Wording
+             * @description What the decision in force says.
+             */
+            wording: string | null;
+            /**
+             * Sentence
+             * @description The Markdown that is marked.
+             */
+            sentence: string | null;
+            /** Ways */
+            ways: ("rewrite" | "use_new" | "keep" | "remove")[];
+        };
+        /** MarkAnswer */
+        MarkAnswer: {
+            /**
+             * Start
+             * @description The mark's.
+             */
+            start: number;
+            /**
+             * Way
+             * @enum {string}
+             */
+            way: "rewrite" | "use_new" | "keep" | "remove";
+            /**
+             * Text
+             * @description For `rewrite`: the Markdown in place of the sentence.
+             * @default
+             */
+            text?: string;
+            /** Version */
+            version?: number | null;
         };
         /**
          * MemoryEvent
@@ -3840,8 +4054,25 @@ export interface components {
              * @description With it, this is an import.
              */
             content?: string | null;
+            /**
+             * File Name
+             * @description An import's, to know the file again.
+             */
+            file_name?: string | null;
             /** Instructions */
             instructions?: string | null;
+            /**
+             * Based On
+             * @description What a draft is written from; by default what is approved.
+             */
+            based_on?: components["schemas"]["BasedOn"][] | null;
+            /**
+             * If Exists
+             * @description For a file that was imported before, or a draft that was made before. `ask` answers 409 `exists`, with that one's `artifact_id`, `artifact_title` and `version`.
+             * @default separate
+             * @enum {string}
+             */
+            if_exists?: "separate" | "ask" | "next_version";
         };
         /** NewDecision */
         NewDecision: {
@@ -4152,6 +4383,8 @@ export interface components {
             items: components["schemas"]["PreviewItem"][];
             /** Warnings */
             warnings: string[];
+            /** Gaps */
+            gaps: components["schemas"]["Gap"][];
             /** @description The page that each issue will link to. */
             prd: components["schemas"]["PublishedPrd"] | null;
         };
@@ -4235,8 +4468,25 @@ export interface components {
              * @description With it, this is an import.
              */
             content?: string | null;
+            /**
+             * File Name
+             * @description An import's, to know the file again.
+             */
+            file_name?: string | null;
             /** Instructions */
             instructions?: string | null;
+            /**
+             * Based On
+             * @description What a draft is written from; by default what is approved.
+             */
+            based_on?: components["schemas"]["BasedOn"][] | null;
+            /**
+             * If Exists
+             * @description For a file that was imported before, or a draft that was made before. `ask` answers 409 `exists`, with that one's `artifact_id`, `artifact_title` and `version`.
+             * @default separate
+             * @enum {string}
+             */
+            if_exists?: "separate" | "ask" | "next_version";
             /** Project */
             project: string;
         };
@@ -4357,7 +4607,7 @@ export interface components {
             version?: number | null;
             /**
              * Target Config
-             * @description Confluence: {space, parent_page_id?, page_id?}. Jira: {project, board?, epic_key?, issue_type?, fields?}.
+             * @description Confluence: {space, parent_page_id?, page_id?}. Jira: {project, board?, epic_key?, issue_type?, fields?}. In the same space or project it adds to the stored target, and null clears a key.
              */
             target_config?: {
                 [key: string]: unknown;
@@ -4488,13 +4738,27 @@ export interface components {
         };
         /** Refresh */
         Refresh: {
-            /** Version */
-            version?: number | null;
             /**
              * Action
              * @enum {string}
              */
             action: "revise" | "keep";
+            /** Version */
+            version?: number | null;
+            /**
+             * Decision Ids
+             * @description `keep` covers only these.
+             */
+            decision_ids?: string[] | null;
+            /**
+             * Versions
+             * @description For `keep`: the version that was seen of each amended decision.
+             */
+            versions?: {
+                [key: string]: number;
+            } | null;
+            /** Reasoning */
+            reasoning?: string | null;
         };
         /** RenderedVersion */
         RenderedVersion: {
@@ -4600,6 +4864,8 @@ export interface components {
         };
         /** Review */
         Review: {
+            /** Review Id */
+            review_id: number;
             /**
              * Action
              * @enum {string}
@@ -4611,6 +4877,11 @@ export interface components {
             feedback: string | null;
             /** Inline Comments */
             inline_comments: components["schemas"]["InlineComment"][];
+            /**
+             * Done
+             * @description False while its remarks have yet to be worked in.
+             */
+            done: boolean;
             /** Acted By */
             acted_by: string;
             /**
@@ -4764,12 +5035,18 @@ export interface components {
             summary: string;
             /**
              * Status
+             * @description `active` if its wording was amended.
              * @enum {string}
              */
             status: "active" | "superseded" | "retracted" | "undone" | "erased";
             /**
+             * Version
+             * @description The decision's.
+             */
+            version: number;
+            /**
              * Sections
-             * @description Empty when the text cites nothing.
+             * @description Empty when no passage could be tied to it.
              */
             sections: string[];
             /** Item Ids */
@@ -4927,6 +5204,11 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Tick */
+        Tick: {
+            /** Done */
+            done: boolean;
+        };
         /** ToolEvent */
         ToolEvent: {
             /**
@@ -5018,9 +5300,22 @@ export interface components {
             /** Turns */
             turns: components["schemas"]["NewTurn"][];
         };
+        /**
+         * Untied
+         * @description A reference that was not taken for this project's decision, and the text that holds it.
+         */
+        Untied: {
+            /** Ref */
+            ref: string;
+            /** Text */
+            text: string;
+        };
         /** Verdict */
         Verdict: {
-            /** Version */
+            /**
+             * Version
+             * @description Needed once there is more than one.
+             */
             version?: number | null;
             /** Feedback */
             feedback?: string | null;

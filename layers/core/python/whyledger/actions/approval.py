@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from whyledger.actions.artifacts import Remarks, record_verdict, warn_if_stale
+from whyledger.actions.reviews import Remarks, record_verdict
 from whyledger.artifacts import versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
@@ -18,6 +18,5 @@ def approve(tx: Tx, actor: Actor, artifact_id: UUID, remarks: Remarks) -> Artifa
     if problem := versions.get(tx, row, row.version).outline.get("problem"):
         raise Invalid(problem, code="ambiguous_stories")
     locked.move("approve", "approved", approved_version=row.version)
-    warn_if_stale(locked, "approved")
     locked.wake("revision")
     return locked.artifact

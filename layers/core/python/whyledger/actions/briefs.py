@@ -1,7 +1,6 @@
 """The focused payload that a writer is sent."""
 
-from whyledger.artifacts import basis, reviews, store, versions
-from whyledger.artifacts.kinds import KINDS
+from whyledger.artifacts import basis, origins, reviews, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import (
@@ -28,7 +27,8 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, in_force: list[Decision]) -> Wr
     requests = reviews.unanswered(tx, artifact)
     feedback = [each.feedback for each in requests if each.feedback]
     revision, instructions = None, artifact.instructions
-    if current := versions.current(tx, artifact):
+    current = versions.current(tx, artifact)
+    if current and not artifact.redraft:
         revision = Revision(
             content=current.content,
             feedback="\n\n".join(dict.fromkeys(feedback)) or None,
@@ -36,7 +36,7 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, in_force: list[Decision]) -> Wr
             changes=_changes(tx, artifact),
             typed_lines=typed_lines(versions.authorship(tx, artifact)),
         )
-    elif feedback:  # the first draft failed, so there is no text to revise yet
+    elif feedback:  # a draft failed, so there is no text to revise
         instructions = "\n\n".join(filter(None, [instructions, *feedback]))
     return WritingBrief(
         artifact_type=artifact.artifact_type,
@@ -53,35 +53,26 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, in_force: list[Decision]) -> Wr
 
 
 def _changes(tx: Tx, artifact: ArtifactRow) -> list[Change]:
-    changes = []
-    for stale in basis.stale(tx, [artifact])[artifact.artifact_id]:
-        now = decisions.successor(tx, artifact.access, stale.decision_id)
-        replaced_by = now.ref if now else None
-        changes.append(Change(**stale.model_dump(), replaced_by=replaced_by))
+    access, ties, changes = artifact.access, basis.of_version(tx, artifact, artifact.version), []
+    for stale in basis.stale(tx, artifact):
+        now = decisions.successor(tx, access, stale.decision_id)
+        as_written = ties[stale.decision_id].summary_version
+        summary, _ = basis.wording_of(tx, access, stale.decision_id, as_written)
+        changes.append(
+            Change(
+                ref=stale.ref,
+                summary=summary,
+                replaced_by=now.ref if now else None,
+                sections=stale.sections,
+            )
+        )
     return changes
 
 
 def _documents(tx: Tx, artifact: ArtifactRow) -> list[Source]:
-    found = (
-        next(
-            (
-                x
-                for x in store.of_type(tx, artifact.access, kind)
-                if x.version and x.status != "rejected"
-            ),
-            None,
-        )
-        for kind in KINDS[artifact.artifact_type].written_from
-    )
     return [
-        Source(
-            title=row.title,
-            text=versions.get(tx, row, row.version).content,
-            kind=row.artifact_type,
-            url=row.external_url,
-        )
-        for row in found
-        if row
+        Source(title=text.title, text=text.content, kind=row.artifact_type, url=row.external_url)
+        for row, text in origins.texts(tx, artifact)
     ]
 
 

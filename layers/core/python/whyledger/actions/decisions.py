@@ -235,8 +235,7 @@ def _show(change: Change, decision: Decision, action: Action) -> None:
 
 
 def _report_stale(change: Change, old: Decision, how: str) -> None:
-    resting = basis.resting_on(change.tx, change.access, old.decision_id)
-    if stale := [each for each in resting if each.stale]:
+    if stale := basis.made_stale_by(change.tx, change.access, old.decision_id):
         titles = ", ".join(f"“{artifact.title}”" for artifact in stale)
         event = StaleEvent(
             text=f"{old.ref} {how}. Now stale, because it rests on {old.ref}: {titles}.",

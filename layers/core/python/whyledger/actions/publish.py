@@ -4,14 +4,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from whyledger.actions.artifacts import warn_if_stale
-from whyledger.artifacts import reviews, versions
+from whyledger.artifacts import basis, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
-from whyledger.documents import marks
 from whyledger.errors import Conflict, Invalid
-from whyledger.ledger.events import NoticeEvent
 from whyledger.limits import Title
 from whyledger.publishing import attempts, publications, target_checks, targets
 from whyledger.publishing.attempts import Attempt
@@ -39,6 +36,7 @@ class Answer(BaseModel):
 def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None) -> None:
     locked.require("publish")
     tx, artifact = locked.tx, locked.artifact
+    require_current(tx, artifact)
     config, destination = artifact.target_config, ""
     if artifact.publish_target != "none":
         target = _chosen_target(locked, site, given)
@@ -46,10 +44,23 @@ def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = No
     attempts.save(tx, Attempt(artifact_id=artifact.artifact_id, site=site, destination=destination))
     reviews.insert(tx, artifact, "publish")
     locked.move("publish", "sent to publish", target_config=config)
-    warn_if_stale(locked, "are publishing")
-    if artifact.status == "approved":
-        _warn_of_leftovers(locked)
     locked.wake("publish")
+
+
+def require_current(tx: Tx, artifact: ArtifactRow) -> None:
+    """Text that may state a changed decision is not sent until the PM has answered for it."""
+    from whyledger.documents import marks
+
+    if stale := basis.stale(tx, artifact):
+        raise Conflict(
+            f"“{artifact.title}” rests on {', '.join(each.ref for each in stale)}, since changed. "
+            "Refresh it, or say that it still holds.",
+            code="stale",
+            stale=[each.model_dump(mode="json") for each in stale],
+        )
+    if left := marks.warnings(versions.get(tx, artifact, artifact.version).content):
+        way_out = "Rewrite or keep what is marked, and approve that version."
+        raise Conflict(" ".join([*left, way_out]), code="unfinished")
 
 
 def retry(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None) -> None:
@@ -66,8 +77,8 @@ def settle(locked: LockedArtifact, site: str, answers: list[Answer]) -> None:
     for answer in answers:
         row = rows[answer.item_id] = _answered(rows, answer)
         publications.save(tx, [row])
-        if answer.action == "create":
-            config.pop("page_id", None)
+        if answer.action == "create" and row.kind == "page":
+            config["page_id"] = None
     locked.update(
         ", ".join(f"{answer.action} {answer.key or answer.item_id}" for answer in answers),
         jira_keys=[answer.key for answer in answers if answer.key],
@@ -124,14 +135,6 @@ def _chosen_target(locked: LockedArtifact, site: str, given: dict[str, Any] | No
             code="no_target",
         )
     return targets.parse(product, config)
-
-
-def _warn_of_leftovers(locked: LockedArtifact) -> None:
-    """A refresh ends the staleness even where it could only mark the text."""
-    artifact = locked.artifact
-    if found := marks.warnings(versions.get(locked.tx, artifact, artifact.version).content):
-        text = " ".join([f"You are publishing “{artifact.title}” with work left in it.", *found])
-        locked.tell(NoticeEvent(text=text, artifact_id=artifact.artifact_id))
 
 
 def _answered(rows: dict[str, Row], answer: Answer) -> Row:

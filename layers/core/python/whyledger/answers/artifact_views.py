@@ -1,24 +1,44 @@
 """Artifacts as people see them: with what has gone stale and where they were published."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from whyledger.artifacts import basis, lifecycle, versions
-from whyledger.artifacts.basis import Stale
+from whyledger.artifacts import basis, lifecycle, reviews, store, versions
+from whyledger.artifacts.basis import Behind
+from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
+from whyledger.artifacts.versions import Untied
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
-from whyledger.ledger.decisions import DecisionRef
 from whyledger.projects.access import Access
 from whyledger.publishing import publications
 from whyledger.publishing.publications import Publication
 
 
-class ArtifactSummary(ArtifactFacts):
-    stale: list[Stale] = Field(description="Changed decisions that this version rests on.")
-    newer: list[DecisionRef] = Field(description="Decisions made since this version.")
+class Mark(BaseModel):
+    """A `[Changed: …]` line, or a section of feedback. It stops a publish."""
+
+    kind: Literal["changed", "feedback"]
+    start: int = Field(description="Names it to `POST …/marks`.")
+    line: int
+    ref: str | None
+    replaced_by: str | None = Field(description="`ref` itself if amended; null if retracted.")
+    wording: str | None = Field(description="What the decision in force says.")
+    sentence: str | None = Field(description="The Markdown that is marked.")
+    ways: list[Literal["rewrite", "use_new", "keep", "remove"]]
+
+
+class Gap(BaseModel):
+    line: int
+    text: str
+
+
+class ArtifactSummary(Behind, ArtifactFacts):
     publications: list[Publication]
     allowed: list[lifecycle.Move] = Field(description="What the PM can do in this status.")
 
@@ -26,6 +46,10 @@ class ArtifactSummary(ArtifactFacts):
 class Artifact(ArtifactSummary):
     content: str
     problem: str | None = Field(description="Why its stories cannot be approved as they stand.")
+    marks: list[Mark] = Field([], description="What must be settled before publishing.")
+    gaps: list[Gap] = Field([], description="The `[Gap: …]` placeholders. They block nothing.")
+    untied: list[Untied] = Field([], description="References that are not this project's.")
+    feedback: list[Review] = Field([], description="Requests for changes that are still to do.")
 
 
 class Impact(BaseModel):
@@ -34,19 +58,19 @@ class Impact(BaseModel):
     title: str
     status: lifecycle.Status
     version: int
-    stale: bool
+    stale: bool = Field(description="Its current version, or what is live of it, is behind.")
+    only_live: bool = Field(description="The current version no longer rests on it.")
     sections: list[str] = Field(description="Those that cite it; empty if the text cites nothing.")
     publications: list[Publication] = Field(description="The page, or the issues that cite it.")
 
 
 def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
-    stale, newer = basis.stale(tx, rows), basis.newer(tx, rows)
+    behind = basis.behind(tx, rows)
     published = publications.of_artifacts(tx, rows)
     return [
         ArtifactSummary(
             **vars(row),
-            stale=stale[row.artifact_id],
-            newer=newer[row.artifact_id],
+            **vars(behind[row.artifact_id]),
             publications=published.get(row.artifact_id, []),
             allowed=lifecycle.open_to_pm(row.stage),
         )
@@ -55,26 +79,56 @@ def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
 
 
 def view(tx: Tx, row: ArtifactRow) -> Artifact:
-    current = versions.current(tx, row)
+    summary, current = vars(summaries(tx, [row])[0]), versions.current(tx, row)
+    if current is None:
+        return Artifact(**summary, content="", problem=None)
+    marks, gaps = left_in(current.content)
     return Artifact(
-        **vars(summaries(tx, [row])[0]),
-        content=current.content if current else "",
-        problem=current.outline.get("problem") if current else None,
+        **summary,
+        content=current.content,
+        problem=current.outline.get("problem"),
+        marks=marks,
+        gaps=gaps,
+        untied=current.untied,
+        feedback=[each for each in reviews.of(tx, row) if not each.done],
     )
 
 
-def impact(tx: Tx, access: Access, decision_id: UUID) -> list[Impact]:
-    """What rests on a decision, whether or not it has changed yet."""
-    resting = basis.resting_on(tx, access, decision_id)
-    published = publications.of_artifacts(tx, resting)
-    return [
-        Impact(
-            **vars(row),
-            publications=[
-                each
-                for each in published.get(row.artifact_id, [])
-                if not row.cited or each.item_id in row.item_ids
-            ],
-        )
-        for row in resting
+@lru_cache(maxsize=16)
+def left_in(content: str) -> tuple[list[Mark], list[Gap]]:
+    """Cached, because the page polls an artifact while a workflow is busy with it."""
+    from whyledger.documents import marks
+
+    found = [
+        Mark(**asdict(each) | {"sentence": each.sentence and each.sentence.text}, ways=each.ways)
+        for each in marks.unfinished(content)
     ]
+    return found, [Gap(**asdict(each)) for each in marks.gaps(content)]
+
+
+def impact(tx: Tx, access: Access, decision_id: UUID) -> list[Impact]:
+    """What rests on a decision: current versions, and pages and issues of any version."""
+    ties = {(x.artifact_id, x.version): x for x in basis.tied_to(tx, access, decision_id)}
+    rows = store.by_ids(tx, access, {artifact_id for artifact_id, _ in ties})
+    (decision,), live = basis.states(tx, access, [decision_id]), publications.live(tx, rows)
+    found = []
+    for row in rows:
+        current = None if row.status == "rejected" else ties.get((row.artifact_id, row.version))
+        published = [
+            (item, tie)
+            for item in live
+            if item.artifact_id == row.artifact_id
+            and (tie := ties.get((row.artifact_id, item.live_version or row.version)))
+            and (not tie.cited or item.item_id in tie.item_ids)
+        ]
+        if resting := [tie for tie in (current, *(tie for _, tie in published)) if tie]:
+            found.append(
+                Impact(
+                    **vars(row),
+                    stale=any(tie.is_stale(decision) for tie in resting),
+                    only_live=current is None,
+                    sections=resting[0].sections,
+                    publications=[Publication(**vars(item)) for item, _ in published],
+                )
+            )
+    return found

@@ -9,11 +9,11 @@ from uuid import UUID
 from cachetools import LRUCache, cached
 from pydantic import BaseModel, Field
 
+from whyledger.answers.artifact_views import Gap, left_in
 from whyledger.artifacts import basis, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import markers
 from whyledger.db.database import Tx
-from whyledger.documents import marks
 from whyledger.errors import Conflict, Invalid
 from whyledger.limits import ARTIFACT_CHARS
 from whyledger.publishing import attempts, changes, publications, target_checks, targets
@@ -27,6 +27,7 @@ from whyledger.publishing.target_choice import target_config
 if TYPE_CHECKING:
     from whyledger.publishing.items import Item, Rendered
 
+_LISTED = 50
 _CACHED_CHARS, _ENTRY_CHARS = 4 * ARTIFACT_CHARS, 5_000
 
 
@@ -49,6 +50,7 @@ class Preview(BaseModel):
     version: int
     items: list[PreviewItem]
     warnings: list[str]
+    gaps: list[Gap]
     prd: PublishedPrd | None = Field(description="The page that each issue will link to.")
 
 
@@ -63,7 +65,10 @@ class Publishing(BaseModel):
 
 
 def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
-    return _rendered(tx, artifact)[0]
+    from whyledger.publishing.reasons import with_reasons
+
+    document = _rendered(tx, artifact)[0]
+    return document.model_copy(update={"items": with_reasons(tx, artifact, document.items)})
 
 
 @cached(
@@ -73,6 +78,7 @@ def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
 )
 def _rendered(tx: Tx, artifact: ArtifactRow) -> tuple[Rendered, int]:
     """A version never changes, and its preview and every step of its publish need its items."""
+    from whyledger.documents import marks
     from whyledger.documents.outline import Outline
     from whyledger.publishing.items import render
 
@@ -104,13 +110,22 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
     items += [PreviewItem(**vars(row), change="removed") for row in gone]
     stale = [
         f"This text rests on {each.ref}, which has since changed: {each.summary or 'it was erased'}"
-        for each in basis.stale(tx, [artifact])[artifact.artifact_id]
+        for each in basis.stale(tx, artifact)
+    ]
+    version = versions.get(tx, artifact, artifact.version)
+    gaps = left_in(version.content)[1]
+    untied = [
+        f"{ref} is not tied to a decision of this project, so no change to one will flag this text."
+        for ref in dict.fromkeys(each.ref for each in version.untied)
     ]
     return Preview(
+        gaps=gaps,
         version=artifact.version,
         items=items,
         warnings=[
             *stale,
+            *untied[:_LISTED],
+            *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),
             *too_large(document.items),
             *document.warnings,
             *map(changes.removal_note, gone),

@@ -10,11 +10,13 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from whyledger.actions import approval, recovery
 from whyledger.actions import artifacts as actions
-from whyledger.actions.artifacts import NewArtifact, Remarks
+from whyledger.actions import reviews as review_actions
+from whyledger.actions.artifacts import MarkAnswer, NewArtifact
+from whyledger.actions.reviews import Refresh, Remarks
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact, ArtifactSummary
 from whyledger.api.request import Cursor, Limit, ProjectName, current
@@ -43,7 +45,7 @@ class Verdict(Remarks):
 
 class Edit(BaseModel):
     content: Content
-    version: int
+    version: int | None = Field(None, description="Needed once there is more than one.")
     title: Title | None = None
 
 
@@ -51,8 +53,8 @@ class AtVersion(BaseModel):
     version: int | None = None
 
 
-class Refresh(AtVersion):
-    action: Literal["revise", "keep"]
+class Tick(BaseModel):
+    done: bool
 
 
 def _text(media_type: str) -> dict[int, OpenAPIResponse]:
@@ -123,7 +125,7 @@ def review_artifact(artifact_id: UUID, body: Verdict) -> Artifact:
     def review(tx: Tx, actor: Actor) -> ArtifactRow:
         if body.action == "approve":
             return approval.approve(tx, actor, artifact_id, body)
-        return actions.send_back(tx, actor, artifact_id, body.action, body)
+        return review_actions.send_back(tx, actor, artifact_id, body.action, body)
 
     return _changed(artifact_id, review)
 
@@ -132,7 +134,7 @@ def review_artifact(artifact_id: UUID, body: Verdict) -> Artifact:
 def refresh_artifact(artifact_id: UUID, body: Refresh) -> Artifact:
     return _changed(
         artifact_id,
-        lambda tx, actor: actions.refresh(tx, actor, artifact_id, body.action, body.version),
+        lambda tx, actor: review_actions.refresh(tx, actor, artifact_id, body),
     )
 
 
@@ -143,6 +145,23 @@ def refresh_artifact(artifact_id: UUID, body: Refresh) -> Artifact:
 def restore_version(artifact_id: UUID, number: int, body: AtVersion) -> Artifact:
     return _changed(
         artifact_id, lambda tx, actor: actions.restore(tx, actor, artifact_id, number, body.version)
+    )
+
+
+@router.post("/api/artifacts/<artifact_id>/marks", summary="Settle one marked sentence")
+def settle_mark(artifact_id: UUID, body: MarkAnswer) -> Artifact:
+    return _changed(
+        artifact_id, lambda tx, actor: actions.settle_mark(tx, actor, artifact_id, body)
+    )
+
+
+@router.put(
+    "/api/artifacts/<artifact_id>/feedback/<number>", summary="Tick feedback off, by `review_id`"
+)
+def tick_feedback(artifact_id: UUID, number: int, body: Tick) -> Artifact:
+    return _changed(
+        artifact_id,
+        lambda tx, actor: review_actions.tick_feedback(tx, actor, artifact_id, number, body.done),
     )
 
 

@@ -29,7 +29,8 @@ class AtTarget(AtVersion):
     target_config: dict[str, Any] | None = Field(
         None,
         description="Confluence: {space, parent_page_id?, page_id?}. "
-        "Jira: {project, board?, epic_key?, issue_type?, fields?}.",
+        "Jira: {project, board?, epic_key?, issue_type?, fields?}. "
+        "In the same space or project it adds to the stored target, and null clears a key.",
     )
 
 

@@ -2,123 +2,194 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import Self
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from whyledger.artifacts.citations import Mention, Reliance, relied_on
+from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
-from whyledger.ledger import decisions
+from whyledger.ledger import decision_log, decisions
 from whyledger.ledger.decisions import DecisionRef, Status
 from whyledger.projects.access import Access
 
 
-class Stale(DecisionRef):
+class DecisionState(BaseModel):
+    decision_id: UUID
+    number: int
+    summary: str
     status: Status
-    sections: list[str] = Field(description="Empty when the text cites nothing.")
+    successor: int | None
+    version: int
+    summary_version: int
+    change_num: int
+
+
+class Tie(BaseModel):
+    """One decision that one version rests on. The table's columns say what each field holds."""
+
+    decision_id: UUID
+    decision_version: int
+    summary_version: int
+    cited: bool = False
+    sections: list[str] = []
+    item_ids: list[str] = []
+    acknowledged: int | None = None
+    kept_version: int | None = None
+    listed_in: list[str] = []
+    explained_in: list[str] = []
+
+    @classmethod
+    def to(cls, decision: DecisionState) -> Self:
+        return cls(
+            decision_id=decision.decision_id,
+            decision_version=decision.version,
+            summary_version=decision.summary_version,
+        )
+
+    def is_stale(self, decision: DecisionState) -> bool:
+        if decision.status == "active":
+            return self.summary_version != decision.summary_version
+        return self.acknowledged != decision.change_num
+
+
+class Stale(DecisionRef):
+    status: Status = Field(description="`active` if its wording was amended.")
+    version: int = Field(description="The decision's.")
+    sections: list[str] = Field(description="Empty when no passage could be tied to it.")
     item_ids: list[str]
 
 
-class Dependant(ArtifactRow):
-    cited: bool
-    sections: list[str]
-    item_ids: list[str]
-    stale: bool
+class Behind(BaseModel):
+    """How an artifact's current version lags behind the decisions."""
 
-
-_CURRENT = "artifact_basis b JOIN artifacts a USING (artifact_id, version)"
-_STALE = "(d.status <> 'active' AND b.acknowledged IS DISTINCT FROM d.change_num)"
-
-
-def record(
-    tx: Tx,
-    artifact: ArtifactRow,
-    version: int,
-    mentions: Iterable[Mention],
-    otherwise: Collection[UUID] | None = None,
-) -> None:
-    """Store what a new version cites, or if nothing, `otherwise` (by default all in force)."""
-    rows = tx.rows(
-        f"""SELECT d.decision_id, d.number, d.status, later.number AS successor
-           FROM {decisions.STATES} d LEFT JOIN {decisions.STATES} later
-               ON later.decision_id = d.superseded_by
-           WHERE d.project_id = %s""",
-        (artifact.project_id,),
+    stale: list[Stale] = Field([], description="Changed decisions that this version rests on.")
+    newer: list[DecisionRef] = Field([], description="Made since, and neither cited nor kept.")
+    amended: list[DecisionRef] = Field(
+        [], description="Cited decisions whose reason has changed. A refresh brings that in."
     )
-    cited = relied_on(mentions, {row["number"]: row["successor"] for row in rows})
-    basis = {row["decision_id"]: cited[row["number"]] for row in rows if row["number"] in cited}
-    if not cited:
-        if otherwise is None:
-            otherwise = [row["decision_id"] for row in rows if row["status"] == "active"]
-        basis = dict.fromkeys(otherwise, Reliance())
-    # A change that the PM has acknowledged stays so when the text is edited.
+
+    @property
+    def every(self) -> list[DecisionRef]:
+        return [*self.stale, *self.newer, *self.amended]
+
+
+class VersionTie(Tie):
+    artifact_id: UUID
+    version: int
+
+
+def states(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> list[DecisionState]:
+    """The project's decisions, or these of them, in order."""
+    return tx.all(
+        DecisionState,
+        f"""SELECT d.*, d.decision_version AS version, later.number AS successor
+            FROM {decisions.STATES} d
+                LEFT JOIN {decisions.STATES} later ON later.decision_id = d.superseded_by
+            WHERE d.project_id = %(project)s
+              AND (%(ids)s::uuid[] IS NULL OR d.decision_id = ANY(%(ids)s)) ORDER BY d.number""",
+        {"project": access.project_id, "ids": None if ids is None else list(ids)},
+    )
+
+
+def save(tx: Tx, artifact: ArtifactRow, version: int, ties: Iterable[Tie]) -> None:
+    rows = [VersionTie(**vars(x), artifact_id=artifact.artifact_id, version=version) for x in ties]
     tx.run(
         """INSERT INTO artifact_basis
-           SELECT %(artifact)s, %(version)s, new.decision_id, %(cited)s, new.sections, new.item_ids,
-                  old.acknowledged
-           FROM jsonb_to_recordset(%(basis)s)
-               AS new (decision_id uuid, sections text[], item_ids text[])
-           LEFT JOIN artifact_basis old ON (old.artifact_id, old.version, old.decision_id)
-               = (%(artifact)s, %(version)s - 1, new.decision_id)""",
-        {
-            "artifact": artifact.artifact_id,
-            "version": version,
-            "cited": bool(cited),
-            "basis": jsonb([{"decision_id": key, **vars(each)} for key, each in basis.items()]),
-        },
+           SELECT * FROM jsonb_populate_recordset(NULL::artifact_basis, %s)
+           ON CONFLICT (artifact_id, version, decision_id) DO UPDATE SET
+               acknowledged = excluded.acknowledged, kept_version = excluded.kept_version,
+               summary_version = excluded.summary_version""",
+        (jsonb(rows),),
     )
 
 
-def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> list[UUID]:
-    sql = "SELECT decision_id FROM artifact_basis WHERE artifact_id = %s AND version = %s"
-    return tx.values(sql, (artifact.artifact_id, version))
+def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> dict[UUID, Tie]:
+    sql = "SELECT * FROM artifact_basis WHERE artifact_id = %s AND version = %s"
+    return {tie.decision_id: tie for tie in tx.all(Tie, sql, (artifact.artifact_id, version))}
 
 
-def stale(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, list[Stale]]:
-    """The changed decisions that each artifact's current version rests on."""
-    found: defaultdict[UUID, list[Stale]] = defaultdict(list)
-    for row in tx.rows(
-        f"""SELECT artifact_id, decision_id, ref, summary, d.status, sections,
-                   item_ids
-            FROM {_CURRENT} JOIN {decisions.STATES} d USING (decision_id)
-            WHERE artifact_id = ANY(%s) AND a.status <> 'rejected' AND {_STALE} ORDER BY number""",
-        ([each.artifact_id for each in artifacts],),
-    ):
-        found[row["artifact_id"]].append(Stale.model_validate(row))
-    return found
+def wording_of(tx: Tx, access: Access, decision_id: UUID, version: int) -> tuple[str, str | None]:
+    """The summary and reason of one version of a decision; blank once it is erased."""
+    versions = decision_log.wordings(decision_log.steps(tx, access, decision_id))
+    return (
+        (versions[version - 1].summary, versions[version - 1].reasoning) if versions else ("", None)
+    )
 
 
-def newer(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, list[DecisionRef]]:
-    """The decisions in force that were made since each artifact's current version."""
-    found: defaultdict[UUID, list[DecisionRef]] = defaultdict(list)
-    for row in tx.rows(
-        f"""SELECT artifact_id, decision_id, ref, summary
-           FROM artifacts a JOIN {decisions.STATES} d
-               ON d.project_id = a.project_id AND d.number > a.seen_decision
-           WHERE artifact_id = ANY(%s) AND a.version > 0 AND a.status <> 'rejected'
-             AND d.status = 'active' ORDER BY number""",
-        ([each.artifact_id for each in artifacts],),
-    ):
-        found[row["artifact_id"]].append(DecisionRef.model_validate(row))
-    return found
-
-
-def resting_on(tx: Tx, access: Access, decision_id: UUID) -> list[Dependant]:
+def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Behind]:
+    """For each artifact that has a text and has not been rejected."""
+    found: defaultdict[UUID, Behind] = defaultdict(Behind)
+    standing = [each for each in artifacts if each.version and each.status != "rejected"]
+    # Only the pairs in which something may have changed are read.
     rows = tx.rows(
-        f"""SELECT a.*, cited, sections, item_ids, {_STALE} AS stale
-            FROM {_CURRENT} JOIN {decisions.STATES} d USING (decision_id)
-            WHERE decision_id = %s AND a.project_id = %s AND a.status <> 'rejected'
-            ORDER BY a.created_at""",
+        f"""SELECT a.artifact_id, d.*, to_jsonb(b) AS tie
+            FROM artifacts a JOIN {decisions.STATES} d USING (project_id)
+                LEFT JOIN artifact_basis b USING (artifact_id, version, decision_id)
+            WHERE a.artifact_id = ANY(%s) AND (
+                b.decision_id IS NOT NULL
+                    AND (d.status <> 'active' OR d.decision_version <> b.decision_version)
+                OR d.number > a.seen_decision AND d.status = 'active') ORDER BY d.number""",
+        ([each.artifact_id for each in standing],),
+    )
+    by_id = {each.artifact_id: each for each in standing}
+    for row in rows:
+        artifact, lag = by_id[row["artifact_id"]], found[row["artifact_id"]]
+        decision = DecisionState(**row, version=row["decision_version"], successor=None)
+        tie = Tie.model_validate(row["tie"]) if row["tie"] else None
+        if tie and tie.is_stale(decision):
+            where = {"sections": tie.sections, "item_ids": tie.item_ids}
+            lag.stale.append(Stale(**row, **where, version=decision.version))
+        elif decision.status != "active":
+            continue
+        elif tie and tie.sections:
+            if tie.cited and decision.version not in (tie.decision_version, tie.kept_version):
+                lag.amended.append(DecisionRef(**row))
+        elif (
+            decision.number > artifact.seen_decision
+            and decision.decision_id not in artifact.kept_decisions
+        ):
+            lag.newer.append(DecisionRef(**row))
+    return found
+
+
+def stale(tx: Tx, artifact: ArtifactRow) -> list[Stale]:
+    return behind(tx, [artifact])[artifact.artifact_id].stale
+
+
+def tied_to(tx: Tx, access: Access, decision_id: UUID) -> list[VersionTie]:
+    """The versions of the project's artifacts that rest on a decision, past ones too."""
+    return tx.all(
+        VersionTie,
+        """SELECT b.* FROM artifact_basis b JOIN artifacts a USING (artifact_id)
+           WHERE decision_id = %s AND project_id = %s""",
         (decision_id, access.project_id),
     )
-    return [Dependant(**row, access=access) for row in rows]
 
 
-def acknowledge(tx: Tx, artifact: ArtifactRow) -> None:
-    tx.run(
-        f"""UPDATE artifact_basis b SET acknowledged = d.change_num FROM {decisions.STATES} d
-           WHERE d.decision_id = b.decision_id AND d.status <> 'active'
-             AND b.artifact_id = %s AND b.version = %s""",
-        (artifact.artifact_id, artifact.version),
-    )
+def made_stale_by(tx: Tx, access: Access, decision_id: UUID) -> list[ArtifactRow]:
+    ties = {(x.artifact_id, x.version): x for x in tied_to(tx, access, decision_id)}
+    if not ties:
+        return []
+    (decision,) = states(tx, access, [decision_id])
+    return [
+        each
+        for each in store.by_ids(tx, access, {artifact_id for artifact_id, _ in ties})
+        if each.status != "rejected"
+        and (tie := ties.get((each.artifact_id, each.version)))
+        and tie.is_stale(decision)
+    ]
+
+
+def acknowledge(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -> None:
+    """The current version still holds, with these decisions as they are now."""
+    ties, kept = of_version(tx, artifact, artifact.version), []
+    for decision in states(tx, artifact.access, ties.keys() & decision_ids):
+        tie = ties[decision.decision_id]
+        if decision.status == "active":
+            tie.summary_version, tie.kept_version = decision.summary_version, decision.version
+        else:
+            tie.acknowledged = decision.change_num
+        kept.append(tie)
+    save(tx, artifact, artifact.version, kept)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from whyledger.artifacts import basis, lifecycle, store, versions
-from whyledger.artifacts.citations import Mention
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.ledger import runs
@@ -18,29 +17,7 @@ from whyledger.ledger.project_ledger import Actor, Change, NewStep
 from whyledger.projects.access import Role
 
 if TYPE_CHECKING:
-    from whyledger.documents.outline import Outline
-
-
-@dataclass(frozen=True)
-class NewText:
-    """The next version, parsed before any lock is taken because a long text takes a while."""
-
-    follows: int
-    title: str
-    content: str
-    outline: Outline
-
-    @classmethod
-    def of(cls, tx: Tx, artifact: ArtifactRow, title: str, content: str) -> NewText:
-        # The parsers are slow to import, and most requests never need them.
-        from whyledger.documents.outline import Outline, as_rendered, outline
-
-        kind, previous = (artifact.artifact_type, artifact.publish_target), None
-        if last := versions.current(tx, artifact):
-            stored = Outline.model_validate(last.outline)
-            previous = as_rendered(*kind, last.title, last.content, stored)
-        parsed = outline(*kind, title, content, previous, revised=artifact.status == "revising")
-        return cls(artifact.version, title, content, parsed)
+    from whyledger.artifacts.new_text import NewText
 
 
 @dataclass
@@ -88,44 +65,35 @@ class LockedArtifact:
         columns = {"status": self.require(move), "error": None, **columns}
         self.update(what, jira_keys=jira_keys, **columns)
 
-    def update(self, what: str, *, jira_keys: Collection[str] = (), **columns: Any) -> None:
+    def update(
+        self,
+        what: str,
+        *,
+        jira_keys: Collection[str] = (),
+        reasoning: str | None = None,
+        **columns: Any,
+    ) -> None:
         self.artifact = store.update(self.change, self.artifact, **columns)
         summary = f"{self.artifact.title}, version {self.artifact.version}: {what}"
-        self.log("updated", "artifact_updated", summary, jira_keys=list(jira_keys))
+        self.log(
+            "updated", "artifact_updated", summary, jira_keys=list(jira_keys), reasoning=reasoning
+        )
         self.announce()
 
     def add_version(
-        self,
-        move: lifecycle.Move,
-        text: NewText,
-        change_summary: str,
-        created_by: str,
-        *,
-        seen_decision: int,
-        uncited_basis: Collection[UUID] | None = None,
+        self, move: lifecycle.Move, text: NewText, change_summary: str, created_by: str
     ) -> None:
         self.require(move)
         self.artifact.require_version(text.follows)
-        version = versions.insert(
-            self.tx,
-            self.artifact,
-            title=text.title,
-            content=text.content,
-            outline=text.outline,
-            change_summary=change_summary,
-            created_by=created_by,
-        )
-        mentions = [
-            Mention(each.number, each.section, each.item_id, each.in_appendix)
-            for each in text.outline.citations
-        ]
-        basis.record(self.tx, self.artifact, version, mentions, uncited_basis)
+        version = versions.insert(self.tx, self.artifact, text, change_summary, created_by)
+        basis.save(self.tx, self.artifact, version, text.ties)
         self.move(
             move,
             change_summary,
             version=version,
             title=text.title,
-            seen_decision=seen_decision,
+            seen_decision=text.seen_decision,
+            redraft=False,
         )
 
     def log(self, action: str, entry_type: EntryType, summary: str, **fields: Any) -> None:

@@ -39,7 +39,7 @@ class Rule:
     """How a refusal names the move. Moves without it are the workflows'."""
 
 
-_AT_REST = ("review", "approved", "published", "publish_failed", FAILED_DRAFT)
+_AT_REST = ("review", "approved", "published", "publish_failed", "rejected", FAILED_DRAFT)
 RULES: dict[Move, Rule] = {
     "approve": Rule(("review",), "approved", "approved"),
     "request_revision": Rule(_AT_REST, "revision_requested", "sent for revision"),

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.delegation.briefs import InlineComment
+from whyledger.errors import NotFound
 
 Action = Literal["approve", "request_revision", "publish", "reject"]
 
 
 class Review(BaseModel):
+    review_id: int
     action: Action
     version_reviewed: int
     feedback: str | None
     inline_comments: list[InlineComment]
+    done: bool = Field(description="False while its remarks have yet to be worked in.")
     acted_by: str
     created_at: datetime
 
@@ -29,13 +32,21 @@ def insert(
     feedback: str | None = None,
     inline_comments: Sequence[InlineComment] = (),
 ) -> None:
+    is_to_do = action == "request_revision" and bool(feedback or inline_comments)
     tx.run(
         """INSERT INTO artifact_reviews (
-               artifact_id, action, version_reviewed, feedback, inline_comments, acted_by)
-           VALUES (%s, %s, %s, %s, %s, %s)""",
+               artifact_id, action, version_reviewed, feedback, inline_comments, acted_by, done)
+           VALUES (%s, %s, %s, %s, %s, %s, %s)""",
         (artifact.artifact_id, action, artifact.version, feedback, jsonb(inline_comments),
-         artifact.access.user_id),
+         artifact.access.user_id, not is_to_do),
     )  # fmt: skip
+
+
+def set_done(tx: Tx, artifact: ArtifactRow, review_ids: Sequence[int], done: bool) -> None:
+    sql = """UPDATE artifact_reviews SET done = %s WHERE artifact_id = %s
+             AND review_id = ANY(%s::numeric[]) AND action = 'request_revision'"""
+    if tx.run(sql, (done, artifact.artifact_id, list(review_ids))) < len(review_ids):
+        raise NotFound("This artifact has no such request for changes.")
 
 
 def of(tx: Tx, artifact: ArtifactRow) -> list[Review]:

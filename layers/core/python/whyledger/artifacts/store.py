@@ -12,11 +12,16 @@ from whyledger.artifacts.kinds import PublishTarget
 from whyledger.db.database import Params, Tx, jsonb
 from whyledger.db.paging import Page, Window, page
 from whyledger.delegation.briefs import ArtifactType
-from whyledger.errors import Conflict, NotFound
+from whyledger.errors import NotFound, require_version
 from whyledger.ledger.project_ledger import Change
 from whyledger.ledger.working_context import ArtifactRef
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
+
+
+class BasedOn(BaseModel):
+    artifact_id: UUID
+    version: int | None = Field(None, description="By default the approved one, else the latest.")
 
 
 class ArtifactFacts(BaseModel):
@@ -39,6 +44,7 @@ class ArtifactFacts(BaseModel):
     updated_at: datetime
     published_at: datetime | None
     published_by: str | None
+    based_on: list[BasedOn] = []
 
 
 class _Columns(ArtifactFacts):
@@ -46,7 +52,10 @@ class _Columns(ArtifactFacts):
     instructions: str | None
     plan_step: int | None
     seen_decision: int
+    kept_decisions: list[UUID]
     approved_version: int | None
+    file_name: str | None
+    redraft: bool
 
 
 class ArtifactRow(_Columns):
@@ -64,13 +73,9 @@ class ArtifactRow(_Columns):
         return lifecycle.stage_of(self.status, self.error)
 
     def require_version(self, version: int | None) -> None:
-        if version is not None and version != self.version:
-            raise Conflict(
-                f"You acted on version {version}, but this artifact is at version {self.version}; "
-                "look at that one first.",
-                code="wrong_version",
-                current_version=self.version,
-            )
+        """For actions that need not name a version."""
+        if version is not None:
+            require_version("this artifact", version, self.version)
 
 
 def access_to(tx: Tx, user_id: str, artifact_id: UUID) -> Access:
@@ -133,6 +138,10 @@ def list_in(
     return Page(items=items, next=rows.next)
 
 
+def by_ids(tx: Tx, access: Access, ids: Collection[UUID]) -> list[ArtifactRow]:
+    return _where(tx, access, "artifact_id = ANY(%s) ORDER BY created_at", list(ids))
+
+
 def all_in(tx: Tx, access: Access) -> list[ArtifactRow]:
     return _where(tx, access, "true ORDER BY created_at")
 
@@ -166,4 +175,7 @@ def _rows(tx: Tx, access: Access, sql: str, params: Params) -> list[ArtifactRow]
 
 
 def _params(columns: dict[str, Any]) -> dict[str, Any]:
-    return {name: jsonb(each) if isinstance(each, dict) else each for name, each in columns.items()}
+    as_json = {
+        x: jsonb(columns[x]) for x in ("target_config", "based_on") if columns.get(x) is not None
+    }
+    return columns | as_json

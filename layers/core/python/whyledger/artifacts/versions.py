@@ -3,13 +3,16 @@
 import difflib
 import re
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.errors import NotFound
+
+if TYPE_CHECKING:
+    from whyledger.artifacts.new_text import NewText
 
 BY_HAND = "pm_edit"
 
@@ -27,26 +30,29 @@ class Version(VersionSummary):
     content: str
 
 
+class Untied(BaseModel):
+    """A reference that was not taken for this project's decision, and the text that holds it."""
+
+    ref: str
+    text: str
+
+
 class StoredVersion(Version):
     outline: dict[str, Any]
+    untied: list[Untied]
+    seen_decision: int
 
 
 def insert(
-    tx: Tx,
-    artifact: ArtifactRow,
-    *,
-    title: str,
-    content: str,
-    outline: BaseModel,
-    change_summary: str,
-    created_by: str,
+    tx: Tx, artifact: ArtifactRow, text: "NewText", change_summary: str, created_by: str
 ) -> int:
     number = artifact.version + 1
     tx.run(
-        """INSERT INTO artifact_versions (
-               artifact_id, version, title, content, outline, change_summary, created_by, acted_by)
-           VALUES (%s, %s, %s, %s, %s, %s, %s, %s)""",
-        (artifact.artifact_id, number, title, content, jsonb(outline), change_summary, created_by,
+        """INSERT INTO artifact_versions (artifact_id, version, title, content, outline, untied,
+               seen_decision, change_summary, created_by, acted_by)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
+        (artifact.artifact_id, number, text.title, text.content, jsonb(text.outline),
+         jsonb(text.untied), text.seen_decision, change_summary, created_by,
          artifact.access.user_id),
     )  # fmt: skip
     return number

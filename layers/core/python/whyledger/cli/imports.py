@@ -48,6 +48,9 @@ def import_file(
         typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"], help="When the meeting was held."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="By default, from the file.")] = None,
+    separate: Annotated[
+        bool, typer.Option("--separate", help="A new document, though it was imported before.")
+    ] = False,
     user_id: UserId = DEFAULT_USER,
 ) -> None:
     """Bring in notes, a transcript or a Markdown document."""
@@ -57,14 +60,14 @@ def import_file(
     if kind and kind is not Kind.notes:
         if date:
             raise Invalid("--date is for notes and transcripts.")
-        return _put_up(user_id, project, _document(kind, heading, text))
+        return _put_up(user_id, project, _document(kind, heading, file, text, separate))
     named = None if kind or date else _kind_named(file, heading)
-    document = named and _document(named, heading, text)  # refused before anything is stored
-    is_new = _notes(user_id, project, title or file.name, text, date, quiet=bool(named))
-    if document and is_new:
+    document = named and _document(
+        named, heading, file, text, separate
+    )  # refused before anything is stored
+    _notes(user_id, project, title or file.name, text, date, quiet=bool(named))
+    if document:
         _put_up(user_id, project, document)
-    elif document:
-        say(f"It was imported before; --as {named} puts another copy up for review.")
     return None
 
 
@@ -77,8 +80,7 @@ def _kind_named(file: Path, title: str) -> Kind | None:
 
 def _notes(
     user_id: str, project: str, name: str, text: str, date: datetime | None, *, quiet: bool
-) -> bool:
-    """Returns whether all of it was new."""
+) -> None:
     from whyledger.local.database import local_database
     from whyledger.memory.backend import Backend
     from whyledger.memory.system import MemorySystem
@@ -94,7 +96,6 @@ def _notes(
     say(f"Imported {done.imported} turn(s) of “{read.conversation}” into {project}{known}.")
     if not quiet:
         _say_how_it_was_read(read)
-    return not done.skipped
 
 
 def _say_how_it_was_read(read: "Transcript") -> None:
@@ -110,14 +111,16 @@ def _say_how_it_was_read(read: "Transcript") -> None:
     )
 
 
-def _document(kind: Kind, title: str, text: str) -> "NewArtifact":
+def _document(kind: Kind, title: str, file: Path, text: str, separate: bool) -> "NewArtifact":
     from whyledger.actions.artifacts import NewArtifact
     from whyledger.artifacts.kinds import KINDS, type_called
 
     artifact_type = type_called(kind)
     target = artifact_type and KINDS[artifact_type].target
     fields = {"artifact_type": artifact_type, "publish_target": target, "title": title}
-    new: NewArtifact = checked("The document", NewArtifact, fields | {"content": text})
+    if_exists = "separate" if separate else "next_version"
+    given = {"content": text, "file_name": file.name, "if_exists": if_exists}
+    new: NewArtifact = checked("The document", NewArtifact, fields | given)
     return new
 
 
@@ -130,7 +133,9 @@ def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
     with local_database(Settings.load()) as local, local.db.transaction() as tx:
         actor = Actor(projects.find_or_create(tx, user_id, project))
         artifact = artifacts.create(tx, actor, new)
-    say(f"“{artifact.title}” is in {project}, ready for review: {artifact.artifact_id}")
+    state = "ready for review" if artifact.status == "review" else "unchanged"
+    version = f" as version {artifact.version}" * (artifact.version > 1)
+    say(f"“{artifact.title}” is in {project}{version}, {state}: {artifact.artifact_id}")
 
 
 def _title_of(markdown: str) -> str | None:

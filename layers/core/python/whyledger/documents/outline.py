@@ -1,8 +1,9 @@
-"""What is remembered about one version of an artifact: its items' ids and what it cites."""
+"""What is remembered about one version of an artifact: its items' ids."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, Field
 
 from whyledger import limits
 from whyledger.documents.backlog.cleanup import tidied
@@ -12,6 +13,7 @@ from whyledger.documents.backlog.reader import Backlog, read_backlog
 from whyledger.documents.markdown.citations import appendix_lines, cited
 from whyledger.documents.markdown.flat import Unit, units
 from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.source import source_lines
 from whyledger.errors import Invalid
 
 # Enough to restore any backlog after it was replaced twice over, without growing for ever.
@@ -19,15 +21,19 @@ _MOST_REMOVED = 4 * limits.BACKLOG_STORIES
 _NO_STORIES = Backlog((), (), ())
 
 
-class Citation(BaseModel):
-    """A reference like `D-7`, and where it stands."""
+@dataclass(frozen=True)
+class Place:
+    """A heading, line or row of the text, with the section and the item that it is in."""
 
-    model_config = ConfigDict(frozen=True)
-
-    number: int
+    text: str
+    source: tuple[str, ...]
+    """Its lines as they are stored."""
+    cited: tuple[int, ...]
     section: str
     item_id: str | None
     in_appendix: bool
+    is_entry: bool
+    """It begins a heading, a list item or a row."""
 
 
 class Outline(BaseModel):
@@ -36,7 +42,7 @@ class Outline(BaseModel):
     items: list[Identity] = []  # epics first, then stories
     removed: list[Identity] = []  # from earlier versions, the latest first
     issued: int = 0  # how many ids were ever given out
-    citations: list[Citation] = []
+    places: list[Place] = Field([], exclude=True)  # only of a text that has just been read
     problem: str | None = None
 
 
@@ -79,7 +85,7 @@ def outline(
     if kind:
         result.items = [Identity(item_id=kind, kind=kind)]
     result.problem = problem
-    result.citations = list(dict.fromkeys(_citations(text, title, backlog, ids, kind)))
+    result.places = list(_places(text, source_lines(content, []), title, backlog, ids, kind))
     return result
 
 
@@ -129,9 +135,14 @@ def identify(backlog: Backlog, previous: Outline, *, trust_ids: bool) -> Outline
     return Outline(items=items, removed=removed[:_MOST_REMOVED], issued=issued)
 
 
-def _citations(
-    text: Sequence[Unit], title: str, backlog: Backlog, ids: list[str], sole: Kind | None
-) -> Iterator[Citation]:
+def _places(
+    text: Sequence[Unit],
+    lines: Sequence[str],
+    title: str,
+    backlog: Backlog,
+    ids: list[str],
+    sole: Kind | None,
+) -> Iterator[Place]:
     entries = [*backlog.epics, *backlog.stories]
     owners = backlog.owners()
     appendix = appendix_lines(text)
@@ -139,10 +150,13 @@ def _citations(
     for unit in text:
         heading = unit.text if unit.level else heading
         owner = owners.get(unit.line)
-        for number in cited(unit):
-            yield Citation(
-                number=number,
+        if unit.text and unit.kind != "code":
+            yield Place(
+                text=unit.text,
+                source=tuple(lines[unit.line - 1 : max(unit.line, unit.end)]),
+                cited=tuple(cited(unit)),
                 section=(heading if owner is None else entries[owner].title)[: limits.TITLE_CHARS],
                 item_id=sole or (None if owner is None else ids[owner]),
                 in_appendix=unit.line in appendix,
+                is_entry=bool(unit.level or unit.item or unit.row),
             )

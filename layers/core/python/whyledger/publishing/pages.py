@@ -1,5 +1,7 @@
 """Bring one Confluence page up to date, without overwriting anyone unasked."""
 
+from collections.abc import Callable
+
 from whyledger.atlassian import markers, skills
 from whyledger.atlassian.skills import Page
 from whyledger.publishing import changes
@@ -10,8 +12,18 @@ from whyledger.publishing.targets import ConfluenceTarget
 from whyledger.publishing.writer_calls import Writer
 
 
-def send_page(writer: Writer, row: Row, item: Item, target: ConfluenceTarget, space_id: str) -> Row:
-    """The row once the page holds `item`. Raises `Blocked` or `SiteError` if it does not yet."""
+def send_page(
+    writer: Writer,
+    row: Row,
+    item: Item,
+    target: ConfluenceTarget,
+    space_id: str,
+    holder_of: Callable[[str], str | None],
+) -> Row:
+    """The row once the page holds `item`. Raises `Blocked` or `SiteError` if it does not yet.
+
+    `holder_of` gives the title of another document that has published a page.
+    """
     digest, body = changes.digest(item), changes.page_body(item, row.marker)
     page = _existing(writer, row, item, target, space_id)
     if page is None:
@@ -26,7 +38,7 @@ def send_page(writer: Writer, row: Row, item: Item, target: ConfluenceTarget, sp
         return row
     if page.title != item.title:
         _require_free_title(writer, page, item.title)
-    problem = _objection(row, page, digest)
+    problem = _objection(row, page, digest, holder_of(page.page_id))
     if problem and row.answered(problem.seen) != "overwrite":
         raise Blocked(problem)
     write = Write(digest=digest, version=page.version + 1, page_id=page.page_id)
@@ -91,8 +103,14 @@ def _require_free_title(writer: Writer, page: Page, title: str) -> None:
         raise Blocked(PublishProblem(code="title_taken", detail=detail, url=other.url))
 
 
-def _objection(row: Row, page: Page, digest: str) -> PublishProblem | None:
-    if row.external_id != page.page_id:
+def _objection(row: Row, page: Page, digest: str, holder: str | None) -> PublishProblem | None:
+    if holder:
+        code = "page_exists"
+        detail = (
+            f"The page “{page.title}” was published from another document, “{holder}”. Confirm "
+            "that this one takes it over, and the other lets go of it; or choose another title."
+        )
+    elif row.external_id != page.page_id:
         code = "page_exists"
         detail = (
             f"The space already has the page “{page.title}”, which this document did not create. "

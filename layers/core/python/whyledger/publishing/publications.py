@@ -1,6 +1,6 @@
 """One row for each page or issue: what was sent, what became of it, and what it waits for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, Self
 from uuid import UUID
@@ -25,6 +25,12 @@ class Publication(BaseModel):
     external_id: str | None = None
     external_url: str | None = None
     problem: PublishProblem | None = None
+
+
+class Live(Publication):
+    artifact_id: UUID
+    live_version: int | None
+    """The version whose text the site has. None while its first publish is under way."""
 
 
 class Write(BaseModel):
@@ -113,6 +119,50 @@ def save(tx: Tx, rows: Iterable[Row]) -> None:
                in_doubt = excluded.in_doubt, problem = excluded.problem, answer = excluded.answer,
                linked_to = excluded.linked_to""",
         (jsonb([row.model_dump() | {"current": True} for row in rows]),),
+    )
+
+
+def mark_live(tx: Tx, artifact: ArtifactRow) -> None:
+    """Note that the items which were sent now hold the current version's text."""
+    tx.run(
+        """UPDATE publications SET live_version = %s WHERE artifact_id = %s AND current
+           AND (state = 'published' OR in_doubt IS NOT NULL AND live_version IS NULL)""",
+        (artifact.version, artifact.artifact_id),
+    )
+
+
+def live(tx: Tx, artifacts: Iterable[ArtifactRow]) -> list[Live]:
+    """All that these artifacts have on a site, at any destination."""
+    return tx.all(
+        Live,
+        """SELECT artifact_id, item_id, kind, title, state, external_id, external_url, live_version
+           FROM publications WHERE artifact_id = ANY(%s) AND external_id IS NOT NULL
+           ORDER BY current DESC, position, item_id""",
+        ([each.artifact_id for each in artifacts],),
+    )
+
+
+def of_others(
+    tx: Tx, artifact: ArtifactRow, destination: str, external_ids: Sequence[str]
+) -> list[Row]:
+    """The rows of other artifacts that hold these pages or issues."""
+    return tx.all(
+        Row,
+        """SELECT * FROM publications
+           WHERE artifact_id <> %s AND destination = %s AND external_id = ANY(%s)""",
+        (artifact.artifact_id, destination, list(external_ids)),
+    )
+
+
+def release(
+    tx: Tx, artifact: ArtifactRow, destination: str, external_ids: Sequence[str]
+) -> list[str]:
+    """Let go of these pages or issues, and return those that the artifact held."""
+    return tx.values(
+        """DELETE FROM publications
+           WHERE artifact_id = %s AND destination = %s AND external_id = ANY(%s)
+           RETURNING external_id""",
+        (artifact.artifact_id, destination, list(external_ids)),
     )
 
 

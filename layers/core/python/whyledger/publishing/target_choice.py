@@ -14,17 +14,24 @@ PLACE = {"confluence": "space", "jira": "project"}
 def target_config(
     tx: Tx, artifact: ArtifactRow, site: str, given: dict[str, Any] | None = None
 ) -> dict[str, Any]:
-    """The given target, else the artifact's, else the project's last, else the PM's usual one.
+    """What is given, laid over the artifact's target, else the project's last, else the usual one.
 
-    One that names no space or project, such as only `fields`, adds to the next in line.
+    A stored target in another space or project adds nothing, and one that names none adds to the
+    next in line. A given null clears a key.
     """
-    config: dict[str, Any] = {}
-    last = attempts.last_target(tx, artifact.access, site, artifact.publish_target)
-    for source in (given, artifact.target_config, last):
-        config = _laid_over(config, source or {})
-        if PLACE.get(artifact.publish_target) in config:
-            return config
-    return usual_target(tx, artifact.access.user_id, artifact.publish_target) | config
+    product, access = artifact.publish_target, artifact.access
+    place = PLACE.get(product, "")
+    config = {name: value for name, value in (given or {}).items() if value or name != place}
+    last = attempts.last_target(tx, access, site, product)
+    for stored in (artifact.target_config, last, usual_target(tx, access.user_id, product)):
+        keys = {
+            str(each[place]).strip().upper() for each in (config, stored or {}) if each.get(place)
+        }
+        if stored and len(keys) < 2:
+            config = _laid_over(config, stored)
+            if stored.get(place):
+                break
+    return _without_nulls(config)
 
 
 def target_of(artifact: ArtifactRow) -> Target:
@@ -37,3 +44,10 @@ def _laid_over(config: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:
         case {"fields": dict(more)}, {"fields": dict(fields)}:
             return base | config | {"fields": fields | more}
     return base | config
+
+
+def _without_nulls(config: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in config.items() if value is not None}
+    if isinstance(fields := kept.get("fields"), dict):
+        kept["fields"] = {name: value for name, value in fields.items() if value is not None}
+    return kept

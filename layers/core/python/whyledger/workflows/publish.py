@@ -15,6 +15,7 @@ from whyledger.publishing.publications import Row
 from whyledger.services import Services
 from whyledger.workflows.publish_check import check_target
 from whyledger.workflows.publish_comments import pull_comments
+from whyledger.workflows.publish_release import release_taken
 from whyledger.workflows.publish_sender import Sender
 from whyledger.workflows.steps import Call, Progress, by_name, held, stop_waiting
 
@@ -40,12 +41,14 @@ def await_pm(services: Services, call: Call) -> None:
 
 
 def record(services: Services, call: Call) -> None:
+    release_taken(services.db, call.run)
     with services.db.transaction() as tx:
         locked = LockedArtifact.by_run(tx, call.run)
         artifact = locked.artifact
         if artifact.status != "publishing":
             return
         attempt = attempts.started(tx, artifact)
+        publications.mark_live(tx, artifact)
         rows = _live_rows(tx, artifact, attempt)
         ids = [row.external_id for row in rows if row.external_id]
         url = rows[0].external_url if rows else None
@@ -67,6 +70,7 @@ def record(services: Services, call: Call) -> None:
 
 
 def record_failure(services: Services, call: Call) -> None:
+    release_taken(services.db, call.run)
     with services.db.transaction() as tx:
         locked = LockedArtifact.by_run(tx, call.run)
         artifact = locked.artifact
@@ -82,6 +86,8 @@ def record_failure(services: Services, call: Call) -> None:
         error = attempt.problem.detail
         # Until the check has passed, the rows are an earlier attempt's.
         rows = _live_rows(tx, artifact, attempt) if attempt.setup else []
+        if rows:
+            publications.mark_live(tx, artifact)
         if len(rows) > 1:
             states = Counter(row.state for row in rows)
             error += f" {states['published'] + states['kept']} of {len(rows)} issues are done"

@@ -2,9 +2,8 @@
 
 from pydantic import ValidationError
 
-from whyledger.actions import artifacts
-from whyledger.actions.artifacts import Remarks
 from whyledger.actions.publish import page_id_of
+from whyledger.actions.reviews import Remarks, send_back
 from whyledger.artifacts import store, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.atlassian import skills
@@ -41,7 +40,8 @@ def pull_comments(services: Services, call: Call) -> None:
             content = versions.get(tx, artifact, artifact.version).content
             try:
                 remarks, actor = _remarks(content, comments), locked.change.actor
-                artifacts.send_back(tx, actor, run.subject_id, "request_revision", remarks)
+                remarks.version = artifact.version
+                send_back(tx, actor, run.subject_id, "request_revision", remarks)
                 outcome = f"Revising for the page's open comments ({len(comments)})."
             except ValidationError:
                 outcome = "Its comments are too long for one revision request; resolve some first."

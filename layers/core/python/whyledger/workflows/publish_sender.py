@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
+from whyledger.actions.publish import require_current
 from whyledger.answers.publish_views import rendered
 from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import skills
 from whyledger.atlassian.skills import SiteError, SiteFailure
 from whyledger.db.database import Tx
-from whyledger.errors import Invalid, Overtaken
+from whyledger.errors import Conflict, Invalid, Overtaken
 from whyledger.ledger import runs
-from whyledger.publishing import attempts, changes, checks, publications, targets
+from whyledger.publishing import attempts, changes, checks, claims, publications, targets
 from whyledger.publishing.issues import send_issue
 from whyledger.publishing.items import Item
 from whyledger.publishing.pages import send_page
@@ -61,6 +62,7 @@ class Sender:
         attempt = self.attempt
         try:
             self._require_same_site()
+            self._require_current()
             items = list(self.items.values())
             attempt.setup = checks.check(self.services.children, items, self.target)
         except (Blocked, SiteError) as error:
@@ -69,6 +71,10 @@ class Sender:
         rows = changes.plan(
             self.run.subject_id, attempt.destination, items, self.rows, self.target, prd_url
         )
+        if self.artifact.artifact_type == "user_stories" and any(not x.external_id for x in rows):
+            with self.services.db.autocommit() as tx:
+                repeats = claims.repeated(tx, self.artifact, attempt.destination)
+            rows, attempt.problem = claims.questioned(rows, repeats)
         gone = [changes.removal_note(row) for row in rows if row.state == "removed"]
         attempt.notes, attempt.tries = attempt.setup.notes + gone, 0
         with self._held() as tx:
@@ -79,7 +85,7 @@ class Sender:
             access, product = self.artifact.access, self.artifact.publish_target
             attempts.remember_target(tx, access, attempt.site, product, self.target)
             self.rows = publications.at(tx, self.artifact, attempt.destination)
-        return self.send()
+        return Progress("record_failure") if attempt.problem else self.send()
 
     def send(self) -> Progress:
         """Send items in order until the batch's time is up or one cannot go on."""
@@ -107,7 +113,7 @@ class Sender:
         if setup is None:
             raise Overtaken("A newer attempt has not been checked yet.")
         if isinstance(self.target, ConfluenceTarget):
-            return send_page(self.writer, row, item, self.target, setup.space_id)
+            return send_page(self.writer, row, item, self.target, setup.space_id, self._holder_of)
         parent = changes.parent_key(item, self.rows, self.target)
         return send_issue(
             self.writer, row, item, parent, self.target.project, setup.forms[item.kind]
@@ -142,6 +148,19 @@ class Sender:
                     attempts.save(tx, self.attempt)
             return row
         return row.but(linked_to=self.prd.url)
+
+    def _holder_of(self, page_id: str) -> str | None:
+        with self.services.db.autocommit() as tx:
+            found = claims.on(tx, self.artifact, self.attempt.destination, [page_id])
+        return found[0].holder.title if found else None
+
+    def _require_current(self) -> None:
+        """A decision may have changed while this publish waited for the site, or for a restart."""
+        try:
+            with self.services.db.autocommit() as tx:
+                require_current(tx, self.artifact)
+        except Conflict as error:
+            raise Blocked(PublishProblem(code=error.code, detail=error.detail)) from error
 
     def _require_same_site(self) -> None:
         if targets.site_of(self.services.settings) != self.attempt.site:

@@ -1,22 +1,22 @@
 """The revision machine's steps: write, wait for the verdict, and revise."""
 
 from dataclasses import dataclass
-from uuid import UUID
 
 from whyledger import limits
 from whyledger.actions import preferences
 from whyledger.actions.briefs import writing_brief
-from whyledger.artifacts import lifecycle
-from whyledger.artifacts.changes import LockedArtifact, NewText
+from whyledger.artifacts import basis, lifecycle, reviews
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.kinds import KINDS
+from whyledger.artifacts.new_text import NewText
 from whyledger.artifacts.store import ArtifactRow
+from whyledger.artifacts.ties import WriterRun
 from whyledger.delegation.briefs import Writing, WritingBrief
 from whyledger.errors import ChildFailed, Invalid, Overtaken
 from whyledger.ledger import decisions, runs
 from whyledger.ledger.entries import Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
 from whyledger.memory.preferences.owner import Owner
-from whyledger.projects import projects
 from whyledger.services import Services
 from whyledger.workflows.steps import Call, by_name, held, stop_waiting
 
@@ -40,8 +40,8 @@ CAUSES = {
 class Job:
     artifact: ArtifactRow
     brief: WritingBrief
-    in_force: list[UUID]
-    last_decision: int
+    told: WriterRun
+    review_ids: list[int]
 
 
 def load(services: Services, call: Call) -> str:
@@ -88,12 +88,14 @@ def _begin(services: Services, run: runs.Run) -> Job | None:
         artifact = locked.artifact
         _tell(locked, "started", "Revising" if artifact.version else "Drafting")
         in_force = decisions.in_force(tx, artifact.access)
-        return Job(
-            artifact,
-            writing_brief(tx, artifact, in_force),
-            [each.decision_id for each in in_force],
-            projects.last_number(tx, artifact.access, "decision_num"),
+        requests = reviews.unanswered(tx, artifact)
+        told = WriterRun(
+            {each.decision_id: each for each in basis.states(tx, artifact.access)},
+            was_refresh=not requests
+            or any(not (x.feedback or x.inline_comments) for x in requests),
         )
+        review_ids = [each.review_id for each in requests]
+        return Job(artifact, writing_brief(tx, artifact, in_force), told, review_ids)
 
 
 def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> None:
@@ -104,7 +106,7 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
             f"The writer's text is empty, unreadable or over {limits.ARTIFACT_CHARS:,} characters."
         ) from error
     with services.db.autocommit() as tx:
-        text = NewText.of(tx, job.artifact, job.artifact.title, content)
+        text = NewText.following(tx, job.artifact, job.artifact.title, content, writer=job.told)
     with services.db.transaction() as tx:
         locked = LockedArtifact.by_run(tx, run)
         if locked.artifact.version != text.follows or not _being_written(locked):
@@ -113,14 +115,9 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
         child = KINDS[job.artifact.artifact_type].writer.child
         owner = Owner(run.user_id, locked.artifact.own_session_id, agent=child)
         preferences.keep_notes(tx, owner, writing.store_context)
-        locked.add_version(
-            "finish_writing",
-            text,
-            writing.change_summary,
-            child,
-            seen_decision=job.last_decision,
-            uncited_basis=job.in_force,
-        )
+        locked.add_version("finish_writing", text, writing.change_summary, child)
+        if services.settings.has_model:  # else the feedback stays on the PM's own list
+            reviews.set_done(tx, locked.artifact, job.review_ids, True)
         _tell(locked, "finished", f"Version {locked.artifact.version} is ready for your review")
 
 
@@ -132,7 +129,7 @@ def _fail(services: Services, run: runs.Run, cause: str) -> None:
         if _being_written(locked):
             _record_result(locked, "failed", cause)
             error = f"{cause} Request changes to try again, or edit the text yourself."
-            locked.move("fail_writing", "the writer failed", error=error)
+            locked.move("fail_writing", "the writer failed", error=error, redraft=False)
             _tell(locked, "failed", cause)
 
 

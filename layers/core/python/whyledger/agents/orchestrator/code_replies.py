@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from whyledger.agents.orchestrator import (
+    child_tasks,
     decision_replies,
     options,
     preference_replies,
@@ -33,6 +34,9 @@ _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.Ask: question_replies.ask,
     options.Resolve: question_replies.resolve,
     options.Refresh: staleness.refresh,
+    options.Draft: lambda turn, action: child_tasks.draft(
+        turn, **action.model_dump(exclude={"do"})
+    ),
     options.Prefer: preference_replies.remember,
     options.UndoPreference: preference_replies.undo,
     options.KeepPreferences: preference_replies.keep_both,

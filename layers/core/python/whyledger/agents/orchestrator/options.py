@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from whyledger.delegation.briefs import ArtifactType
 from whyledger.ledger.decisions import Kind
 
 
@@ -78,6 +79,19 @@ class Refresh(BaseModel):
     artifact_id: UUID
     action: Literal["revise", "keep"]
     version: int
+    versions: dict[UUID, int] = {}
+    """The decisions that the PM was shown, each with its version."""
+
+
+class Draft(BaseModel):
+    """A draft of something that the project has already."""
+
+    do: Literal["draft"] = "draft"
+    artifact_type: ArtifactType
+    title: str
+    instructions: str | None = None
+    plan_step: int | None = None
+    if_exists: Literal["separate", "next_version"]
 
 
 class Prefer(BaseModel):
@@ -119,6 +133,7 @@ Action = Annotated[
     | Ask
     | Resolve
     | Refresh
+    | Draft
     | Prefer
     | UndoPreference
     | KeepPreferences

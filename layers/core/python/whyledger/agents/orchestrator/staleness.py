@@ -1,8 +1,9 @@
 """Say which documents, pages and issues rest on a decision, and offer to refresh them."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
-from whyledger.actions import artifacts
+from whyledger.actions import reviews
 from whyledger.agents.orchestrator.options import Refresh
 from whyledger.agents.orchestrator.replies import Reply, escaped, joined, offering, quoting
 from whyledger.agents.orchestrator.syntax import shortened
@@ -13,7 +14,7 @@ from whyledger.artifacts import basis, store
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
 from whyledger.ledger import decisions
-from whyledger.ledger.decisions import Decision
+from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.ledger.queue import Offer
 from whyledger.publishing.publications import Publication
 
@@ -30,8 +31,8 @@ def caused_by(turn: Turn, decision_id: UUID) -> Reply:
     stale = [each for each in resting if each.stale]
     if not stale:
         return Reply()
-    ref = decisions.get(turn.tx, turn.access, decision_id).ref
-    return Reply(f"Now stale, because {ref} has changed:") + _listed(stale)
+    decision = decisions.get(turn.tx, turn.access, decision_id)
+    return Reply(f"Now stale, because {decision.ref} has changed:") + _listed(turn, decision, stale)
 
 
 def resting_on(turn: Turn, decision: Decision) -> Reply:
@@ -39,31 +40,31 @@ def resting_on(turn: Turn, decision: Decision) -> Reply:
     if not resting:
         return Reply(f"No document, page or issue rests on {decision.ref}.")
     heading = quoting("Resting on **{}** ({}):", decision.ref, shortened(decision.summary, 120))
-    return heading + _listed(resting)
+    return heading + _listed(turn, decision, resting)
 
 
 def in_project(turn: Turn) -> Reply:
     """Every artifact that is behind the decisions."""
     rows = store.all_in(turn.tx, turn.access)
-    stale, newer = basis.stale(turn.tx, rows), basis.newer(turn.tx, rows)
+    lags = basis.behind(turn.tx, rows)
     lines = []
     for row in rows:
-        behind = [f"{each.ref} has changed" for each in stale[row.artifact_id]]
-        behind += [f"{each.ref} is newer" for each in newer[row.artifact_id]]
+        behind = [f"{each.ref} has changed" for each in lags[row.artifact_id].stale]
+        behind += [f"{each.ref} is newer" for each in lags[row.artifact_id].newer]
+        behind += [f"{each.ref} has a new reason" for each in lags[row.artifact_id].amended]
         if behind:
             line = quoting(
                 "- “{}” ({}): {}", row.title, KINDS[row.artifact_type].word, ", ".join(behind)
             )
-            lines.append(line + _offers(row))
+            lines.append(line + _offers(turn, row, lags[row.artifact_id].every))
     if not lines:
         return Reply("Every document is up to date with the decisions.")
     return Reply("Behind the decisions:") + joined(lines, "\n")
 
 
 def refresh(turn: Turn, action: Refresh) -> Reply:
-    row = artifacts.refresh(
-        turn.tx, turn.actor(), action.artifact_id, action.action, action.version
-    )
+    answer = reviews.Refresh(**vars(action), decision_ids=list(action.versions))
+    row = reviews.refresh(turn.tx, turn.actor(), action.artifact_id, answer)
     if action.action == "keep":
         return quoting("Noted that “{}” still holds.", row.title)
     return quoting(
@@ -71,15 +72,19 @@ def refresh(turn: Turn, action: Refresh) -> Reply:
     )
 
 
-def _listed(resting: list[Impact]) -> Reply:
+def _listed(turn: Turn, decision: Decision, resting: list[Impact]) -> Reply:
     lines = []
     for each in resting:
         kind, status = KINDS[each.artifact_type].word, _STATUSES.get(each.status, each.status)
         lines.append(quoting("- “{}” ({}, {}, version {})", each.title, kind, status, each.version))
-        if each.sections:
+        if each.only_live:
+            lines.append(Reply("  - Only what is published still rests on it."))
+        elif each.sections:
             lines.append(quoting("  - Sections: {}", "; ".join(each.sections)))
         lines += [_published(item) for item in each.publications if item.external_id]
-    return joined(lines, "\n") + joined(_offers(each) for each in resting if each.stale)
+    return joined(lines, "\n") + joined(
+        _offers(turn, each, [decision]) for each in resting if each.stale and not each.only_live
+    )
 
 
 def _published(item: Publication) -> Reply:
@@ -90,8 +95,11 @@ def _published(item: Publication) -> Reply:
     return line.shown_as(f"  - [{name}](<{item.external_url}>): {escaped(item.title)}")
 
 
-def _offers(artifact: Impact | ArtifactFacts) -> Reply:
+def _offers(turn: Turn, artifact: Impact | ArtifactFacts, shown: Sequence[DecisionRef]) -> Reply:
+    seen = decisions.by_ids(turn.tx, turn.access, [each.decision_id for each in shown])
     name = f"“{shortened(artifact.title, 60)}” ({KINDS[artifact.artifact_type].word})"
     revise = Refresh(artifact_id=artifact.artifact_id, version=artifact.version, action="revise")
-    keep = revise.model_copy(update={"action": "keep"})
+    keep = revise.model_copy(
+        update={"action": "keep", "versions": {x.decision_id: x.version for x in seen}}
+    )
     return offering([Offer(f"Refresh {name}", revise), Offer(f"{name} still holds", keep)])

@@ -54,11 +54,46 @@ class ChangedDecision(BaseModel):
     summary: str
 
 
+class ItemProblem(BaseModel):
+    detail: str
+    ways_out: list[str]
+
+
 class Publication(BaseModel):
+    item_id: str
+    problem: ItemProblem | None
     title: str
     state: str
     external_id: str | None
     external_url: str | None
+
+
+class Mark(BaseModel):
+    start: int
+    line: int
+    ref: str | None
+    wording: str | None
+    sentence: str | None
+    ways: list[str]
+
+
+class Gap(BaseModel):
+    line: int
+    text: str
+
+
+class Untied(BaseModel):
+    ref: str
+
+
+class LineComment(BaseModel):
+    line: int
+    comment: str
+
+
+class Feedback(BaseModel):
+    feedback: str | None
+    inline_comments: list[LineComment]
 
 
 class ListedArtifact(BaseModel):
@@ -76,3 +111,7 @@ class Artifact(ListedArtifact):
     error: str | None
     problem: str | None
     publications: list[Publication]
+    marks: list[Mark]
+    gaps: list[Gap]
+    untied: list[Untied]
+    feedback: list[Feedback]

@@ -1,14 +1,14 @@
 """Reviewing and publishing from the terminal. Each verdict names the version that was shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
-from rich.prompt import Confirm
+from rich.prompt import Confirm, Prompt
 
 from whyledger.cli.chat.answers import Artifact, ListedArtifact
 from whyledger.cli.chat.client import Client
-from whyledger.cli.chat.screen import aside, console, show
+from whyledger.cli.chat.screen import aside, ask, console, show
 from whyledger.errors import Conflict, Invalid, WhyLedgerError
 
 HELP = """Here in the terminal, too:
@@ -17,7 +17,9 @@ HELP = """Here in the terminal, too:
   /approve, /reject    give your verdict
   /revise FEEDBACK     ask for changes
   /edit                change the text in your editor
+  /marks               at each marked sentence: rewrite it, use the new wording, or keep it
   /publish [KEY]       send it to that Confluence space or Jira project (default: the last one)
+  /settle WAY          answer every item at which publishing stopped: overwrite, create or keep
   /pause, /end, /quit  pause the session, complete it, or leave it open"""
 
 HINTS = {"approve": "/approve", "request_revision": "/revise FEEDBACK", "edit": "/edit"}
@@ -29,14 +31,16 @@ class Reviewer:
         self._client = client
         self._project = project
         self._shown: Artifact | None = None
-        self.commands: dict[str, Callable[[str], None]] = {
+        self.commands: dict[str, Callable[[str], object]] = {
             "/artifacts": self._list,
             "/show": self._show,
             "/approve": self._approve,
             "/reject": lambda reason: self._act("review", action="reject", feedback=reason),
             "/revise": lambda text: self._act("review", action="request_revision", feedback=text),
             "/edit": self._edit,
+            "/marks": self._settle_marks,
             "/publish": self._publish,
+            "/settle": self._settle_items,
         }
 
     def present(self, artifact_id: str, *, always_text: bool = False) -> None:
@@ -53,6 +57,10 @@ class Reviewer:
             show(problem, "red")
         for each in artifact.publications:
             aside(f"{each.title}: {each.external_url or each.state}")
+            if each.problem and each.problem.ways_out:
+                aside(f"{each.problem.detail} /settle {'|'.join(each.problem.ways_out)}")
+        for note in _notes(artifact):
+            aside(note)
         aside("Next: " + (", ".join(HINTS[move] for move in artifact.allowed) or "nothing"))
 
     def _artifacts(self) -> list[ListedArtifact]:
@@ -70,8 +78,37 @@ class Reviewer:
         self.present(chosen.artifact_id, always_text=True)
 
     def _approve(self, _: str) -> None:
-        if self._despite_stale("approve"):
+        artifact = self._client.get(Artifact, f"/artifacts/{self._current().artifact_id}")
+        stale = artifact.stale if "approve" in artifact.allowed else []
+        for each in stale:
+            show(f"It rests on {each.ref}, which has changed: {each.summary}", "yellow")
+        if not stale or Confirm.ask("Approve it all the same?", default=False):
             self._act("review", action="approve")
+
+    def _settle_marks(self, _: str) -> None:
+        artifact = self._current()
+        if not artifact.marks:
+            show("No sentence is marked.")
+        while artifact.marks:
+            mark = artifact.marks[0]
+            show(f"Line {mark.line}: {mark.sentence or ''}", "yellow")
+            if mark.ref:
+                show(f"{mark.ref} has changed. Now: {mark.wording or 'nothing in its place'}")
+            way = Prompt.ask("What should stand there?", choices=[*mark.ways, "stop"])
+            if way == "stop":
+                break
+            text = ask() if way == "rewrite" else ""
+            artifact = self._act("marks", artifact, start=mark.start, way=way, text=text)
+
+    def _settle_items(self, way: str) -> None:
+        answers = [
+            {"item_id": each.item_id, "action": way}
+            for each in self._current().publications
+            if each.problem and way in each.problem.ways_out
+        ]
+        if not answers:
+            raise Invalid("No item waits for that answer; /show lists the ways out.")
+        self._act("settle", answers=answers)
 
     def _edit(self, _: str) -> None:
         artifact = self._current()
@@ -92,24 +129,18 @@ class Reviewer:
     def _publish(self, key: str) -> None:
         place = "project" if self._current().publish_target == "jira" else "space"
         try:
-            if self._despite_stale("publish"):
-                self._act("publish", target_config={place: key} if key else None)
+            self._act("publish", target_config={place: key} if key else None)
         except WhyLedgerError as error:
             if error.code == "no_target":
                 raise Invalid(f"Say where to publish: /publish KEY, the {place}'s key.") from None
+            if command := {"stale": "/refresh", "unfinished": "/marks"}.get(error.code):
+                raise Conflict(f"{error.detail} Type {command}.") from None
             raise
 
-    def _despite_stale(self, move: str) -> bool:
-        artifact = self._client.get(Artifact, f"/artifacts/{self._current().artifact_id}")
-        stale = artifact.stale if move in artifact.allowed else []
-        for each in stale:
-            show(f"It rests on {each.ref}, which has changed: {each.summary}", "yellow")
-        return not stale or Confirm.ask(f"{move.title()} it all the same?", default=False)
-
-    def _act(self, route: str, **body: Any) -> None:
-        artifact = self._current()
+    def _act(self, route: str, seen: Artifact | None = None, **body: Any) -> Artifact:
+        artifact = seen or self._current()
         path = f"/artifacts/{artifact.artifact_id}/{route}"
-        self._client.post(Artifact, path, version=artifact.version, **body)
+        return self._client.post(Artifact, path, version=artifact.version, **body)
 
     def _current(self) -> Artifact:
         if self._shown is None:
@@ -120,3 +151,17 @@ class Reviewer:
 def _headline(artifact: ListedArtifact) -> str:
     status = artifact.status.replace("_", " ") + (", stale" if artifact.stale else "")
     return f"{artifact.title} (version {artifact.version}, {status})"
+
+
+def _notes(artifact: Artifact) -> Iterator[str]:
+    """What stands beside the text."""
+    for request in artifact.feedback:
+        if request.feedback:
+            yield f"To do: {request.feedback}"
+        yield from (f"To do, line {x.line}: {x.comment}" for x in request.inline_comments)
+    if artifact.gaps and "approve" in artifact.allowed:
+        yield f"Gaps to fill in, on lines {', '.join(str(gap.line) for gap in artifact.gaps)}."
+    if refs := dict.fromkeys(each.ref for each in artifact.untied):
+        yield f"Not tied to this project's decisions: {', '.join(refs)}."
+    if artifact.marks:
+        yield f"Marked sentences to settle before publishing: {len(artifact.marks)}. Type /marks."

@@ -1,0 +1,101 @@
+"""The next version of an artifact, read before any lock is taken: a long text takes a while."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from whyledger import references
+from whyledger.artifacts import basis, versions
+from whyledger.artifacts.basis import Tie
+from whyledger.artifacts.kinds import PublishTarget
+from whyledger.artifacts.store import ArtifactRow
+from whyledger.artifacts.ties import Earlier, Ties, WriterRun
+from whyledger.artifacts.versions import StoredVersion, Untied
+from whyledger.db.database import Tx
+from whyledger.delegation.briefs import ArtifactType
+from whyledger.documents import marks, outline
+from whyledger.documents.markdown.source import source_lines
+from whyledger.documents.outline import Outline, Place
+from whyledger.projects import projects
+from whyledger.projects.access import Access, granted
+
+
+@dataclass(frozen=True)
+class NewText:
+    follows: int
+    title: str
+    content: str
+    outline: Outline
+    ties: list[Tie]
+    untied: list[Untied]
+    seen_decision: int
+    """The decisions with a higher number are newer than the text."""
+
+    @classmethod
+    def imported(
+        cls,
+        tx: Tx,
+        access: Access,
+        kind: tuple[ArtifactType, PublishTarget],
+        title: str,
+        content: str,
+    ) -> Self:
+        seen = projects.last_number(tx, access, "decision_num")
+        read = outline.outline(*kind, title, content, None)
+        ties = _ties(tx, access, content, read.places, Earlier(), None)
+        return cls(0, title, content, read, ties.all(), ties.untied(), seen)
+
+    @classmethod
+    def following(
+        cls,
+        tx: Tx,
+        artifact: ArtifactRow,
+        title: str,
+        content: str,
+        *,
+        writer: WriterRun | None = None,
+        restores: StoredVersion | None = None,
+    ) -> Self:
+        """A text that restores an old version rests on what that one was written under."""
+        access, kind = artifact.access, (artifact.artifact_type, artifact.publish_target)
+        last, previous, earlier = versions.current(tx, artifact), None, Earlier()
+        if last:
+            stored = Outline.model_validate(last.outline)
+            previous = outline.as_rendered(*kind, last.title, last.content, stored)
+            earlier = _earlier(tx, artifact, restores or last)
+        revised = writer is not None and not artifact.redraft
+        read = outline.outline(*kind, title, content, previous, revised=revised)
+        ties = _ties(tx, access, content, read.places, earlier, writer)
+        if writer:
+            seen = max((each.number for each in writer.decisions.values()), default=0)
+        elif last:
+            seen = restores.seen_decision if restores else artifact.seen_decision
+        else:
+            seen = projects.last_number(tx, access, "decision_num")
+        return cls(artifact.version, title, content, read, ties.all(), ties.untied(), seen)
+
+
+def _earlier(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> Earlier:
+    ties = basis.of_version(tx, artifact, version.version)
+    summaries = {
+        each.decision_id: basis.wording_of(
+            tx, artifact.access, each.decision_id, ties[each.decision_id].summary_version
+        )[0]
+        for each in basis.states(tx, artifact.access, ties)
+        if each.summary_version != ties[each.decision_id].summary_version
+    }
+    lines = frozenset(source_lines(version.content, []))
+    return Earlier(ties, version.untied, lines, summaries)
+
+
+def _ties(
+    tx: Tx,
+    access: Access,
+    content: str,
+    places: list[Place],
+    earlier: Earlier,
+    writer: WriterRun | None,
+) -> Ties:
+    marked = {references.number_in(mark.ref) for mark in marks.unfinished(content) if mark.ref}
+    decisions = {each.number: each for each in basis.states(tx, access)}
+    others = [x.project for x in granted(tx, access.user_id) if x.project_id != access.project_id]
+    return Ties(places, frozenset(marked), decisions, earlier, writer, access.project, others)

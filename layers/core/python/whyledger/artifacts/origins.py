@@ -1,0 +1,92 @@
+"""The documents that a draft is written from, and the artifact that a new one would repeat."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from whyledger.artifacts import store, versions
+from whyledger.artifacts.kinds import KINDS
+from whyledger.artifacts.store import ArtifactRow, BasedOn
+from whyledger.artifacts.versions import StoredVersion
+from whyledger.db.database import Tx
+from whyledger.delegation.briefs import ArtifactType
+from whyledger.errors import Invalid, NotFound
+from whyledger.projects.access import Access
+
+
+def chosen(
+    tx: Tx, access: Access, artifact_type: ArtifactType, title: str, given: Sequence[BasedOn]
+) -> list[BasedOn]:
+    """Those given; else, of each type that it is written from, an approved one if there is any."""
+    for each in given:
+        try:
+            row = store.get(tx, access, each.artifact_id)
+            versions.get(tx, row, row.version if each.version is None else each.version)
+        except NotFound as error:
+            raise Invalid(f"based_on, in this project: {error.detail}") from None
+    if given:
+        return list(given)
+    found = []
+    for kind in KINDS[artifact_type].written_from:
+        usable = [
+            row
+            for row in store.of_type(tx, access, kind)
+            if row.approved_version or (row.version and row.status != "rejected")
+        ]
+        usable.sort(key=lambda row: (not row.approved_version, not _same(row.title, title)))
+        found += [BasedOn(artifact_id=row.artifact_id) for row in usable[:1]]
+    return found
+
+
+def texts(tx: Tx, artifact: ArtifactRow) -> list[tuple[ArtifactRow, StoredVersion]]:
+    """What its writer works from. One that has since been erased is left out."""
+    access = artifact.access
+    based_on = artifact.based_on or chosen(tx, access, artifact.artifact_type, artifact.title, [])
+    wanted = {each.artifact_id: each.version for each in based_on}
+    return [
+        (row, versions.get(tx, row, wanted[row.artifact_id] or row.approved_version or row.version))
+        for row in store.by_ids(tx, access, wanted)
+    ]
+
+
+def drafted_before(
+    tx: Tx, access: Access, artifact_type: ArtifactType, title: str, based_on: Sequence[BasedOn]
+) -> ArtifactRow | None:
+    """The backlog that was drafted from the same PRD, or any artifact of this type and title."""
+    main = based_on[0].artifact_id if based_on and artifact_type == "user_stories" else None
+    for row in store.of_type(tx, access, artifact_type):
+        is_dead = not row.version or (row.status == "rejected" and not row.external_id)
+        if row.created_by == versions.BY_HAND or is_dead:
+            continue
+        if main and row.based_on:
+            if row.based_on[0].artifact_id == main:
+                return row
+        elif main or _same(row.title, title):
+            return row
+    return None
+
+
+def imported_before(
+    tx: Tx,
+    access: Access,
+    artifact_type: ArtifactType,
+    title: str,
+    file_name: str | None,
+    content: str,
+) -> ArtifactRow | None:
+    """An artifact with two of these in common: its title, its file's name, half of its words."""
+    for row in store.of_type(tx, access, artifact_type):
+        names = _same(row.title, title) + _same(row.file_name, file_name)
+        current = versions.current(tx, row) if names else None
+        if current and (names == 2 or _share_of_words(current.content, content) >= 1 / 2):
+            return row
+    return None
+
+
+def _same(one: str | None, other: str | None) -> bool:
+    return bool(one and other and one.casefold() == other.casefold())
+
+
+def _share_of_words(old: str, new: str) -> float:
+    before, after = (Counter(re.findall(r"\w+", text.casefold())) for text in (old, new))
+    return (before & after).total() / max(before.total(), 1)

@@ -1,0 +1,108 @@
+"""Pages and issues that another artifact holds. No two artifacts may hold the same one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whyledger.artifacts import store, versions
+from whyledger.artifacts.store import ArtifactRow
+from whyledger.db.database import Tx
+from whyledger.documents.backlog.identity import Identity, recognise
+from whyledger.documents.outline import Outline, as_rendered
+from whyledger.projects.access import granted
+from whyledger.publishing import publications
+from whyledger.publishing.problems import PublishProblem
+from whyledger.publishing.publications import Row
+
+REPEATED = "repeats_live_story"
+_KEYS_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Claim:
+    holder: ArtifactRow
+    row: Row
+
+
+def on(tx: Tx, artifact: ArtifactRow, destination: str, external_ids: Sequence[str]) -> list[Claim]:
+    """The claims of other artifacts, in the projects of the person who publishes."""
+    rows = publications.of_others(tx, artifact, destination, external_ids)
+    holders = {
+        each.artifact_id: each
+        for access in (granted(tx, artifact.access.user_id) if rows else [])
+        for each in store.by_ids(tx, access, {row.artifact_id for row in rows})
+    }
+    return [Claim(holders[row.artifact_id], row) for row in rows if row.artifact_id in holders]
+
+
+def repeated(tx: Tx, artifact: ArtifactRow, destination: str) -> dict[str, Claim]:
+    """By item id, the live issues of the project's other backlogs that this one's items repeat."""
+    found: dict[str, Claim] = {}
+    own = None
+    for other in store.of_type(tx, artifact.access, artifact.artifact_type):
+        if other.artifact_id == artifact.artifact_id:
+            continue
+        rows = publications.at(tx, other, destination)
+        if not (live := {item_id: row for item_id, row in rows.items() if row.external_id}):
+            continue
+        own, theirs = own or _outline(tx, artifact), _outline(tx, other)
+        for kind in ("epic", "story"):
+            new = _of_kind(own.items, kind)
+            old = [x for x in _of_kind(theirs.items + theirs.removed, kind) if x.item_id in live]
+            for item, known in zip(new, recognise(new, old, [], trust_ids=False), strict=True):
+                if known.item_id in live:
+                    found.setdefault(item.item_id, Claim(other, live[known.item_id]))
+    return found
+
+
+def questioned(
+    planned: Sequence[Row], repeats: dict[str, Claim]
+) -> tuple[list[Row], PublishProblem | None]:
+    """The rows with each repeat stopped for the PM's answer, or settled by it."""
+    new = [row for row in planned if row.item_id in repeats and not row.external_id]
+    is_backlog_repeat = any(row.kind == "story" for row in new)
+    rows, asked = [], []
+    for row in planned:
+        claim = repeats.get(row.item_id)
+        is_new = not (row.external_id or row.in_doubt or row.answer == "create")
+        if claim and is_new and row.answered(claim.row.external_id) == "overwrite":
+            taken = claim.row.model_dump(include={"external_id", "external_url", "linked_to"})
+            row = row.but(**taken, written=claim.row.written, problem=None, answer=None)
+        elif claim and is_new and is_backlog_repeat:
+            row = row.but(state="stopped", problem=_question(row, claim), answer=None)
+            asked.append(claim)
+        elif row.problem and row.problem.code == REPEATED:
+            row = row.but(problem=None, answer=None)
+        rows.append(row)
+    return rows, _summary(asked) if asked else None
+
+
+def _outline(tx: Tx, artifact: ArtifactRow) -> Outline:
+    version = versions.get(tx, artifact, artifact.version)
+    kind, stored = (artifact.artifact_type, artifact.publish_target), version.outline
+    return as_rendered(*kind, version.title, version.content, Outline.model_validate(stored))
+
+
+def _of_kind(items: Sequence[Identity], kind: str) -> list[Identity]:
+    return [item for item in items if item.kind == kind]
+
+
+def _question(row: Row, claim: Claim) -> PublishProblem:
+    key = claim.row.external_id
+    return PublishProblem(
+        code=REPEATED,
+        detail=f"“{row.title}” repeats {key}, which another backlog published. Overwrite {key}, "
+        "which that backlog then lets go of, or create a second issue.",
+        ways_out=["overwrite", "create"],
+        url=claim.row.external_url,
+        seen=key,
+    )
+
+
+def _summary(asked: Sequence[Claim]) -> PublishProblem:
+    keys = ", ".join(claim.row.external_id or "" for claim in asked[:_KEYS_NAMED])
+    more = f" and {len(asked) - _KEYS_NAMED} more" * (len(asked) > _KEYS_NAMED)
+    return PublishProblem(
+        code=REPEATED,
+        detail=f"This backlog repeats {keys}{more}, which “{asked[0].holder.title}” published, so "
+        "nothing was sent. Say for each whether to overwrite it or to create a second issue.",
+    )

@@ -1,0 +1,103 @@
+"""Doing it again, or from another document, doubles and overwrites nothing unasked."""
+
+from uuid import uuid4
+
+import pytest
+
+PRD = """# Shop
+
+## Functional requirements
+
+- FR-1: Buyers can pay by card.
+- FR-2: Buyers can download an invoice.
+"""
+
+
+def keys(artifact):
+    return [each["external_id"] for each in artifact["publications"]]
+
+
+def stories(pm, expect=201, **body):
+    new = {"artifact_type": "user_stories", "title": "Stories", "publish_target": "jira"}
+    made = pm.post("/api/artifacts", expect, project="Shop", **new | body)
+    return pm.settled(made) if expect == 201 else made
+
+
+def settle(pm, artifact, action):
+    stopped = [each for each in artifact["publications"] if each["state"] == "stopped"]
+    answers = [{"item_id": each["item_id"], "action": action} for each in stopped]
+    return pm.act(artifact, "settle", 202, answers=answers)
+
+
+@pytest.fixture
+def live(pm):
+    pm.approve(pm.document(PRD))
+    return pm.publish(pm.approve(stories(pm)))
+
+
+def test_stories_come_from_the_approved_prd_unless_another_is_chosen(pm):
+    approved = pm.approve(pm.document(PRD))
+    pm.edit(approved, PRD.replace("by card", "by cheque"))
+    other = pm.document(PRD.replace("by card", "in gold"))
+    assert "by card" in stories(pm)["content"]
+    chosen = {"artifact_id": approved["artifact_id"], "version": 2}
+    assert "by cheque" in stories(pm, based_on=[chosen])["content"]
+    assert "in gold" in stories(pm, based_on=[{"artifact_id": other["artifact_id"]}])["content"]
+    assert "based_on" in stories(pm, 422, based_on=[chosen | {"version": 9}])["detail"]
+
+
+def test_drafting_again_is_offered_as_the_next_version(pm, live):
+    refusal = stories(pm, 409, title="Another name", if_exists="ask")
+    assert (refusal["code"], refusal["artifact_id"]) == ("exists", live["artifact_id"])
+    session = pm.session("Shop")
+    offer, _ = pm.say(session, "/draft stories")["options"]
+    pm.say(session, option_id=offer["option_id"])
+    again = pm.publish(pm.approve(pm.settled(live)))
+    assert (again["version"], keys(again)) == (2, keys(live))
+
+
+@pytest.mark.parametrize("answer", ["overwrite", "create"])
+def test_a_separate_backlog_that_repeats_live_stories_stops_and_asks(pm, live, answer):
+    stopped = pm.publish(pm.approve(stories(pm)))
+    for _ in range(2):
+        assert (stopped["status"], set(keys(stopped))) == ("publish_failed", {None})
+        assert all(key in stopped["error"] for key in keys(live))
+        stopped = pm.act(stopped, "retry-publish", 202)
+    second = settle(pm, stopped, answer)
+    assert second["status"] == "published"
+    if answer == "overwrite":
+        assert (keys(second), keys(pm.settled(live))) == (keys(live), [])
+    else:
+        assert not set(keys(second)) & set(keys(pm.settled(live)))
+
+
+def test_a_page_is_held_by_one_document(pm):
+    title = f"Plan {uuid4().hex}"
+    first = pm.publish(pm.approve(pm.document("One", title=title, project="Other")))
+    second = pm.approve(pm.document("Two"))
+    stopped = pm.publish(second, page_id=first["external_id"])
+    assert f"another document, “{title}”" in stopped["error"]
+    assert settle(pm, stopped, "overwrite")["external_id"] == first["external_id"]
+    first = pm.settled(first)
+    assert (first["status"], first["external_id"], keys(first)) == ("approved", None, [])
+
+
+def test_naming_the_place_again_keeps_the_rest_of_the_target(pm):
+    parent = pm.publish(pm.approve(pm.document("Parent")))["external_id"]
+    page = pm.document("Child", target_config={"space": "DEMO", "parent_page_id": parent})
+    page = pm.publish(pm.approve(page), space="demo")
+    assert page["target_config"]["parent_page_id"] == parent
+    sibling = pm.publish(pm.approve(pm.document("Sibling")))
+    assert sibling["target_config"]["parent_page_id"] == parent
+    at_root = pm.publish(pm.approve(pm.document("Root")), parent_page_id=None)
+    assert at_root["target_config"] == {"space": "DEMO"}
+
+
+def test_a_file_imported_again_is_its_next_version(pm):
+    file = {"file_name": "shop.md", "if_exists": "next_version"}
+    first = pm.document(PRD, title="Shop", **file)
+    edited = PRD + "- FR-3: Buyers can ask for a refund.\n"
+    for _ in range(2):
+        again = pm.document(edited, title="Shop, second draft", **file)
+        assert (again["artifact_id"], again["version"]) == (first["artifact_id"], 2)
+    assert pm.document("Quite another matter", title="Tax", **file)["version"] == 1
