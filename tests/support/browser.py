@@ -1,12 +1,13 @@
 """A PM at the web page, with the same user's API at hand to set the scene."""
 
+import copy
 import re
 from functools import cache
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-PATIENCE_MS = 60_000
+TIMEOUT_MS = 60_000
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
 FINDINGS = """async () => (await axe.run(document, {resultTypes: ["violations"]})).violations
     .filter((each) => ["serious", "critical"].includes(each.impact))
@@ -26,12 +27,23 @@ class App:
         self.pm = stack.pm()
         self.token = stack.tokens.issue(self.pm.user_id)
         self.context = browser.new_context(**{"viewport": {"width": 1360, "height": 860}} | options)
-        self.context.set_default_timeout(PATIENCE_MS)
-        self.page = self.context.new_page()
+        self.context.set_default_timeout(TIMEOUT_MS)
         self._errors = []
         self._expected = []
-        self.page.on("pageerror", lambda error: self._errors.append(str(error)))
-        self.page.on("console", lambda m: m.type == "error" and self._errors.append(m.text))
+        self.page = self._new_page()
+
+    def _new_page(self):
+        page = self.context.new_page()
+        page.on("pageerror", lambda error: self._errors.append(str(error)))
+        page.on("console", lambda m: m.type == "error" and self._errors.append(m.text))
+        return page
+
+    def new_tab(self, path):
+        """The same PM, in another tab of the same browser."""
+        tab = copy.copy(self)
+        tab.page = self._new_page()
+        tab.open(path)
+        return tab
 
     def __enter__(self):
         return self
@@ -89,6 +101,10 @@ class App:
     @property
     def message_box(self):
         return self.page.get_by_role("textbox", name="Message")
+
+    @property
+    def editor(self):
+        return self.page.get_by_role("textbox", name="Markdown")
 
     def send(self, text, mode="Message", reason=None):
         self.choose(mode)

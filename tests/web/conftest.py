@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import PATIENCE_MS, App
+from tests.support.browser import TIMEOUT_MS, App
 from whyledger.local.site import PAGE
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -20,7 +20,7 @@ def browser():
         required = os.environ.get("WHYLEDGER_TEST_BROWSER") == "required"
         (pytest.fail if required else pytest.skip)("there is no chromium on the PATH")
     assert (PAGE / "index.html").exists(), "the web page is not built: run `make install`"
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 

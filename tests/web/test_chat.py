@@ -28,8 +28,11 @@ def test_resuming_says_where_things_were_left_and_finishing_asks_what_to_keep(ap
     app.press("Resume session")
     app.sees("Still open, Q-1: Is the price per seat?")
     app.press("Resolve Q-1")
+    app.field("Answer").fill("Charge per seat")
+    app.field("Record the answer as a decision").check()
     app.submit("Resolve")
     app.sees("Nothing is open.")
+    expect(page.get_by_role("article", name="Decision D-1")).to_contain_text("Charge per seat")
 
     app.press("Session actions")
     app.press("Finish")
@@ -64,16 +67,21 @@ def test_a_decision_shows_once_and_as_typed_whichever_release_stored_its_reply(a
     expect(app.button("Free | Pro")).to_be_visible()
 
 
-def test_erasing_a_session_names_what_goes_with_it(app):
-    session = app.pm.session()
-    app.pm.decide(session, "No email in v1")
-    app.open(f"/sessions/{session}")
-    app.press("Session actions")
-    app.press("Erase")
-    expect(app.page.get_by_role("dialog")).to_contain_text("D-1: No email in v1")
-    app.submit("Erase for good")
-    app.sees("Decisions in force")
-    app.pm.get(f"/api/sessions/{session}", 404)
+def test_the_composer_keeps_a_decision_whole_and_its_undo_can_be_taken_back(app):
+    in_session(app)
+    app.send("Block exports because of legal hold", "Decision", reason="counsel asked | twice")
+    card = app.page.get_by_role("article", name="Decision D-1")
+    expect(card).to_contain_text("Why: counsel asked | twice")
+    app.press("Undo")
+    expect(card).to_contain_text("Undone")
+    app.button("Put back in force").dblclick(delay=200)
+    expect(app.button("Undo")).to_be_visible()
+    (decision,) = app.pm.items("/api/decisions")
+    assert decision["summary"] == "Block exports because of legal hold"
+
+    app.send("Allow exports because of legal hold", "Decision")
+    app.press("Replace D-1 with D-2")
+    expect(card).to_contain_text("Replaced")
 
 
 def test_a_long_session_opens_at_its_end_and_reads_back_on_request(app, stack):

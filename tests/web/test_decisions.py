@@ -7,32 +7,63 @@ from whyledger.memory.proposals import Candidate
 
 
 def test_a_decision_is_recorded_reworded_retracted_and_put_back_outside_the_chat(app):
-    session = app.pm.session()
-    app.pm.post(f"/api/sessions/{session}/complete")
+    app.expect_errors("409")
+    page, session = app.page, app.pm.session()
     app.open(f"/sessions/{session}")
     app.go("Decisions")
     app.sees("No decisions yet")
     app.press("Record a decision")
     app.choose("Constraint")
-    app.field("What was decided?").fill("Data stays in the EU")
+    app.field("What was decided?").fill("Data stays in the EU because of the contract")
+    app.field("Options turned down").fill("US, with a waiver\n\n Anywhere ")
+    app.field("Decided by").fill("Legal")
+    app.field("Decided on").fill("2024-03-05")
+    app.audit("record-decision")
     app.submit("Record")
-    detail = app.page.get_by_role("article")
-    expect(detail).to_contain_text("Constraint D-1")
+    detail = page.get_by_role("article")
+    expect(detail).to_contain_text("Constraint D-1 · Mar 5, 2024 · Decided by Legal")
+    expect(detail.locator(".bullets li")).to_have_text(["US, with a waiver", "Anywhere"])
+    (decision,) = app.pm.items("/api/decisions")
+    assert decision["session_id"] is None
 
     app.press("Reword")
-    app.field("Why?").fill("the contract says so")
-    app.submit("Save")
-    expect(detail).to_contain_text("the contract says so")
-    app.press("Retract")
-    app.submit("Retract")
-    app.sees("None in force")
-    app.press("Put back in force")
-    rows = app.page.locator(".decision-row")
-    expect(rows).to_have_count(1)
+    app.field("Wording").fill("Data stays in Europe")
+    path = f"/api/decisions/{decision['decision_id']}"
 
+    def amend_first(route):
+        app.pm.post(f"{path}/amend", reasoning="clause 7")
+        route.continue_()
+
+    page.route("**/amend", amend_first, times=1)
+    app.press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("Why: clause 7")
+    expect(app.field("Wording")).to_have_value("Data stays in Europe")
+    app.audit("reworded-meanwhile")
+    app.submit("Save mine")
+    saved = app.pm.get(path)
+    assert (saved["summary"], saved["reasoning"]) == ("Data stays in Europe", "clause 7")
+
+    app.press("Retract")
+    app.field("Why?").fill("the contract ended")
+    app.submit("Retract D-1")
+    app.sees("None in force")
+
+    rows = page.locator(".decision-row")
     app.choose("On a date")
-    app.field("In force at the end of").fill("2020-01-31")
-    expect(rows).to_have_count(0)
+    app.field("In force at the end of").fill("2024-03-06")
+    expect(rows).to_contain_text("in the EU")
+    expect(detail.get_by_role("heading", level=2)).to_contain_text("in the EU")
+    expect(detail).to_contain_text("Today: Retracted Data stays in Europe")
+    app.audit("on-a-date")
+    app.field("In force at the end of").fill("2024-03-04")
+    app.sees("None in force")
+
+    app.choose("In force")
+    app.press("Put back in force")
+    expect(rows).to_have_count(1)
+    steps = ["recorded", "new reason", "in Europe", "the contract ended", "put back in force"]
+    expect(page.locator(".history li")).to_contain_text(steps)
+    app.audit("history")
 
 
 def test_a_new_decision_may_replace_its_like_and_undoing_it_asks_if_a_document_rests_on_it(app):
@@ -55,6 +86,9 @@ def test_a_new_decision_may_replace_its_like_and_undoing_it_asks_if_a_document_r
     assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-2"]
     app.submit("Undo D-2")
     assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-1"]
+    app.press("Put back in force")
+    expect(app.button("Undo the change")).to_be_visible()
+    assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-2"]
 
 
 def test_a_decision_found_in_a_document_counts_only_once_it_is_confirmed(app, stack):

@@ -4,12 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.pm import eventually
+
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 WAKING = {"status": 503, "json": {"code": "unavailable", "detail": "The database is waking."}}
 
 
-def editor(app):
-    return app.page.get_by_role("textbox", name="Markdown")
+def lose_the_answer(route):
+    route.fetch()
+    route.abort()
 
 
 def test_a_message_outlasts_a_lost_answer_and_a_waking_database_and_arrives_once(app):
@@ -17,21 +20,16 @@ def test_a_message_outlasts_a_lost_answer_and_a_waking_database_and_arrives_once
     session = app.pm.session()
     held = []
 
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
     faults = [lose_the_answer, lambda route: route.fulfill(**WAKING), held.append]
     app.page.route("**/messages", lambda route: faults.pop(0)(route))
     app.open(f"/sessions/{session}")
-    app.choose("Decision")
-    app.message_box.fill("No email in v1")
+    app.message_box.fill("/decide No email in v1")
     app.press("Send")
     while not held:
         app.page.wait_for_event("requestfinished")
     app.go("Decisions")
     app.page.go_back()
-    expect(app.message_box).to_have_value("No email in v1")
+    expect(app.message_box).to_have_value("/decide No email in v1")
     expect(app.message_box).not_to_be_editable()
     held[0].continue_()
     expect(app.message_box).to_have_value("")
@@ -49,6 +47,47 @@ def test_a_message_outlasts_a_lost_answer_and_a_waking_database_and_arrives_once
     app.press("Send")
     expect(app.message_box).to_have_value("")
     assert len(app.pm.events(session, "message")) == 2
+
+
+def test_a_form_sent_again_after_a_lost_answer_and_a_reload_records_once(app):
+    app.expect_errors("ERR_FAILED")
+    project = app.pm.post("/api/projects", name="Alerts")
+    app.open(f"/projects/{project['project_id']}")
+    app.page.route("**/api/decisions", lose_the_answer, times=1)
+    app.press("Record a decision")
+    app.field("What was decided?").fill("No email in v1")
+    app.press("Record")
+    app.sees("cannot be reached")
+    app.page.reload()
+    app.press("Record a decision")
+    app.submit("Record")
+    assert len(app.pm.items("/api/decisions")) == 1
+
+
+def test_each_tab_keeps_its_own_edits_and_approving_asks_about_them(app):
+    artifact = app.pm.artifact(app.pm.session(), "Start.")
+    path = f"/documents/{artifact['artifact_id']}"
+    app.open(f"{path}/edit")
+    app.editor.fill("From the first tab.")
+    second = app.new_tab(path)
+    second.press("Approve")
+    second.sees("in the editor of another tab")
+    second.press("Cancel")
+    second.follow("Edit")
+    expect(second.editor).to_have_text("Start.")
+    second.editor.fill("From the second tab.")
+    second.press("Save for review")
+    second.sees("Version 2")
+    app.page.reload()
+    expect(app.editor).to_have_text("From the first tab.")
+
+    app.page.close()
+    eventually(lambda: len(second.page.evaluate("navigator.locks.query()")["held"]) == 1)
+    second.page.reload()
+    second.press("Approve")
+    second.audit("approve-unsaved")
+    second.follow("Back to my edits")
+    expect(second.editor).to_have_text("From the first tab.")
 
 
 def test_a_lost_connection_is_shown_and_what_was_typed_outlasts_it_and_a_sign_in(app):
@@ -84,10 +123,10 @@ def test_an_edit_outlasts_a_reload_and_a_version_conflict(app):
     path = f"/api/artifacts/{artifact['artifact_id']}"
     app.open(f"/documents/{artifact['artifact_id']}")
     app.follow("Edit")
-    editor(app).press("Control+End")
+    app.editor.press("Control+End")
     app.page.keyboard.type(" Mine.")
     app.page.reload()
-    expect(editor(app)).to_contain_text("Last part. Mine.")
+    expect(app.editor).to_contain_text("Last part. Mine.")
 
     def save_theirs_first(route):
         if route.request.method == "PUT" and app.pm.get(path)["version"] == 1:

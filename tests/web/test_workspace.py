@@ -91,6 +91,8 @@ def test_a_decision_is_recorded_and_a_document_approved_by_keyboard_alone(app):
         keys.type("Keys")
         keys.press(key)
         expect(page.get_by_role("dialog")).to_have_count(0)
+    tab_to(app.button("Talk it through"))
+    keys.press("Enter")
     tab_to(page.get_by_role("radio", name="Message"))
     keys.press("ArrowRight")
     keys.press("Shift+Tab")

@@ -11,9 +11,10 @@ import { cache } from "./api/cache";
 import { startSignIn } from "./auth/account";
 import { App } from "./shell/App";
 import { applyTheme } from "./shell/theme";
+import { startDrafts } from "./ui/drafts";
 
 applyTheme();
-startSignIn();
+startDrafts().then(startSignIn);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

@@ -14,5 +14,11 @@ export const cache = new QueryClient({
   },
 });
 
-/** Reads again whatever is on screen. One change can touch sessions, decisions and documents. */
-export const refreshAll = () => cache.invalidateQueries();
+const otherTabs = new BroadcastChannel("whyledger.changed");
+otherTabs.onmessage = () => cache.invalidateQueries();
+
+/** Reads again whatever is on screen, in every tab. One change can touch any part of a project. */
+export function refreshAll() {
+  otherTabs.postMessage(null);
+  return cache.invalidateQueries();
+}

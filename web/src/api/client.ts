@@ -27,6 +27,12 @@ export class ApiError extends Error {
 export const isPassing = (error: unknown) =>
   error instanceof ApiError && [0, 429, 502, 503, 504].includes(error.status);
 
+/** The server's problem, with the fields that it adds, if the error has this code. */
+export const refusal = <Extras = unknown>(error: unknown, code: string) =>
+  error instanceof ApiError && error.problem?.code === code
+    ? (error.problem as Schemas["Problem"] & Extras)
+    : null;
+
 type Answer<T> = { data?: T; error?: Schemas["Problem"]; response: Response };
 
 /** The answer's data, or an ApiError in the server's own words. */

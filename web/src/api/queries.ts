@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { api, read, readAll, type Schemas } from "./client";
 import { pace } from "./pace";
 
@@ -16,6 +16,9 @@ export const ofArtifact = (artifact_id: string) => ({ params: { path: { artifact
 export const isBusy = ({ status, error }: { status: string; error?: string | null }) =>
   ["revision_requested", "revising", "publishing"].includes(status) ||
   (status === "draft" && !error);
+
+/** No event tells of a change made by another client, so what a project owns is read now and then. */
+const seldom = () => 10 * pace(false);
 
 export const useAbout = () =>
   useQuery({
@@ -48,27 +51,42 @@ export const useSession = (id = "") =>
     queryKey: ["session", id],
     queryFn: () => read(api.GET("/api/sessions/{session_id}", ofSession(id))),
     enabled: !!id,
+    refetchInterval: seldom,
   });
 
-/** Every decision of the project, past ones too; or those that were in force at a time. */
+/** Every decision of the project, past ones too, as they are now or as they were at a time. */
+export const readDecisions = (project: string, as_of?: string) =>
+  readAll((page) =>
+    api.GET("/api/decisions", {
+      params: { query: { ...page, project, as_of, include: "superseded" } },
+    }),
+  );
+
 export const useDecisions = (project: string, asOf?: string) =>
   useQuery({
     queryKey: ["decisions", project, asOf],
-    queryFn: () => {
-      const which = asOf ? { as_of: asOf } : { include: "superseded" as const };
-      return readAll((page) =>
-        api.GET("/api/decisions", { params: { query: { ...page, ...which, project } } }),
-      );
-    },
-    placeholderData: asOf ? keepPreviousData : undefined,
+    queryFn: () => readDecisions(project, asOf),
+    refetchInterval: seldom,
   });
+
+export const readQuestions = async (project: string) =>
+  (await read(api.GET("/api/questions", { params: { query: { project } } }))).items;
+
+export const useQuestions = (project: string) =>
+  useQuery({
+    queryKey: ["questions", project],
+    queryFn: () => readQuestions(project),
+    refetchInterval: seldom,
+  });
+
+export const readArtifacts = (project: string) =>
+  readAll((page) => api.GET("/api/artifacts", { params: { query: { ...page, project } } }));
 
 export const useArtifacts = (project: string) =>
   useQuery({
     queryKey: ["artifacts", project],
-    queryFn: () =>
-      readAll((page) => api.GET("/api/artifacts", { params: { query: { ...page, project } } })),
-    refetchInterval: ({ state }) => (state.data?.some(isBusy) ? 3 * pace(true) : false),
+    queryFn: () => readArtifacts(project),
+    refetchInterval: ({ state }) => (state.data?.some(isBusy) ? 3 * pace(true) : seldom()),
   });
 
 export const useArtifact = (id = "") =>

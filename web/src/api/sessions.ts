@@ -1,5 +1,4 @@
 import { api, once, read, type Schemas } from "./client";
-import { readSessions } from "./queries";
 
 export const openSession = (body: Schemas["NewSession"], key: string) =>
   read(api.POST("/api/sessions", { body, params: { header: once(key) } }));
@@ -14,9 +13,3 @@ export const sendMessage = (sessionId: string, body: Schemas["NewMessage"], key:
   read(
     api.POST("/api/sessions/{session_id}/messages", { params: inSession(sessionId, key), body }),
   );
-
-/** Work done outside the chat still belongs to a session: the latest active one, or a new one. */
-export async function workingSession(project: string, title: string, key: string) {
-  const active = (await readSessions(project)).find((each) => each.status === "active");
-  return (active ?? (await openSession({ project, title }, `${key}-session`))).session_id;
-}

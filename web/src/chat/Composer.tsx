@@ -1,32 +1,44 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { ArrowUp } from "lucide-react";
 import { type KeyboardEvent, useId, useRef } from "react";
+import type { Session } from "../api/queries";
 import { sendMessage } from "../api/sessions";
 import { useAction } from "../api/useAction";
+import { askQuestion, recordDecision } from "../api/work";
+import { useResemblingQuestion } from "../decisions/Resembling";
 import { Button } from "../ui/Button";
 import { useForm } from "../ui/drafts";
 import { Failure } from "../ui/Notice";
-import { isReasoned, MODES, type ModeKey, messageOf, type Typed } from "./modes";
+import { isReasoned, MODES, type ModeKey, messageOf, reasonOf, type Typed } from "./modes";
 
-/** Its Idempotency-Key is saved with it, so that sending it again after a reload adds nothing. */
-type Draft = Typed & { key?: string };
+const BLANK: Typed = { mode: "say", text: "", reason: "" };
 
-const BLANK: Draft = { mode: "say", text: "", reason: "" };
-
-export function Composer({ sessionId }: { sessionId: string }) {
-  const { values: typed, set } = useForm(`message.${sessionId}`, BLANK);
-  const edit = (change: Partial<Typed>) => set({ ...typed, ...change, key: crypto.randomUUID() });
+export function Composer({ session }: { session: Session }) {
+  const { session_id: sessionId } = session;
+  const draft = `message.${sessionId}`;
+  const { values: typed, set } = useForm(draft, BLANK);
+  const edit = (change: Partial<Typed>) => set({ ...typed, ...change });
+  const askIfItReplaces = useResemblingQuestion();
   const box = useRef<HTMLTextAreaElement>(null);
   const reason = useRef<HTMLInputElement>(null);
   const group = useId();
   const send = useAction(
-    async (message: Draft, key) => {
-      await sendMessage(sessionId, { text: messageOf(message) }, message.key ?? key);
+    async (message: Typed, key) => {
+      const { mode, text } = message;
+      if (mode === "decide" || mode === "constraint") {
+        const kind = mode === "decide" ? "decision" : mode;
+        const body = { kind, summary: text, reasoning: reasonOf(message) } as const;
+        askIfItReplaces(await recordDecision(session, body, key));
+      } else if (mode === "question") {
+        await askQuestion(session, text, key);
+      } else {
+        await sendMessage(sessionId, { text: messageOf(message) }, key);
+      }
       // Only now, so that the text stays until the server has it.
       set(null);
       box.current?.focus();
     },
-    { showsError: true, repeatable: true, waitForScreen: false, subject: sessionId },
+    { showsError: true, repeatable: true, waitForScreen: false, subject: sessionId, draft },
   );
   // A message that waits out an outage is still on its way when the PM comes back to this screen.
   const sending = useIsMutating({ mutationKey: [sessionId] }) > 0;

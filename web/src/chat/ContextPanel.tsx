@@ -4,11 +4,12 @@ import { Link } from "wouter";
 import type { Schemas } from "../api/client";
 import { type Project, type Session, useArtifacts } from "../api/queries";
 import { DocumentStatus } from "../documents/labels";
+import { ResolveDialog } from "../questions/dialogs";
 import { to } from "../shell/paths";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/useDialog";
 import { humanised } from "../ui/words";
-import { GoalDialog, ResolveDialog } from "./planning";
+import { GoalDialog } from "./GoalDialog";
 
 const SHOWN = 12;
 const STEP_ICONS = {
@@ -34,7 +35,7 @@ function Part({ title, none, action, children }: PartProps) {
 
 export function ContextPanel({ session, project }: { session: Session; project: Project }) {
   const { intent, plan, active_decisions, active_constraints, open_questions } = session.context;
-  const documents = useArtifacts(project.name).data ?? [];
+  const documents = useArtifacts(project.project_id).data ?? [];
   const [resolving, setResolving] = useState<Schemas["Question"]>();
   const dialog = useDialog<"goal">();
   const active = session.status === "active";
@@ -119,7 +120,7 @@ export function ContextPanel({ session, project }: { session: Session; project: 
       {dialog.open && <GoalDialog session={session} onClose={dialog.close} />}
       {resolving && (
         <ResolveDialog
-          session={session}
+          place={session}
           question={resolving}
           onClose={() => setResolving(undefined)}
         />

@@ -12,6 +12,7 @@ import {
   type Event,
   isAnswering,
   isFreeText,
+  isFromPm,
   messagesByTurn,
   pickedIn,
   timeline,
@@ -111,7 +112,7 @@ function useScroller(events: Event[]) {
   useLayoutEffect(() => {
     const box = ref.current;
     const first = events[0]?.seq ?? 0;
-    const sent = events.findLast((event) => event.type === "message")?.seq ?? 0;
+    const sent = events.findLast(isFromPm)?.seq ?? 0;
     if (box && first < last.current.first) box.scrollTop += box.scrollHeight - last.current.height;
     if (sent > last.current.sent) following.current = true;
     last.current = { ...last.current, first, sent };

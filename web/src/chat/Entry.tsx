@@ -1,4 +1,4 @@
-import { CircleCheck, CircleHelp, ListChecks, Wrench } from "lucide-react";
+import { ListChecks, Wrench } from "lucide-react";
 import { memo } from "react";
 import type { Project } from "../api/queries";
 import { sendMessage } from "../api/sessions";
@@ -10,7 +10,7 @@ import { Notice } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { When } from "../ui/words";
 import { Activity, ChildActivity, MemoryActivity } from "./Activity";
-import { DecisionCard, DocumentCard, ResearchCard } from "./cards";
+import { DecisionCard, DocumentCard, QuestionCard, ResearchCard } from "./cards";
 import { labelled } from "./modes";
 import { Prose } from "./Prose";
 import type { Event, EventOf } from "./timeline";
@@ -31,7 +31,7 @@ export const Entry = memo(({ event, project, sessionId, asked }: Props) => {
       return <Prose text={event.text} />;
     case "turn_failed": {
       const again = asked && !asked.option_id;
-      const actions = again && <SendAgain sessionId={sessionId} text={asked.text} />;
+      const actions = again && <SendAgain sessionId={sessionId} message={asked} />;
       const [cause, ...rest] = event.error.split("\n\n");
       return (
         <Notice tone="danger" title={cause} actions={actions}>
@@ -43,10 +43,8 @@ export const Entry = memo(({ event, project, sessionId, asked }: Props) => {
       return <Activity icon={Wrench} kind="Tool" text={event.detail} />;
     case "plan":
       return <Activity icon={ListChecks} kind="Plan" text={event.detail} />;
-    case "question": {
-      const icon = event.change === "opened" ? CircleHelp : CircleCheck;
-      return <Activity icon={icon} kind="Question" text={`${event.ref} ${event.change}`} />;
-    }
+    case "question":
+      return <QuestionCard event={event} project={project} />;
     case "memory":
       return <MemoryActivity event={event} />;
     case "child":
@@ -103,8 +101,12 @@ function Message({ event }: { event: EventOf<"message"> }) {
   );
 }
 
-function SendAgain({ sessionId, text }: { sessionId: string; text: string }) {
-  const send = useAction((_, key) => sendMessage(sessionId, { text }, key));
+function SendAgain({ sessionId, message }: { sessionId: string; message: EventOf<"message"> }) {
+  // A failed turn is sent again once, whichever tab asks and however often.
+  const key = `again-${message.turn_id}`;
+  const send = useAction(() => sendMessage(sessionId, { text: message.text }, key), {
+    repeatable: true,
+  });
   return (
     !send.isSuccess && (
       <Button small busy={send.isPending} onClick={() => send.mutate()}>

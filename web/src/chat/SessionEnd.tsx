@@ -4,7 +4,7 @@ import { useState } from "react";
 import { api, read } from "../api/client";
 import { ofSession, type Session } from "../api/queries";
 import { useAction } from "../api/useAction";
-import { useNewSession } from "../home/starting";
+import { useNewSession } from "../home/useNewSession";
 import { Button } from "../ui/Button";
 import { Check } from "../ui/fields";
 import { toast } from "../ui/toasts";
@@ -24,7 +24,7 @@ export function SessionEnd({ session }: { session: Session }) {
   return (
     <>
       <Findings sessionId={session.session_id} />
-      <Button icon={SquarePen} busy={next.isPending} onClick={() => next.mutate(session.project)}>
+      <Button icon={SquarePen} busy={next.isPending} onClick={() => next.mutate(session)}>
         Go on in a new session
       </Button>
     </>

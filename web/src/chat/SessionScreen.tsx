@@ -2,6 +2,7 @@ import "./chat.css";
 import { FilePlus2, PanelRight } from "lucide-react";
 import { useState } from "react";
 import type { Project, Session } from "../api/queries";
+import { Resembling } from "../decisions/Resembling";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
@@ -47,9 +48,9 @@ export function SessionScreen({ session, project }: { session: Session; project:
       <div className="session">
         <div className="chat">
           <Conversation session={session} project={project}>
-            {!active && <SessionEnd session={session} />}
+            {active ? <Resembling /> : <SessionEnd session={session} />}
           </Conversation>
-          {active && <Composer sessionId={session.session_id} />}
+          {active && <Composer session={session} />}
         </div>
         <Panel name="context" open={contextOpen} onClose={() => setContextOpen(false)}>
           <ContextPanel session={session} project={project} />

@@ -1,8 +1,9 @@
-import { GitFork, Telescope } from "lucide-react";
+import { CircleCheck, CircleHelp, GitFork, Telescope } from "lucide-react";
 import { Link } from "wouter";
-import { type Project, useArtifacts } from "../api/queries";
-import { AmendDialog, UndoButton } from "../decisions/changing";
+import { type Project, useArtifacts, useQuestions } from "../api/queries";
+import { AmendDialog } from "../decisions/AmendDialog";
 import { DecisionStatus, KindIcon } from "../decisions/labels";
+import { RestoreButton, UndoButton } from "../decisions/reversals";
 import { DocumentRow } from "../documents/DocumentRow";
 import { to } from "../shell/paths";
 import { Cited, useDecisionByRef } from "../text/Cited";
@@ -48,7 +49,8 @@ export function DecisionCard({ event }: { event: EventOf<"decision"> }) {
             Add a reason
           </Button>
         )}
-        {inForce && <UndoButton small decision={decision} label="Undo" />}
+        {inForce && <UndoButton decision={decision} />}
+        <RestoreButton small decision={decision} />
       </header>
       <p className={inForce ? "strong typed" : "struck typed"}>{decision.summary}</p>
       {decision.reasoning && <p className="muted typed">Why: {decision.reasoning}</p>}
@@ -65,8 +67,25 @@ export function DecisionCard({ event }: { event: EventOf<"decision"> }) {
   );
 }
 
+export function QuestionCard({ event, project }: { event: EventOf<"question">; project: Project }) {
+  const { ref, change } = event;
+  const question = useQuestions(project.project_id).data?.find((each) => each.ref === ref);
+  if (change !== "opened" || !question) {
+    const icon = change === "opened" ? CircleHelp : CircleCheck;
+    return <Activity icon={icon} kind="Question" text={`${ref} ${change}`} />;
+  }
+  return (
+    <article className="card decision-card" aria-label={`Question ${ref}`}>
+      <header>
+        <CircleHelp /> Open question {ref}
+      </header>
+      <p className="strong typed">{question.text}</p>
+    </article>
+  );
+}
+
 export function DocumentCard({ event, project }: { event: EventOf<"artifact">; project: Project }) {
-  const artifacts = useArtifacts(project.name).data;
+  const artifacts = useArtifacts(project.project_id).data;
   const artifact = artifacts?.find((each) => each.artifact_id === event.artifact_id);
   return (
     artifact && (

@@ -8,11 +8,11 @@ import {
   Scale,
   Telescope,
 } from "lucide-react";
-import { humanised } from "../ui/words";
+import { humanised, linesOf } from "../ui/words";
 
 type Mode = { name: string; icon: LucideIcon; prompt: string; reasoned?: boolean };
 
-/** What a message can be. Each but the first is sent as the command of its key. */
+/** What a message can be. A key that `Composer` has no route for is the name of a command. */
 export const MODES = {
   say: { name: "Message", icon: MessageSquare, prompt: "Talk the feature through…" },
   decide: { name: "Decision", icon: GitFork, prompt: "What did you decide?", reasoned: true },
@@ -28,15 +28,15 @@ export type Typed = { mode: ModeKey; text: string; reason: string };
 
 export const isReasoned = (mode: ModeKey) => "reasoned" in MODES[mode];
 
-export function messageOf({ mode, text, reason }: Typed): string {
+/** The reason is typed after the word “because”, and has to read well without it. */
+export const reasonOf = ({ reason }: Typed) => reason.trim().replace(/^of\s/, "because $&");
+
+export function messageOf({ mode, text }: Typed): string {
   if (mode === "say") return text;
-  if (mode === "choose") {
-    const alternatives = text.trim().split(/\s*\n\s*/);
-    if (alternatives.length < 2) throw new Error("Write two or more options, one on each line.");
-    return `/choose ${alternatives.map((each) => each.replaceAll("|", "\\|")).join(" | ")}`;
-  }
-  const because = isReasoned(mode) && reason.trim().replace(/^because\s+/i, "");
-  return `/${mode} ${text.trim()}${because ? ` because ${because}` : ""}`;
+  if (mode !== "choose") return `/${mode} ${text.trim()}`;
+  const alternatives = linesOf(text);
+  if (alternatives.length < 2) throw new Error("Write two or more options, one on each line.");
+  return `/choose ${alternatives.map((each) => each.replaceAll("|", "\\|")).join(" | ")}`;
 }
 
 /** A sent message as its label and words, so that a command does not show as one. */

@@ -15,6 +15,10 @@ export const messagesByTurn = (events: Event[]) =>
 export const isFreeText = (message?: EventOf<"message">) =>
   !!message && !message.option_id && !/^\s*\//.test(message.text);
 
+/** A message, or what the composer recorded without one. */
+export const isFromPm = ({ type, turn_id }: Event) =>
+  type === "message" || (!turn_id && (type === "decision" || type === "question"));
+
 /** Whether a message is still waiting for its reply. */
 export function isAnswering(events: Event[]): boolean {
   // Turns are answered in order, so only the last message can tell.

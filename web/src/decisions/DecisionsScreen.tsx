@@ -1,5 +1,5 @@
 import "./decisions.css";
-import { GitFork, Plus, SearchX } from "lucide-react";
+import { CalendarClock, GitFork, Plus, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { type Decision, type Project, useDecisions } from "../api/queries";
@@ -9,9 +9,10 @@ import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
 import { useDialog } from "../ui/useDialog";
-import { count } from "../ui/words";
-import { DecideDialog } from "./changing";
+import { count, dayOf } from "../ui/words";
+import { DecideDialog } from "./DecideDialog";
 import { DecisionDetail } from "./DecisionDetail";
 import { DecisionStatus, summaryOf } from "./labels";
 
@@ -32,21 +33,41 @@ function matches(decision: Decision, search: string) {
     .every((word) => text.includes(word));
 }
 
+type PastProps = { day: string; today: Decision; onLeave: () => void };
+
+const PastNotice = ({ day, today, onLeave }: PastProps) => (
+  <Notice
+    icon={CalendarClock}
+    title={`As it stood at the end of ${dayOf(day)}`}
+    actions={
+      <Button small onClick={onLeave}>
+        Back to today
+      </Button>
+    }
+  >
+    <p>
+      Today: <DecisionStatus decision={today} /> {summaryOf(today)}
+    </p>
+  </Notice>
+);
+
 export function DecisionsScreen({ project, selected }: { project: Project; selected?: string }) {
   const [search, setSearch] = useState("");
   const [view, setView] = useState<"now" | "all" | "then">("now");
   const [day, setDay] = useState("");
   const dialog = useDialog<"record">();
-  const all = useDecisions(project.name);
+  const all = useDecisions(project.project_id);
   const dayEnd = new Date(`${day}T23:59:59.999`);
   const asOf = view === "then" && dayEnd.getFullYear() > 1900 ? dayEnd.toISOString() : undefined;
-  const listed = useDecisions(project.name, asOf);
+  const listed = useDecisions(project.project_id, asOf);
   const decision = all.data?.find((each) => each.decision_id === selected);
+
+  const then = asOf && listed.data?.find((each) => each.decision_id === selected);
 
   const list = (decisions: Decision[]) => {
     // A search finds past decisions too: the PM may remember only the old words.
     const found = decisions
-      .filter((each) => view === "all" || asOf || search || each.status === "active")
+      .filter((each) => view === "all" || search || each.status === "active")
       .filter((each) => matches(each, search))
       .toReversed();
     if (found.length === 0 && all.data?.length) {
@@ -109,7 +130,16 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
         </div>
         <Column>
           {decision ? (
-            <DecisionDetail key={decision.ref} decision={decision} project={project} />
+            <DecisionDetail
+              key={decision.ref}
+              decision={then || decision}
+              project={project}
+              pastNotice={
+                then ? (
+                  <PastNotice day={asOf} today={decision} onLeave={() => setView("now")} />
+                ) : undefined
+              }
+            />
           ) : (
             <Empty
               icon={GitFork}

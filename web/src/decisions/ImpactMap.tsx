@@ -30,7 +30,7 @@ export const impactOf = (decisionId: string) =>
 
 /** The decision, the documents that rest on it, and their pages and issues, as a tree. */
 export function ImpactMap({ decision, project }: { decision: Decision; project: Project }) {
-  const artifacts = useArtifacts(project.name).data ?? [];
+  const artifacts = useArtifacts(project.project_id).data ?? [];
   const roots = [...decision.replaces, decision];
   // A writer's new version may rest on other decisions, so the tree is read again with each.
   const versions = artifacts.map((each) => `${each.version}${each.status}`).join();

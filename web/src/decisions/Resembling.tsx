@@ -15,6 +15,15 @@ export const justRecorded = ({ decision_id, ref }: Recorded) => ({
   recorded: { decision_id, ref },
 });
 
+/** Has `Resembling` ask about a new decision on this screen, unless the PM has left it. */
+export function useResemblingQuestion() {
+  const [here, navigate] = useLocation();
+  return (decision: Recorded) => {
+    if (location.pathname === here)
+      navigate(here, { replace: true, state: justRecorded(decision) });
+  };
+}
+
 /** Asks, as the chat does, whether a new decision replaces one that is like it. */
 export function Resembling() {
   const recorded = useHistoryState<{ recorded?: Recorded } | null>()?.recorded;

@@ -21,7 +21,7 @@ export function DocumentsScreen({ project }: { project: Project }) {
         </Button>
       }
     >
-      <Loaded query={useArtifacts(project.name)}>
+      <Loaded query={useArtifacts(project.project_id)}>
         {(artifacts) =>
           artifacts.length > 0 ? (
             <div className="list">

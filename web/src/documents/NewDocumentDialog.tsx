@@ -1,7 +1,6 @@
 import { useLocation } from "wouter";
-import { api, read } from "../api/client";
 import { type Artifact, type Project, useAbout } from "../api/queries";
-import { inSession, workingSession } from "../api/sessions";
+import { createDocument } from "../api/work";
 import { to } from "../shell/paths";
 import { Dialog } from "../ui/Dialog";
 import { Segments, Select, TextArea, TextField } from "../ui/fields";
@@ -35,17 +34,14 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
   const { values, field, set, dialog } = useSubmit(
     `document.${project.project_id}`,
     BLANK,
-    async ({ way, type, target, title, instructions, content }, key) => {
-      const session = sessionId ?? (await workingSession(project.name, "Documents", key));
+    ({ way, type, target, title, instructions, content }, key) => {
       const body = {
         artifact_type: type,
         publish_target: target,
         title: title.trim() || usualTitle(type),
         ...(way === "import" ? { content } : { instructions: instructions.trim() || null }),
       };
-      return read(
-        api.POST("/api/sessions/{session_id}/artifacts", { params: inSession(session, key), body }),
-      );
+      return createDocument({ ...project, session_id: sessionId }, body, key);
     },
     onClose,
     (artifact) => navigate(to.document(artifact)),

@@ -13,6 +13,7 @@ import { useSubmit } from "../ui/useSubmit";
 import { count } from "../ui/words";
 import type { Comments } from "./comments";
 import { StaleList } from "./DocumentNotices";
+import { useUnsavedEdits } from "./editing/unsaved";
 import { isStale } from "./labels";
 
 function review({ artifact_id, version }: Artifact, verdict: Schemas["Verdict"]) {
@@ -28,7 +29,8 @@ export function Verdicts({ artifact, comments, publishing }: Props & { publishin
   const approve = useAction(() => review(artifact, { action: "approve" }));
   const can = (move: Artifact["allowed"][number]) => artifact.allowed.includes(move);
   const unsent = comments.written.length;
-  const needsThought = isStale(artifact) || unsent > 0;
+  const unsavedEdits = useUnsavedEdits(artifact);
+  const asksFirst = () => isStale(artifact) || unsent > 0 || unsavedEdits();
   return (
     <div className="row">
       {can("edit") && (
@@ -49,7 +51,7 @@ export function Verdicts({ artifact, comments, publishing }: Props & { publishin
           kind="primary"
           icon={Check}
           busy={approve.isPending}
-          onClick={needsThought ? opener("approve") : () => approve.mutate()}
+          onClick={() => (asksFirst() ? opener("approve")() : approve.mutate())}
         >
           Approve
         </Button>
@@ -82,6 +84,24 @@ export function Verdicts({ artifact, comments, publishing }: Props & { publishin
           perform={() => review(artifact, { action: "approve" })}
           onClose={close}
         >
+          {unsavedEdits() && (
+            <Notice
+              tone="warning"
+              title="You have edits that are not saved"
+              actions={
+                unsavedEdits() === "here" && (
+                  <LinkButton small href={to.document(artifact, "edit")}>
+                    Back to my edits
+                  </LinkButton>
+                )
+              }
+            >
+              <p>
+                They are in the editor{unsavedEdits() === "elsewhere" && " of another tab"}. This
+                approves version {artifact.version}, without them.
+              </p>
+            </Notice>
+          )}
           {isStale(artifact) && (
             <Notice tone="warning" title="It rests on decisions that are no longer in force">
               <StaleList artifact={artifact} />

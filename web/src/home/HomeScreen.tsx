@@ -3,14 +3,13 @@ import { FileText, GitFork, Plus, RefreshCw } from "lucide-react";
 import { useLocation } from "wouter";
 import { useAbout, useRecentSessions } from "../api/queries";
 import { useAction } from "../api/useAction";
-import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { ModelNotice, SiteNotice } from "../shell/Setup";
 import { Button } from "../ui/Button";
 import { useDialog } from "../ui/useDialog";
+import { NewProjectDialog } from "./NewProjectDialog";
 import { SessionRow } from "./SessionRow";
 import { openSample } from "./sample";
-import { NewProjectDialog } from "./starting";
 
 const STEPS = [
   [GitFork, "Decide", "Talk a feature through. Each decision is recorded with its reason."],
@@ -32,7 +31,7 @@ export function HomeScreen() {
   const sessions = useRecentSessions().data?.slice(0, 5) ?? [];
   const dialog = useDialog<"project">();
   const sample = useAction((_, key) => openSample(key), {
-    done: (session) => navigate(to.session(session)),
+    done: (address) => navigate(address),
   });
   return (
     <Screen title="Home">

@@ -1,22 +1,29 @@
-import { Pencil } from "lucide-react";
+import { FilePlus2, GitFork, MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { api, read } from "../api/client";
 import { type Project, useArtifacts, useDecisions, useSessions } from "../api/queries";
+import { DecideDialog } from "../decisions/DecideDialog";
 import { DocumentRow } from "../documents/DocumentRow";
 import { isStale } from "../documents/labels";
+import { NewDocumentDialog } from "../documents/NewDocumentDialog";
+import { EraseProjectDialog } from "../erasing/EraseProjectDialog";
+import { OpenQuestions } from "../questions/OpenQuestions";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
+import { Button } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { Menu } from "../ui/Menu";
 import { RenameDialog } from "../ui/RenameDialog";
 import { useDialog } from "../ui/useDialog";
 import { SessionRow } from "./SessionRow";
+import { useNewSession } from "./useNewSession";
 
 export function ProjectScreen({ project }: { project: Project }) {
   const { project_id, name } = project;
-  const dialog = useDialog<"rename">();
-  const documents = useArtifacts(name).data;
-  const inForce = useDecisions(name).data?.filter((each) => each.status === "active");
+  const dialog = useDialog<"rename" | "erase" | "decide" | "document">();
+  const newSession = useNewSession();
+  const documents = useArtifacts(project_id).data;
+  const inForce = useDecisions(project_id).data?.filter((each) => each.status === "active");
   const waiting = (documents ?? []).filter(
     (each) => isStale(each) || each.allowed.some((move) => move === "reject" || move === "publish"),
   );
@@ -30,11 +37,30 @@ export function ProjectScreen({ project }: { project: Project }) {
       actions={
         <Menu
           label="Project actions"
-          items={[{ label: "Rename", icon: Pencil, run: dialog.opener("rename") }]}
+          items={[
+            { label: "Rename", icon: Pencil, run: dialog.opener("rename") },
+            { label: "Erase", icon: Trash2, run: dialog.opener("erase"), danger: true },
+          ]}
         />
       }
     >
       <div className="sections">
+        <div className="row">
+          <Button
+            kind="primary"
+            icon={MessageSquare}
+            busy={newSession.isPending}
+            onClick={() => newSession.mutate(project)}
+          >
+            Talk it through
+          </Button>
+          <Button icon={GitFork} onClick={dialog.opener("decide")}>
+            Record a decision
+          </Button>
+          <Button icon={FilePlus2} onClick={dialog.opener("document")}>
+            New document
+          </Button>
+        </div>
         <div className="tiles">
           <Link href={to.decisions(project)}>
             <b>{inForce?.length ?? "–"}</b> Decisions in force
@@ -56,9 +82,10 @@ export function ProjectScreen({ project }: { project: Project }) {
             </div>
           </section>
         )}
+        <OpenQuestions project={project} />
         <section>
           <h2>Sessions</h2>
-          <Loaded query={useSessions(name)}>
+          <Loaded query={useSessions(project_id)}>
             {(sessions) =>
               sessions.length === 0 ? (
                 <p className="muted">None yet.</p>
@@ -73,7 +100,10 @@ export function ProjectScreen({ project }: { project: Project }) {
           </Loaded>
         </section>
       </div>
-      {dialog.open && (
+      {dialog.open === "decide" && <DecideDialog project={project} onClose={dialog.close} />}
+      {dialog.open === "document" && <NewDocumentDialog project={project} onClose={dialog.close} />}
+      {dialog.open === "erase" && <EraseProjectDialog project={project} onClose={dialog.close} />}
+      {dialog.open === "rename" && (
         <RenameDialog
           id={project_id}
           title="Rename the project"

@@ -15,7 +15,8 @@ export function SessionRow({ session, showProject }: Props) {
         <span className="strong clamp">{session.title}</span>
         <small>
           {showProject && `${session.project} · `}
-          {count(session.turn_count, "message")} · <When at={session.updated_at} />
+          {session.turn_count > 0 && `${count(session.turn_count, "message")} · `}
+          <When at={session.updated_at} />
         </small>
       </span>
       {session.status !== "active" && <Badge>{humanised(session.status)}</Badge>}

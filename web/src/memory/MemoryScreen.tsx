@@ -18,7 +18,7 @@ import { ImportDialog } from "./ImportDialog";
 import { MemoryList } from "./MemoryList";
 import { Proposals } from "./Proposals";
 
-const SHELVES = [
+const TIERS = [
   ["all", "All"],
   ["L2", "Facts"],
   ["L3", "Episodes"],
@@ -26,15 +26,15 @@ const SHELVES = [
   ["L1", "Said"],
 ] as const;
 
-type Shelf = (typeof SHELVES)[number][0];
-type Within = { project: string; tier?: Exclude<Shelf, "all"> };
+type Tier = (typeof TIERS)[number][0];
+type Within = { project: string; tier?: Exclude<Tier, "all"> };
 
 export function MemoryScreen({ project }: { project: Project }) {
   const [typed, setTyped] = useState("");
-  const [shelf, setShelf] = useState<Shelf>("all");
+  const [tier, setTier] = useState<Tier>("all");
   const query = useSettled(typed.trim());
   const dialog = useDialog<"import">();
-  const within = { project: project.name, tier: shelf === "all" ? undefined : shelf };
+  const within = { project: project.name, tier: tier === "all" ? undefined : tier };
   return (
     <Screen
       title="Memory"
@@ -47,7 +47,7 @@ export function MemoryScreen({ project }: { project: Project }) {
     >
       <div className="stack">
         <SearchBox label="Search what was said and learned" value={typed} onChange={setTyped} />
-        <Segments label="Kind of memory" options={SHELVES} value={shelf} onChange={setShelf} />
+        <Segments label="Kind of memory" options={TIERS} value={tier} onChange={setTier} />
         <Progress />
         {!query && <Proposals project={project} />}
         {query ? <Found query={query} {...within} /> : <Learned {...within} />}

@@ -1,15 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
-import { useLocation } from "wouter";
 import { api, once, read, readAll, type Schemas } from "../api/client";
 import type { Project } from "../api/queries";
 import { useAction } from "../api/useAction";
-import { justRecorded, Resembling } from "../decisions/Resembling";
+import { Resembling, useResemblingQuestion } from "../decisions/Resembling";
 import { Button } from "../ui/Button";
 import { toast } from "../ui/toasts";
 
 /** What a model took for a decision in imported text. It counts only once the PM says so. */
-export function Proposals({ project: { name: project } }: { project: Project }) {
+export function Proposals({ project: { project_id: project } }: { project: Project }) {
   const proposals = useQuery({
     queryKey: ["memory", "proposals", project],
     queryFn: () =>
@@ -26,7 +25,7 @@ export function Proposals({ project: { name: project } }: { project: Project }) 
 }
 
 function Proposal({ proposal }: { proposal: Schemas["Proposal"] }) {
-  const [here, navigate] = useLocation();
+  const askIfItReplaces = useResemblingQuestion();
   const path = { proposal_id: proposal.proposal_id };
   const confirm = useAction(
     (_, key) =>
@@ -39,8 +38,7 @@ function Proposal({ proposal }: { proposal: Schemas["Proposal"] }) {
     {
       done(decision) {
         toast(`Recorded as ${decision.ref}.`);
-        if (location.pathname === here)
-          navigate(here, { replace: true, state: justRecorded(decision) });
+        askIfItReplaces(decision);
       },
     },
   );

@@ -21,7 +21,7 @@ export function Preferences() {
   const add = useAction(
     (value: string, key) =>
       read(api.POST("/api/preferences", { body: { value }, params: { header: once(key) } })),
-    { showsError: true, done: () => setTyped(null) },
+    { showsError: true, draft: "preference", done: () => setTyped(null) },
   );
   return (
     <section className="stack">

@@ -13,7 +13,8 @@ import {
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { type Project, useProjects, useRecentSessions } from "../api/queries";
-import { NewProjectDialog, useNewSession } from "../home/starting";
+import { NewProjectDialog } from "../home/NewProjectDialog";
+import { useNewSession } from "../home/useNewSession";
 import { Button, IconButton } from "../ui/Button";
 import { Logo } from "../ui/Logo";
 import { Panel } from "../ui/Panel";
@@ -54,7 +55,10 @@ export function Sidebar({ current }: { current?: Project }) {
   const sessions = useRecentSessions().data?.slice(0, RECENT_SESSIONS) ?? [];
   const newSession = useNewSession();
   const dialog = useDialog<"project">();
-  const project = current?.name ?? sessions[0]?.project;
+  const project =
+    current ??
+    projects.find((each) => each.project_id === sessions[0]?.project_id) ??
+    projects.at(-1);
   return (
     <Panel name="sidebar" open={sidebarOpen.useValue()} onClose={() => sidebarOpen.set(false)}>
       <nav aria-label="Workspace">
@@ -65,7 +69,7 @@ export function Sidebar({ current }: { current?: Project }) {
         <Button
           icon={SquarePen}
           busy={newSession.isPending}
-          title={project && `In ${project}`}
+          title={project && `In ${project.name}`}
           onClick={project ? () => newSession.mutate(project) : dialog.opener("project")}
         >
           New session

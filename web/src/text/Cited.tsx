@@ -18,7 +18,7 @@ export function useSuccessor(ref: string) {
 
 /** Lets the text inside it link `D-7` to that decision of the project. */
 export function Citations({ project, children }: { project: Project; children: ReactNode }) {
-  const { data } = useDecisions(project.name);
+  const { data } = useDecisions(project.project_id);
   const byRef = useMemo(() => new Map(data?.map((each) => [each.ref, each])), [data]);
   return <ByRef value={byRef}>{children}</ByRef>;
 }

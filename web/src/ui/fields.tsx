@@ -83,6 +83,36 @@ export function Segments<T extends string>(props: { label: string } & Choices<T>
   );
 }
 
+type RadiosProps<T> = Bound<T> & {
+  label: string;
+  options: readonly (readonly [value: T, name: string, hint: string])[];
+};
+
+/** A few choices, each with a line that explains it. */
+export function Radios<T extends string>({ label, options, value, onChange }: RadiosProps<T>) {
+  const name = useId();
+  return (
+    <div className="radios" role="radiogroup" aria-label={label}>
+      {options.map(([each, text, hint]) => (
+        <label key={each} className="check">
+          <input
+            type="radio"
+            name={name}
+            aria-label={text}
+            aria-describedby={`${name}-${each}`}
+            checked={each === value}
+            onChange={() => onChange(each)}
+          />
+          <span>
+            {text}
+            <small id={`${name}-${each}`}>{hint}</small>
+          </span>
+        </label>
+      ))}
+    </div>
+  );
+}
+
 type CheckProps = Bound<boolean> & { label: ReactNode; hint?: ReactNode; disabled?: boolean };
 
 export function Check({ label, hint, value, onChange, disabled }: CheckProps) {

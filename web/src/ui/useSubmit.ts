@@ -12,6 +12,7 @@ export function useSubmit<Values extends object, Result>(
   const form = useForm(name, initial);
   const action = useAction(perform, {
     showsError: true,
+    draft: name,
     done(result) {
       form.clear();
       onClose();

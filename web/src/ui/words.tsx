@@ -11,6 +11,12 @@ export const humanised = (name: string) =>
 
 export const dayOf = (at: string) => day.format(new Date(at));
 
+/** The day where the PM is, as a date field holds it. */
+export const isoDay = (at: Date) =>
+  new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+
+export const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
+
 function since(at: Date): string {
   const minutes = Math.floor((Date.now() - at.getTime()) / 60_000);
   if (minutes < -5 || minutes >= 24 * 60) return day.format(at);

@@ -14,17 +14,14 @@ import { Failure, Notice } from "../../ui/Notice";
 import { useDialog } from "../../ui/useDialog";
 import { VersionDiff } from "../Diff";
 import { MarkdownInput } from "./MarkdownInput";
-
-type Text = { title: string; content: string; version: number };
-
-const unixLines = (text: string) => text.replace(/\r\n?/g, "\n");
+import { differs, draftName, type Text, unixLines } from "./unsaved";
 
 export default function Editor({ artifact }: { artifact: Artifact }) {
   const [, navigate] = useLocation();
   const { artifact_id, title, content, version } = artifact;
   // The text that was opened, which a version that arrives meanwhile must not replace.
   const [opened] = useState<Text>({ title, content, version });
-  const { values: mine, field, set, clear } = useForm(`edit.${artifact_id}`, opened);
+  const { values: mine, field, set, clear } = useForm(draftName(artifact), opened);
   const dialog = useDialog<"discard">();
 
   async function leave() {
@@ -36,7 +33,7 @@ export default function Editor({ artifact }: { artifact: Artifact }) {
       read(api.PUT("/api/artifacts/{artifact_id}", { ...ofArtifact(artifact_id), body })),
     { showsError: true, done: leave },
   );
-  const touched = mine.title !== title || unixLines(mine.content) !== unixLines(content);
+  const touched = differs(mine, artifact);
   const overtaken = mine.version !== version && touched && !save.isPending;
 
   return (

@@ -1,0 +1,70 @@
+/** Decisions, questions and documents are the project's, whether or not a chat made them. */
+import { api, once, read, type Schemas } from "./client";
+import { inSession } from "./sessions";
+
+/** Where the PM is: a project, or one of their sessions in it. */
+export type Place = { project_id: string; session_id?: string };
+
+const keyed = (key: string) => ({ header: once(key) });
+
+export const recordDecision = (
+  { project_id: project, session_id }: Place,
+  body: Schemas["NewDecision"],
+  key: string,
+) =>
+  read(
+    session_id
+      ? api.POST("/api/sessions/{session_id}/decisions", {
+          params: inSession(session_id, key),
+          body,
+        })
+      : api.POST("/api/decisions", { params: keyed(key), body: { ...body, project } }),
+  );
+
+export const createDocument = (
+  { project_id: project, session_id }: Place,
+  body: Schemas["NewArtifact"],
+  key: string,
+) =>
+  read(
+    session_id
+      ? api.POST("/api/sessions/{session_id}/artifacts", {
+          params: inSession(session_id, key),
+          body,
+        })
+      : api.POST("/api/artifacts", { params: keyed(key), body: { ...body, project } }),
+  );
+
+export const askQuestion = (
+  { project_id: project, session_id }: Place,
+  text: string,
+  key: string,
+) =>
+  read(
+    session_id
+      ? api.POST("/api/sessions/{session_id}/questions", {
+          params: inSession(session_id, key),
+          body: { text },
+        })
+      : api.POST("/api/questions", { params: keyed(key), body: { text, project } }),
+  );
+
+export const resolveQuestion = (
+  { session_id }: Place,
+  question_id: string,
+  answer: string | null,
+) =>
+  read(
+    session_id
+      ? api.POST("/api/sessions/{session_id}/questions/{question_id}/resolve", {
+          params: { path: { session_id, question_id } },
+          body: { answer },
+        })
+      : api.POST("/api/questions/{question_id}/resolve", {
+          params: { path: { question_id } },
+          body: { answer },
+        }),
+  );
+
+export const createProject = (name: string, key: string) =>
+  read(api.POST("/api/projects", { params: keyed(key), body: { name } }));

@@ -1,0 +1,80 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, read, type Schemas } from "../api/client";
+import { type Decision, ofDecision } from "../api/queries";
+import { Cited } from "../text/Cited";
+import { Loaded } from "../ui/Loaded";
+import { dayOf, When } from "../ui/words";
+import { summaryOf } from "./labels";
+
+type Step = Schemas["LogItem"] & { of: Decision; reworded: boolean };
+
+const ACTIONS: Record<Step["action"], string> = {
+  recorded: "recorded",
+  replaced: "replaced",
+  amended: "reworded",
+  retracted: "retracted",
+  undone: "undone",
+  restored: "put back in force",
+};
+
+async function stepsOf(of: Decision): Promise<Step[]> {
+  const { items } = await read(
+    api.GET("/api/decisions/{decision_id}/log", ofDecision(of.decision_id)),
+  );
+  return items.map((step, at) => ({
+    ...step,
+    of,
+    reworded: step.summary !== items[at - 1]?.summary,
+  }));
+}
+
+/** Every step of the decision, and of those that came before and after it, oldest first. */
+async function readSteps(decisionId: string) {
+  const chain = await read(api.GET("/api/decisions/{decision_id}/history", ofDecision(decisionId)));
+  const steps = await Promise.all(chain.items.map(stepsOf));
+  return steps.flat().toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+export function DecisionHistory({ decision: { decision_id } }: { decision: Decision }) {
+  const steps = useQuery({
+    queryKey: ["history", decision_id],
+    queryFn: () => readSteps(decision_id),
+  });
+  return (
+    <section aria-label="History">
+      <h3>History</h3>
+      <Loaded query={steps}>
+        {(all) => (
+          <ol className="history">
+            {all.map((step, at) => (
+              <li key={at} className={step.of.decision_id === decision_id ? "own" : undefined}>
+                <StepText step={step} />
+              </li>
+            ))}
+          </ol>
+        )}
+      </Loaded>
+    </section>
+  );
+}
+
+function StepText({ step }: { step: Step }) {
+  const { of, action, at, reasoning, reworded, replaced_by } = step;
+  const what =
+    action === "amended" && !reworded
+      ? `${reasoning ? "given a new" : "left with no"} reason`
+      : ACTIONS[action];
+  const backdated = action === "recorded" && dayOf(of.decided_at) !== dayOf(at);
+  return (
+    <>
+      <p className="muted">
+        <Cited text={`${of.ref} ${what}${replaced_by ? ` by ${replaced_by.ref}` : ""}`} /> ·{" "}
+        <When at={at} />
+        {backdated && ` · decided on ${dayOf(of.decided_at)}`}
+      </p>
+      {reworded && <p className="typed">{summaryOf(step)}</p>}
+      {/* A replacement's reason is its successor's, which is listed with that one. */}
+      {reasoning && !replaced_by && <p className="muted typed">Why: {reasoning}</p>}
+    </>
+  );
+}

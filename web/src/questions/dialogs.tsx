@@ -1,0 +1,47 @@
+import type { Schemas } from "../api/client";
+import { askQuestion, type Place, recordDecision, resolveQuestion } from "../api/work";
+import { Dialog } from "../ui/Dialog";
+import { Check, TextArea } from "../ui/fields";
+import { useSubmit } from "../ui/useSubmit";
+
+type Props = { place: Place; onClose: () => void };
+
+export function AskDialog({ place, onClose }: Props) {
+  const form = useSubmit(
+    `question.${place.project_id}`,
+    { text: "" },
+    ({ text }, key) => askQuestion(place, text, key),
+    onClose,
+  );
+  return (
+    <Dialog title="Open a question" submit="Open question" {...form.dialog}>
+      <TextArea label="What is still open?" required {...form.field("text")} />
+    </Dialog>
+  );
+}
+
+export function ResolveDialog({
+  place,
+  question,
+  onClose,
+}: Props & { question: Schemas["Question"] }) {
+  const form = useSubmit(
+    `answer.${question.question_id}`,
+    { answer: "", decides: false, reasoning: "" },
+    async ({ answer, decides, reasoning }, key) => {
+      // First, since only this request can be repeated if the other one fails.
+      if (decides) await recordDecision(place, { summary: answer, reasoning }, key);
+      await resolveQuestion(place, question.question_id, answer.trim() || null);
+    },
+    onClose,
+  );
+  const { decides } = form.values;
+  return (
+    <Dialog title={`Resolve ${question.ref}`} submit="Resolve" {...form.dialog}>
+      <p className="typed">{question.text}</p>
+      <TextArea label="Answer" optional={!decides} required={decides} {...form.field("answer")} />
+      <Check label="Record the answer as a decision" {...form.field("decides")} />
+      {decides && <TextArea label="Why?" optional {...form.field("reasoning")} />}
+    </Dialog>
+  );
+}
