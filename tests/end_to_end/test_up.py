@@ -90,7 +90,7 @@ def test_chat_does_the_main_job_in_a_terminal(server):
         assert words in result.stdout
     assert "\x1b" not in result.stdout
     pm = server.pm("pm-c")
-    assert "Mention nights" in read(pm.items("/api/artifacts")[0]["external_url"])
+    assert "Mention nights" not in read(pm.items("/api/artifacts")[0]["external_url"])
     assert pm.items("/api/decisions")[1]["summary"] == "Quiet hours start at ten"
 
 

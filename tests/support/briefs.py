@@ -3,11 +3,20 @@
 from datetime import UTC, datetime
 from uuid import UUID
 
+from whyledger.agents.children.writers.writer import write
 from whyledger.artifacts.basis import DecisionState
 from whyledger.artifacts.ties import Earlier, Ties, WriterRun
-from whyledger.delegation.briefs import Change, DecisionBrief, Replaced, Revision, WritingBrief
+from whyledger.delegation.briefs import (
+    Change,
+    DecisionBrief,
+    Replaced,
+    Revision,
+    Source,
+    WritingBrief,
+)
 from whyledger.documents.outline import outline
 from whyledger.publishing.items import render
+from whyledger.settings import Settings
 
 
 def decision(number, summary, reasoning=None, kind="decision", **fields):
@@ -44,6 +53,16 @@ def revising(content, kind="prd", decisions=BEFORE, written=None, **fields):
     ours = {line.strip() for line in (content if written is None else written).splitlines()}
     typed = [line.strip() for line in content.splitlines() if line.strip() not in ours]
     return brief(kind, decisions, revision=Revision(content=content, typed_lines=typed, **fields))
+
+
+def written(request):
+    return write(Settings(), request).content
+
+
+def stories_from(prd, **fields):
+    return written(
+        brief("user_stories", sources=[Source(title="", text=prd, kind="prd")], **fields)
+    )
 
 
 def issues(content):

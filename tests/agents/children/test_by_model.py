@@ -6,8 +6,10 @@ from tests.support.briefs import AFTER, REPLACED, brief, decision, issues, rests
 from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, shaped
 from whyledger.agents.children.apps import child_app
 from whyledger.agents.children.writers.writer import write
-from whyledger.delegation.briefs import WRITE_BACKLOG, InlineComment, Source
+from whyledger.delegation.briefs import WRITE_BACKLOG, Change, InlineComment, Source
 from whyledger.delegation.client import Children, over_http
+from whyledger.documents.marks import unfinished
+from whyledger.documents.sections import Document
 from whyledger.errors import ModelFailed
 from whyledger.local.loopback import serve
 
@@ -173,9 +175,51 @@ def test_a_refresh_never_loses_the_pms_line_or_hides_an_old_citation(model):
     model.script = edits(("replace", 4, "Everyone."))
 
     request = revising(edited, decisions=AFTER, written=draft, changes=[REPLACED])
-    revised = write(model.settings(), request).content
+    writing = write(model.settings(), request)
+    revised = writing.content
 
     assert "own line as it is: Contractors too." in model.requests[1].prompt
     assert "## Users\n\nEveryone." in revised
-    assert "removed your line: “Contractors too.”" in revised
+    assert "removed your line: “Contractors too.”" in writing.change_summary
+    assert "Contractors" not in revised
     assert "None (D-2).\n[Changed: D-2 was replaced by D-5" in revised
+
+
+MAIL = "As a user, I want no mail so that I have peace"
+DIGEST = "As a user, I want a digest so that I have peace"
+PUSHED = "As a user, I want a push so that I know"
+
+
+@pytest.mark.parametrize(
+    ("backlog", "line"),
+    [
+        ("# Alerts\n\n{}{}\nNotes follow.\n", "- US-{}: {}\n"),
+        ("# Alerts\n\n- Epic: Reach\n{}{}\nNotes follow.\n", "    - US-{}: {}\n"),
+        ("# Alerts\n\n| ID | Story |\n|--|--|\n{}{}\nNotes follow.\n", "| US-{} | {} |\n"),
+    ],
+    ids=["items", "nested items", "rows"],
+)
+@pytest.mark.parametrize("action", ["replace", "insert_after", "delete"])
+def test_a_story_that_is_a_list_item_or_a_row_is_edited_alone(model, backlog, line, action):
+    first, second = line.format(1, PUSHED), line.format(2, MAIL)
+    new = line.format(2 if action == "replace" else 3, DIGEST)
+    content = backlog.format(first, second)
+    sections = Document.read(content, backlog=True).sections
+    at = next(at for at, each in enumerate(sections, 1) if "US-2" in each.body)
+    model.script = edits((action, at, new.strip()))
+
+    revised = write(model.settings(), revising(content, "user_stories", feedback="Digest")).content
+
+    after = {"replace": new, "insert_after": second + new, "delete": ""}[action]
+    assert revised == backlog.format(first, after)
+    assert 'next_story_id="US-3"' in model.requests[0].prompt
+
+
+def test_the_model_is_told_of_an_amendment_and_what_it_leaves_behind_is_marked(model):
+    content = "# Logs\n\nLogs are kept 30 days (D-1).\n\n## Purge\n\nIt runs nightly (D-1).\n"
+    change = Change(ref="D-1", summary="Keep logs for 30 days", replaced_by="D-1")
+    model.script = edits()
+    request = revising(content, decisions=[decision(1, "Keep logs for 14 days")], changes=[change])
+    (mark,) = unfinished(write(model.settings(), request).content)
+    assert 'now="amended"' in model.requests[0].prompt
+    assert (mark.sentence.line, mark.wording) == (3, "Keep logs for 14 days")

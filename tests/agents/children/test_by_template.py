@@ -20,6 +20,8 @@ from tests.support.briefs import (
     issues,
     rests_on,
     revising,
+    stories_from,
+    written,
 )
 from whyledger.agents.children.writers.writer import write
 from whyledger.delegation.briefs import InlineComment, Source, typed_lines
@@ -31,16 +33,6 @@ from whyledger.settings import Settings
 
 NO_MODEL = Settings()
 NO_CRITERIA = "[Gap: how a tester can tell that this is done.]"
-
-
-def written(request):
-    return write(NO_MODEL, request).content
-
-
-def stories_from(prd, **fields):
-    return written(
-        brief("user_stories", sources=[Source(title="", text=prd, kind="prd")], **fields)
-    )
 
 
 def section(content, title):
@@ -98,16 +90,17 @@ def test_requirements_are_read_as_people_write_them(save):
     stories = [each for each in issues(stories_from(save(prd))) if each.kind == "story"]
     assert [(each.title.rstrip("."), each.criteria) for each in stories] == [
         ("Mute an alert", ["It stays muted", "It can be undone"]),
-        ("As an admin, I want a log so that I can audit", [NO_CRITERIA]),
-        ("Pause at night", ["Pause at night"]),
+        ("Log (admin)", [NO_CRITERIA]),
         ("Export history", ["As CSV."]),
+        ("Pause at night", ["Pause at night"]),
     ]
-    assert stories[2].epic == "Quiet hours"
+    assert stories[3].epic == "Quiet hours"
 
 
 def test_a_prds_changed_mark_stays_in_the_story_and_out_of_its_title():
     mark = "[Changed: D-2 was retracted. Check this text.]"
-    story = issues(stories_from(f"## Requirements\n\n- Never mail anyone\n  {mark}\n"))[1]
+    prd = f"## Requirements\n\n- Never mail anyone\n  {mark}\n"
+    story = issues(stories_from(prd, decisions=[PUSH]))[1]
     assert (story.title, mark in story.criteria[0]) == ("Never mail anyone", True)
 
 
@@ -227,39 +220,42 @@ def test_an_entry_that_the_pm_deleted_stays_deleted():
     assert written(revising(edited, written=PRD)) == edited
 
 
-def test_feedback_and_comments_are_listed_before_the_decisions():
-    comments = [InlineComment(line=1, comment="Rename"), InlineComment(line=999, comment="End?")]
-    revised = written(revising(PRD, feedback="Add metrics", inline_comments=comments))
-    notes = section(revised, "To work in by hand")
-    assert "“Add metrics”\n- Comment on “Alerts”: “Rename”\n- Comment on line 999" in notes
-    assert revised.replace(notes, "") == PRD
-    assert revised.endswith(section(PRD, "Decisions"))
+@pytest.mark.parametrize(("kind", "content"), [("prd", PRD), ("user_stories", STORIES)])
+def test_feedback_and_comments_stay_out_of_the_text_and_its_summary(kind, content):
+    comments = [InlineComment(line=1, comment="Legal is slow")]
+    request = revising(content, kind, feedback="Sales is wrong", inline_comments=comments)
+    writing = write(NO_MODEL, request)
+    assert writing.content == content
+    assert writing.change_summary == (
+        "The text is unchanged. No model is set, so the feedback is left for you to work in."
+    )
 
 
-FEEDBACK = "### US-9: Extra\nAs a user, I want a story so that it is false.\n- one"
+@pytest.mark.parametrize("kind", ["prd", "technical_spec", "epic", "general", "user_stories"])
+def test_nothing_private_is_copied_into_a_draft(kind):
+    private = "## Requirements\n\n- Secret"
+    sources = [
+        Source(title="Secret", text=private, kind=k) for k in ("finding", "memory", "feedback")
+    ]
+    request = brief(
+        kind,
+        sources=sources,
+        intent="Secret",
+        instructions="Secret",
+        preferences=["Secret"],
+        shared_context={"Secret": "Secret"},
+    )
+    assert "Secret" not in write(NO_MODEL, request).model_dump_json()
 
 
-@pytest.mark.parametrize(
-    "backlog",
-    [
-        STORIES,
-        "- As a user, I want a so that b.\n- As an admin, I want c so that d.",
-        "# US-1: One\n\nAs a user, I want a so that b.\n\n# US-2: Two\n\nAs a user, I want c.\n",
-        "## Mute\n\nAs a user, I want a so that b.\n\n## Log\n\nAs a user, I want c so that d.\n",
-    ],
-)
-def test_feedback_makes_no_story_and_changes_none(backlog):
-    assert issues(written(revising(backlog, "user_stories", feedback=FEEDBACK))) == issues(backlog)
-
-
-def test_feedback_changes_no_story_in_the_outside_documents(test_data):
-    cases = json.loads((test_data / "story-documents.json").read_text())
-    cases = cases if isinstance(cases, list) else cases["cases"]
-    backlogs = [case["markdown"] for case in cases if (case["expected"] or {}).get("stories")]
-    assert backlogs
-    for backlog in backlogs:
-        revised = written(revising(backlog, "user_stories", feedback=FEEDBACK))
-        assert issues(revised) == issues(backlog)
+def test_findings_and_the_intent_go_where_a_template_asks_for_them():
+    fields = {
+        "sources": [Source(title="", text="Rivals text", kind="finding")],
+        "intent": "Be quick",
+    }
+    assert "- Rivals text" in section(written(brief("research_summary", **fields)), "Findings")
+    own = written(brief(template="{{intent}}\n\n## Findings\n", **fields))
+    assert "Be quick\n\n## Findings\n\n- Rivals text" in own
 
 
 MARKUP = st.lists(

@@ -68,11 +68,10 @@ def test_what_a_refresh_could_only_mark_is_warned_of_before_and_at_publishing(pm
     prd = pm.prd("## Scope\n\nWe send nothing but push (D-1).\n")
     pm.decide(pm.session_id, "Email too", supersedes=decision["decision_id"])
     prd = pm.approve(pm.act(prd, "refresh", action="revise"))
-    marked, listed = pm.preview(prd)["warnings"]
+    (marked,) = pm.preview(prd)["warnings"]
     assert (prd["stale"], marked.startswith("Line 4: text marked")) == ([], True)
-    assert "To work in by hand" in listed
     pm.publish(prd)
-    assert any(marked in text and listed in text for text in pm.notices())
+    assert any(marked in text for text in pm.notices())
 
 
 def test_with_no_site_publishing_goes_to_the_sandbox_and_says_so(stack):

@@ -30,12 +30,13 @@ class DecisionBrief(BaseModel):
 
 
 class Change(BaseModel):
-    """A decision that the text rests on and that is no longer in force."""
+    """A decision that the text rests on, and that was replaced, retracted or amended."""
 
     ref: str
     summary: str
+    """As it was worded when the text was written."""
     replaced_by: str | None = None
-    """The reference of the decision now in force in its place; None if it was retracted."""
+    """The decision now in force in its place: `ref` itself if amended, None if retracted."""
     sections: list[str] = []
 
 

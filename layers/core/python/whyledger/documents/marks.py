@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import Literal
 
@@ -16,7 +17,7 @@ from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.tree import Heading, plain_text
 from whyledger.documents.prose import CITATION, REF, lines_of, mentioned, plain, recited
-from whyledger.documents.statements import Passage, Statement, passages, without_code
+from whyledger.documents.statements import Passage, Statement, blanked, passages, without_code
 from whyledger.errors import Invalid, NotFound
 
 Way = Literal["rewrite", "use_new", "keep", "remove"]
@@ -63,6 +64,8 @@ class Mark:
     """The decision in its place: `ref` itself after an amendment, None after a retraction."""
     wording: str | None = None
     """What that decision says, as plain text."""
+    quote: str | None = None
+    """The first words of its sentence, where that has neighbours."""
     sentence: Sentence | None = None
     """None for feedback, and for a mark whose sentence the PM has since reworded or deleted."""
 
@@ -186,13 +189,14 @@ def _changed(content: str) -> Iterator[tuple[Mark, Passage | None, Statement | N
     ends = _line_ends(content)
     worded = [each for each in passages(content, places) if each.statements]
     beginnings = [each.statements[0].start for each in worded]
+    bare, quotes = blanked(content, places), cache(partial(_quotes, content))
     for start, end in places:
         mark = _read(content[start:end], bisect_right(ends, start) + 1, start)
         above = bisect_right(beginnings, start)
         passage = worded[above - 1] if above else None
-        if passage and not _NOTHING.fullmatch(_MARK.sub("", content[passage.end : start])):
+        if passage and not _NOTHING.fullmatch(bare, min(passage.end, start), start):
             passage = None  # something else stands between them
-        statement = _marked(content, passage, mark) if passage else None
+        statement = _marked(quotes(passage), passage, mark) if passage else None
         if statement:
             first, last = statement.words
             line = bisect_right(ends, first) + 1
@@ -202,7 +206,8 @@ def _changed(content: str) -> Iterator[tuple[Mark, Passage | None, Statement | N
 
 def _read(text: str, line: int, start: int) -> Mark:
     ref, *_ = references.find("D", text)
-    mark = Mark("changed", line, start, start + len(text), text, ref)
+    quote = found[1] if (found := _QUOTE.search(text.removesuffix("]"))) else None
+    mark = Mark("changed", line, start, start + len(text), text, ref, quote=quote)
     if not (fate := _FATE.search(text.removesuffix("]"))):
         return mark
     wording = " ".join(unit.text for unit in units(parse(fate["wording"]).blocks))
@@ -210,23 +215,29 @@ def _read(text: str, line: int, start: int) -> Mark:
     return replace(mark, replaced_by=now, wording=wording)
 
 
-def _marked(content: str, passage: Passage, mark: Mark) -> Statement | None:
+def _quotes(content: str, passage: Passage) -> list[tuple[Statement, str, set[str]]]:
+    """Each statement, with how a mark would quote it and the decisions that it names."""
+    texts = ((each, content[each.start : each.end]) for each in passage.statements)
+    return [(each, _quote(text), mentioned(text)) for each, text in texts]
+
+
+def _marked(
+    quotes: list[tuple[Statement, str, set[str]]], passage: Passage, mark: Mark
+) -> Statement | None:
     """The statement that the mark quotes, or else the one that cites, or else all above it."""
-    above = [each for each in passage.statements if each.end <= mark.start]
-    quote = _QUOTE.search(mark.text.removesuffix("]"))
-    texts = {each: content[each.start : each.end] for each in reversed(above)}
-    quoted = [each for each in texts if quote and _quote(texts[each]) == quote[1]]
-    citing = [each for each in quoted or texts if mark.ref in mentioned(texts[each])]
-    if citing or quoted:
-        return (citing or quoted)[0]
-    if quote or not above or passage.kind == "table":
+    quotes = [each for each in quotes if each[0].end <= mark.start]
+    quoted = [each for each in quotes if each[1] == mark.quote]
+    if found := [each for each in quoted or quotes if mark.ref in each[2]] or quoted:
+        return found[-1][0]
+    above = [each[0] for each in quotes]
+    if mark.quote or not above or passage.kind == "table":
         return None
     return Statement(above[0].start, above[-1].end, (above[0].words[0], above[-1].words[1]))
 
 
 def _quote(markdown: str) -> str:
-    """Its first words, with nothing that Markdown or a mark would read."""
-    words = re.sub(rf"{REF}|[\\`*_\[\]|<>~&“”#]|://", " ", CITATION.sub("", markdown))
+    """Its first words, with nothing that Markdown, a mark or a backlog would read."""
+    words = re.sub(rf"{REF}|[\\`*_\[\]()|<>~&“”#–—]|:(?!\d)| - ", " ", CITATION.sub("", markdown))
     words = " ".join(words.split()).rstrip(".")
     return words[:_QUOTED_CHARS] + "…" * (len(words) > _QUOTED_CHARS)
 

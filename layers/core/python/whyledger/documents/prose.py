@@ -41,8 +41,10 @@ def as_line(markdown: str) -> str:
 def plain(text: str) -> str:
     """One line that shows as `text` and cites nothing."""
     # A reason such as "D-2 was too slow" must not make the document rest on D-2.
-    words = as_line(escaped(" ".join(text.split()))).split(" ")
-    return " ".join(re.sub(REF, _uncited, word) if mentioned(word) else word for word in words)
+    line = as_line(escaped(" ".join(text.split())))
+    for ref in mentioned(line):
+        line = _retied(line, ref, None)
+    return line
 
 
 def sentence(text: str) -> str:
@@ -78,15 +80,15 @@ def recited(text: str, old: str, new: str | None) -> str:
         kept = dict.fromkeys(filter(None, (new if ref == old else ref for ref in refs)))
         return f"{found[0].partition('(')[0]}({', '.join(kept)})" if kept else ""
 
-    def word(found: re.Match[str]) -> str:
-        return re.sub(REF, alone, found[0]) if old in mentioned(found[0]) else found[0]
-
-    def alone(found: re.Match[str]) -> str:
-        return (new or _uncited(found)) if old in mentioned(found[0]) else found[0]
-
-    return text if old == new else re.sub(r"\S+", word, CITATION.sub(bracket, text))
+    return text if old == new else _retied(CITATION.sub(bracket, text), old, new)
 
 
-def _uncited(found: re.Match[str]) -> str:
-    """A minus sign looks like the hyphen, and makes no reference."""
-    return f"{found[0][0]}\N{MINUS SIGN}{found[0][2:]}"
+def _retied(text: str, old: str, new: str | None) -> str:
+    """With no `new`, the hyphen becomes a minus sign, which looks alike and makes no reference."""
+
+    def reference(found: re.Match[str]) -> str:
+        uncited = f"{found[0][0]}\N{MINUS SIGN}{found[0][2:]}"
+        return (new or uncited) if old in mentioned(found[0]) else found[0]
+
+    words = re.split(r"(\s+)", text)
+    return "".join(re.sub(REF, reference, w) if old in mentioned(w) else w for w in words)

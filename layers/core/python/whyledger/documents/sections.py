@@ -4,37 +4,31 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from whyledger.documents.backlog.spans import Located, Shape, spans
+from whyledger.documents.markdown.flat import Unit, units
+from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.tree import Heading
+from whyledger.documents.prose import lines_of, newline_of
 
-from whyledger.documents.marks import FEEDBACK_HEADING as NOTES
-
-_BLOCKS = MarkdownIt("js-default").disable("inline")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_STORY = re.compile(r"\W*(?:(?!epic)[a-z]+-\d+|(?:user )?story\b)", re.IGNORECASE)
-_EPIC = re.compile(r"\W*epic\b", re.IGNORECASE)
-_CLOSING = re.compile(r"[\s*_#]*decisions[\s*_:#]*", re.IGNORECASE)
-
-
-def lines_of(text: str) -> list[str]:
-    """Lines with their endings, counted as Markdown counts them."""
-    return _LINE.findall(text)
-
-
-def blocks(text: str) -> list[Token]:
-    return _BLOCKS.parse(text.removeprefix("\ufeff"))
+_CLOSING = re.compile(r"[\d. ]*decisions ?:?", re.IGNORECASE)
+_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
 
 
 @dataclass
 class Section:
+    """What stands under a heading or, in a backlog, an epic, a story or the text between them."""
+
     title: str
     level: int
+    """Of its heading; 0 with none."""
     body: str
-    """From the heading up to the list of decisions."""
+    """From its first line up to the list of decisions."""
     closing: str = ""
     """The list of decisions with its label or heading, and anything after it."""
-    old_body: str = ""
-    """The body before this revision."""
+    issue: Located | None = None
+    shape: Shape = "text"
+    is_main: bool = False
+    """It is the issue's own text, and not a summary of it somewhere else."""
 
     @property
     def text(self) -> str:
@@ -42,14 +36,15 @@ class Section:
 
     @property
     def is_story(self) -> bool:
-        return bool(_STORY.match(self.title))
+        return self.issue is not None and self.issue.kind == "story"
 
     @property
-    def is_issue(self) -> bool:
-        return self.is_story or bool(_EPIC.match(self.title))
+    def bullet(self) -> str:
+        """The indentation and marker of the list item that it begins with, if it does."""
+        return found[0] if (found := _ITEM.match(self.text)) else ""
 
     def is_named(self, name: str) -> bool:
-        return self.title.strip("0123456789.:*_ ").casefold() == name.casefold()
+        return not self.issue and self.title.strip("0123456789.: ").casefold() == name.casefold()
 
 
 @dataclass
@@ -59,21 +54,17 @@ class Document:
     backlog: bool
     sections: list[Section] = field(default_factory=list)
     newline: str = "\n"
-    mark: str = ""
+    bom: str = ""
     """A byte-order mark, which stays first whatever happens to the first section."""
 
     @classmethod
     def read(cls, text: str, *, backlog: bool) -> "Document":
-        ending = re.search(r"\r\n?|\n", text)
-        mark = "\ufeff" if text.startswith("\ufeff") else ""
-        sections = split(text.removeprefix(mark), backlog=backlog)
-        for section in sections:
-            section.old_body = section.body
-        return cls(backlog, sections, ending[0] if ending else "\n", mark)
+        bom = "\ufeff" if text.startswith("\ufeff") else ""
+        return cls(backlog, split(text.removeprefix(bom), backlog=backlog), newline_of(text), bom)
 
     @property
     def text(self) -> str:
-        return self.mark + "".join(section.text for section in self.sections)
+        return self.bom + "".join(section.text for section in self.sections)
 
     def named(self, name: str) -> Section | None:
         return next((each for each in reversed(self.sections) if each.is_named(name)), None)
@@ -83,28 +74,33 @@ class Document:
 
     def in_place_of(self, old: str, new: str) -> str:
         """`new`, ending with the white space that `old` ended with."""
-        return self.native(new.strip("\r\n").rstrip()) + old[len(old.rstrip()) :]
+        return self.native(new.strip("\r\n").rstrip()) + _tail(old)
 
     def extended(self, old: str, more: str, gap: str = "\n\n") -> str:
-        kept = old.rstrip()
-        return kept + self.native(gap + more) + (old[len(kept) :] or self.newline)
+        return old.rstrip() + self.native(gap + more) + (_tail(old) or self.newline)
 
     def parted(self, text: str) -> str:
         """`text`, ending with a blank line."""
-        ends = len(re.findall(r"\r\n?|\n", text[len(text.rstrip()) :]))
-        return text + self.newline * (2 - ends) if text else text
+        return text + self.newline * (2 - len(re.findall(r"\r\n?|\n", _tail(text)))) if text else ""
 
     def insert(self, at: int, markdown: str) -> None:
+        """A list item or a row joins the list or table above it; other text is set apart."""
         text = self.native(markdown.strip("\r\n") + "\n")
-        if at:
-            before = self.sections[at - 1]
-            if before.closing:
-                before.closing = self.parted(before.closing)
-            else:
-                before.body = self.parted(before.body)
-        if at < len(self.sections):
-            text = self.parted(text)
+        above = self.sections[at - 1] if at else None
+        if above and _continues(above, text):
+            text = text.rstrip() + _tail(above.text)
+            _end_with(above, self.newline)
+        else:
+            if above:
+                _end_with(above, _tail(self.parted(above.text)))
+            text = self.parted(text) if at < len(self.sections) else text
         self.sections[at:at] = split(text, backlog=self.backlog)
+
+    def remove(self, at: int) -> None:
+        """The blank line that ended a list or a table stays."""
+        tail = _tail(self.sections.pop(at).text)
+        if at and len(tail) > len(_tail(self.sections[at - 1].text)):
+            _end_with(self.sections[at - 1], tail)
 
     def add_last(self, title: str, markdown: str) -> None:
         """A new top-level section, after all but a document's list of decisions."""
@@ -114,33 +110,55 @@ class Document:
             at -= 1
         self.insert(at, f"{'#' * level} {title}\n\n{markdown}")
 
-    def note(self, notes: list[str]) -> None:
-        """List what is left for the PM to do, each thing once."""
-        section = self.named(NOTES)
-        new = [f"- {note}" for note in notes if not section or note not in section.body]
-        if new and section:
-            section.body = self.extended(section.body, "\n".join(new), "\n")
-        elif new:
-            self.add_last(NOTES, "\n".join(new))
-
 
 def split(text: str, *, backlog: bool) -> list[Section]:
-    """In a backlog, a story keeps the headings below it."""
-    lines = lines_of(text)
-    sections, starts, closings = [Section("", 0, "")], [0], {}
-    for token, inline in pairwise(blocks(text)):
-        if token.level or not token.map or inline.type != "inline":
-            continue
-        line, last = token.map[0], sections[-1]
-        closes = _CLOSING.fullmatch(inline.content)
-        heading = token.type == "heading_open"
-        if heading and not (backlog and last.is_story and int(token.tag[1]) > last.level):
-            sections.append(Section(inline.content, int(token.tag[1]), ""))
-            starts.append(line)
-        if closes and (heading or backlog):
-            closings[len(sections) - 1] = line
-    for index, (start, end) in enumerate(pairwise([*starts, len(lines)])):
-        middle = closings.get(index, end)
-        sections[index].body = "".join(lines[start:middle])
-        sections[index].closing = "".join(lines[middle:end])
-    return [section for section in sections if section.text]
+    """Cut at each heading and, in a backlog, where the reader's epics and stories begin and end."""
+    lines, blocks = lines_of(text), parse(text).blocks
+    found = list(units(blocks))
+    headings = {block.line for block in blocks if isinstance(block, Heading)}
+    starts = {1: Section("", 0, "")} | {
+        unit.line: Section(unit.text, unit.level, "", shape="heading")
+        for unit in found
+        if unit.level and unit.line in headings
+    }
+    owned = [(each, s) for each in (spans(text) if backlog else []) for s in each.spans]
+    for issue, span in sorted(owned, key=lambda pair: pair[1].first):
+        for line in range(span.first, span.last + 1):
+            starts.pop(line, None)
+        is_main = span == issue.spans[0]
+        starts[span.first] = Section(issue.title, span.level, "", "", issue, span.shape, is_main)
+        rest = (n for n in range(span.last + 1, len(lines) + 1) if lines[n - 1].strip())
+        starts.setdefault(next(rest, len(lines) + 1), Section("", 0, ""))
+    labels = {unit.line: unit for unit in found if _CLOSING.fullmatch(unit.text)}
+    for start, end in pairwise([*sorted(starts), len(lines) + 1]):
+        section = starts[start]
+        closings = (n for n in range(start, end) if _closes(section, labels.get(n), start, backlog))
+        middle = max(closings, default=end)
+        section.body = "".join(lines[start - 1 : middle - 1])
+        section.closing = "".join(lines[middle - 1 : end - 1])
+    return [starts[line] for line in sorted(starts) if starts[line].text]
+
+
+def _closes(section: Section, label: Unit | None, start: int, backlog: bool) -> bool:
+    if label is None:
+        return False
+    if section.issue:
+        return label.line > start
+    return backlog or (label.line == start and bool(section.level))
+
+
+def _continues(above: Section, text: str) -> bool:
+    if above.shape == "row":
+        return "|" in lines_of(text)[0]
+    return above.shape == "item" and bool(_ITEM.match(text))
+
+
+def _tail(text: str) -> str:
+    return text[len(text.rstrip()) :]
+
+
+def _end_with(section: Section, tail: str) -> None:
+    if section.closing:
+        section.closing = section.closing.rstrip() + tail
+    else:
+        section.body = section.body.rstrip() + tail

@@ -1,18 +1,20 @@
 """The sentences, headings and table rows of a text, each with its place in that text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Literal
 
 from whyledger import references
 from whyledger.documents.markdown import tree
 from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.wrapping import unwrapped
 from whyledger.documents.prose import CITATION, lines_of
 
 _HIDDEN = re.compile(r"\\.|(?<!`)(?P<ticks>`+)(?!`)[^\r\n]+?(?<!`)(?P=ticks)(?!`)|<!--", re.DOTALL)
-_OPENING = re.compile(r"[\ufeff \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+[> \t]*)*")
+_OPENING = re.compile(r"[\ufeff \t>]*(?:(?:[-*+]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)[ \t]+[> \t]*)*")
 _MARKER = re.compile(r"\[[ xX]\] +|#{1,6}[ \t]+")
 _ID = (
     rf"(?!{references.pattern('D')})"
@@ -26,7 +28,6 @@ _STOP = re.compile(
     rf"(?>(?:{CITATION.pattern}\.?)?))\s+(?![\sa-z])"
 )
 _CELL = re.compile(r"(?:\\.|[^|\r\n])+")
-_FULL_LINE = 60  # characters; an editor, not the author, breaks a sentence after so many
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ class Statement:
     """The part that new words would replace: without a leading id or label, or one cell."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Passage:
     """A paragraph, a heading or a table."""
 
@@ -61,50 +62,72 @@ def blanked(text: str, places: Sequence[tuple[int, int]]) -> str:
     return "".join(parts) + text[at:]
 
 
-def without_code(content: str) -> str:
-    """The text with its code and its HTML comments blanked."""
+def without_code(content: str, *, inline: bool = True) -> str:
+    """The text with its code blocks, its HTML comments and any `inline` code blanked."""
+    text = _without_code_blocks(content, _blocks(content))
+    return blanked(text, list(_hidden(text, inline=inline)))
+
+
+def passages(content: str, skipped: Sequence[tuple[int, int]] = ()) -> list[Passage]:
+    """In reading order. Comments, and what stands in a `skipped` place, are in no statement."""
+    starts, blocks = _line_starts(content), _blocks(content)
+    comments = list(_hidden(_without_code_blocks(content, blocks), inline=False))
+    # Text that is added at the end of these lines would be hidden.
+    open_lines = {
+        number
+        for start, end in comments
+        for number in range(bisect_right(starts, start), bisect_right(starts, end - 1))
+    }
+    text = blanked(blanked(content, skipped), comments)
+    found = []
+    for block in blocks:
+        if not isinstance(block, tree.Table | tree.Paragraph | tree.Heading):
+            continue
+        first = starts[block.line - 1]
+        opening = _matched(_OPENING, content, first)
+        kind: Literal["paragraph", "heading", "table"]
+        if isinstance(block, tree.Table):
+            kind, last = "table", max(block.rows[-1].line, block.line + 1)
+            statements = [_row(text, *_words_of(text, starts, row.line)) for row in block.rows]
+        elif isinstance(block, tree.Heading):
+            underlined = not content.startswith("#", opening)
+            kind, last = "heading", block.line + underlined
+            statements = [_labelled(text, *_words_of(text, starts, block.line), _ID_LABEL)]
+        else:
+            kind, last = "paragraph", max((line.number for line in block.lines), default=block.line)
+            statements = list(_sentences(text, starts, block))
+        while last in open_lines:
+            last += 1
+        end = first + len(content[first : starts[min(last, len(starts) - 1)]].rstrip("\r\n"))
+        margin = re.sub(r"[^>\t]", " ", content[first:opening].lstrip("\ufeff"))
+        worded = tuple(each for each in statements if each.start < each.end)
+        found.append(Passage(kind, first, end, margin, worded))
+    return found
+
+
+def _blocks(content: str) -> list[tree.Block]:
+    """The innermost blocks, with those of footnotes, in the order of their lines."""
+    blocks = parse(content).blocks
+    notes = dict.fromkeys(tree.footnotes_of(tree.lines_in(blocks)))
+    found = _leaves([*blocks, *(block for note in notes for block in note.blocks)])
+    return sorted(found, key=lambda block: block.line)
+
+
+def _without_code_blocks(content: str, blocks: list[tree.Block]) -> str:
     starts = _line_starts(content)
-    code = (each for each in _leaves(parse(content).blocks) if isinstance(each, tree.Code))
+    code = (each for each in blocks if isinstance(each, tree.Code))
     last = len(starts) - 1
-    text = blanked(content, [(starts[c.line - 1], starts[min(c.last_line, last)]) for c in code])
-    places, at, last_close = [], 0, text.rfind("-->")
+    return blanked(content, [(starts[c.line - 1], starts[min(c.last_line, last)]) for c in code])
+
+
+def _hidden(text: str, *, inline: bool) -> Iterator[tuple[int, int]]:
+    at, last_close = 0, text.rfind("-->")
     while found := _HIDDEN.search(text, at):
         at = found.end()
         if found[0] == "<!--" and at <= last_close:
             at = text.index("-->", at) + 3
-        if found["ticks"] or at > found.end():
-            places.append((found.start(), at))
-    return blanked(text, places)
-
-
-def passages(content: str, skipped: Sequence[tuple[int, int]] = ()) -> list[Passage]:
-    """In reading order. What stands in a `skipped` place is part of no statement."""
-    starts, text = _line_starts(content), blanked(content, skipped)
-    found = []
-    for block in _leaves(parse(content).blocks):
-        if isinstance(block, tree.Table):
-            numbers = [row.line for row in block.rows]
-        elif isinstance(block, tree.Paragraph | tree.Heading) and block.lines:
-            numbers = list(range(block.line, block.lines[-1].number + 1))
-        else:
-            continue
-        lines = [_words_of(text, starts[n - 1], starts[n]) for n in numbers]
-        lines = [(start, end) for start, end in lines if start < end]
-        first, last = starts[numbers[0] - 1], numbers[-1]
-        opening = _matched(_OPENING, content, first)
-        kind: Literal["paragraph", "heading", "table"] = "paragraph"
-        if isinstance(block, tree.Table):
-            kind, statements = "table", [_row(text, *line) for line in lines]
-            last = max(last, block.line + 1)
-        elif isinstance(block, tree.Heading):
-            kind, statements = "heading", [_labelled(text, *line, _ID_LABEL) for line in lines]
-            last += not content.startswith("#", opening)  # its underline
-        else:
-            statements = list(_sentences(text, lines))
-        end = first + len(content[first : starts[min(last, len(starts) - 1)]].rstrip("\r\n"))
-        margin = re.sub(r"[^>\t]", " ", content[first:opening].lstrip("\ufeff"))
-        found.append(Passage(kind, first, end, margin, tuple(statements)))
-    return found
+        if (inline and found["ticks"]) or at > found.end():
+            yield found.start(), at
 
 
 def _line_starts(text: str) -> list[int]:
@@ -127,19 +150,19 @@ def _matched(pattern: re.Pattern[str], text: str, at: int) -> int:
     return found.end() if (found := pattern.match(text, at)) else at
 
 
-def _words_of(text: str, start: int, end: int) -> tuple[int, int]:
-    start = _matched(_MARKER, text, _matched(_OPENING, text, start))
-    return start, start + len(text[start:end].rstrip())
+def _words_of(text: str, starts: list[int], line: int) -> tuple[int, int]:
+    start = _matched(_MARKER, text, _matched(_OPENING, text, starts[line - 1]))
+    return start, start + len(text[start : starts[line]].rstrip())
 
 
-def _sentences(text: str, lines: list[tuple[int, int]]) -> Iterator[Statement]:
-    runs = lines[:1]
-    for (before_start, before_end), (start, end) in pairwise(lines):
-        full = before_end - before_start >= _FULL_LINE and text[before_end - 1] not in ":)"
-        labelled = _ID_LABEL.match(text, start) or _BOLD_LABEL.match(text, start)
-        if not labelled and (full or text[start].islower() or text[start] == "("):
-            start = runs.pop()[0]
-        runs.append((start, end))
+def _sentences(text: str, starts: list[int], paragraph: tree.Paragraph) -> Iterator[Statement]:
+    places = {line.number: _words_of(text, starts, line.number) for line in paragraph.lines}
+    places = {number: (start, end) for number, (start, end) in places.items() if start < end}
+    shown = unwrapped([line for line in paragraph.lines if line.number in places])
+    fresh = {line.number for line in shown}
+    runs: list[tuple[int, int]] = []
+    for number, (start, end) in places.items():
+        runs.append((start if number in fresh else runs.pop()[0], end))
     for start, end in runs:
         for found in _STOP.finditer(text, _matched(_ID_LABEL, text, start), end):
             if found["stop"]:

@@ -21,7 +21,7 @@ _MOST_WORDS = 40
 _MOST_REPLACED = 20
 _FEWEST_DETAILS = 4  # words of their criteria that show two stories to be one
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]{1,30}")
-_NOT_ITS_OWN = re.compile(r"\[(?:gap|assumption):[^\[\]]*\]|\bd-\d+", re.IGNORECASE)
+_NOT_ITS_OWN = re.compile(r"\[(?:gap|assumption|changed):[^\[\]]*\]|\bd-\d+", re.IGNORECASE)
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e|ly)$")
 _COMMON = frozenset(
     re.findall(

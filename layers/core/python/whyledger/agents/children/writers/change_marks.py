@@ -1,82 +1,156 @@
-"""Put a visible line under text that may still state a changed decision."""
+"""Put a visible mark under each sentence or title that may still state a changed decision."""
 
-import re
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import pairwise
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import accumulate
 
-from whyledger.agents.children.writers.decision_list import Ledger
-from whyledger.documents.marks import FEEDBACK_HEADING as NOTES
-from whyledger.documents.prose import mentioned, plain
-from whyledger.documents.sections import Document, Section, blocks, lines_of
+from whyledger.agents.children.writers.decision_list import ENTRY
+from whyledger.agents.children.writers.history import History
+from whyledger.documents import marks
+from whyledger.documents.prose import lines_of, mentioned
+from whyledger.documents.restatements import restated, terms
+from whyledger.documents.sections import Document, Section
+from whyledger.documents.statements import Passage, Statement, blanked, passages, without_code
 from whyledger.references import number_in
-from whyledger.search.words import key_terms, terms
-
-_ECHO_SHARE = 2 / 3
 
 
-def flag(document: Document, ledger: Ledger) -> None:
-    """Mark each passage that cites a changed decision, unless it is told as history."""
-    for section in document.sections:
-        outdated = set(ledger.outdated(section.body))
-        # A successor elsewhere in the section makes no history of what was written before it.
-        if outdated or mentioned(section.body) & ledger.just_changed:
-            _mark(document, section, partial(_cited_in, section, outdated, ledger))
+@dataclass
+class _Sentence:
+    passage: Passage
+    place: Statement
+    section: Section
+    text: str
+    beside: str
+    """Its paragraph, or itself if it is a row."""
+    opens: bool
+    """It is the first of its section."""
+    entry: str
+    """The line of the entry in a list of decisions that it belongs to, if any."""
+    refs: set[str] = field(default_factory=set)
+    """The changed decisions that it may still state."""
 
 
-def flag_echoes(document: Document, ledger: Ledger) -> None:
-    """With no model to read them, mark passages that cite nothing but use a decision's words."""
-    if ledger.just_changed:
-        for section in document.sections:
-            _mark(document, section, partial(_echoed_in, ledger))
+def with_marks(text: str, history: History, *, backlog: bool, by_model: bool = False) -> str:
+    """`by_model` says that a model has read the text beside the changes, and left it so."""
+    text = _with_marks_current(text, history)
+    if not history.changed:
+        return text
+    standing = marks.unfinished(text)
+    document = Document.read(text, backlog=backlog)
+    sentences = _sentences(text, document, standing)
+    _find_outdated(sentences, history, by_model=by_model)
+    _find_outdated_titles(sentences, history)
+    added: defaultdict[Passage, list[str]] = defaultdict(list)
+    for each in (each for each in sentences if each.refs):
+        marked = {m.ref for m in standing if m.sentence and _covers(m.sentence, each.place)}
+        for ref in sorted(each.refs - marked, key=number_in):
+            alone = len(each.passage.statements) == 1
+            among = None if alone else text[each.place.start : each.place.end]
+            added[each.passage].append(_mark(history, ref, ref, among))
+    for passage, new in reversed(added.items()):
+        apart = [passage.margin.rstrip()] * (passage.kind != "paragraph")
+        lines = document.newline.join(["", *apart, *(passage.margin + mark for mark in new)])
+        text = text[: passage.end] + lines + text[passage.end :]
+    return text
 
 
-def _cited_in(section: Section, outdated: set[str], ledger: Ledger, text: str) -> Iterator[str]:
-    for ref in ledger.outdated(text):
-        predates = ref in ledger.just_changed and text.partition("\n")[0] in section.old_body
-        if ref in outdated or predates:
-            yield f"[Changed: {ref} {_fate(ledger, ref)}. Check this text.]"
+def _mark(history: History, ref: str, latest: str, among: str | None) -> str:
+    now = history.now(latest)
+    return marks.changed(ref, now.ref if now else None, now.summary if now else None, among)
 
 
-def _echoed_in(ledger: Ledger, text: str) -> Iterator[str]:
-    if mentioned(text) or text.startswith(("[Gap:", "#")):
-        return
-    words = set(terms(text))
-
-    def share(summary: str) -> float:
-        wanted = key_terms(summary)
-        shared = len(words.intersection(wanted))
-        return shared / len(wanted) if shared > 1 else 0
-
-    for ref in sorted(ledger.just_changed, key=number_in):
-        successor = ledger.successor(ref)
-        to_reach = max(_ECHO_SHARE, share(successor.summary) if successor else 0)
-        if share(ledger.changed[ref].summary) >= to_reach:
-            yield f"[Changed: {ref} {_fate(ledger, ref)}. This text uses its words; check it.]"
-
-
-def _fate(ledger: Ledger, ref: str) -> str:
-    if successor := ledger.successor(ref):
-        return f"was replaced by {successor.ref} ({plain(successor.summary)})"
-    return "was retracted"
-
-
-def _mark(document: Document, section: Section, markers: Callable[[str], Iterator[str]]) -> None:
-    if section.is_named(NOTES):
-        return
-    lines = lines_of(section.body)
-    for token, inline in pairwise(blocks(section.body)):
-        if token.type not in ("paragraph_open", "heading_open", "table_open") or not token.map:
+def _with_marks_current(text: str, history: History) -> str:
+    """A decision may change again, or come back, before its mark is settled."""
+    for mark in reversed(marks.unfinished(text)):
+        if not mark.ref:
             continue
-        start, end = token.map
-        if token.type == "paragraph_open":
-            bullet = re.match(r" *(?:[-*+]|\d+[.)]) +", lines[start])
-            texts, marked = [inline.content], inline.content
-            gap = "\n" + " " * len(bullet[0]) if bullet else "\n"
-        else:  # a table is read row by row, and its markers, like a heading's, follow it
-            texts, marked = [line.strip() for line in lines[start:end]], "".join(lines[end:])
-            gap = "\n\n"
-        for marker in dict.fromkeys(each for text in texts for each in markers(text)):
-            if marker.partition(". ")[0] not in marked:
-                lines[end - 1] = document.extended(lines[end - 1], marker, gap)
-    section.body = "".join(lines)
+        latest = mark.replaced_by or mark.ref
+        back = mark.ref in history.in_force and mark.replaced_by != mark.ref
+        if back and not history.is_amended(mark.ref):
+            text = marks.without(text, mark)
+        elif back or latest in history.changed:
+            current = _mark(history, mark.ref, mark.ref if back else latest, mark.quote)
+            text = text[: mark.start] + current + text[mark.end :]
+    return text
+
+
+def _sentences(content: str, document: Document, standing: list[marks.Mark]) -> list[_Sentence]:
+    skipped = [(mark.start, mark.end) for mark in standing if mark.kind == "changed"]
+    feedback = [(mark.start, mark.end) for mark in standing if mark.kind == "feedback"]
+    shown = blanked(blanked(without_code(content, inline=False), skipped), feedback)
+    starts = list(accumulate((len(s.text) for s in document.sections), initial=len(document.bom)))
+    found: list[_Sentence] = []
+    for passage in passages(content, skipped):
+        whole = shown[passage.start : passage.end]
+        first = lines_of(whole)[0]
+        for place in passage.statements:
+            at = bisect_right(starts, place.start) - 1
+            section, text = document.sections[at], shown[place.start : place.end]
+            opens = not found or found[-1].section is not section
+            listed = place.start >= starts[at] + len(section.body) and ENTRY.match(first.rstrip())
+            entry = first if listed else ""
+            beside = text if passage.kind == "table" else whole
+            found.append(_Sentence(passage, place, section, text, beside, opens, entry))
+    return found
+
+
+def _find_outdated(sentences: list[_Sentence], history: History, *, by_model: bool) -> None:
+    summaries = {(ref, "old"): history.changed[ref].summary for ref in history.unanswered}
+    summaries |= {(n.ref, "new"): n.summary for r in history.unanswered if (n := history.now(r))}
+    echoes = restated(enumerate(each.text for each in sentences), summaries)
+    outdated_in = cache(history.outdated)
+    for at, each in enumerate(sentences):
+        cites, said = mentioned(each.text), echoes.get(at, [])
+        for ref in history.changed.keys() & (cites | {ref for ref, _ in said}):
+            now = history.changed[ref].replaced_by
+            old_words = (ref, "old") in said and (now, "new") not in said
+            if each.entry:  # a successor's entry joins it, but an amendment has none
+                outdated = now == ref and old_words and history.may_be_typed(each.entry)
+            elif now != ref and now in mentioned(each.beside):
+                outdated = False
+            elif ref not in cites:
+                outdated = old_words
+            elif now == ref:
+                unread = not by_model and each.text in history.text and (ref, "new") not in said
+                outdated = unread or _has_old_words(each.text, history, ref)
+            else:
+                # A successor elsewhere in the section makes no history of what was there before.
+                predates = ref in history.unanswered and each.text in history.text
+                outdated = predates or ref in outdated_in(each.section.body)
+            if outdated:
+                each.refs.add(ref)
+
+
+def _find_outdated_titles(sentences: list[_Sentence], history: History) -> None:
+    """A title is too short to restate a decision, so less is asked of it in a story that does."""
+    stories: defaultdict[object, list[_Sentence]] = defaultdict(list)
+    for each in sentences:
+        if each.section.is_story:
+            stories[each.section.issue].append(each)
+    for story in stories.values():
+        title = story[0].section.title
+        words, named = terms(title).words, mentioned(" ".join(each.text for each in story))
+        openings = [each for each in story if each.opens and words <= terms(each.text).words]
+        for ref in history.unanswered if words else ():
+            marked = [terms(each.text).words for each in story if ref in each.refs]
+            rests_on_it = marked or named & {ref, history.changed[ref].replaced_by}
+            repeats = any(words <= said and 2 * len(words) >= len(said) for said in marked)
+            if repeats or (rests_on_it and _has_old_words(title, history, ref)):
+                for each in openings:
+                    each.refs.add(ref)
+
+
+def _has_old_words(text: str, history: History, ref: str) -> bool:
+    """Whether it has a word, or a denial, that the decision had and has no more."""
+    said, old = terms(text), terms(history.changed[ref].summary)
+    if not (now := history.now(ref)):
+        return said.words <= old.words
+    new = terms(now.summary)
+    flipped = bool(said.denied) == bool(old.denied) != bool(new.denied)
+    return bool(said.words & (old.words - new.words) or (flipped and said.denied & old.words))
+
+
+def _covers(marked: marks.Sentence, place: Statement) -> bool:
+    return marked.start < place.end and place.start < marked.end

@@ -1,47 +1,20 @@
 """The list of decisions that ends a document or a story. Code writes it; the PM may edit it."""
 
 import re
+import textwrap
+from collections.abc import Iterable
 from datetime import UTC
+from functools import cache
 
-from whyledger.delegation.briefs import Change, DecisionBrief, WritingBrief
-from whyledger.documents.marks import FEEDBACK_HEADING as NOTES
-from whyledger.documents.prose import cited, mentioned, plain, sentence
-from whyledger.documents.sections import Document, Section, blocks, lines_of
+from whyledger.agents.children.writers.history import History, cited_in
+from whyledger.delegation.briefs import DecisionBrief
+from whyledger.documents.marks import unfinished
+from whyledger.documents.prose import REF, lines_of, plain, sentence
+from whyledger.documents.sections import Document, Section
 from whyledger.references import number_in
 
-ENTRY = re.compile(r"- \*\*(?P<ref>D-\d+)\*\* (?P<wording>.*?)(?: Why: |$)")
-
-
-class Ledger:
-    """What the brief says of each decision, and of who wrote each line."""
-
-    def __init__(self, brief: WritingBrief) -> None:
-        self.in_force = {decision.ref: decision for decision in brief.decisions}
-        self.changed = {
-            old.ref: Change(ref=old.ref, summary=old.summary, replaced_by=decision.ref)
-            for decision in brief.decisions
-            for old in decision.replaces
-        }
-        typed: list[str] | None = []
-        self.just_changed: set[str] = set()
-        if brief.revision:
-            self.changed |= {change.ref: change for change in brief.revision.changes}
-            self.just_changed = {change.ref for change in brief.revision.changes}
-            typed = brief.revision.typed_lines
-        self._typed = None if typed is None else set(typed)
-
-    def successor(self, ref: str) -> DecisionBrief | None:
-        change = self.changed.get(ref)
-        return self.in_force.get(change.replaced_by or "") if change else None
-
-    def may_be_typed(self, line: str) -> bool:
-        return self._typed is None or line.strip() in self._typed
-
-    def outdated(self, markdown: str) -> list[str]:
-        """The changed decisions that a section cites with no successor beside them."""
-        refs = cited(markdown) if mentioned(markdown) & self.changed.keys() else set()
-        stale = (r for r in refs & self.changed.keys() if self.changed[r].replaced_by not in refs)
-        return sorted(stale, key=number_in)
+ENTRY = re.compile(rf"(?P<margin>[ \t>]*)[-*+] \*\*(?P<ref>{REF})\*\* (?P<wording>.*?)(?: Why: |$)")
+_ITEM = re.compile(r"[ \t>]*(?=[-*+] |\d+[.)] )")
 
 
 def entry(decision: DecisionBrief) -> str:
@@ -56,66 +29,110 @@ def entry(decision: DecisionBrief) -> str:
     return " ".join(parts)
 
 
-def close(document: Document, ledger: Ledger, also: frozenset[str] = frozenset()) -> None:
-    """Bring each list in line with its text. What the PM added, reworded or deleted stays so."""
-    if document.backlog:
-        for section in document.sections:
-            if section.is_issue or section.closing:
-                before, now = cited(section.old_body), cited(section.body)
-                _update(document, section, ledger, before, now, "**Decisions:**")
-        return
-    text = [section for section in document.sections if not section.is_named(NOTES)]
-    before = cited("".join(section.old_body for section in text))
-    now = cited("".join(section.body for section in text)) | also
-    if (listed := document.named("Decisions")) and listed.closing:
-        _update(document, listed, ledger, before, now, "## Decisions")
-    elif entries := _entries(ledger, now - before):
-        document.insert(len(document.sections), f"## Decisions\n\n{entries}")
+def with_lists(text: str, history: History, *, backlog: bool, also: Iterable[str] = ()) -> str:
+    """Bring each list in line with its text. What the PM added, reworded or deleted stays so.
+
+    An epic or a story has a list of its own where it can. The rest share one at the end.
+    """
+    document, old = (Document.read(each, backlog=backlog) for each in (text, history.text))
+    # A marked decision lost its entry to the mark and not to the PM, so an undo brings it back.
+    marked = {mark.ref for mark in unfinished(history.text)}
+    cites = cache(cited_in)
+    old_bodies = {_name(each): each.body for each in old.sections if each.is_main}
+    shared, rest = document.named("Decisions"), []
+    for section, following in zip(document.sections, [*document.sections[1:], None], strict=False):
+        if section.issue and (section.closing or _has_room(section, following)):
+            before = cites(old_bodies.get(_name(section), "")) - marked
+            _update(document, section, history, before, cites(section.body))
+        elif section.closing and section is not shared:
+            _update(document, section, history, set(), set())
+        elif section.issue or not backlog or shared:
+            rest.append(section)
+    before = {ref for each in old.sections for ref in cites(each.body)} - marked
+    now = {ref for each in rest for ref in cites(each.body)} | set(also)
+    if shared and shared.closing:
+        elsewhere = {ref for each in document.sections for ref in cites(each.body)} & before
+        _update(document, shared, history, before, now | elsewhere)
+    elif entries := _entries(history, now - before):
+        level = min([2, *(each.level for each in document.sections if each.issue and each.level)])
+        document.insert(len(document.sections), f"{'#' * level} Decisions\n\n{entries}")
+    return document.text
+
+
+def _name(section: Section) -> tuple[bool, str]:
+    return section.is_story, (section.issue and section.issue.written_id) or section.title
+
+
+def _has_room(section: Section, following: Section | None) -> bool:
+    """A row holds no list, and the list items or rows that follow must not become part of one."""
+    if not section.is_main or section.shape == "row" or section.text.lstrip().startswith(">"):
+        return False
+    if following is None or following.level:
+        return True
+    if section.shape == "item":
+        return section.is_story and len(following.bullet) <= len(section.bullet) + 1
+    return section.is_story and not following.bullet and following.shape != "row"
 
 
 def _update(
-    document: Document,
-    section: Section,
-    ledger: Ledger,
-    before: set[str],
-    now: set[str],
-    label: str,
+    document: Document, section: Section, history: History, before: set[str], now: set[str]
 ) -> None:
     lines, wanted, listed = lines_of(section.closing), now - before, set()
-    items = [t.map for t in blocks(section.closing) if t.type == "list_item_open" and t.level == 1]
-    for start, end in filter(None, items):
+    items = _items(lines)
+    for start, end in items:
         if not (found := ENTRY.match(lines[start].rstrip())):
             continue
-        ref = found["ref"]
+        ref, successor = found["ref"], history.now(found["ref"])
+        typed = history.may_be_typed(lines[start])
         # Lines that the PM hung under an entry would make no sense without it.
         annotated = any(line.strip() for line in lines[start + 1 : end])
-        typed = ledger.may_be_typed(lines[start])
-        if ref in ledger.in_force and not typed:
-            lines[start] = document.in_place_of(lines[start], entry(ledger.in_force[ref]))
-        no_longer_cited = ref not in now and (ref in before or ref in ledger.changed)
-        if typed or annotated or not no_longer_cited:
+        if ref in history.in_force and not typed:
+            fresh = found["margin"] + entry(history.in_force[ref])
+            lines[start] = document.in_place_of(lines[start], fresh)
+        gone = ref in history.changed and not history.is_amended(ref)
+        still_cited = ref in now or ref not in before
+        if typed or annotated or (still_cited and not gone):
             listed.add(ref)
         else:
             lines[start] = ""
-        if (successor := ledger.successor(ref)) and (ref in listed or successor.ref in now):
+        if gone and successor and (ref in listed or still_cited or successor.ref in now):
             wanted.add(successor.ref)
-            if not (typed or annotated):
-                lines[start] = ""
-    kept, entries = "".join(lines), _entries(ledger, wanted - listed)
+    kept, entries = "".join(lines), _entries(history, wanted - listed)
     if entries and not kept:
-        section.closing = document.in_place_of(section.body, f"{label}\n\n{entries}")
+        margin = " " * len(section.bullet.expandtabs(4)) if section.shape == "item" else ""
+        added = textwrap.indent(f"**Decisions:**\n\n{entries}", margin)
+        section.closing = document.in_place_of(section.body, added)
         section.body = document.parted(section.body)
     elif entries:
-        last = max((span[1] for span in items if span), default=len(lines))
-        head, tail = "".join(lines[:last]), "".join(lines[last:])
-        gap = "\n" if any(lines[span[0]] for span in items if span) else "\n\n"
-        grown = head.rstrip() + document.native(gap + entries)
-        ending = "".join(lines_of(section.closing)[:last])
-        section.closing = grown + ending[len(ending.rstrip()) :] + tail
+        old = lines_of(section.closing)
+        first, last = (items[0][0], items[-1][1]) if items else (0, len(lines))
+        margin = re.split(r"[^ \t>]", old[first], maxsplit=1)[0]
+        gap = "\n" if any(lines[start] for start, _ in items) or first == 1 else "\n\n"
+        grown = "".join(lines[:last]).rstrip() + document.native(
+            gap + textwrap.indent(entries, margin)
+        )
+        ending = "".join(old[:last])
+        section.closing = grown + ending[len(ending.rstrip()) :] + "".join(lines[last:])
     elif kept != section.closing:
         section.closing = kept if len(kept.strip().splitlines()) > 1 else ""
 
 
-def _entries(ledger: Ledger, refs: set[str]) -> str:
-    in_order = sorted(refs & ledger.in_force.keys(), key=number_in)
-    return "\n".join(entry(ledger.in_force[ref]) for ref in in_order)
+def _items(lines: list[str]) -> list[tuple[int, int]]:
+    """The lines of each item of the list under the label, as slices."""
+    items: list[tuple[int, int]] = []
+    margin = None
+    for at, line in enumerate(lines[1:], 1):
+        found = _ITEM.match(line)
+        if found and margin in (None, found[0]):
+            margin = found[0]
+            items.append((at, at + 1))
+        elif items and line.strip():
+            if items[-1][1] < at and not line.startswith(f"{margin} "):
+                break
+            items[-1] = (items[-1][0], at + 1)
+    return items
+
+
+def _entries(history: History, refs: set[str]) -> str:
+    in_order = sorted(refs & history.in_force.keys(), key=number_in)
+    return "\n".join(entry(history.in_force[ref]) for ref in in_order)

@@ -1,20 +1,22 @@
 """Write with a model. Code checks its work, asks once more if need be, and applies its edits."""
 
 import re
+import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from whyledger.agents.children.payload import Payload, instructions
-from whyledger.agents.children.writers.change_marks import flag
-from whyledger.agents.children.writers.decision_list import Ledger, close
+from whyledger.agents.children.writers.change_marks import with_marks
+from whyledger.agents.children.writers.decision_list import with_lists
+from whyledger.agents.children.writers.history import History
 from whyledger.agents.children.writers.task_prompt import revision_blocks, task_blocks
 from whyledger.delegation.briefs import Revision, Writing, WritingBrief
 from whyledger.documents.outline import outline
-from whyledger.documents.prose import cited, mentioned, plain
-from whyledger.documents.sections import Document, Section, lines_of, split
+from whyledger.documents.prose import cited, lines_of, mentioned, plain
+from whyledger.documents.sections import Document, Section, split
 from whyledger.errors import Invalid, ModelFailed
 from whyledger.models.prompt_text import block, quoted, unquoted
 from whyledger.models.runner import ask, ask_for
@@ -27,7 +29,7 @@ _FENCED = re.compile(r"(`{3,})(?:markdown|md)?\n(.*)\n\1", re.DOTALL)
 class Edit(BaseModel):
     action: Literal["replace", "insert_after", "delete"]
     section: int = Field(description="The id of a section of the current document.")
-    markdown: str = Field(default="", description="The whole new text, from its heading on.")
+    markdown: str = Field(default="", description="The whole new text, from its first line on.")
 
 
 class Edits(BaseModel):
@@ -49,7 +51,7 @@ class _Attempt:
 
 def draft(settings: Settings, brief: WritingBrief) -> Writing:
     backlog = brief.artifact_type == "user_stories"
-    payload, ledger = Payload(brief, brief.sources), Ledger(brief)
+    payload, history = Payload(brief, brief.sources), History(brief)
     system = instructions("writer", "stories" if backlog else "document", "draft")
     prompt = f"{payload.blocks()}\n{task_blocks(brief)}"
 
@@ -62,21 +64,21 @@ def draft(settings: Settings, brief: WritingBrief) -> Writing:
             tried.faults.append("It holds nothing but a list of decisions.")
         elif not any(section.level == 1 for section in document.sections):
             document.insert(0, f"# {plain(brief.title)}")
-        if ledger.in_force and not cited(document.text) & ledger.in_force.keys():
+        if history.in_force and not cited(document.text) & history.in_force.keys():
             tried.doubts.append("It cites no decision. Cite each where it is carried out.")
-        return _checked(tried, brief, ledger, prompt)
+        return _checked(tried, brief, history, prompt)
 
     best = _at_most_twice(attempt)
-    flag(best.document, ledger)
+    text = with_marks(best.document.text, history, backlog=backlog, by_model=True)
     # With no citation to go by, the reader is shown all that the writer was given.
-    uncited = not cited(best.document.text) & ledger.in_force.keys()
-    close(best.document, ledger, frozenset(ledger.in_force if uncited else ()))
-    return _writing(best, payload)
+    uncited = not backlog and not cited(text) & history.in_force.keys()
+    text = with_lists(text, history, backlog=backlog, also=history.in_force if uncited else ())
+    return Writing(content=text, change_summary=best.summary, store_context=payload.stored)
 
 
 def revise(settings: Settings, brief: WritingBrief, revision: Revision) -> Writing:
     backlog = brief.artifact_type == "user_stories"
-    payload, ledger = Payload(brief, brief.sources), Ledger(brief)
+    payload, history = Payload(brief, brief.sources), History(brief)
     system = instructions("writer", "stories" if backlog else "document", "revise")
     current = Document.read(revision.content, backlog=backlog)
     prompt = f"{payload.blocks()}\n{revision_blocks(current, revision)}\n{task_blocks(brief)}"
@@ -86,17 +88,18 @@ def revise(settings: Settings, brief: WritingBrief, revision: Revision) -> Writi
         document = Document.read(revision.content, backlog=backlog)
         tried = _Attempt(answer.model_dump_json(), document, unquoted(answer.change_summary))
         tried.faults += _apply(answer.edits, document)
-        tried.lost = _lost(current, document, revision, ledger)
+        tried.lost = _lost(current, document, revision, history)
         tried.doubts += [f"Keep the PM's own line as it is: {line}" for line in tried.lost]
-        return _checked(tried, brief, ledger, prompt)
+        return _checked(tried, brief, history, prompt)
 
     best = _at_most_twice(attempt)
-    flag(best.document, ledger)
-    close(best.document, ledger)
-    best.document.note(
-        [f"The refresh reworded or removed your line: “{plain(x)}”" for x in best.lost]
+    text = with_marks(best.document.text, history, backlog=backlog, by_model=True)
+    lost = [f"The refresh reworded or removed your line: “{line}”" for line in best.lost]
+    return Writing(
+        content=with_lists(text, history, backlog=backlog),
+        change_summary=" ".join([best.summary, *lost]),
+        store_context=payload.stored,
     )
-    return _writing(best, payload)
 
 
 def _at_most_twice(attempt: Callable[[str], _Attempt]) -> _Attempt:
@@ -110,13 +113,13 @@ def _at_most_twice(attempt: Callable[[str], _Attempt]) -> _Attempt:
     return first if second.faults else second
 
 
-def _checked(tried: _Attempt, brief: WritingBrief, ledger: Ledger, prompt: str) -> _Attempt:
+def _checked(tried: _Attempt, brief: WritingBrief, history: History, prompt: str) -> _Attempt:
     if invented := sorted(cited(tried.document.text) - mentioned(prompt), key=number_in):
         tried.faults.append(f"It cites {', '.join(invented)}, which the ledger does not hold.")
     for section in tried.document.sections:
         tried.doubts += [
             f"“{section.title}” still rests on {ref}, which is no longer in force."
-            for ref in ledger.outdated(section.body)
+            for ref in history.outdated(section.body)
         ]
     if problem := _problem(brief, tried.document.text):
         inherited = brief.revision and _problem(brief, brief.revision.content)
@@ -135,7 +138,7 @@ def _problem(brief: WritingBrief, text: str) -> str | None:
 def _without_lists(markdown: str, backlog: bool) -> list[Section]:
     """Reasons and dates come from the ledger, so a list of decisions that a model wrote goes."""
     sections = split(markdown, backlog=backlog)
-    return [Section(each.title, each.level, each.body) for each in sections if each.body]
+    return [replace(each, closing="") for each in sections if each.body]
 
 
 def _apply(edits: list[Edit], document: Document) -> list[str]:
@@ -150,36 +153,34 @@ def _apply(edits: list[Edit], document: Document) -> list[str]:
     # From the end, so that the ids of the edits still to come stay true.
     for edit in sorted(edits, key=lambda e: (e.section, e.action == "insert_after"))[::-1]:
         section, at = editable[edit.section], edit.section
-        new = _without_lists(unquoted(edit.markdown), document.backlog)
         if edit.action == "delete":
-            del document.sections[at - 1]
+            document.remove(at - 1)
             continue
+        text = unquoted(edit.markdown)
+        if edit.action == "replace" and text and not text.startswith("#") and section.level:
+            text = f"{'#' * section.level} {section.title}\n\n{text}"
+        new = _without_lists(text, document.backlog)
+        for each in new if section.shape == "item" and not text.startswith("#") else []:
+            each.body = textwrap.indent(each.body, re.split(r"\S", section.bullet)[0])
         if not new:
             return [f"The edit of section {edit.section} has no text."]
         if edit.action == "replace":
             first = new.pop(0)
-            if section.level and not first.level:  # it left the heading out
-                first.body = f"{'#' * section.level} {section.title}\n\n{first.body}"
             section.title = first.title or section.title
             section.body = document.in_place_of(section.body, first.body)
         following = [each.title for each in document.sections[at : at + 1]]
-        if new and following == [new[0].title]:
+        if new and new[0].title and following == [new[0].title]:
             return [f"The edit of section {edit.section} repeats the section after it."]
         if new:
             document.insert(at, "".join(each.body for each in new))
     return [] if any(each.body for each in document.sections) else ["Nothing would be left."]
 
 
-def _lost(before: Document, after: Document, revision: Revision, ledger: Ledger) -> list[str]:
+def _lost(before: Document, after: Document, revision: Revision, history: History) -> list[str]:
     """The PM's lines that a refresh dropped. Feedback may ask for any line to change."""
     if revision.feedback or revision.inline_comments:
         return []
     had, has = ({line.strip() for line in lines_of(each.text)} for each in (before, after))
     typed = (line for line in revision.typed_lines or [] if line in had and line not in has)
     cites = bool(cited(revision.content))
-    return [line for line in typed if cites and not cited(line) & ledger.changed.keys()]
-
-
-def _writing(attempt: _Attempt, payload: Payload) -> Writing:
-    text = attempt.document.text
-    return Writing(content=text, change_summary=attempt.summary, store_context=payload.stored)
+    return [line for line in typed if cites and not cited(line) & history.changed.keys()]

@@ -1,12 +1,14 @@
 """The writing task and the text under revision, as blocks of a prompt."""
 
 import re
+import textwrap
 from bisect import bisect_right
 from itertools import accumulate
 
-from whyledger.delegation.briefs import Revision, WritingBrief
+from whyledger.delegation.briefs import Change, Revision, WritingBrief
 from whyledger.delegation.templates import builtin_template
-from whyledger.documents.sections import Document, lines_of
+from whyledger.documents.prose import lines_of
+from whyledger.documents.sections import Document
 from whyledger.models.prompt_text import block, quoted
 
 
@@ -30,7 +32,9 @@ def revision_blocks(document: Document, revision: Revision) -> str:
         by_pm = [line for line in own if line in typed]
         if section.body:
             whole = "pm" if by_pm == own else None
-            sections.append(quoted("section", section.body.strip(), id=at, written_by=whole))
+            text = textwrap.dedent(section.body).strip()
+            kind = section.issue.kind if section.issue else None
+            sections.append(quoted("section", text, id=at, part_of=kind, written_by=whole))
             sections += [] if whole else [quoted("pm_line", x, section=at) for x in by_pm]
         if section.closing:
             sections.append(quoted("kept_by_code", section.closing.strip()))
@@ -51,17 +55,31 @@ def revision_blocks(document: Document, revision: Revision) -> str:
             "change",
             change.summary,
             ref=change.ref,
-            now=f"replaced by {change.replaced_by}" if change.replaced_by else "retracted",
+            now=_fate(change),
             cited_in="; ".join(change.sections) or None,
         )
         for change in revision.changes
     ]
-    last_story = max(map(int, re.findall(r"\bUS-(\d{1,9})", document.text)), default=0)
-    next_id = f"US-{last_story + 1}" if document.backlog else None
     feedback = revision.feedback and quoted("feedback", revision.feedback)
     return "\n".join(
         [
-            block("document", *sections, next_story_id=next_id),
+            block("document", *sections, next_story_id=_next_story_id(document)),
             block("revision", feedback, *comments, *changes),
         ]
     )
+
+
+def _fate(change: Change) -> str:
+    if change.replaced_by == change.ref:
+        return "amended"
+    return f"replaced by {change.replaced_by}" if change.replaced_by else "retracted"
+
+
+def _next_story_id(document: Document) -> str | None:
+    """In the form of the last story's id, past any that the text names, even a struck one."""
+    ids = [each.issue.written_id for each in document.sections if each.issue and each.is_story]
+    prefix = next((each.rstrip("0123456789") for each in reversed(ids) if each[-1:].isdigit()), "")
+    if not prefix:
+        return None
+    used = re.findall(rf"(?<![^\W_]){re.escape(prefix)}(\d{{1,9}})", document.text)
+    return f"{prefix}{max(map(int, used), default=0) + 1}"

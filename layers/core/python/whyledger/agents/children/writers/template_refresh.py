@@ -2,106 +2,127 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import get_args
 
-from whyledger.agents.children.writers.decision_list import ENTRY, Ledger
-from whyledger.agents.children.writers.template_draft import (
-    GAPS,
-    NOT_BUILT,
-    heading_of,
-    slot_of,
-    story_body,
-    story_title,
-)
+from whyledger.agents.children.writers.decision_list import ENTRY
+from whyledger.agents.children.writers.history import History
+from whyledger.agents.children.writers.template_backlog import story_body
+from whyledger.agents.children.writers.template_draft import GAPS, NOT_BUILT, heading_of, slot_of
 from whyledger.delegation.briefs import DecisionBrief, WritingBrief
 from whyledger.documents.criteria_forms import Form, shaped
-from whyledger.documents.prose import cited, citing, plain
-from whyledger.documents.requirements import Requirement
-from whyledger.documents.sections import Document, Section, lines_of
-from whyledger.references import number_in
+from whyledger.documents.prose import cited, citing, lines_of, plain
+from whyledger.documents.requirements.parts import Requirement
+from whyledger.documents.requirements.titles import title_of
+from whyledger.documents.sections import Document, Section
+from whyledger.documents.statements import without_code
+from whyledger.references import number_in, pattern
 
 _FORMS = "|".join(re.escape(shaped("", form)) for form in get_args(Form) if shaped("", form))
 _STATEMENT = re.compile(
-    rf"(?P<lead>- (?:{_FORMS})?|Constraint: |)(?P<statement>(?P<words>.+) \((?P<ref>D-\d+)\))"
+    rf"(?:^[ \t>]*(?:(?:[-*+]|\d+[.)]) +(?:{_FORMS})?|Constraint: )?|(?<!\\)\| *)"
+    rf"(?P<statement>(?P<words>(?:\\.|[^|\\])+) \((?P<ref>{pattern('D')})\))(?=\.?[ \t]*(?:\||$))"
 )
+Wordings = defaultdict[str, set[str]]
 
 
-def restate(document: Document, ledger: Ledger, brief: WritingBrief) -> None:
-    """Update each line that is still, to the letter, a template's statement of a decision."""
-    wordings = _wordings(document, ledger)
-    for section in list(document.sections):
+def restated(text: str, history: History, brief: WritingBrief) -> str:
+    """Update each line or cell that is, to the letter, a template's statement of a decision."""
+    document = Document.read(text, backlog=brief.artifact_type == "user_stories")
+    wordings, shown = _wordings(document, history), iter(lines_of(without_code(text, inline=False)))
+    retitled: dict[object, tuple[str, str]] = {}
+    gone = []
+    for at, section in enumerate(document.sections):
         lines = lines_of(section.body)
-        for at, line in enumerate(lines):
-            found = _STATEMENT.fullmatch(line.rstrip())
-            if not found or found["words"].removesuffix(".") not in wordings[found["ref"]]:
-                continue
-            now = ledger.in_force.get(found["ref"]) or ledger.successor(found["ref"])
-            if now:
-                statement = citing(now.summary, now.ref)
-                lines[at] = document.in_place_of(line, found["lead"] + statement)
-                old_title = f": {story_title(found['statement'])}"
-                if section.is_story and lines[0].rstrip().endswith(old_title):
-                    kept = lines[0].rstrip().removesuffix(old_title)
-                    lines[0] = document.in_place_of(lines[0], f"{kept}: {story_title(statement)}")
-            elif not (document.backlog and section.is_story):
-                lines[at] = ""
-            elif _can_go(document, section, ledger, brief, found["statement"]):
-                document.sections.remove(section)
-        if "" in lines and len("".join(lines).strip().splitlines()) == 1:
+        for number, visible in zip(range(len(lines)), shown, strict=False):
+            line = lines[number] if visible.strip() else ""
+            for found in reversed(list(_statements(line, wordings))):
+                if now := history.now(found["ref"]):
+                    new, (start, end) = citing(now.summary, now.ref), found.span("statement")
+                    lines[number] = lines[number][:start] + new + lines[number][end:]
+                    if section.is_story:
+                        retitled.setdefault(section.issue, (found["statement"], new))
+                elif not section.is_story and "|" not in line.replace("\\|", ""):
+                    lines[number] = ""
+                elif _can_go(section, history, brief, found["statement"]):
+                    gone.append(at)
+        if section.level and "" in lines and len("".join(lines).strip().splitlines()) == 1:
             lines[lines.index("")] = document.native("[Gap: what stood here was retracted.]\n")
         section.body = "".join(lines)
+        closing = zip(lines_of(section.closing), shown, strict=False)
+        section.closing = "".join(history.reworded(line) for line, _ in closing)
+    for section in document.sections:
+        if section.issue in retitled:
+            _retitle(section, *retitled[section.issue])
+    if len(gone) < sum(each.is_story and each.is_main for each in document.sections):
+        for at in reversed(gone):
+            document.remove(at)
+    return document.text
 
 
-def add_newer(document: Document, ledger: Ledger) -> list[DecisionBrief]:
-    """State the decisions made since the draft, and return those that have no obvious place."""
-    latest = max(
-        map(number_in, cited("".join(each.old_body + each.closing for each in document.sections))),
-        default=0,
-    )
-    present = cited(document.text)
+def with_newer(text: str, history: History, *, backlog: bool) -> tuple[str, list[DecisionBrief]]:
+    """State the decisions made since the draft. Also gives those that have no obvious place."""
+    document = Document.read(text, backlog=False)
+    latest, present = max(map(number_in, cited(history.text)), default=0), cited(text)
     places = {slot: found for slot in GAPS if (found := document.named(heading_of(slot)))}
     unplaced = []
-    for decision in ledger.in_force.values():
+    for decision in history.in_force.values():
         if number_in(decision.ref) < latest or decision.ref in present:
             continue
         slot = slot_of(decision, places)
-        section = None if document.backlog else places.get(slot)
+        section = None if backlog else places.get(slot)
         line = f"- {citing(decision.summary, decision.ref)}"
         if section and GAPS[slot] in section.body:
             section.body = section.body.replace(GAPS[slot], line)
         elif section and latest:
-            in_list = lines_of(section.body.rstrip())[-1].startswith("- ")
+            in_list = lines_of(section.body.rstrip())[-1].lstrip().startswith(("- ", "[Changed:"))
             section.body = document.extended(section.body, line, "\n" if in_list else "\n\n")
-        elif latest and not (document.backlog and decision.scope in NOT_BUILT):
+        elif latest and not (backlog and decision.scope in NOT_BUILT):
             unplaced.append(decision)
-    return unplaced
+    return document.text, unplaced
 
 
-def _wordings(document: Document, ledger: Ledger) -> defaultdict[str, set[str]]:
+def _statements(line: str, wordings: Wordings) -> Iterator[re.Match[str]]:
+    for found in _STATEMENT.finditer(line.rstrip("\r\n")):
+        if found["words"].removesuffix(".") in wordings[found["ref"]]:
+            yield found
+
+
+def _wordings(document: Document, history: History) -> Wordings:
     """How each decision was worded when it was stated, which an amendment may have changed."""
-    wordings: defaultdict[str, set[str]] = defaultdict(set)
-    for ref, change in ledger.changed.items():
+    wordings: Wordings = defaultdict(set)
+    for ref, change in history.changed.items():
         wordings[ref].add(plain(change.summary).removesuffix("."))
     for section in document.sections:
         for line in lines_of(section.closing):
             found = ENTRY.match(line.rstrip())
-            known = found and (found["ref"] in ledger.in_force or found["ref"] in ledger.changed)
-            if found and known and not ledger.may_be_typed(line):
+            known = found and (found["ref"] in history.in_force or found["ref"] in history.changed)
+            if found and known and not history.may_be_typed(line):
                 wordings[found["ref"]].add(found["wording"].removesuffix("."))
     return wordings
 
 
-def _can_go(
-    document: Document, story: Section, ledger: Ledger, brief: WritingBrief, statement: str
-) -> bool:
-    """A retracted decision's story goes only if nobody has touched it, and it is not the last."""
-    requirement = Requirement(statement)
+def _titles(statement: str) -> list[str]:
+    """A story made from a statement is named by its words, in short or in full."""
+    return [statement.rpartition(" (")[0].rstrip(". "), title_of(statement)]
+
+
+def _retitle(section: Section, old: str, new: str) -> None:
+    first, *rest = lines_of(section.body)
+    for title in _titles(old):
+        named = re.compile(rf"(?<=[:|] ){re.escape(title)}(?=\**\s*(?:\||$))")
+        if old != new and (found := named.search(first)):
+            section.body = "".join(
+                [first[: found.start()], title_of(new), first[found.end() :], *rest]
+            )
+            return
+
+
+def _can_go(story: Section, history: History, brief: WritingBrief, statement: str) -> bool:
+    """A retracted decision's story goes only if nobody has touched it."""
     heading, *rest = lines_of(story.body)
     return (
-        heading.rstrip().endswith(story_title(requirement.text))
-        and "".join(rest).split() == story_body(brief, requirement).split()
-        and not any(
-            ledger.may_be_typed(line) for line in lines_of(story.closing)[1:] if line.strip()
-        )
-        and sum(section.is_story for section in document.sections) > 1
+        heading.rstrip().endswith(tuple(_titles(statement)))
+        and "".join(rest).split() == story_body(brief, Requirement(statement)).split()
+        and not any(history.may_be_typed(x) for x in lines_of(story.closing)[1:] if x.strip())
     )

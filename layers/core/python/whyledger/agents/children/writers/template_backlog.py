@@ -1,0 +1,123 @@
+"""Stories with no model: one for each requirement of the PRD, with each gap marked as one."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from whyledger.agents.children.writers.template_draft import (
+    NOT_BUILT,
+    bullets,
+    filled,
+    slot_of,
+    template_of,
+)
+from whyledger.delegation.briefs import WritingBrief
+from whyledger.delegation.templates import SLOT
+from whyledger.documents.criteria_forms import preferred, shaped
+from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.tree import Heading
+from whyledger.documents.prose import cited, citing, lines_of, mentioned, plain
+from whyledger.documents.requirements.parts import Requirement
+from whyledger.documents.requirements.reader import requirements_in
+from whyledger.documents.requirements.titles import title_of
+from whyledger.documents.restatements import restated
+
+_NO_NEED = "[Gap: who needs this, and why.]"
+_NO_CRITERIA = "[Gap: how a tester can tell that this is done.]"
+_NOTHING = "[Gap: there is nothing to make stories from. List requirements in the PRD.]"
+
+
+def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
+    """The backlog, with an epic for each group of requirements, and a sentence on its source."""
+    prds = [source for source in brief.sources if source.kind == "prd"]
+    requirements = _citing([each for prd in prds for each in requirements_in(prd.text)], brief)
+    source = f"Made a story of each functional requirement in the PRD, {len(requirements)} in all."
+    if not requirements:
+        source = "Found no requirements in the PRD. " * bool(prds) + "Made stories of decisions."
+        requirements = [
+            Requirement(citing(decision.summary, decision.ref))
+            for decision in brief.decisions
+            if slot_of(decision, NOT_BUILT) == "requirements"
+        ]
+    parts = [f"# {plain(brief.title)}", *[_NOTHING] * (not requirements)]
+    epics: defaultdict[str, list[Requirement]] = defaultdict(list)
+    for requirement in _titled(requirements):
+        epics[requirement.group or plain(brief.title)].append(requirement)
+    covered = cited(" ".join(requirement.text for requirement in requirements))
+    constraints = [d for d in brief.decisions if d.kind == "constraint" and d.ref not in covered]
+    count = 0
+    for epic, (name, members) in enumerate(epics.items(), 1):
+        parts.append(f"## Epic E-{epic}: {name}")
+        parts += members[0].about_group
+        parts += [f"Constraint: {citing(each.summary, each.ref)}" for each in constraints]
+        for requirement in members:
+            count += 1
+            parts += [f"### US-{count}: {requirement.title}", story_body(brief, requirement)]
+    return "\n\n".join(parts) + "\n", source
+
+
+def story_body(brief: WritingBrief, requirement: Requirement) -> str:
+    """A requirement that is one statement and has no criteria is its own criterion."""
+    form = preferred(brief.preferences)
+    story = [requirement.need or _NO_NEED, requirement.text, *requirement.details]
+    criteria = bullets([shaped(each, form) for each in requirement.criteria])
+    if not criteria and requirement.text and not requirement.is_narrative:
+        criteria = f"- {shaped(story.pop(1), form)}"
+    elif not criteria:
+        criteria = f"- {shaped(_NO_CRITERIA, form)}" if form else _NO_CRITERIA
+    if requirement.ids:
+        story.append(f"**In the PRD:** {', '.join(requirement.ids)}")
+    if requirement.priority:
+        story.append(f"**Priority:** {requirement.priority}")
+    values = {
+        "title": requirement.title or title_of(requirement.text),
+        "story": "\n\n".join(filter(None, story)),
+        "points": requirement.points or "TBD",
+        "criteria": criteria,
+    }
+    return filled(_story_template(brief), brief, values).strip()
+
+
+def _citing(requirements: list[Requirement], brief: WritingBrief) -> list[Requirement]:
+    """A requirement cites the decisions that it restates, so that its story has their reasons."""
+    summaries = {decision.ref: decision.summary for decision in brief.decisions}
+    summaries = {old.ref: old.summary for d in brief.decisions for old in d.replaces} | summaries
+    found = restated(enumerate(each.text or each.need for each in requirements), summaries)
+    result = list(requirements)
+    for at, refs in found.items():
+        each = result[at]
+        words = each.text or each.need
+        if (refs := [ref for ref in refs if ref not in mentioned(words)]) and words[-1] != "]":
+            words = f"{words.removesuffix('.')} ({', '.join(refs)}){'.' * words.endswith('.')}"
+            result[at] = replace(each, text=words) if each.text else replace(each, need=words)
+    return result
+
+
+def _titled(requirements: list[Requirement]) -> list[Requirement]:
+    """Where shortening makes two titles the same, both keep more of their words."""
+    titles = [each.title or title_of(each.text or each.need) for each in requirements]
+    uses = Counter(titles)
+    return [
+        replace(each, title=title_of(words, in_full=True) if uses[title] > 1 and words else title)
+        for each, title in zip(requirements, titles, strict=True)
+        for words in [each.text or each.need]
+    ]
+
+
+def _story_template(brief: WritingBrief) -> str:
+    """Code writes each story's heading, so the template's own are dropped or moved below it."""
+    lines = lines_of(template_of(brief))
+    for block in parse("".join(lines)).blocks:
+        if isinstance(block, Heading) and lines[block.line - 1].lstrip().startswith("#"):
+            line = lines[block.line - 1].lstrip("# ")
+            is_title = block.line == 1 and re.search(r"title|story|US-", line, re.IGNORECASE)
+            lines[block.line - 1] = "" if is_title else f"#### {line}"
+    template = "".join(lines)
+    slots = {name.lower() for name in SLOT.findall(template)}
+    if "story" not in slots:
+        template = "{{story}}\n\n" + template
+    if "criteria" not in slots:
+        label = re.compile(r"^\W*acceptance criteria\W*?$", re.IGNORECASE | re.MULTILINE)
+        template, found = label.subn(r"\g<0>\n\n{{criteria}}\n", template, count=1)
+        template += "" if found else "\n\n**Acceptance criteria:**\n\n{{criteria}}"
+    return template

@@ -1,0 +1,1 @@
+"""Reads the functional requirements out of a PRD."""

@@ -1,0 +1,76 @@
+"""What a node of a PRD looks like, wherever it stands: a name, a lead-in, a list or prose."""
+
+from collections.abc import Iterator
+
+from whyledger.documents.backlog.typography import pattern
+from whyledger.documents.requirements import labels
+from whyledger.documents.requirements.nodes import Node
+from whyledger.documents.requirements.parts import is_criterion, untagged
+
+SHALL = pattern(r"\bshall\b")
+ANNOUNCES = pattern(
+    r"^(?:this|these|the following|below|each|all) (?:\w+ )?(?:section|document|table|list|chapter"
+    r"|requirements?|features?|stories|are|is)\b|^(?:note|see)\b|\?$|\bfollowing\b"
+    r"(?: \w+)? (?:requirements|features|capabilities|functions|stories)|\bthe following:$"
+)
+ONLY_PRIORITY = pattern(
+    rf"(?:priority:? )?(?P<priority>{labels.PRIORITY}|\d)(?: (?:features|requirements|stories))?"
+    r"(?: ?[(:–—-].*)?"
+)
+_SPOKEN = pattern(r"\b(?:we|these|following|follows|below|includes?|are|is)\b")
+_ARTICLE = pattern(r"\b(?:an?|the|my|their|your|its)\b")
+
+
+def names_a_part(node: Node) -> bool:
+    if node.kind in ("heading", "title") or (node.part and not node.text):
+        return True
+    return bool(node.children) and not node.words.cites and _is_name(node)
+
+
+def _is_name(node: Node) -> bool:
+    """A list item or line that only names what stands under it."""
+    words = untagged(node.words)[0]
+    if labels.is_epic(words.text):
+        return True
+    if node.is_need or words.label or not words.text:
+        return False
+    if words.is_bold or words.text.endswith(":"):
+        is_name = words.is_phrase and not _SPOKEN.search(words.text)
+        return is_name or bool(labels.role(words.text) or ONLY_PRIORITY.fullmatch(words.text))
+    return words.is_phrase and len(words.text.split()) <= 4 and not _ARTICLE.search(words.text)
+
+
+def has_list(node: Node) -> bool:
+    return any(each.kind in ("item", "row") and not each.part for each in node.children)
+
+
+def is_scenario(node: Node) -> bool:
+    return node.kind in ("heading", "title") and is_criterion(node)
+
+
+def outside_fields(node: Node) -> Iterator[Node]:
+    for child in node.children:
+        if child.part in (None, "text"):
+            yield child
+            yield from outside_fields(child)
+
+
+def lists_requirements(node: Node) -> bool:
+    named = names_a_part(node) and not node.id and node.children
+    return bool(named) and labels.role(node.text or node.label) in ("requirements", "stories")
+
+
+def leads_in(node: Node) -> bool:
+    """A line like "We need these:" leads in. One that itself requires something does not."""
+    said = labels.MODAL.search(node.text) and not ANNOUNCES.search(node.text)
+    return node.kind == "line" and node.text.endswith(":") and not (said and node.children)
+
+
+def about(node: Node) -> str:
+    """The prose with which a section begins, unless it only announces a list."""
+    first = next((each for each in (*node.children[:1], *node.below()) if each.text), None)
+    if not first or first.kind != "line" or first.id or first.is_need:
+        return ""
+    own = first is node.children[0] or node.children[0].part in ("text", "priority")
+    says = first.part in (None, "text") and not first.text.endswith(":") and not first.children
+    return first.words.markdown if own and says and not ANNOUNCES.search(first.text) else ""
