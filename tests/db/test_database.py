@@ -51,6 +51,20 @@ def test_a_warm_connection_goes_on_after_another_has_added_a_column(db, database
         assert tx.row("SELECT * FROM notes") == {"a": 1, "b": None}
 
 
+def test_a_column_whose_type_has_changed_costs_one_outage(db, database_url):
+    def read():
+        with db.autocommit() as tx:
+            return tx.value("SELECT a FROM notes")
+
+    with psycopg.connect(database_url, autocommit=True) as migration:
+        migration.execute("CREATE TABLE notes AS SELECT 1 AS a")
+        assert {read() for _ in range(20)} == {1}
+        migration.execute("ALTER TABLE notes ALTER a TYPE text")
+    with pytest.raises(Unavailable):
+        read()
+    assert read() == "1"
+
+
 def test_a_writer_that_became_the_reader_is_an_outage_and_its_connections_are_dropped(db):
     with db.autocommit() as one, db.autocommit() as other:
         for tx in (one, other):

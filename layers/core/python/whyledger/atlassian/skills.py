@@ -2,8 +2,9 @@
 
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import Field
 
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.skills import Skill
 from whyledger.errors import WhyLedgerError
 
@@ -11,7 +12,7 @@ T = TypeVar("T")
 Outcome = Literal["refused", "resend", "unknown"]
 
 
-class SiteFailure(BaseModel):
+class SiteFailure(DeferredModel):
     """Why a call did not succeed. Only after `unknown` may the site have changed."""
 
     outcome: Outcome
@@ -30,42 +31,42 @@ class SiteError(WhyLedgerError):
         self.failure = SiteFailure(outcome=outcome, code=code, cause=cause, retry_after=retry_after)
 
 
-class Reply(BaseModel, Generic[T]):
+class Reply(DeferredModel, Generic[T]):
     result: T | SiteFailure
 
 
-class Lookup(BaseModel, Generic[T]):
+class Lookup(DeferredModel, Generic[T]):
     """A search that worked, whether or not it found anything."""
 
     found: T | None
 
 
-class SpaceQuery(BaseModel):
+class SpaceQuery(DeferredModel):
     key: str
     parent_page_id: str | None = None
 
 
-class Space(BaseModel):
+class Space(DeferredModel):
     space_id: str
     sandbox: bool
 
 
-class TitleQuery(BaseModel):
+class TitleQuery(DeferredModel):
     space_id: str
     title: str
 
 
-class PageQuery(BaseModel):
+class PageQuery(DeferredModel):
     page_id: str
 
 
-class Comment(BaseModel):
+class Comment(DeferredModel):
     comment_id: str
     selection: str
     text: str
 
 
-class Page(BaseModel):
+class Page(DeferredModel):
     page_id: str
     space_id: str
     title: str
@@ -73,51 +74,51 @@ class Page(BaseModel):
     url: str
     stamp: str | None = None
     created_by_us: bool = False
-    open_comments: list[Comment] = []
+    open_comments: list[Comment] = Field(default_factory=list)
 
 
-class NewPage(BaseModel):
+class NewPage(DeferredModel):
     space_id: str
     parent_page_id: str | None
     title: str
     body: str
 
 
-class PageUpdate(BaseModel):
+class PageUpdate(DeferredModel):
     page_id: str
     replaces_version: int
     title: str
     body: str
 
 
-class ProjectQuery(BaseModel):
+class ProjectQuery(DeferredModel):
     key: str
 
 
-class IssueType(BaseModel):
+class IssueType(DeferredModel):
     type_id: str
     name: str
     untranslated_name: str
     level: int
 
 
-class Project(BaseModel):
+class Project(DeferredModel):
     account_id: str
     issue_types: list[IssueType]
     sandbox: bool
 
 
-class ScreenQuery(BaseModel):
+class ScreenQuery(DeferredModel):
     project: str
     type_id: str
 
 
-class Choice(BaseModel):
+class Choice(DeferredModel):
     choice_id: str
     label: str
 
 
-class ScreenField(BaseModel):
+class ScreenField(DeferredModel):
     """A field of a create screen. `required` means that Jira has no default for it either."""
 
     field_id: str
@@ -129,23 +130,23 @@ class ScreenField(BaseModel):
     choices: list[Choice]
 
 
-class Screen(BaseModel):
+class Screen(DeferredModel):
     fields: list[ScreenField]
 
 
-class IssueQuery(BaseModel):
+class IssueQuery(DeferredModel):
     key: str
-    field_ids: list[str] = []
+    field_ids: list[str] = Field(default_factory=list)
 
 
-class MarkerQuery(BaseModel):
+class MarkerQuery(DeferredModel):
     project: str
     marker: str
     labelled: bool
     within_minutes: int
 
 
-class IssueRef(BaseModel):
+class IssueRef(DeferredModel):
     key: str
     url: str
 
@@ -157,17 +158,17 @@ class Issue(IssueRef):
     fields: dict[str, Any]
 
 
-class NewIssue(BaseModel):
+class NewIssue(DeferredModel):
     fields: dict[str, Any]
     marker: str
 
 
-class IssueUpdate(BaseModel):
+class IssueUpdate(DeferredModel):
     key: str
     fields: dict[str, Any]
 
 
-class IssueLink(BaseModel):
+class IssueLink(DeferredModel):
     key: str
     url: str
     title: str

@@ -33,8 +33,6 @@ _CONNECTING = {
     "row_factory": dict_row,
     # After a failover, the writer's name may lead to the reader for a while.
     "target_session_attrs": "read-write",
-    # A prepared `SELECT *` keeps failing once another process has migrated its table.
-    "prepare_threshold": None,
 }
 
 
@@ -48,6 +46,12 @@ class Connection(psycopg.Connection[DictRow]):
         with selectors.PollSelector() as selector:
             selector.register(self.fileno(), selectors.EVENT_READ)
             return not selector.select(0)
+
+
+def _is_outdated(error: psycopg.Error) -> bool:
+    """A failover has made the server the reader, or a migration has changed a prepared result."""
+    is_reader = isinstance(error, psycopg.errors.ReadOnlySqlTransaction)
+    return is_reader or error.diag.source_function == "RevalidateCachedQuery"
 
 
 def jsonb(value: object) -> Jsonb:
@@ -65,13 +69,13 @@ class Tx:
 
     def run(self, sql: str, params: Params = None) -> int:
         """Execute a statement and return how many rows it touched."""
-        return self.connection.execute(sql, params).rowcount
+        return self._execute(sql, params).rowcount
 
     def rows(self, sql: str, params: Params = None) -> list[DictRow]:
-        return self.connection.execute(sql, params).fetchall()
+        return self._execute(sql, params).fetchall()
 
     def row(self, sql: str, params: Params = None) -> DictRow | None:
-        return self.connection.execute(sql, params).fetchone()
+        return self._execute(sql, params).fetchone()
 
     def value(self, sql: str, params: Params = None) -> Any:
         """The first column of the first row, or None."""
@@ -95,6 +99,10 @@ class Tx:
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Run `callback` once the work is durable and the connection is back in the pool."""
         self.committed.append(callback)
+
+    def _execute(self, sql: str, params: Params) -> psycopg.Cursor[DictRow]:
+        # A prepared `SELECT *` fails once another process has added a column to its table.
+        return self.connection.execute(sql, params, prepare=False if "*" in sql else None)
 
 
 class Database:
@@ -161,9 +169,11 @@ class Database:
         try:
             with ExitStack() as lent:
                 yield self._waiting(lambda: lent.enter_context(self._pool.connection()))
-        except psycopg.errors.ReadOnlySqlTransaction as error:
+        except psycopg.Error as error:
+            if not _is_outdated(error):
+                raise
             self._pool.drain()
-            raise psycopg.OperationalError("A failover has made this server the reader.") from error
+            raise psycopg.OperationalError("The connections had to be replaced.") from error
 
     def _check(self, connection: Connection) -> None:
         try:
