@@ -12,7 +12,7 @@ def test_the_main_job_with_no_model(stack, pm):
         with stack.services.db.autocommit() as tx:
             return tx.value(
                 """SELECT count(*) FROM session_ledger JOIN decisions ON decision_id = entry_id
-                   WHERE user_id = %s AND NOT promoted_to_ltm""",
+                   WHERE recorded_by = %s AND NOT promoted_to_ltm""",
                 (pm.user_id,),
             )
 

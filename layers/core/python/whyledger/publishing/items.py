@@ -50,6 +50,8 @@ class Item(BaseModel):
 class Rendered(BaseModel):
     items: list[Item]
     warnings: list[str]
+    left_out: list[str] = []
+    """The warnings about text that is in no issue."""
 
 
 def render(
@@ -57,17 +59,18 @@ def render(
 ) -> Rendered:
     """Render a version with its outline. Raises `Invalid`, with the line, if it is ambiguous."""
     document = parse(content)
-    warnings = list(document.warnings)
+    warnings, left_out = list(document.warnings), list[str]()
     if kind := sole_kind(artifact_type, publish_target):
         title = public_title(title)
         blocks = _without_title(document.blocks, title)
         body = to_storage(blocks) if kind == "page" else to_adf(blocks)
         items = [Item(item_id=kind, kind=kind, title=title, body=body)]
     else:
-        items = list(_issues(document.blocks, outline, warnings))
+        items = list(_issues(document.blocks, outline, warnings, left_out))
+    warnings += left_out
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS} more warnings."]
-    return Rendered(items=items, warnings=warnings)
+    return Rendered(items=items, warnings=warnings, left_out=left_out)
 
 
 def _without_title(blocks: Sequence[Block], title: str) -> Sequence[Block]:
@@ -80,7 +83,9 @@ def _without_title(blocks: Sequence[Block], title: str) -> Sequence[Block]:
     return blocks
 
 
-def _issues(blocks: Sequence[Block], outline: Outline, warnings: list[str]) -> Iterator[Item]:
+def _issues(
+    blocks: Sequence[Block], outline: Outline, warnings: list[str], left_out: list[str]
+) -> Iterator[Item]:
     typed = list(units(blocks))
     text = list(tidied(typed))
     backlog = read_backlog(text)
@@ -90,7 +95,8 @@ def _issues(blocks: Sequence[Block], outline: Outline, warnings: list[str]) -> I
     # Matching again, not counting off, keeps an outline stored by an older parser usable.
     identities = identify(backlog, outline, trust_ids=True).items
     owners = backlog.owners()
-    warnings += [*backlog.warnings, *_unpublished(text, owners.keys() | backlog.struck_lines)]
+    warnings += backlog.warnings
+    left_out += _unpublished(text, owners.keys() | backlog.struck_lines)
     for entry in entries:
         for row in entry.rows:
             owners.pop(row.line, None)

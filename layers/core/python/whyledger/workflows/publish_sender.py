@@ -16,7 +16,7 @@ from whyledger.errors import Conflict, Invalid, Overtaken
 from whyledger.ledger import runs
 from whyledger.publishing import attempts, changes, checks, claims, publications, targets
 from whyledger.publishing.issues import send_issue
-from whyledger.publishing.items import Item
+from whyledger.publishing.items import Item, Rendered
 from whyledger.publishing.pages import send_page
 from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.publications import Row
@@ -50,12 +50,16 @@ class Sender:
         self.writer = Writer(services.children, self._save)
 
     @cached_property
-    def items(self) -> dict[str, Item]:
+    def document(self) -> Rendered:
         try:
             with self.services.db.autocommit() as tx:
-                return {item.item_id: item for item in rendered(tx, self.artifact).items}
+                return rendered(tx, self.artifact)
         except Invalid as error:  # approved before an upgrade that reads it more strictly
             raise Blocked(PublishProblem(code=error.code, detail=error.detail)) from error
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {item.item_id: item for item in self.document.items}
 
     def check(self) -> Progress:
         """If nothing is found wrong, lay out a row for each item, and only then start sending."""
@@ -77,6 +81,9 @@ class Sender:
             rows, attempt.problem = claims.questioned(rows, repeats)
         gone = [changes.removal_note(row) for row in rows if row.state == "removed"]
         attempt.notes, attempt.tries = attempt.setup.notes + gone, 0
+        if left_out := self.document.left_out:
+            more = f" The preview lists {len(left_out) - 1} more." * (len(left_out) > 1)
+            attempt.notes.append(left_out[0] + more)
         with self._held() as tx:
             if publications.at(tx, self.artifact, attempt.destination) != self.rows:
                 raise Overtaken("Another delivery of this step has moved on.")
