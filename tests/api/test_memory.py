@@ -20,7 +20,7 @@ def search(pm, query, **body):
 
 
 def test_an_import_is_searchable_at_once_and_known_ids_are_skipped(pm):
-    turns = [turn(1, "The café API returns ERR_42"), turn(2, "Lunch is late"), turn(1, "Again")]
+    turns = [turn(1, "The café API returns ERR_42"), *[turn(2, "Lunch is late")] * 2]
     assert pm.post("/api/memory/turns", 202, project="Alerts", turns=turns) == {
         "imported": 2,
         "skipped": 1,
@@ -34,6 +34,41 @@ def test_an_import_is_searchable_at_once_and_known_ids_are_skipped(pm):
     assert search(pm, "cafe", as_of="2025-03-04")
     assert search(pm, "cafe", as_of="2025-03-03") == search(pm, "cafe", project="Other") == []
     assert [project["name"] for project in pm.items("/api/projects")] == ["Alerts"]
+
+
+def test_an_id_counts_within_its_conversation_and_other_text_under_it_is_refused(pm):
+    def send(status, *turns):
+        return pm.post("/api/memory/turns", status, project="Alerts", turns=turns)
+
+    both = turn(1, "Budget is ten"), turn(1, "Budget is nine", conversation="retro")
+    assert [send(202, *both)["imported"] for _ in range(2)] == [2, 0]
+    refused = send(409, turn(2, "Budget is new"), turn(1, "Budget is eleven"))
+    assert (refused["conversation"], refused["external_id"]) == ("kickoff", "t1")
+    send(409, turn(3, "Budget is this"), turn(3, "Budget is that"))
+    found = {item["text"]: item["id"] for item in search(pm, "budget")}
+    assert set(found) == {"Budget is ten", "Budget is nine"}
+    pm.delete(f"/api/memory/{found['Budget is ten']}", 204)
+    assert send(202, *both, turn(1, "Budget is ten", conversation="review"))["imported"] == 1
+
+
+def test_a_fact_shows_its_sources_and_one_call_forgets_those_that_are_named(new_stack):
+    script = Engines(facts={"Quokka": {"text": "Quokka signs in May"}})
+    with ScriptedModel(script), new_stack(model="openai:scripted") as stack:
+        pm = stack.pm()
+        said = [turn(1, "Quokka will sign"), turn(2, "Yes, Quokka"), turn(3, "Lunch is late")]
+        pm.post("/api/memory/turns", 202, project="Alerts", turns=said)
+        (fact,) = eventually(lambda: pm.items("/api/memory", tier="L2"))
+        path, lunch = f"/api/memory/{fact['id']}", search(pm, "lunch")[0]["id"]
+        sources = pm.items(f"{path}/sources")
+        assert [each["text"] for each in sources] == ["Quokka will sign", "Yes, Quokka"]
+        named = ",".join(each["id"] for each in sources)
+        for wrong in (f"{named},{lunch}", "all"):
+            pm.delete(path, 422, sources=wrong)
+        assert pm.items(f"{path}/sources") == sources
+        pm.delete(path, 204, sources=named)
+        assert tables_holding(stack.services.db, "quokka") == []
+        assert pm.post("/api/memory/turns", 202, project="Alerts", turns=said)["imported"] == 0
+        assert pm.get(f"/api/memory/{lunch}")
 
 
 def test_a_repeated_idempotency_key_gives_the_first_answer(pm):

@@ -4,6 +4,7 @@ from uuid import UUID
 import pytest
 
 from whyledger.ledger import journal
+from whyledger.memory.preferences import store
 from whyledger.workflows import maintenance
 
 PRD = "# Alerts\n\n## Requirements\n\n- Staff get a push alert\n"
@@ -125,7 +126,56 @@ def test_a_pms_own_template_is_followed_until_it_is_reset(stack, pm, kind):
     assert "Reviewed for Alerts." in pm.artifact(session, artifact_type=kind)["content"]
     assert stack.pm().get(path) == builtin
     pm.delete(path, 204)
-    assert builtin in pm.items("/api/templates")
+    assert builtin | {"version": 2} in pm.items("/api/templates")
+
+
+def test_a_template_or_all_settings_are_overwritten_only_by_whoever_saw_them(pm):
+    path = "/api/templates/prd"
+    assert pm.put(path, content="## One", version=0)["version"] == 1
+    pm.put(path, 409, content="## From another tab", version=0)
+    assert pm.put(path, content="## Two")["version"] == 2
+    assert pm.put(path, 409, content="## Unseen")["current_version"] == 2
+    pm.delete(path, 409, version=1)
+    assert pm.put(path, content="## Two", version=2)["version"] == 2
+    for _ in range(2):
+        pm.delete(path, 204, version=2)
+    pm.put(path, 409, content="## Late", version=2)
+
+    seen = pm.get("/api/settings")
+    pm.put("/api/settings", long_term=False)
+    pm.put("/api/settings", 409, **seen | {"retention_days": 7})
+    assert not pm.get("/api/settings")["long_term"]
+
+
+def test_a_preference_says_what_it_replaced_and_can_be_undone_or_kept_beside_it(pm):
+    def state(value):
+        return pm.post("/api/preferences", 201, value=value)
+
+    def held():
+        return [each["value"] for each in pm.items("/api/preferences")]
+
+    assert state("at most five criteria")["replaced"] == []
+    newer = state("at most 3 criteria")
+    assert [each["value"] for each in newer["replaced"]] == ["at most five criteria"]
+    assert pm.items("/api/preferences") == [newer]
+    for status in (204, 404):
+        pm.post(f"/api/preferences/{newer['preference_id']}/undo", status)
+        assert held() == ["at most five criteria"]
+    again = state("at most 3 criteria")
+    for _ in range(2):
+        pm.post(f"/api/preferences/{again['preference_id']}/keep-both", 204)
+        assert held() == ["at most 3 criteria", "at most five criteria"]
+
+
+def test_erasing_a_project_takes_its_feedback_and_leaves_stated_preferences(pm):
+    pm.say(pm.session(), "/prefer Keep stories short")
+    new = {"artifact_type": "prd", "title": "PRD", "publish_target": "none", "content": PRD}
+    artifact = pm.post("/api/artifacts", 201, project="Alerts", **new)
+    pm.act(artifact, "review", action="reject", feedback="Too thin")
+    assert pm.items("/api/feedback")
+    pm.delete(f"/api/projects/{artifact['project_id']}", 204, confirm=True)
+    assert pm.items("/api/feedback") == []
+    assert [each["value"] for each in pm.items("/api/preferences")] == ["Keep stories short"]
 
 
 def test_a_template_that_cannot_be_used_is_refused(pm):
@@ -134,12 +184,14 @@ def test_a_template_that_cannot_be_used_is_refused(pm):
     assert not pm.get("/api/templates/prd")["custom"]
 
 
-def test_the_daily_job_applies_retention_and_spares_templates(stack, pm):
+def test_the_daily_job_applies_retention_and_spares_what_was_stated(stack, pm):
     pm.put("/api/settings", retention_days=7)
     pm.put("/api/templates/prd", content="## Why now")
     pm.post("/api/preferences", 201, value="Be brief")
+    with stack.services.db.transaction() as tx:
+        store.learn(tx, pm.user_id, "general", "Likes tables")
     maintenance.daily(stack.services.memory)
-    assert pm.items("/api/preferences")
+    assert len(pm.items("/api/preferences")) == 2
     maintenance.daily(stack.services.memory, datetime.now(UTC) + timedelta(days=8))
-    assert pm.items("/api/preferences") == []
+    assert [each["value"] for each in pm.items("/api/preferences")] == ["Be brief"]
     assert pm.get("/api/templates/prd")["custom"]

@@ -44,7 +44,8 @@ def test_a_transcript_is_imported_once_and_a_document_goes_to_review(run, db, tm
     assert "Imported 2 turn(s)" in run(command)
     assert "2 known already" in run(command)
     turns = (
-        "SELECT user_id, speaker, text, extract(year FROM at) FROM search_items ORDER BY position"
+        "SELECT created_by, speaker, text, extract(year FROM at) "
+        "FROM search_items JOIN projects USING (project_id) ORDER BY position"
     )
     assert stored(db, turns) == [
         ("pm-a", "PM", "Ship it", 2025),
@@ -86,7 +87,7 @@ def test_an_operator_loads_replaces_and_removes_domain_knowledge(run, db, tmp_pa
     for text in ("# PSP\n\nA provider.\n\n# KYC\n\nChecks.", "# PSP\n\nA payment provider."):
         (tmp_path / "glossary.md").write_text(text)
         run("knowledge load glossary.md --type rule")
-    assert stored(db, "SELECT user_id, text FROM search_items") == [
+    assert stored(db, "SELECT project_id, text FROM search_items") == [
         (None, "PSP\nA payment provider.")
     ]
     assert run("knowledge list") == "glossary: 1 item(s)\n"

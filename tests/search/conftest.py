@@ -7,14 +7,15 @@ import pytest
 from tests.support.embedders import WordEmbedder
 from whyledger.db.database import Database
 from whyledger.projects import projects
+from whyledger.projects.access import granted
 from whyledger.search import store
 from whyledger.search.index import SearchIndex
-from whyledger.search.items import Item
+from whyledger.search.items import Item, Scope
 
 START = datetime(2025, 3, 3, 10, tzinfo=UTC)
 
 
-class ItemTier:
+class Searcher:
     """A user of its own in a shared database, and short ways to write and search as them."""
 
     def __init__(self, db):
@@ -24,12 +25,22 @@ class ItemTier:
         self.index = SearchIndex(db, self.embedder)
         self.keywords = SearchIndex(db, None)
         self._positions = count()
+        self.project_id = self.project()
+
+    def scope(self, project_id=None):
+        with self.db.autocommit() as tx:
+            return Scope.of(granted(tx, self.user, project_id))
 
     def day(self, number):
         return START + timedelta(days=number)
 
     def item(self, text, kind="fact", **fields):
-        fields = {"item_id": uuid4(), "user_id": self.user, "at": START} | fields
+        fields = {
+            "item_id": uuid4(),
+            "private_to": self.user,
+            "project_id": self.project_id,
+            "at": START,
+        } | fields
         return Item(kind=kind, text=text, **fields)
 
     def write(self, operation, *arguments):
@@ -57,8 +68,8 @@ class ItemTier:
         while self.index.embed_pending(self.user):
             pass
 
-    def hits(self, query, **options):
-        return self.index.search(self.user, query, **options).hits
+    def hits(self, query, project_id=None, **options):
+        return self.index.search(self.scope(project_id), query, **options).hits
 
     def ids(self, query, **options):
         return [hit.item_id for hit in self.hits(query, **options)]
@@ -75,16 +86,16 @@ def shared_search_db(new_database_url):
 
 
 @pytest.fixture
-def shelf(shared_search_db):
-    return ItemTier(shared_search_db)
+def pm(shared_search_db):
+    return Searcher(shared_search_db)
 
 
 @pytest.fixture
 def other(shared_search_db):
-    return ItemTier(shared_search_db)
+    return Searcher(shared_search_db)
 
 
 @pytest.fixture
 def alone(db):
-    """A shelf in a database of its own."""
-    return ItemTier(db)
+    """One in a database of its own."""
+    return Searcher(db)

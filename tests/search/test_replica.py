@@ -10,26 +10,27 @@ import pytest
 
 from whyledger.search import store
 from whyledger.search.index import SearchIndex
+from whyledger.search.items import Scope
 
 
-def test_a_write_that_commits_out_of_order_is_not_missed(shelf):
-    slow = shelf.item("budget slow")
-    with shelf.db.transaction() as tx:
+def test_a_write_that_commits_out_of_order_is_not_missed(pm):
+    slow = pm.item("budget slow")
+    with pm.db.transaction() as tx:
         store.add(tx, [slow])
-        quick = shelf.add("budget quick")
-        assert shelf.ids("budget") == [quick]
-    assert set(shelf.ids("budget")) == {quick, slow.item_id}
+        quick = pm.add("budget quick")
+        assert pm.ids("budget") == [quick]
+    assert set(pm.ids("budget")) == {quick, slow.item_id}
 
 
-def test_a_removal_counts_when_it_commits_and_not_if_it_rolls_back(shelf):
-    turn, answer = shelf.say("Any zeppelins?", "None.")
-    with shelf.db.transaction() as tx, tx.connection.transaction(force_rollback=True):
+def test_a_removal_counts_when_it_commits_and_not_if_it_rolls_back(pm):
+    turn, answer = pm.say("Any zeppelins?", "None.")
+    with pm.db.transaction() as tx, tx.connection.transaction(force_rollback=True):
         store.remove(tx, [turn])
-    with shelf.db.transaction() as tx:
+    with pm.db.transaction() as tx:
         store.remove(tx, [turn])
-        shelf.add("a later transaction")
-        assert set(shelf.ids("zeppelin")) == {turn, answer}
-    assert shelf.ids("zeppelin") == []
+        pm.add("a later transaction")
+        assert set(pm.ids("zeppelin")) == {turn, answer}
+    assert pm.ids("zeppelin") == []
 
 
 def test_an_erased_session_leaves_no_trace_in_a_search_or_a_table(alone):
@@ -54,82 +55,82 @@ def test_an_erased_session_leaves_no_trace_in_a_search_or_a_table(alone):
     assert alone.ids("zeppelin") == []
 
 
-def test_a_replica_kept_up_to_date_ranks_as_one_built_afresh(shelf):
+def test_a_replica_kept_up_to_date_ranks_as_one_built_afresh(pm):
     rng = random.Random(1)
     vocabulary = [f"w{n}" for n in range(12)]
     items = []
     for step in range(1, 80):
         text = " ".join(rng.choices(vocabulary, k=4)) + rng.choice(".?")
-        at = shelf.day(step / 1000)
+        at = pm.day(step / 1000)
         match rng.choice(["say"] * 3 + ["amend", "remove", "close", "embed"]) if items else "say":
             case "say":
                 place = {"conversation": rng.choice("ab"), "position": rng.randrange(10**9)}
-                items.append(shelf.add(text, "turn", at=at, **place))
+                items.append(pm.add(text, "turn", at=at, **place))
             case "amend":
-                shelf.add(text, item_id=rng.choice(items), at=at)
+                pm.add(text, item_id=rng.choice(items), at=at)
             case "remove":
-                shelf.write(store.remove, [items.pop(rng.randrange(len(items)))])
+                pm.write(store.remove, [items.pop(rng.randrange(len(items)))])
             case "close":
-                shelf.write(store.close, [rng.choice(items)], at, rng.choice(items))
+                pm.write(store.close, [rng.choice(items)], at, rng.choice(items))
             case "embed":
-                shelf.embed()
-        fresh = SearchIndex(shelf.db, shelf.embedder).search(shelf.user, text, top_k=50).hits
-        assert {hit.item_id: hit.score for hit in shelf.hits(text, top_k=50)} == pytest.approx(
+                pm.embed()
+        fresh = SearchIndex(pm.db, pm.embedder).search(pm.scope(), text, top_k=50).hits
+        assert {hit.item_id: hit.score for hit in pm.hits(text, top_k=50)} == pytest.approx(
             {hit.item_id: hit.score for hit in fresh}, rel=1e-4
         )
 
 
-def test_concurrent_writers_each_find_their_own_write_and_store_a_shared_one_once(shelf):
-    shared = [shelf.item(f"common {n}") for n in range(20)]
+def test_concurrent_writers_each_find_their_own_write_and_store_a_shared_one_once(pm):
+    shared = [pm.item(f"common {n}") for n in range(20)]
 
     def work(number):
-        mine = shelf.item(f"only{number}")
-        shelf.write(store.add, [mine, *random.Random(number).sample(shared, len(shared))])
-        shelf.index.embed_pending(shelf.user)
-        return shelf.ids(mine.text)[0] == mine.item_id
+        mine = pm.item(f"only{number}")
+        pm.write(store.add, [mine, *random.Random(number).sample(shared, len(shared))])
+        pm.index.embed_pending(pm.user)
+        return pm.ids(mine.text)[0] == mine.item_id
 
     with ThreadPoolExecutor(6) as pool:
         assert all(pool.map(work, range(18)))
-    assert len(shelf.keywords.search(shelf.user, "common", top_k=50).hits) == 20
+    assert len(pm.keywords.search(pm.scope(), "common", top_k=50).hits) == 20
 
 
-def test_memory_is_bounded_and_what_was_dropped_is_rebuilt(shelf):
-    index = SearchIndex(shelf.db, None, cached_items=250)
-    items = [shelf.item(f"note {n}") for n in range(300)]
-    shelf.write(store.add, items)
-    assert len(index.search(shelf.user, "note").hits) == 10
+def test_memory_is_bounded_and_what_was_dropped_is_rebuilt(pm):
+    index = SearchIndex(pm.db, None, cached_items=250)
+    items = [pm.item(f"note {n}") for n in range(300)]
+    pm.write(store.add, items)
+    assert len(index.search(pm.scope(), "note").hits) == 10
     for _ in range(5):
-        index.search(uuid4().hex, "note")
+        index.search(Scope(uuid4().hex, ()), "note")
     assert len(index._replicas) == 2
-    assert len(index.search(shelf.user, "note").hits) == 10
-    shelf.write(store.remove, [item.item_id for item in items[1:]])
+    assert len(index.search(pm.scope(), "note").hits) == 10
+    pm.write(store.remove, [item.item_id for item in items[1:]])
     for _ in range(2):
-        assert len(index.search(shelf.user, "note").hits) == 1
-    assert index._replicas[shelf.user, None].size == 2
+        assert len(index.search(pm.scope(), "note").hits) == 1
+    assert index._replicas[pm.scope()].size == 2
 
 
-def test_rows_restored_from_a_cluster_with_later_transaction_ids_are_found(shelf):
-    with shelf.db.transaction() as tx:
+def test_rows_restored_from_a_cluster_with_later_transaction_ids_are_found(pm):
+    with pm.db.transaction() as tx:
         tx.run(
-            """INSERT INTO search_items (item_id, user_id, kind, text, at, valid, written_in)
+            """INSERT INTO search_items (item_id, project_id, kind, text, at, valid, written_in)
                VALUES (%s, %s, 'fact', 'restored', now(), '{[2000-01-01,)}', '999999999')""",
-            (uuid4(), shelf.user),
+            (uuid4(), pm.project_id),
         )
-    assert shelf.texts("restored") == ["restored"]
+    assert pm.texts("restored") == ["restored"]
 
 
-def test_after_a_crash_a_row_under_a_transaction_id_that_was_seen_is_found(shelf):
-    with shelf.db.autocommit() as tx:
+def test_after_a_crash_a_row_under_a_transaction_id_that_was_seen_is_found(pm):
+    with pm.db.autocommit() as tx:
         used = tx.value("SELECT pg_current_xact_id()::text")
-    assert shelf.texts("reused") == []
-    with shelf.db.transaction() as tx:
+    assert pm.texts("reused") == []
+    with pm.db.transaction() as tx:
         tx.run(
-            """INSERT INTO search_items (item_id, user_id, kind, text, at, valid, written_in)
+            """INSERT INTO search_items (item_id, project_id, kind, text, at, valid, written_in)
                VALUES (%s, %s, 'fact', 'reused', now(), '{[2000-01-01,)}', %s::xid8)""",
-            (uuid4(), shelf.user, used),
+            (uuid4(), pm.project_id, used),
         )
         tx.run("SELECT pg_stat_reset_shared('bgwriter')")  # as crash recovery does
-    assert shelf.texts("reused") == ["reused"]
+    assert pm.texts("reused") == ["reused"]
 
 
 def test_importing_the_index_loads_nothing_heavy():

@@ -12,7 +12,7 @@ from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, call, calls, shaped
 from tests.support.server import Server
 from whyledger.answers.export import files_of
-from whyledger.db.user_rows import PLUMBING
+from whyledger.answers.user_rows import PLUMBING
 from whyledger.workflows import maintenance
 
 ENGINES = Engines(
@@ -114,6 +114,8 @@ def test_all_that_is_stored_is_exported_and_erasure_leaves_none_of_it_in_a_dump(
     assert '"embedding"' not in files["data/search_items.json"]
 
     pm.delete(f"/api/sessions/{doomed}", 204, confirm=True)
+    (stated,) = pm.items("/api/preferences")
+    pm.delete(f"/api/preferences/{stated['preference_id']}", 204)
     pm.delete("/run_turn", 204, session_id="run/1")
     left = dump(product.services.settings.database_url.get_secret_value()).lower()
     assert [line for line in left.splitlines() if b"quokka" in line] == []

@@ -13,8 +13,10 @@ from whyledger.actions import artifacts, decisions, erasure
 from whyledger.actions import sessions as session_actions
 from whyledger.db.paging import Window
 from whyledger.ledger import queue, sessions
+from whyledger.memory import proposals
 from whyledger.memory.system import MemorySystem
 from whyledger.models.prompt_text import unquoted
+from whyledger.projects.access import granted
 from whyledger.sources.new_turns import NewTurn
 
 
@@ -77,6 +79,10 @@ class Project:
             for text in texts
         ]
         return self.memory.import_turns(turns)
+
+    def proposals(self):
+        with self.db.autocommit() as tx:
+            return proposals.list_in(tx, granted(tx, self.user_id), Window()).items
 
     def erase(self, session=None):
         self.do(erasure.erase_session, (session or self.session).session_id, confirm=True)

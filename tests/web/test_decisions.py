@@ -3,6 +3,7 @@ from uuid import UUID
 from playwright.sync_api import expect
 
 from whyledger.memory import proposals
+from whyledger.memory.items import Place
 from whyledger.memory.proposals import Candidate
 
 
@@ -97,8 +98,8 @@ def test_a_decision_found_in_a_document_counts_only_once_it_is_confirmed(app, st
     artifact = app.pm.artifact(session, "We agreed to drop SMS.")
     found = Candidate(summary="No SMS alerts in v1", quote="We agreed to drop SMS.")
     with stack.services.db.transaction() as tx:
-        owner = (app.pm.user_id, UUID(artifact["project_id"]))
-        proposals.add(tx, *owner, found, "edit", artifact_id=artifact["artifact_id"])
+        place = Place(UUID(artifact["project_id"]))
+        proposals.add(tx, place, found, "edit", artifact_id=artifact["artifact_id"])
     app.open(f"/projects/{artifact['project_id']}/memory")
     app.sees("Is this a decision?")
     app.audit("proposal")

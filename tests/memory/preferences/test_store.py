@@ -98,14 +98,15 @@ def test_each_operation_is_an_event_and_deleting_leaves_no_text(user):
     assert tables_holding(user.db, "quokka") == tables_holding(user.db, "numbat") == []
 
 
-def test_erasing_a_session_leaves_none_of_its_text(user):
+def test_erasing_a_session_leaves_none_of_its_text_but_a_stated_preference(user):
     keep_one_of_each(user, "wombat")
-    other = user.in_new_session()
-    other.prefer("Keep stories short")
     assert len(tables_holding(user.db, "wombat")) == 3
     user.by_id(erasure.erase_session, user.owner.session_id, confirm=True)
+    assert tables_holding(user.db, "wombat") == ["preferences"]
+    later = user.in_new_session()
+    (kept,) = later.do(store.in_force)
+    later.do(store.delete, kept.preference_id)
     assert tables_holding(user.db, "wombat") == []
-    assert other.preferences == ["Keep stories short"]
 
 
 def test_forgetting_a_turn_removes_what_was_kept_from_it(user):
@@ -175,6 +176,9 @@ def test_retention_counts_from_the_last_use(user, new_user, days):
     idle = new_user()
     idle.choose(retention_days=days)
     keep_one_of_each(idle.at(LONG_AGO), unused)
+    with user.db.autocommit() as tx:
+        learned = "UPDATE preferences SET source = 'learned' WHERE user_id IN (%s, %s)"
+        tx.run(learned, (user.owner.user_id, idle.owner.user_id))
 
     def left_at(now):
         with user.db.autocommit() as tx:

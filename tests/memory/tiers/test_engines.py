@@ -4,11 +4,10 @@ import pytest
 
 from tests.support.memory import Project, elements, on
 from tests.support.scripted_model import http_error
-from whyledger.actions import artifacts, remembering, reviews
-from whyledger.actions.remembering import Confirmation
-from whyledger.db.paging import Window
+from whyledger.actions import artifacts, reviews
+from whyledger.actions.proposals import Confirmation, confirm, dismiss
 from whyledger.errors import Conflict, NotFound, Overtaken
-from whyledger.memory import domain, proposals
+from whyledger.memory import domain
 from whyledger.memory.engines import consolidation, extraction, jobs
 from whyledger.memory.items import NewFact
 from whyledger.memory.preferences import settings
@@ -22,7 +21,7 @@ def tuned(project, **numbers):
 
 
 def proposed(project):
-    return project.do(proposals.list_for, Window()).items
+    return project.proposals()
 
 
 def test_without_a_model_everything_made_is_a_quotation(project):
@@ -83,9 +82,10 @@ def test_a_fact_that_arrives_during_consolidation_waits_for_the_next(project, mo
     project.memory.store_fact(NewFact(text="Early"))
     committing = consolidation.committing
 
-    def meanwhile(*arguments):
-        project.memory.store_fact(NewFact(text="Late"))
-        return committing(*arguments)
+    def meanwhile(backend, job, read):
+        if read:
+            project.memory.store_fact(NewFact(text="Late"))
+        return committing(backend, job, read)
 
     monkeypatch.setattr(consolidation, "committing", meanwhile)
     project.memory.digest()
@@ -224,13 +224,13 @@ def test_a_decision_in_an_import_is_only_proposed_and_its_reason_never_invented(
     assert (adyen.speaker, adyen.title, smart.all("L2")) == ("Engineer", "standup", [])
 
     with pytest.raises(NotFound):
-        Project(smart.backend).do(remembering.dismiss, adyen.proposal_id)
-    decision = smart.do(remembering.confirm, adyen.proposal_id, Confirmation())
-    smart.do(remembering.dismiss, paypal.proposal_id)
+        Project(smart.backend).do(dismiss, adyen.proposal_id)
+    decision = smart.do(confirm, adyen.proposal_id, Confirmation())
+    smart.do(dismiss, paypal.proposal_id)
     assert (decision.summary, decision.reasoning) == ("Use Adyen", "fees are lower")
     assert decision.session_id is None
     with pytest.raises(Conflict, match="confirmed already"):
-        smart.do(remembering.confirm, adyen.proposal_id, Confirmation())
+        smart.do(confirm, adyen.proposal_id, Confirmation())
     smart.find("Adyen")
     smart.hear("As said, we go with Adyen")
     maintenance.work(smart.backend)

@@ -3,11 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.memory import tables_holding
-from whyledger.actions import remembering
-from whyledger.db.paging import Window
+from whyledger.actions.proposals import Confirmation, confirm
 from whyledger.errors import NotFound
 from whyledger.ledger import events
-from whyledger.memory import proposals
 from whyledger.memory.items import NewFact
 from whyledger.memory.system import MemorySystem
 from whyledger.sources.new_turns import NewTurn
@@ -103,9 +101,9 @@ def test_erasing_a_session_leaves_none_of_its_text_and_all_of_the_rest(smart, en
     memory.append_turn("A note on Zanzibar", from_agent=True)
     smart.hear("We pay by bank")
     maintenance.everything(smart.backend)
-    (proposal,) = smart.do(proposals.list_for, Window()).items
-    edits = remembering.Confirmation(session_id=smart.session.session_id, reasoning="For Zanzibar")
-    smart.do(remembering.confirm, proposal.proposal_id, edits)
+    (proposal,) = smart.proposals()
+    edits = Confirmation(session_id=smart.session.session_id, reasoning="For Zanzibar")
+    smart.do(confirm, proposal.proposal_id, edits)
     memory.synthesize("Zanzibar")
     smart.say("Zanzibar, not yet remembered")
     assert {"memory_relations", "memory_syntheses"} < set(tables_holding(smart.db, "Zanzibar"))

@@ -161,8 +161,8 @@ def test_asking_for_the_backlog_reads_nothing_that_is_done_however_stale_the_sta
                    INSERT INTO turns (session_id, turn_number, text, finished_at)
                    SELECT session_id, n, repeat('x', 1500), now()
                    FROM sessions, generate_series(1, 500) n RETURNING *)
-               INSERT INTO search_items (item_id, user_id, kind, text, at, valid)
-               SELECT turn_id, 'pm', 'turn', text, now(), '{}' FROM said"""
+               INSERT INTO search_items (item_id, project_id, kind, text, at, valid)
+               SELECT turn_id, project_id, 'turn', text, now(), '{}' FROM said, projects"""
         )
         tx.run("ANALYZE turns, search_items")
         assert pages_read() > 200

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tests.support.memory import Project, on
 from whyledger.errors import Conflict, Forbidden, Misconfigured, NotFound
 from whyledger.memory import domain
-from whyledger.memory.items import TIERS, NewFact
+from whyledger.memory.items import TIERS, NewFact, Place
 from whyledger.memory.recall import block
 from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import ciar, facts
@@ -24,7 +24,7 @@ SHARE = st.floats(0, 1)
 
 
 def old_fact(project, text):
-    told = facts.FactOrigin(project.user_id, project.memory.project_id, on(4), "test")
+    told = facts.FactOrigin(Place(project.memory.project_id), on(4), "test")
     with project.db.transaction() as tx:
         return facts.admit(tx, project.backend.tuning, NewFact(text=text), told).item_id
 

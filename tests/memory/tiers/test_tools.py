@@ -94,7 +94,7 @@ def test_each_tier_has_its_tools(project, use):
     assert "Builds" not in use("l2_get_by_ciar", min_ciar=0.9)
     assert "needs a model" in use("extract_facts")
     assert "0 pending" in use("consolidate_session")
-    assert "Builds" in use("l3_search_episodes", query="200 ms")
+    assert "Builds" in use("l3_search_episodes", query="slow builds")
     assert "D-1 mentions PAY-142" in use("l3_query_graph", entity="PAY-142")
     maintenance.everything(project.backend)
     assert "200 ms" in use("l4_get_by_type", type="rule")

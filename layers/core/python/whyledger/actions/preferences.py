@@ -46,7 +46,9 @@ def start_with(tx: Tx, session: Session) -> None:
 
 def log_verdict(tx: Tx, artifact: ArtifactRow, action: str, remarks: Sequence[str]) -> None:
     if settings.get(tx, artifact.access.user_id).long_term:
-        owner = Owner(artifact.access.user_id, artifact.own_session_id)
+        owner = Owner(
+            artifact.access.user_id, artifact.own_session_id, project_id=artifact.project_id
+        )
         entity = artifact.artifact_type, str(artifact.artifact_id)
         feedback.log_feedback(tx, owner, *entity, RATINGS[action], "\n".join(remarks))
 
@@ -87,7 +89,8 @@ def keep_notes(tx: Tx, owner: Owner, notes: Mapping[str, str]) -> None:
 
 
 def _allowed(memory: MemorySystem, artifact: ArtifactRow | None = None) -> Allowance:
-    owner, agent = Owner(memory.user_id, memory.session_id, memory.turn_id), memory.agent
+    owner = Owner(memory.user_id, memory.session_id, memory.turn_id, project_id=memory.project_id)
+    agent = memory.agent
     # An artifact's own feedback is in its revision's brief, or has been answered.
     about = (artifact.artifact_type, artifact.artifact_id) if artifact else (None, None)
     with memory.backend.db.autocommit() as tx:

@@ -7,9 +7,9 @@ from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
 
+from whyledger.answers.user_rows import tables_of
 from whyledger.artifacts.versions import file_name
 from whyledger.db.database import Tx
-from whyledger.db.user_rows import tables_of
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -30,7 +30,9 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
     }
     for kind in (_ledgers, _sessions, _conversations, _artifacts):
         for project_id, path, text in kind(tables):
-            yield folders[project_id] / path, text
+            # Whoever has left a project keeps their own chats in it.
+            folder = folders.get(project_id) or PurePath("projects", _unique("left", project_id))
+            yield folder / path, text
 
 
 def _ledgers(tables: Tables) -> ProjectFiles:

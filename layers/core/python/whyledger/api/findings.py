@@ -5,7 +5,7 @@ from uuid import UUID
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import BaseModel, Field
 
-from whyledger.actions import remembering
+from whyledger.actions import findings
 from whyledger.api.request import current
 from whyledger.db.paging import Page
 from whyledger.ledger import sessions
@@ -31,5 +31,5 @@ def list_findings(session_id: UUID) -> Page[Finding]:
 def keep_findings(session_id: UUID, body: Pick) -> Page[Finding]:
     request = current()
     with request.transaction() as tx:
-        remembering.keep_findings(tx, request.user_id, session_id, set(body.keep))
+        findings.keep(tx, request.user_id, session_id, set(body.keep))
         return Page(items=promotion.findings(tx, session_id))

@@ -9,8 +9,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel, Field
 
 from whyledger import limits
-from whyledger.actions import remembering
-from whyledger.actions.remembering import Confirmation
+from whyledger.actions.proposals import Confirmation, confirm, dismiss
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
@@ -68,7 +67,7 @@ class Results(Page[MemoryItem]):
 
 @router.post("/api/memory/turns", summary="Import a meeting or chat", status_code=202)
 def import_turns(body: TurnsImport) -> Imported:
-    return current().once(Imported, lambda tx: _bring_in(tx, body.project, body.turns))
+    return current().once(Imported, lambda tx: _import(tx, body.project, body.turns))
 
 
 @router.post("/api/memory/files", summary="Import notes or a transcript", status_code=202)
@@ -80,16 +79,16 @@ def import_file(body: FileImport) -> FileImported:
             f"{limits.IMPORT_TURNS:,}: split it, or use `whyledger import`."
         )
 
-    def bring_in(tx: Tx) -> FileImported:
+    def work(tx: Tx) -> FileImported:
         return FileImported(
-            **_bring_in(tx, body.project, read.turns()).model_dump(),
+            **_import(tx, body.project, read.turns()).model_dump(),
             format=read.format,
             conversation=read.conversation,
             speakers=read.speakers,
             held_at=read.held_at,
         )
 
-    return current().once(FileImported, bring_in)
+    return current().once(FileImported, work)
 
 
 @router.get("/api/memory/status", summary="How much indexing and extraction is left")
@@ -121,11 +120,25 @@ def get_memory_item(item_id: UUID) -> MemoryItem:
     return _memory().get(item_id)
 
 
+@router.get("/api/memory/<item_id>/sources", summary="The items that this one came from")
+def list_memory_sources(item_id: UUID) -> Page[MemoryItem]:
+    return Page(items=_memory().sources_of(item_id))
+
+
 @router.delete(
     "/api/memory/<item_id>", summary="Forget an item and what was derived from it", status_code=204
 )
-def forget_memory_item(item_id: UUID) -> Response[None]:
-    _memory().forget(item_id)
+def forget_memory_item(
+    item_id: UUID,
+    sources: Annotated[
+        str, Query(description="Ids of its sources to forget with it, joined by commas.")
+    ] = "",
+) -> Response[None]:
+    try:
+        ids = [UUID(each.strip()) for each in sources.split(",") if each]
+    except ValueError:
+        raise Invalid("`sources` takes the ids of items, joined by commas.") from None
+    _memory().forget(item_id, ids)
     return Response(204)
 
 
@@ -138,8 +151,8 @@ def list_proposals(
 ) -> Page[Proposal]:
     request = current()
     with request.reading() as tx:
-        window = Window(cursor, limit)
-        return proposals.list_for(tx, request.user_id, window, project=project, status=status)
+        accesses = projects.selected(tx, request.user_id, project)
+        return proposals.list_in(tx, accesses, Window(cursor, limit), status)
 
 
 @router.post(
@@ -147,16 +160,14 @@ def list_proposals(
 )
 def confirm_proposal(proposal_id: UUID, body: Confirmation) -> Decision:
     request = current()
-    return request.once(
-        Decision, lambda tx: remembering.confirm(tx, request.user_id, proposal_id, body)
-    )
+    return request.once(Decision, lambda tx: confirm(tx, request.user_id, proposal_id, body))
 
 
 @router.post("/api/proposals/<proposal_id>/dismiss", summary="Dismiss a proposed decision")
 def dismiss_proposal(proposal_id: UUID) -> Proposal:
     request = current()
     with request.transaction() as tx:
-        return remembering.dismiss(tx, request.user_id, proposal_id)
+        return dismiss(tx, request.user_id, proposal_id)
 
 
 def _memory(project: str | None = None) -> MemorySystem:
@@ -169,8 +180,7 @@ def _memory(project: str | None = None) -> MemorySystem:
     return MemorySystem(request.services.memory, request.user_id, project_id)
 
 
-def _bring_in(tx: Tx, project: str, new: list[NewTurn]) -> Imported:
+def _import(tx: Tx, project: str, new: list[NewTurn]) -> Imported:
     request = current()
-    project_id = projects.find_or_create(tx, request.user_id, project).project_id
-    tuning = request.services.memory.tuning
-    return turns.bring_in(tx, tuning, "memory", request.user_id, project_id, new)
+    access = projects.find_or_create(tx, request.user_id, project)
+    return turns.add(tx, request.services.memory.tuning, access, new)[0]

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.database import Tx
@@ -28,19 +28,25 @@ class _Stated(BaseModel):
     preference_id: UUID
 
 
+class HeldPreference(Preference):
+    replaced: list[Preference] = Field(description="What `undo` or `keep-both` puts back in force.")
+
+
 class TemplateText(BaseModel):
     content: str
+    version: int | None = Field(None, description="The version that was seen.")
 
 
 @router.get("/api/preferences", summary="List the preferences in force, newest first")
-def list_preferences(cursor: Cursor = None, limit: Limit = store.MOST) -> Page[Preference]:
+def list_preferences(cursor: Cursor = None, limit: Limit = store.MOST) -> Page[HeldPreference]:
     request = current()
     with request.reading() as tx:
-        return store.listed(tx, request.user_id, Window(cursor, limit))
+        listed = store.listed(tx, request.user_id, Window(cursor, limit))
+        return Page(items=_with_replaced(tx, listed.items), next=listed.next)
 
 
 @router.post("/api/preferences", summary="State a preference", status_code=201)
-def state_preference(body: Statement) -> Preference:
+def state_preference(body: Statement) -> HeldPreference:
     request = current()
     owner = Owner(request.user_id)
 
@@ -50,7 +56,31 @@ def state_preference(body: Statement) -> Preference:
 
     stated = request.once(_Stated, remember)
     with request.reading() as tx:
-        return store.get(tx, owner, stated.preference_id)
+        return _with_replaced(tx, [store.get(tx, owner, stated.preference_id)])[0]
+
+
+@router.post(
+    "/api/preferences/<preference_id>/undo",
+    summary="Take a preference back, and put back what it replaced",
+    status_code=204,
+)
+def undo_preference(preference_id: UUID) -> Response[None]:
+    request = current()
+    with request.transaction() as tx:
+        store.undo(tx, Owner(request.user_id), preference_id)
+    return Response(204)
+
+
+@router.post(
+    "/api/preferences/<preference_id>/keep-both",
+    summary="Keep a preference, and put back what it replaced",
+    status_code=204,
+)
+def keep_both_preferences(preference_id: UUID) -> Response[None]:
+    request = current()
+    with request.transaction() as tx:
+        store.keep_both(tx, Owner(request.user_id), preference_id)
+    return Response(204)
 
 
 @router.delete("/api/preferences/<preference_id>", summary="Delete a preference", status_code=204)
@@ -108,14 +138,19 @@ def get_template(artifact_type: ArtifactType) -> Template:
 def put_template(artifact_type: ArtifactType, body: TemplateText) -> Template:
     request = current()
     with request.transaction() as tx:
-        return templates.put(tx, request.user_id, artifact_type, body.content)
+        return templates.put(tx, request.user_id, artifact_type, body.content, body.version)
 
 
 @router.delete(
     "/api/templates/<artifact_type>", summary="Go back to the built-in template", status_code=204
 )
-def reset_template(artifact_type: ArtifactType) -> Response[None]:
+def reset_template(artifact_type: ArtifactType, version: int | None = None) -> Response[None]:
     request = current()
     with request.transaction() as tx:
-        templates.reset(tx, request.user_id, artifact_type)
+        templates.reset(tx, request.user_id, artifact_type, version)
     return Response(204)
+
+
+def _with_replaced(tx: Tx, held: list[Preference]) -> list[HeldPreference]:
+    replaced = store.replaced_by(tx, current().user_id, [each.preference_id for each in held])
+    return [HeldPreference(**vars(each), replaced=replaced[each.preference_id]) for each in held]

@@ -14,6 +14,7 @@ from whyledger.ledger import runs
 from whyledger.ledger.entries import EntryType
 from whyledger.ledger.events import ArtifactEvent, Event
 from whyledger.ledger.project_ledger import Actor, Change, NewStep
+from whyledger.memory.intake import documents
 from whyledger.projects.access import Role
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ class LockedArtifact:
         reasoning: str | None = None,
         **columns: Any,
     ) -> None:
-        self.artifact = store.update(self.change, self.artifact, **columns)
+        before, self.artifact = self.artifact, store.update(self.change, self.artifact, **columns)
+        self._tell_memory(before)
         summary = f"{self.artifact.title}, version {self.artifact.version}: {what}"
         self.log(
             "updated", "artifact_updated", summary, jira_keys=list(jira_keys), reasoning=reasoning
@@ -116,6 +118,18 @@ class LockedArtifact:
         self.tell(
             ArtifactEvent(artifact_id=row.artifact_id, status=row.status, version=row.version)
         )
+
+    def _tell_memory(self, before: ArtifactRow) -> None:
+        """Research quotes the current text, unless it is rejected. An edit may hold a decision."""
+        row = self.artifact
+        rejected, is_new = row.status == "rejected", row.version != before.version
+        changed = is_new or rejected != (before.status == "rejected")
+        if changed and (current := versions.current(self.tx, row)):
+            text = "" if rejected else current.content
+            documents.set_text(self.change, row.artifact_id, row.title, text, current.created_at)
+            if is_new and current.created_by == versions.BY_HAND:
+                added = versions.added_lines(self.tx, row, current)
+                documents.add_remark(self.tx, row.access, row.artifact_id, "edit", added)
 
     def wake(self, machine: runs.Machine) -> None:
         runs.wake(self.tx, machine, self.change.access, self.artifact.artifact_id)

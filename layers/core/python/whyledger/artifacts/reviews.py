@@ -10,6 +10,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.delegation.briefs import InlineComment
 from whyledger.errors import NotFound
+from whyledger.memory.intake import documents
 
 Action = Literal["approve", "request_revision", "publish", "reject"]
 
@@ -40,6 +41,8 @@ def insert(
         (artifact.artifact_id, action, artifact.version, feedback, jsonb(inline_comments),
          artifact.access.user_id, not is_to_do),
     )  # fmt: skip
+    words = "\n".join([feedback or "", *(each.comment for each in inline_comments)])
+    documents.add_remark(tx, artifact.access, artifact.artifact_id, "review", words)
 
 
 def set_done(tx: Tx, artifact: ArtifactRow, review_ids: Sequence[int], done: bool) -> None:

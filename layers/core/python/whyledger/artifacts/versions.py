@@ -105,3 +105,15 @@ def diff(old: Version, new: Version) -> str:
 def file_name(title: str) -> str:
     """A name that is safe on any file system, in the title's own script."""
     return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "artifact") + ".md"
+
+
+def added_lines(tx: Tx, artifact: ArtifactRow, version: Version) -> str:
+    """The lines that a version brought in. The first has none, and nor has a restored one."""
+    sql = """SELECT true FROM artifact_versions
+             WHERE artifact_id = %s AND version < %s AND content = %s"""
+    if version.version == 1 or tx.value(
+        sql, (artifact.artifact_id, version.version, version.content)
+    ):
+        return ""
+    before = set(lines_of(get(tx, artifact, version.version - 1).content))
+    return "\n".join(line for line in lines_of(version.content) if line not in before)

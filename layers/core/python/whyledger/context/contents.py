@@ -130,9 +130,9 @@ def notes(allowed: Allowance) -> list[Item]:
 
 
 def recalled(
-    allowed: Allowance, found: Sequence[MemoryItem], lasting: Sequence[LongTermRecord]
+    allowed: Allowance, found: Sequence[MemoryItem], at_opening: Sequence[LongTermRecord]
 ) -> list[Item]:
-    """`found` by this turn's search, and `lasting` as found when the session opened."""
+    """`found` by this turn's search, and `at_opening` when the session opened."""
     preferences = [
         Item("preference", each.text, "the PM's preference", str(each.preference_id))
         for each in allowed.preferences
@@ -154,7 +154,7 @@ def recalled(
     ]
     opening = [
         Item("memory", each.text, "recalled when the session opened", str(each.entry_id), order=1)
-        for each in lasting
+        for each in at_opening
         if not each.ref and all(each.entry_id != other.id for other in found)
     ]
     first, rest = preferences[:FIRST_PREFERENCES], preferences[FIRST_PREFERENCES:]

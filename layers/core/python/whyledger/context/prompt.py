@@ -62,15 +62,15 @@ class _Past:
     unsummarised: Sequence[PastTurn] = ()
 
 
-def assemble(db: Database, memory: MemorySystem, asking: PromptRequest, tuning: Tuning) -> Prompt:
+def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning: Tuning) -> Prompt:
     """Reads a bounded number of turns, and runs at most one memory search."""
-    allowed, session, context = asking.allowed, asking.session, asking.context
+    allowed, session, context = request.allowed, request.session, request.context
     with db.autocommit() as tx:
-        past = _past(tx, asking, tuning) if allowed.short_term else _Past(Progress())
-        lasting = (
+        past = _past(tx, request, tuning) if allowed.short_term else _Past(Progress())
+        at_opening = (
             agentcore.recalled(tx, session.user_id, session.session_id) if allowed.tiers else []
         )
-    query = selection.query_for(asking.message, past.active[-1].text if past.active else "")
+    query = selection.query_for(request.message, past.active[-1].text if past.active else "")
     recall = Recall(items=[])
     if allowed.short_term or allowed.tiers:
         recall = memory.search(query, top_k=SEARCH_DEPTH)
@@ -78,10 +78,10 @@ def assemble(db: Database, memory: MemorySystem, asking: PromptRequest, tuning: 
     own = [
         each
         for each in related
-        if each.tier == "L1" and each.session_id == asking.session.session_id
+        if each.tier == "L1" and each.session_id == request.session.session_id
     ]
-    matching = _matching(db, asking, [each.position or 0 for each in own], tuning)
-    chosen = selection.turns_for(asking.message, past.active, past.pinned, matching, tuning)
+    matching = _matching(db, request, [each.position or 0 for each in own], tuning)
+    chosen = selection.turns_for(request.message, past.active, past.pinned, matching, tuning)
     shown = {turn.turn_number for turn, _ in chosen}
     # Decisions have their own block, and their reasons are fetched only when they are asked for.
     others = [
@@ -94,24 +94,24 @@ def assemble(db: Database, memory: MemorySystem, asking: PromptRequest, tuning: 
         return layout.fit(name, limit, items, len(items), rest)
 
     quoted = [turn for turn in past.unsummarised if turn.turn_number not in shown]
-    found = {each.ref: RELATED for each in lasting if each.ref}
+    found = {each.ref: RELATED for each in at_opening if each.ref}
     found |= {each.ref: each.relevance for each in related if each.ref}
     session_items = [
-        *asking.session_notes,
+        *request.session_notes,
         *contents.active_session(session, context),
         *contents.notes(allowed),
     ]
-    recalled = contents.recalled(allowed, others[:RECALLED_ITEMS], lasting)
+    recalled = contents.recalled(allowed, others[:RECALLED_ITEMS], at_opening)
     blocks = [
         fit("context_summary", tuning.summary_chars, contents.summary(past.progress, quoted)),
-        working_block(layout, tuning, context, query, selection.refs_in(asking.message), found),
+        working_block(layout, tuning, context, query, selection.refs_in(request.message), found),
         fit("active_session", tuning.session_chars, session_items, "Call query_ledger."),
         fit("recalled_memory", tuning.recalled_chars, recalled),
         fit("conversation_history", tuning.history_chars, contents.history(chosen)),
     ]
-    usage = _usage(asking, past.progress, blocks, recall.missing)
+    usage = _usage(request, past.progress, blocks, recall.missing)
     blocks.append(fit("memory_metadata", tuning.metadata_chars, usage, ""))
-    instructions = Block("agent_instructions", INSTRUCTIONS_CHARS, asking.instructions)
+    instructions = Block("agent_instructions", INSTRUCTIONS_CHARS, request.instructions)
     return Prompt(layout, instructions, blocks, recall.missing)
 
 
@@ -128,9 +128,9 @@ def working_block(
     return layout.fit("working_context", limit, items, total, _ASK_LEDGER)
 
 
-def _past(tx: Tx, asking: PromptRequest, tuning: Tuning) -> _Past:
+def _past(tx: Tx, request: PromptRequest, tuning: Tuning) -> _Past:
     """Read the active history, and archive what has aged out of it."""
-    session_id, now = asking.session.session_id, asking.turn_number
+    session_id, now = request.session.session_id, request.turn_number
     progress = history.progress(tx, session_id)
     reach = max(tuning.archive_at_turns, tuning.kept_turns, tuning.recent_turns)
     window = range(max(progress.archived_through + 1, now - reach), now)
@@ -151,21 +151,21 @@ def _past(tx: Tx, asking: PromptRequest, tuning: Tuning) -> _Past:
 
 
 def _matching(
-    db: Database, asking: PromptRequest, found: list[int], tuning: Tuning
+    db: Database, request: PromptRequest, found: list[int], tuning: Tuning
 ) -> list[PastTurn]:
     """The earlier turns that the search found, best first, with their replies."""
-    numbers = [n for n in found if n < asking.turn_number - tuning.recent_turns][:MATCHING_TURNS]
-    if not numbers or not asking.allowed.short_term:
+    numbers = [n for n in found if n < request.turn_number - tuning.recent_turns][:MATCHING_TURNS]
+    if not numbers or not request.allowed.short_term:
         return []
     with db.autocommit() as tx:
-        turns = history.numbered(tx, asking.session.session_id, numbers)
+        turns = history.numbered(tx, request.session.session_id, numbers)
     return sorted(turns, key=lambda turn: numbers.index(turn.turn_number))
 
 
 def _usage(
-    asking: PromptRequest, progress: Progress, blocks: Sequence[Block], missing: Sequence[str]
+    request: PromptRequest, progress: Progress, blocks: Sequence[Block], missing: Sequence[str]
 ) -> list[Item]:
-    counts = {"turn": asking.turn_number, **progress.model_dump(exclude={"summary"})}
+    counts = {"turn": request.turn_number, **progress.model_dump(exclude={"summary"})}
     sizes = ", ".join(f"{each.name} {100 * len(each.text) // each.limit}%" for each in blocks)
     items = [Item("usage", sizes, "always given", about=counts)]
     return items + [Item("unavailable", part, "it did not answer the search") for part in missing]

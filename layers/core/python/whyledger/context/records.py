@@ -1,5 +1,6 @@
 """What each turn was about, and what its agent was given: as ids and sizes, never as copies."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -8,7 +9,12 @@ from pydantic import BaseModel, Field, StringConstraints
 from whyledger.context.prompt import Prompt
 from whyledger.db.database import Tx, jsonb
 from whyledger.errors import NotFound
+from whyledger.ledger import sessions
+from whyledger.ledger.long_term import DECISIONS, MESSAGES, QUESTIONS
+from whyledger.ledger.working_context import ArtifactRef
+from whyledger.memory.preferences import allowance
 from whyledger.models.blocks import Format
+from whyledger.search.store import ITEMS
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=80)]
 
@@ -83,31 +89,22 @@ class TurnRecord(TurnAnalysis):
 
 # Today's wording of each kind of item. Every id was stored by code, for this user's own turn.
 _WORDING = {
-    ("turn", "said"): "SELECT turn_id, text FROM turns WHERE turn_id = ANY(%s::uuid[])",
-    ("decision", "constraint", "awaiting_reason"): """
-        SELECT decision_id, 'D-' || number || ': ' || summary FROM decisions
-        WHERE decision_id = ANY(%s::uuid[]) AND status <> 'erased'""",
-    ("open_question",): """
-        SELECT question_id, 'Q-' || number || ': ' || text FROM questions
-        WHERE question_id = ANY(%s::uuid[])""",
-    ("artifact",): "SELECT artifact_id, title FROM artifacts WHERE artifact_id = ANY(%s::uuid[])",
-    ("preference",): """
-        SELECT preference_id, concat_ws(': ', preference, value) FROM preferences
-        WHERE preference_id = ANY(%s::uuid[])""",
-    ("feedback",): "SELECT feedback_id, notes FROM feedback WHERE feedback_id = ANY(%s::uuid[])",
-    ("note",): """
-        SELECT note_id, key || ': ' || value FROM shared_context
-        WHERE note_id = ANY(%s::uuid[])""",
-    ("memory",): "SELECT item_id, text FROM search_items WHERE item_id = ANY(%s::uuid[])",
+    ("turn", "said"): f"SELECT turn_id AS id, text FROM {MESSAGES} t",
+    ("decision", "constraint", "awaiting_reason"): f"""
+        SELECT decision_id AS id, ref || ': ' || summary AS text FROM {DECISIONS} d
+        WHERE status <> 'erased'""",
+    ("open_question",): f"SELECT question_id AS id, ref || ': ' || text AS text FROM {QUESTIONS} q",
+    ("preference", "feedback", "note"): allowance.TEXTS,
+    ("memory",): f"SELECT item_id AS id, text FROM {ITEMS} s",
 }
 
 
 def save(tx: Tx, turn_id: UUID, agent: str, reading: TurnAnalysis, given: Given | None) -> None:
     tx.run(
-        """INSERT INTO turn_records
+        f"""INSERT INTO turn_records
            SELECT turn_id, session_id, turn_number, %(agent)s, %(intent)s, %(confidence)s,
                %(topics)s, %(new_topic)s, %(tone)s, %(urgency)s, %(given)s
-           FROM turns WHERE turn_id = %(turn)s""",
+           FROM {MESSAGES} t WHERE turn_id = %(turn)s""",
         {
             "turn": turn_id,
             "agent": agent,
@@ -117,17 +114,18 @@ def save(tx: Tx, turn_id: UUID, agent: str, reading: TurnAnalysis, given: Given 
     )
 
 
-def get(tx: Tx, user_id: str, session_id: UUID, turn_id: UUID) -> TurnRecord:
-    record = tx.first(
-        TurnRecord,
-        """SELECT r.* FROM turn_records r JOIN sessions s USING (session_id)
-           WHERE turn_id = %s AND session_id = %s AND s.user_id = %s""",
-        (turn_id, session_id, user_id),
-    )
+def get(
+    tx: Tx, user_id: str, session_id: UUID, turn_id: UUID, artifacts: Iterable[ArtifactRef] = ()
+) -> TurnRecord:
+    """`artifacts` give the titles of those that the prompt listed."""
+    sessions.get(tx, user_id, session_id).access(tx)
+    sql = "SELECT * FROM turn_records WHERE turn_id = %s AND session_id = %s"
+    record = tx.first(TurnRecord, sql, (turn_id, session_id))
     if record is None:
         raise NotFound("There is no such turn, or it has not been answered yet.")
     items = [item for block in record.given.blocks for item in block.items] if record.given else []
-    texts = _wording(tx, session_id, items)
+    titles = {str(each.artifact_id): each.title for each in artifacts}
+    texts = titles | _wording(tx, session_id, items)
     for item in items:
         item.text = texts.get(item.id or "")
     return record
@@ -138,5 +136,5 @@ def _wording(tx: Tx, session_id: UUID, items: list[GivenItem]) -> dict[str, str]
     rows = tx.rows(sql, (session_id,))
     for kinds, sql in _WORDING.items():
         if ids := [item.id for item in items if item.kind in kinds]:
-            rows += tx.rows(sql, (ids,))
+            rows += tx.rows(f"SELECT * FROM ({sql}) worded WHERE id = ANY(%s::uuid[])", (ids,))
     return {str(key): text for key, text in (row.values() for row in rows)}

@@ -10,6 +10,7 @@ from whyledger.context.history import Progress
 from whyledger.context.tuning import Tuning
 from whyledger.db.database import Database, Tx
 from whyledger.errors import ModelFailed
+from whyledger.ledger.long_term import SESSIONS
 from whyledger.models.blocks import Item, Layout
 from whyledger.settings import Settings
 
@@ -48,8 +49,8 @@ def refresh(db: Database, settings: Settings, session_id: UUID, through: int) ->
 def _claim(tx: Tx, session_id: UUID, through: int, tuning: Tuning) -> _Try | None:
     names = {"session": session_id, "through": through, "every": tuning.summarise_every_turns}
     tx.run(
-        """INSERT INTO session_histories (session_id)
-           SELECT session_id FROM sessions WHERE session_id = %(session)s FOR KEY SHARE
+        f"""INSERT INTO session_histories (session_id)
+           SELECT session_id FROM {SESSIONS} s WHERE session_id = %(session)s FOR KEY SHARE
            ON CONFLICT DO NOTHING""",
         names,
     )

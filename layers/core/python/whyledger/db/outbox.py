@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 CLAIM_SECONDS = 20
 LONGEST_BACKOFF_SECONDS = 900
+QUEUED = "(SELECT kind, payload FROM outbox)"
+"""For other packages' queries to join."""
 
 
 class Message(BaseModel):

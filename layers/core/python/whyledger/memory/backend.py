@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from whyledger.db.database import Database
 from whyledger.errors import ModelFailed, Unavailable
 from whyledger.memory.engines import breaker
+from whyledger.memory.items import Place
 from whyledger.memory.tuning import Tuning
 from whyledger.models.embedders import embedder_for
 from whyledger.search.index import SearchIndex
@@ -38,20 +39,20 @@ class Backend:
 
     def ask(
         self,
-        user_id: str,
+        place: Place,
         prompt: str,
         material: str,
         shape: type[Shape],
         check: Callable[[Shape], Checked],
     ) -> Checked:
-        """Put the named prompt to the model, behind the user's circuit breaker.
+        """Put the named prompt to the model, behind the place's circuit breaker.
 
         `check` keeps what is sound in the answer, and raises `ModelFailed` if it is nonsense.
         """
         from whyledger.models.runner import ask_for
 
         with self.db.autocommit() as tx:
-            if breaker.is_open(tx, user_id):
+            if breaker.is_open(tx, place):
                 raise Unavailable(
                     "The model has failed several times running; try again in a moment.",
                     code="model_resting",
@@ -61,8 +62,8 @@ class Backend:
             answer = check(ask_for(self.settings, instructions, material, shape))
         except ModelFailed:
             with self.db.transaction() as tx:
-                breaker.record_failure(tx, self.tuning, user_id)
+                breaker.record_failure(tx, self.tuning, place)
             raise
         with self.db.autocommit() as tx:
-            breaker.reset(tx, user_id)
+            breaker.reset(tx, place)
         return answer

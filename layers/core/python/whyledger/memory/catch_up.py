@@ -1,55 +1,54 @@
-"""Bringing memory level with the ledger, so that turns and decisions need never wait for it."""
+"""Taking in what the ledger has gained, so that turns and decisions need never wait for memory."""
 
 from uuid import UUID
 
 from whyledger.db.database import Database, Tx
 from whyledger.memory.intake import chat, decisions, documents
 from whyledger.memory.tuning import Tuning
+from whyledger.projects import projects
+from whyledger.search.items import Scope
+from whyledger.search.store import OPEN_TO_USER, WORK_OF_USER
 
 
-def behind(tx: Tx, user_id: str | None, project_id: UUID | None = None) -> list[tuple[str, UUID]]:
-    rows = tx.rows(
-        """SELECT DISTINCT * FROM projects_behind()
-           WHERE (%(user)s::text IS NULL OR user_id = %(user)s)
-             AND (%(project)s::uuid IS NULL OR project_id = %(project)s)""",
+def behind(tx: Tx, user_id: str | None, project_id: UUID | None = None) -> list[UUID]:
+    return tx.values(
+        f"""SELECT DISTINCT project_id FROM projects_behind()
+            WHERE {WORK_OF_USER} AND (%(project)s::uuid IS NULL OR project_id = %(project)s)""",
         {"user": user_id, "project": project_id},
     )
-    return [(row["user_id"], row["project_id"]) for row in rows]
 
 
-def run(db: Database, tuning: Tuning, user_id: str, project_id: UUID | None) -> bool:
+def run(db: Database, tuning: Tuning, scope: Scope) -> bool:
     """Catch up wherever memory is behind, and say whether it was."""
     with db.autocommit() as tx:
-        waiting = behind(tx, user_id, project_id)
-    for user, project in waiting:
+        waiting = tx.values(
+            f"""SELECT DISTINCT project_id FROM projects_behind()
+                WHERE project_id = ANY(%(projects)s) AND {OPEN_TO_USER}""",
+            scope.params,
+        )
+    for project_id in waiting:
         with db.transaction() as tx:
-            of_project(tx, tuning, user, project)
+            of_project(tx, tuning, project_id)
     return bool(waiting)
 
 
-def ledger_only(db: Database, tuning: Tuning, user_id: str, project_id: UUID) -> None:
-    """Decisions and artifacts, without the turns. When level, it is one read and no lock."""
+def ledger_only(db: Database, tuning: Tuning, project_id: UUID) -> None:
+    """Decisions and artifacts, without the turns. With nothing new, it is one read and no lock."""
     with db.autocommit() as tx:
-        sql = "SELECT remembered_change < change_num FROM projects WHERE project_id = %s"
-        if tx.value(sql, (project_id,)):
+        if projects.unremembered_since(tx, project_id) is not None:
             with tx.connection.transaction():
-                _of_ledger(tx, tuning, user_id, project_id)
+                _of_ledger(tx, tuning, project_id)
 
 
-def of_project(tx: Tx, tuning: Tuning, user_id: str, project_id: UUID) -> None:
-    _of_ledger(tx, tuning, user_id, project_id)
-    chat.take_in(tx, tuning, user_id, project_id)
+def of_project(tx: Tx, tuning: Tuning, project_id: UUID) -> None:
+    _of_ledger(tx, tuning, project_id)
+    chat.take_in(tx, tuning, project_id)
 
 
-def _of_ledger(tx: Tx, tuning: Tuning, user_id: str, project_id: UUID) -> None:
+def _of_ledger(tx: Tx, tuning: Tuning, project_id: UUID) -> None:
     """Locks the project, and leaves it locked."""
-    since = tx.value(
-        """SELECT CASE WHEN remembered_change < change_num THEN remembered_change END
-           FROM projects WHERE project_id = %s FOR NO KEY UPDATE""",
-        (project_id,),
-    )
-    if since is not None:
-        decisions.take_in(tx, tuning, user_id, project_id, since)
-        documents.take_in(tx, user_id, project_id, since)
-        sql = "UPDATE projects SET remembered_change = change_num WHERE project_id = %s"
-        tx.run(sql, (project_id,))
+    projects.lock(tx, project_id)
+    if (since := projects.unremembered_since(tx, project_id)) is not None:
+        decisions.take_in(tx, tuning, project_id, since)
+        documents.take_in(tx, project_id)
+        projects.mark_remembered(tx, project_id)

@@ -38,7 +38,7 @@ def load(tx: Tx, name: str, markdown: str, type: KnowledgeType) -> int:
     if not items:
         raise Invalid("The document has no text to share.")
     _drop(tx, name, keep=set(items))
-    store.add(tx, "distillation", Place(None, None), list(items.values()))
+    store.add(tx, "distillation", Place(None), list(items.values()))
     return len(items)
 
 

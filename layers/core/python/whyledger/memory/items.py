@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -69,6 +69,7 @@ class MemoryItem(BaseModel):
     position: int | None
     day: date | None = Field(description="A turn's date where it was spoken, if that is known.")
     project_id: UUID | None = Field(description="Null for domain knowledge.")
+    private_to: str | None = Field(description="Null if every member of the project sees it.")
     session_id: UUID | None
     ciar: Ciar | None = None
     score: float = Field(default=0, description="Orders the results of one search.")
@@ -87,11 +88,18 @@ class Recall(BaseModel):
 
 @dataclass(frozen=True)
 class Place:
-    """Whose an item is. Domain knowledge has neither user nor project."""
+    """Whose an item is: one person's, else its project's. Domain knowledge has no project."""
 
-    user_id: str | None
     project_id: UUID | None
+    private_to: str | None = None
     session_id: UUID | None = None
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"project": self.project_id, "user": self.private_to}
+
+    def holds(self, item: MemoryItem) -> bool:
+        return (item.project_id, item.private_to) == (self.project_id, self.private_to)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """What memory tells the outbox. A process that has no handler for a message does not store it."""
 
 from typing import ClassVar
+from uuid import UUID
 
 from whyledger.db import outbox
 from whyledger.db.database import Tx
+from whyledger.projects.access import members_of
 
 
 class MemoryWork(outbox.Message):
@@ -29,7 +31,8 @@ def mirrored(tx: Tx) -> bool:
     return MemoryChanged.kind in tx.db.handlers
 
 
-def tell_mirror(tx: Tx, user_id: str) -> None:
+def tell_mirror(tx: Tx, project_id: UUID) -> None:
     """Left to the sweep, since this may run within a turn, which must not wait for the mirror."""
     if mirrored(tx):
-        outbox.enqueue(tx, MemoryChanged(user_id=user_id), now=False)
+        for user_id in members_of(tx, project_id):
+            outbox.enqueue(tx, MemoryChanged(user_id=user_id), now=False)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound
-from whyledger.ledger import events
+from whyledger.ledger import events, long_term
 from whyledger.ledger.entries import Citation
 from whyledger.ledger.events import MemoryEvent
 from whyledger.memory import catch_up, messages, store
@@ -40,13 +40,8 @@ class Finding(BaseModel):
 
 def promote(tx: Tx, tuning: Tuning, session: InSession) -> int:
     """Make facts of the session's decisions in force, and return how many were not marked so."""
-    catch_up.of_project(tx, tuning, session.user_id, session.project_id)
-    ids = tx.values(
-        """SELECT entry_id FROM decisions d JOIN session_ledger ON entry_id = decision_id
-               JOIN memory_items ON item_id = decision_id
-           WHERE d.session_id = %s AND status = 'active' AND NOT promoted_to_ltm ORDER BY number""",
-        (session.session_id,),
-    )
+    catch_up.of_project(tx, tuning, session.project_id)
+    ids = long_term.unpromoted_decisions(tx, session.session_id)
     _mark(tx, session, ids, "Decisions and constraints kept in long-term memory")
     return len(ids)
 
@@ -54,22 +49,19 @@ def promote(tx: Tx, tuning: Tuning, session: InSession) -> int:
 def findings(tx: Tx, session_id: UUID) -> list[Finding]:
     return tx.all(
         Finding,
-        """SELECT entry_id AS id, summary, coalesce(payload -> 'sources', '[]') AS sources,
+        f"""SELECT entry_id AS id, summary, coalesce(payload -> 'sources', '[]') AS sources,
                timestamp AS found_at, item_id IS NOT NULL AS kept
-           FROM session_ledger LEFT JOIN memory_items ON item_id = entry_id
-           WHERE session_id = %s AND entry_type = 'research_finding' ORDER BY sequence_num""",
+           FROM {long_term.FINDINGS} f LEFT JOIN memory_items ON item_id = entry_id
+           WHERE session_id = %s ORDER BY sequence_num""",
         (session_id,),
     )
 
 
 def awaits_pick(tx: Tx, session_id: UUID) -> bool:
     """Whether the session has ended with findings that the PM has yet to look through."""
-    sql = "SELECT ended_at IS NOT NULL AND NOT findings_picked FROM sessions WHERE session_id = %s"
-    return bool(tx.value(sql, (session_id,))) and not all(f.kept for f in findings(tx, session_id))
-
-
-def end_picking(tx: Tx, session_id: UUID) -> None:
-    tx.run("UPDATE sessions SET findings_picked = true WHERE session_id = %s", (session_id,))
+    if not long_term.may_pick_findings(tx, session_id):
+        return False
+    return not all(finding.kept for finding in findings(tx, session_id))
 
 
 def keep_findings(tx: Tx, session: InSession, ids: Collection[UUID]) -> None:
@@ -78,7 +70,7 @@ def keep_findings(tx: Tx, session: InSession, ids: Collection[UUID]) -> None:
     if unknown := set(ids) - set(found):
         raise NotFound(f"This session has no finding {min(unknown)}.")
     items = [_fact(session, each) for each in found.values() if each.id in ids and not each.kept]
-    store.add(tx, "memory", Place(session.user_id, session.project_id, session.session_id), items)
+    store.add(tx, "memory", Place(session.project_id, session.user_id, session.session_id), items)
     kept = [item.item_id for item in items]
     _mark(tx, session, kept, "Findings kept in long-term memory")
 
@@ -106,11 +98,7 @@ def _mark(tx: Tx, session: InSession, ids: list[UUID], what: str) -> None:
     if messages.mirrored(tx):
         agentcore.changed(tx, session.user_id)
     else:
-        tx.run(
-            """UPDATE session_ledger SET promoted_to_ltm = true, ltm_record_id = entry_id::text
-               WHERE entry_id = ANY(%s)""",
-            (ids,),
-        )
+        long_term.mark_promoted(tx, session.user_id, {each: str(each) for each in ids})
     event = MemoryEvent(
         operation="promote", detail=f"{what}: {len(ids)}", item_ids=list(map(str, ids))
     )

@@ -13,9 +13,14 @@ from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.decisions import Kind
 from whyledger.limits import Summary, Text
 from whyledger.memory import store
+from whyledger.memory.items import Place
 from whyledger.models.prompt_text import unquoted
 from whyledger.projects import projects
+from whyledger.projects.access import Access
+from whyledger.projects.access import access_to as project_access
 from whyledger.search import quotation, wording
+from whyledger.search.items import Scope
+from whyledger.search.store import ITEMS, OPEN_TO_USER
 
 Status = Literal["open", "confirmed", "dismissed"]
 FoundIn = Literal["import", "review", "edit"]
@@ -63,17 +68,21 @@ class Proposal(BaseModel):
     created_at: datetime
 
 
-_SELECT = """SELECT p.*, r.name AS project, s.speaker, coalesce(a.title, s.conversation) AS title
-    FROM memory_proposals p JOIN (SELECT project_id, name FROM projects) r USING (project_id)
-        LEFT JOIN (SELECT item_id, speaker, conversation FROM search_items) s ON item_id = turn_id
-        LEFT JOIN (SELECT artifact_id, title FROM artifacts) a USING (artifact_id)
-    WHERE user_id = %(user)s"""
+_SELECT = f"""SELECT p.*, r.project, s.speaker, coalesce(a.title, s.conversation) AS title
+    FROM memory_proposals p JOIN {projects.NAMES} r USING (project_id)
+        LEFT JOIN (SELECT item_id, speaker, conversation FROM {ITEMS} s) s ON item_id = turn_id
+        LEFT JOIN (SELECT artifact_id, title FROM memory_documents) a USING (artifact_id)
+    WHERE project_id = ANY(%(projects)s) AND {OPEN_TO_USER}"""
+
+
+def access_to(tx: Tx, user_id: str, proposal_id: UUID) -> Access:
+    sql = "SELECT project_id FROM memory_proposals WHERE proposal_id = %s"
+    return project_access(tx, user_id, tx.value(sql, (proposal_id,)), "proposal")
 
 
 def add(
     tx: Tx,
-    user_id: str,
-    project_id: UUID,
+    place: Place,
     candidate: Candidate,
     found_in: FoundIn,
     *,
@@ -83,50 +92,50 @@ def add(
 ) -> None:
     """Propose it, unless it was proposed before or the ledger has it."""
     proposal_id = wording.identity(
-        project_id, turn_id or artifact_id, wording.plain(candidate.quote)
+        place.project_id, turn_id or artifact_id, wording.plain(candidate.quote)
     )
-    if store.buried(tx, [proposal_id]):
+    if store.forgotten(tx, place, [proposal_id]):
         return
     tx.run(
-        f"""INSERT INTO memory_proposals (proposal_id, user_id, project_id, kind, summary,
+        f"""INSERT INTO memory_proposals (proposal_id, private_to, project_id, kind, summary,
                 reasoning, quote, found_in, turn_id, reason_turn_id, artifact_id)
             SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s WHERE NOT EXISTS (
                 SELECT FROM {store.JOINED} WHERE m.tier = 'L2' AND m.fingerprints && %s
                 AND m.type IN ('decision', 'constraint') AND {store.HOLDS})
             ON CONFLICT DO NOTHING""",
-        (proposal_id, user_id, project_id, candidate.kind, candidate.summary,
+        (proposal_id, place.private_to, place.project_id, candidate.kind, candidate.summary,
          candidate.reason_quote, candidate.quote, found_in, turn_id, reason_turn_id,
-         artifact_id, [wording.fingerprint(project_id, candidate.summary)]),
+         artifact_id, [wording.fingerprint(place.project_id, candidate.summary)]),
     )  # fmt: skip
 
 
-def get(tx: Tx, user_id: str, proposal_id: UUID) -> Proposal:
+def get(tx: Tx, access: Access, proposal_id: UUID) -> Proposal:
     sql = f"{_SELECT} AND proposal_id = %(id)s"
-    proposal = tx.first(Proposal, sql, {"user": user_id, "id": proposal_id})
+    proposal = tx.first(Proposal, sql, Scope.of([access]).params | {"id": proposal_id})
     if proposal is None:
         raise NotFound("There is no such proposal.")
     return proposal
 
 
-def list_for(
-    tx: Tx, user_id: str, window: Window, *, project: str | None = None, status: Status = "open"
+def list_in(
+    tx: Tx, accesses: Sequence[Access], window: Window, status: Status = "open"
 ) -> Page[Proposal]:
-    within = [each.project_id for each in projects.selected(tx, user_id, project)]
     return page(
         tx,
         Proposal,
-        f"{_SELECT} AND project_id = ANY(%(projects)s) AND status = %(status)s",
-        {"user": user_id, "status": status, "projects": within},
+        f"{_SELECT} AND status = %(status)s",
+        Scope.of(accesses).params | {"status": status},
         window,
         by=("created_at", "proposal_id"),
         newest_first=False,
     )
 
 
-def lock_open(tx: Tx, user_id: str, proposal_id: UUID) -> Proposal:
+def lock_open(tx: Tx, access: Access, proposal_id: UUID) -> Proposal:
     """Lock the proposal's project, so that of two clicks one wins."""
-    projects.lock(tx, get(tx, user_id, proposal_id).project_id)
-    proposal = get(tx, user_id, proposal_id)
+    access.require("editor")
+    projects.lock(tx, access.project_id)
+    proposal = get(tx, access, proposal_id)
     if proposal.status != "open":
         raise Conflict(f"This proposal has been {proposal.status} already.")
     return proposal

@@ -14,24 +14,26 @@ from whyledger.memory.items import KIND_OF, ItemTier, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import access, ciar
 from whyledger.memory.tuning import Tuning
 from whyledger.search import store as index
-from whyledger.search.items import Item
+from whyledger.search.items import Item, Scope
 
-JOINED = "memory_items m JOIN search_items s USING (item_id)"
+JOINED = f"memory_items m JOIN {index.ITEMS} s USING (item_id)"
 HOLDS = "upper_inf(s.valid)"
-VISIBLE = "(s.user_id = %(user)s OR s.user_id IS NULL)"
-IN_PROJECT = "(%(project)s::uuid IS NULL OR m.project_id = %(project)s OR m.project_id IS NULL)"
+IN_SCOPE = f"(m.project_id = ANY(%(projects)s) OR m.project_id IS NULL) AND {index.OPEN_TO_USER}"
+"""Takes `Scope.params`."""
+IN_PLACE = "m.project_id = %(project)s AND s.private_to IS NOT DISTINCT FROM %(user)s"
+"""Takes `Place.params`. An engine reads and writes within one place."""
 
 _SELECT = f"""
     SELECT m.item_id AS id, m.tier, m.type, s.text, s.at AS timestamp, m.learned_at, m.external_id,
         m.agent, s.speaker, m.conversation, m.position, m.day, m.project_id, s.session_id, m.title,
-        m.certainty, m.impact, m.accesses, m.origin_kind, m.origin_id,
+        m.certainty, m.impact, m.accesses, m.origin_kind, m.origin_id, s.private_to,
         CASE WHEN isempty(s.valid) THEN s.at ELSE upper(s.valid) END AS valid_until,
         CASE WHEN m.tier NOT IN ('L1', 'document') THEN (
             SELECT json_agg(json_build_object(
                 'kind', i.kind, 'id', i.item_id, 'external_id', o.external_id) ORDER BY i.at)
             FROM memory_sources l JOIN memory_items o ON o.item_id = l.source_id
-                JOIN search_items i ON i.item_id = l.source_id
-            WHERE l.item_id = m.item_id) END AS sources
+                JOIN {index.ITEMS} i ON i.item_id = l.source_id
+            WHERE l.item_id = m.item_id AND {index.OPEN_TO_USER}) END AS sources
     FROM {JOINED}"""
 _OWN_COLUMNS = """item_id, tier, type, agent, title, origin_kind, origin_id, external_id,
     conversation, position, day, certainty, impact, fingerprints"""
@@ -65,17 +67,20 @@ def link(tx: Tx, item_id: UUID, source_ids: Collection[UUID], *, derived: bool) 
 
 
 def select(tx: Tx, tuning: Tuning, where: str, params: Mapping[str, Any]) -> list[MemoryItem]:
-    """The items that meet a condition on `m` and `s`, which may end with an order and a limit."""
+    """The items that meet a condition on `m` and `s`, which may end with an order and a limit.
+
+    Each names only the sources that `params["user"]` may see: a decision's may be a private turn.
+    """
     return [_item(tuning, row) for row in tx.rows(f"{_SELECT} WHERE {where}", params)]
 
 
-def by_ids(tx: Tx, tuning: Tuning, user_id: str, ids: Collection[UUID]) -> list[MemoryItem]:
-    where = f"m.item_id = ANY(%(ids)s) AND {VISIBLE} ORDER BY s.at, m.position"
-    return select(tx, tuning, where, {"ids": list(ids), "user": user_id})
+def by_ids(tx: Tx, tuning: Tuning, scope: Scope, ids: Collection[UUID]) -> list[MemoryItem]:
+    where = f"m.item_id = ANY(%(ids)s) AND {IN_SCOPE} ORDER BY s.at, m.position"
+    return select(tx, tuning, where, scope.params | {"ids": list(ids)})
 
 
-def get(tx: Tx, tuning: Tuning, user_id: str, item_id: UUID) -> MemoryItem:
-    for item in by_ids(tx, tuning, user_id, [item_id]):
+def get(tx: Tx, tuning: Tuning, scope: Scope, item_id: UUID) -> MemoryItem:
+    for item in by_ids(tx, tuning, scope, [item_id]):
         return item
     raise NotFound("Memory holds no such item.")
 
@@ -83,7 +88,7 @@ def get(tx: Tx, tuning: Tuning, user_id: str, item_id: UUID) -> MemoryItem:
 def listed(
     tx: Tx,
     tuning: Tuning,
-    place: Place,
+    scope: Scope,
     window: Window,
     *,
     tiers: Collection[ItemTier],
@@ -95,52 +100,48 @@ def listed(
         tx,
         _Key,
         f"""SELECT m.item_id, m.learned_at FROM {JOINED}
-            WHERE {VISIBLE} AND {IN_PROJECT} AND m.tier = ANY(%(tiers)s) AND (%(past)s OR {HOLDS})
+            WHERE {IN_SCOPE} AND m.tier = ANY(%(tiers)s) AND (%(past)s OR {HOLDS})
               AND (%(type)s::text IS NULL OR m.type = %(type)s)""",
-        {
-            "user": place.user_id,
-            "project": place.project_id,
-            "tiers": list(tiers),
-            "type": type,
-            "past": with_past,
-        },
+        scope.params | {"tiers": list(tiers), "type": type, "past": with_past},
         window,
         by=("learned_at", "item_id"),
     )
     where = "m.item_id = ANY(%(ids)s) ORDER BY m.learned_at DESC, m.item_id DESC"
     ids = [key.item_id for key in keys.items]
-    return Page(items=select(tx, tuning, where, {"ids": ids}), next=keys.next)
+    return Page(items=select(tx, tuning, where, scope.params | {"ids": ids}), next=keys.next)
 
 
 def unchanged(tx: Tx, items: Sequence[MemoryItem]) -> bool:
     """Whether all of them still exist as they were when they were read."""
     rows = tx.rows(
-        f"SELECT item_id, text, {HOLDS} AS holds FROM search_items s WHERE item_id = ANY(%s)",
+        f"SELECT item_id, text, {HOLDS} AS holds FROM {index.ITEMS} s WHERE item_id = ANY(%s)",
         ([item.id for item in items],),
     )
     now = {(row["item_id"], row["text"], row["holds"]) for row in rows}
     return now == {(item.id, item.text, item.valid_until is None) for item in items}
 
 
-def existing(tx: Tx, ids: Collection[UUID]) -> set[UUID]:
-    return set(tx.values("SELECT item_id FROM memory_items WHERE item_id = ANY(%s)", (list(ids),)))
-
-
-def buried(tx: Tx, fingerprints: Collection[UUID]) -> set[UUID]:
-    """Those of the ids and fingerprints that were forgotten."""
-    sql = "SELECT fingerprint FROM memory_tombstones WHERE fingerprint = ANY(%s)"
-    return set(tx.values(sql, (list(fingerprints),)))
+def forgotten(tx: Tx, place: Place, fingerprints: Collection[UUID]) -> set[UUID]:
+    """Those of the ids and fingerprints that were forgotten here, or for the whole project."""
+    return set(
+        tx.values(
+            f"""SELECT fingerprint FROM memory_tombstones
+                WHERE fingerprint = ANY(%(marks)s) AND {index.OPEN_TO_USER}""",
+            place.params | {"marks": list(fingerprints)},
+        )
+    )
 
 
 def mark_digested(tx: Tx, ids: Collection[UUID]) -> None:
     tx.run("UPDATE memory_items SET digested = true WHERE item_id = ANY(%s)", (list(ids),))
 
 
-def count_access(tx: Tx, user_id: str, ids: Collection[UUID]) -> int:
+def count_access(tx: Tx, scope: Scope, ids: Collection[UUID]) -> int:
     return tx.run(
-        """UPDATE memory_items m SET accesses = accesses + 1 FROM search_items s
-           WHERE m.item_id = ANY(%s) AND s.item_id = m.item_id AND s.user_id = %s""",
-        (list(ids), user_id),
+        f"""UPDATE memory_items m SET accesses = accesses + 1 FROM {index.ITEMS} s
+            WHERE m.item_id = ANY(%(ids)s) AND s.item_id = m.item_id
+              AND m.project_id = ANY(%(projects)s) AND {index.OPEN_TO_USER}""",
+        scope.params | {"ids": list(ids)},
     )
 
 
@@ -151,7 +152,7 @@ class _Key(BaseModel):
 def _indexed(place: Place, item: NewItem) -> Item:
     return Item(
         item_id=item.item_id,
-        user_id=place.user_id,
+        private_to=place.private_to,
         kind=KIND_OF[item.tier],
         text=item.text,
         at=item.at,

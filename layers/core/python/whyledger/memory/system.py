@@ -1,4 +1,4 @@
-"""One user's memory, through one door. Call it outside any transaction."""
+"""The memory that one person may see. Call it outside any transaction."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,12 +13,13 @@ from whyledger.memory import store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import jobs, worker
 from whyledger.memory.erasure import removal
-from whyledger.memory.items import Imported, NewFact, conversation_of
+from whyledger.memory.items import Imported, NewFact, Place, conversation_of
 from whyledger.memory.promotion import InSession
 from whyledger.memory.recall.reader import MemoryReader
 from whyledger.memory.tiers import access, facts, turns
 from whyledger.memory.tiers.notes import AgentState, Workspace
 from whyledger.projects import projects
+from whyledger.projects.access import granted
 from whyledger.search import wording
 from whyledger.sources.new_turns import NewTurn
 
@@ -54,8 +55,12 @@ class MemorySystem(MemoryReader):
         return cls(backend, session.user_id, *where, agent, "memory", session.session_id, turn_id)
 
     def import_turns(self, new: Sequence[NewTurn]) -> Imported:
-        """Durable and searchable by words on return. Vectors and facts follow unaided."""
-        return self._bring_in(new, None, 0)
+        """Add a meeting for the whole project. Vectors and facts follow unaided."""
+        return self._add_turns(new, private=False)[0]
+
+    def append_turns(self, new: Sequence[NewTurn]) -> Imported:
+        """Add earlier turns of a chat, which is this person's alone."""
+        return self._add_turns(new, private=True)[0]
 
     def append_turn(
         self,
@@ -66,7 +71,7 @@ class MemorySystem(MemoryReader):
         at: datetime | None = None,
         external_id: str | None = None,
     ) -> UUID:
-        """Add to this conversation. A repeated `external_id` adds nothing."""
+        """Add to this conversation, which is this person's alone. A repeat adds nothing."""
         once = wording.identity(self.turn_id, text) if self.turn_id else uuid4()
         turn = NewTurn(
             external_id=external_id or str(once),
@@ -76,48 +81,49 @@ class MemorySystem(MemoryReader):
             timestamp=at or datetime.now(UTC),
             from_agent=from_agent,
         )
-        self._bring_in([turn], self.session_id, self.backend.tuning.extract_after_seconds)
-        return turns.id_of(self._project, turn.external_id)
+        wait = self.backend.tuning.extract_after_seconds
+        return self._add_turns([turn], private=True, wait_seconds=wait)[1][0]
 
     def store_fact(self, fact: NewFact, corrects: UUID | None = None) -> facts.Stored:
+        """An agent learns a fact in a chat, so it is this person's alone."""
         if wording.without_recalled(fact.text) != fact.text:
             raise Invalid("That text was recalled from memory, so it is stored already.")
-        self._level()
+        scope = self._fresh_scope()
+        place = Place(self._project, self.user_id, self.session_id)
         told = facts.FactOrigin(
-            self.user_id,
-            self._project,
-            datetime.now(UTC),
-            self.agent,
-            self.role,
-            self.session_id,
-            running_turn=self.turn_id,
+            place, datetime.now(UTC), self.agent, self.role, running_turn=self.turn_id
         )
         with self.backend.db.transaction() as tx:
-            projects.lock(tx, self._project)
-            old = store.get(tx, self.backend.tuning, self.user_id, corrects) if corrects else None
+            projects.lock(tx, self._access(tx).project_id)
+            old = store.get(tx, self.backend.tuning, scope, corrects) if corrects else None
             return facts.admit(tx, self.backend.tuning, fact, told, old)
 
     def mark_used(self, item_ids: Collection[UUID]) -> int:
         """Count an access. Being found by a search is not one."""
         access.require(self.role, "write", "L2")
+        scope = self._scope()
         with self.backend.db.autocommit() as tx:
-            return store.count_access(tx, self.user_id, item_ids)
+            return store.count_access(tx, scope, item_ids)
 
-    def forget(self, item_id: UUID) -> None:
+    def forget(self, item_id: UUID, sources: Collection[UUID] = ()) -> None:
+        """Forget an item, and with it those of its `sources_of` that are named."""
         access.require(self.role, "write", "L1")
-        self._level()
-        self.get(item_id)
+        own = {each.id: each for each in self.sources_of(item_id)}
+        if others := set(sources) - set(own):
+            raise Invalid(f"{min(others)} is not a source of this item, so nothing was forgotten.")
+        items = [self.get(item_id), *(own[each] for each in set(sources))]
         with self.backend.db.transaction() as tx:
-            removal.forget(tx, self.backend.tuning, self.user_id, item_id)
+            removal.forget(tx, granted(tx, self.user_id, self.project_id), items)
 
     def digest(self, *, consolidate: bool = True, seconds: float = 60) -> None:
         """Run this project's extraction, and then consolidation, now. What is left stays queued."""
         access.require(self.role, "read", "L2")
-        self._level()
+        self._fresh_scope()
         with self.backend.db.autocommit() as tx:
-            jobs.hurry(tx, self._project)
+            jobs.hurry(tx, self._access(tx).project_id)
             if consolidate:
-                jobs.request(tx, self.user_id, self._project, "consolidate")
+                for private_to in (None, self.user_id):
+                    jobs.request(tx, Place(self._project, private_to), "consolidate")
         worker.work(self.backend, self.user_id, self._project, seconds=seconds)
 
     def status(self) -> worker.Status:
@@ -132,26 +138,28 @@ class MemorySystem(MemoryReader):
 
     @property
     def workspace(self) -> Workspace:
-        where = self._project, self.session_id, self.conversation
+        where = self.user_id, self._project, self.session_id, self.conversation
         return Workspace(self.backend.db, self.role, *where)
 
     @property
     def state(self) -> AgentState:
-        where = self._project, self.session_id, self.conversation
+        where = self.user_id, self._project, self.session_id, self.conversation
         return AgentState(self.backend.db, self.role, *where, f"agent:{self.agent}")
 
-    def _bring_in(self, new: Sequence[NewTurn], session_id: UUID | None, wait: float) -> Imported:
+    def _add_turns(
+        self, new: Sequence[NewTurn], *, private: bool, wait_seconds: float = 0
+    ) -> tuple[Imported, list[UUID]]:
         access.require(self.role, "write", "L1")
+        session_id = self.session_id if private else None
         if session_id:
-            self._level()  # so that a note follows the turns before it
+            self._fresh_scope()  # so that a note follows the turns before it
         with self.backend.db.transaction() as tx:
-            return turns.bring_in(
+            return turns.add(
                 tx,
                 self.backend.tuning,
-                self.role,
-                self.user_id,
-                self._project,
+                self._access(tx),
                 new,
+                private=private,
                 session_id=session_id,
-                wait_seconds=wait,
+                wait_seconds=wait_seconds,
             )

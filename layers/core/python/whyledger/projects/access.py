@@ -45,3 +45,17 @@ def access_to(tx: Tx, user_id: str, project_id: UUID | None, what: str = "projec
     for access in granted(tx, user_id, project_id) if project_id else []:
         return access
     raise NotFound(f"There is no such {what}.")
+
+
+MEMBERS = "(SELECT project_id, user_id FROM project_members)"
+"""For other packages' queries to join."""
+
+
+def members_of(tx: Tx, project_id: UUID) -> list[str]:
+    return tx.values("SELECT user_id FROM project_members WHERE project_id = %s", (project_id,))
+
+
+def owner_access(tx: Tx, project_id: UUID) -> Access:
+    """For background work that is the project's own, and so has no caller."""
+    sql = "SELECT min(user_id) FROM project_members WHERE project_id = %s AND role = 'owner'"
+    return access_to(tx, tx.value(sql, (project_id,)), project_id)

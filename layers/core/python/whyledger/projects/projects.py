@@ -137,3 +137,16 @@ def _insert(tx: Tx, user_id: str, key: str, name: str) -> UUID | None:
 
 def _name_taken() -> Conflict:
     return Conflict("You have another project with that name.", code="name_taken")
+
+
+def unremembered_since(tx: Tx, project_id: UUID) -> int | None:
+    """The last change that memory took in, if there are later ones."""
+    sql = """SELECT remembered_change FROM projects
+             WHERE project_id = %s AND remembered_change < change_num"""
+    since: int | None = tx.value(sql, (project_id,))
+    return since
+
+
+def mark_remembered(tx: Tx, project_id: UUID) -> None:
+    sql = "UPDATE projects SET remembered_change = change_num WHERE project_id = %s"
+    tx.run(sql, (project_id,))

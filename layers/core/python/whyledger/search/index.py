@@ -12,7 +12,7 @@ from whyledger.db.database import Database
 from whyledger.errors import Unavailable
 from whyledger.models.embedders import Embedder, Vector
 from whyledger.search import store
-from whyledger.search.items import Found, Hit, Kind
+from whyledger.search.items import Found, Hit, Kind, Scope
 
 # These bring in numpy, which a process that never searches should not wait for.
 if TYPE_CHECKING:
@@ -38,17 +38,16 @@ class SearchIndex:
         self._embedder = embedder
         self._shortlist = shortlist
         # An empty replica costs something too, and an oversize one is kept, alone.
-        self._replicas: LRUCache[tuple[str, UUID | None], Replica] = LRUCache(
+        self._replicas: LRUCache[Scope, Replica] = LRUCache(
             cached_items, getsizeof=lambda replica: min(replica.size + 100, cached_items)
         )
         self._lock = threading.Lock()
 
     def search(
         self,
-        user_id: str,
+        scope: Scope,
         query: str,
         *,
-        project_id: UUID | None = None,
         conversation: str | None = None,
         kinds: Collection[Kind] | None = None,
         top_k: int = 10,
@@ -61,7 +60,7 @@ class SearchIndex:
         if top_k < 1 or not query.strip():
             return Found([])
         filters = ranking.Filters(conversation, kinds, as_of, exclude)
-        replica, vector = self._replica(user_id, project_id), None
+        replica, vector = self._replica(scope), None
         if self._embedder:
             with replica.corpus() as corpus:
                 topic = ranking.topic_of(corpus, query, filters)
@@ -69,15 +68,14 @@ class SearchIndex:
         with replica.corpus() as corpus:
             ranked = ranking.rank(corpus, query, vector, filters, top_k, self._shortlist)
         missing = _NO_EMBEDDER if self._embedder and vector is None else ()
-        return Found(self._hits(user_id, ranked), missing)
+        return Found(self._hits(scope, ranked), missing)
 
     def nearest(
         self,
-        user_id: str,
+        scope: Scope,
         query: str,
         *,
         conversation: str,
-        project_id: UUID | None = None,
         top_k: int = 10,
     ) -> Found:
         """A conversation's embedded turns that are nearest in meaning, and nothing cleverer."""
@@ -87,9 +85,9 @@ class SearchIndex:
         if vector is None:
             return Found([], _NO_EMBEDDER)
         filters = ranking.Filters(conversation, kinds=["turn"])
-        with self._replica(user_id, project_id).corpus() as corpus:
+        with self._replica(scope).corpus() as corpus:
             ranked = ranking.nearest(corpus, vector, filters, top_k, self._shortlist)
-        return Found(self._hits(user_id, ranked))
+        return Found(self._hits(scope, ranked))
 
     def pending(self, user_id: str | None = None) -> int:
         """How many of a user's items, or of everyone's, this embedder has yet to embed."""
@@ -124,23 +122,24 @@ class SearchIndex:
         except Unavailable:
             return None
 
-    def _replica(self, user_id: str, project_id: UUID | None) -> "Replica":
+    def _replica(self, scope: Scope) -> "Replica":
         from whyledger.search.replica import Replica
 
-        key = user_id, project_id
         with self._lock:
-            if key not in self._replicas:
-                self._replicas[key] = Replica(*key, self._embedder.name if self._embedder else None)
-            replica = self._replicas[key]
+            if scope not in self._replicas:
+                self._replicas[scope] = Replica(
+                    scope, self._embedder.name if self._embedder else None
+                )
+            replica = self._replicas[scope]
         replica.catch_up(self._db)
         with self._lock:
-            self._replicas[key] = replica  # weighs it again, now that it may have grown
+            self._replicas[scope] = replica  # weighs it again, now that it may have grown
         return replica
 
-    def _hits(self, user_id: str, ranked: list["Ranked"]) -> list[Hit]:
+    def _hits(self, scope: Scope, ranked: list["Ranked"]) -> list[Hit]:
         """Text comes from Postgres every time, so only what is there, and theirs, is shown."""
         if not ranked:
             return []
         with self._db.autocommit() as tx:
-            rows = store.shown(tx, user_id, [each.item_id for each in ranked])
+            rows = store.shown(tx, scope, [each.item_id for each in ranked])
         return [Hit(**rows[each.item_id] | vars(each)) for each in ranked if each.item_id in rows]

@@ -1,9 +1,12 @@
 """What goes into the index and what comes out of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, Self
 from uuid import UUID
+
+from whyledger.projects.access import Access
 
 Kind = Literal["turn", "fact", "episode", "knowledge", "passage"]
 
@@ -13,11 +16,34 @@ SIMILAR = 0.5
 
 
 @dataclass(frozen=True)
+class Scope:
+    """What may be read: domain knowledge, the projects' shared items, and the person's in them."""
+
+    user_id: str | None
+    project_ids: tuple[UUID, ...]
+
+    @classmethod
+    def of(cls, accesses: Sequence[Access]) -> Self:
+        """From one person's access, just granted."""
+        user_id = accesses[0].user_id if accesses else None
+        return cls(user_id, tuple(sorted(each.project_id for each in accesses)))
+
+    @classmethod
+    def shared(cls, access: Access) -> Self:
+        """What every member of the project may read."""
+        return cls(None, (access.project_id,))
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"user": self.user_id, "projects": list(self.project_ids)}
+
+
+@dataclass(frozen=True)
 class Item:
-    """Valid from `at` on. With no user it is everyone's; with no project, all of its user's."""
+    """Valid from `at` on. It is one person's, else its project's, else domain knowledge."""
 
     item_id: UUID
-    user_id: str | None
+    private_to: str | None
     kind: Kind
     text: str
     at: datetime

@@ -10,8 +10,13 @@ from psycopg.rows import args_row
 
 from whyledger.db.database import Database, Params, Tx
 from whyledger.search.corpus import Corpus, Row
+from whyledger.search.items import Scope
+from whyledger.search.store import OPEN_TO_USER
 
-_OWNED = "coalesce(user_id, '') IN (%(user)s, '')"
+# The indexes hold domain knowledge under this id, so that one scan finds it with the projects'.
+_DOMAIN = UUID(int=0)
+_IN_PROJECTS = f"coalesce(project_id, '{_DOMAIN}') = ANY(%(projects)s)"
+_IN_SCOPE = f"{_IN_PROJECTS} AND {OPEN_TO_USER}"
 # The upper bound passes over the transaction ids that a restored dump brings from another cluster.
 _UNSEEN = """written_in >= pg_snapshot_xmin(%(seen)s::pg_snapshot)
     AND written_in < pg_snapshot_xmax(pg_current_snapshot())
@@ -21,25 +26,24 @@ _NEWS = f"""
            pg_snapshot_xmax(pg_current_snapshot())
                < pg_snapshot_xmax(%(seen)s::pg_snapshot) AS rewound,
            (SELECT stats_reset FROM pg_stat_bgwriter) AS recovered_at,
-           (SELECT count(*) FROM search_items WHERE {_OWNED} AND {_UNSEEN}) AS written,
+           (SELECT count(*) FROM search_items WHERE {_IN_SCOPE} AND {_UNSEEN}) AS written,
            ARRAY(SELECT unnest(row_nums) FROM search_removals
-                 WHERE {_OWNED} AND {_UNSEEN}) AS removed"""
+                 WHERE {_IN_PROJECTS} AND {_UNSEEN}) AS removed"""
 _ROWS = f"""
     SELECT row_num, item_id, kind, text, date_part('epoch', at), speaker, conversation, position,
            coalesce(project_id::text, ''),
            ARRAY(SELECT date_part('epoch', edge) FROM unnest(valid) span,
                  unnest(ARRAY[lower(span), coalesce(upper(span), 'infinity')]) edge),
            replaced_by, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END
-    FROM search_items
-    WHERE {_OWNED} AND (%(project)s::uuid IS NULL OR project_id IS NULL OR project_id = %(project)s)
-    """
+    FROM search_items WHERE {_IN_SCOPE}"""
 
 
 class Replica:
-    """One user's items in one project, or in all."""
+    """The items of one scope."""
 
-    def __init__(self, user_id: str, project_id: UUID | None, embedder: str | None) -> None:
-        self._params = {"user": user_id, "project": project_id, "embedder": embedder}
+    def __init__(self, scope: Scope, embedder: str | None) -> None:
+        projects = [_DOMAIN, *scope.project_ids]
+        self._params = scope.params | {"projects": projects, "embedder": embedder}
         self._corpus = Corpus()
         self._seen: str | None = None
         self._recovered_at: datetime | None = None

@@ -8,28 +8,37 @@ from uuid import UUID
 from pydantic_core import to_json
 
 from whyledger.db.database import WITHOUT_FLUSH, Tx, jsonb
-from whyledger.search.items import Item
+from whyledger.projects.access import MEMBERS
+from whyledger.search.items import Item, Scope
+
+ITEMS = """(SELECT item_id, project_id, private_to, session_id, kind, text, at, speaker,
+    conversation, valid, replaced_by FROM search_items)"""
+"""For other packages' queries to join."""
+OPEN_TO_USER = "(private_to IS NULL OR private_to = %(user)s)"
+WORK_OF_USER = f"""(%(user)s::text IS NULL OR private_to = %(user)s OR private_to IS NULL
+    AND project_id IN (SELECT project_id FROM {MEMBERS} members WHERE user_id = %(user)s))"""
+"""Background work that this person may wait for: their own and their projects'. With none, all."""
 
 # Writers that take their locks in one order cannot deadlock one another.
 _NAMED = """item_id IN (SELECT item_id FROM search_items WHERE item_id = ANY(%(ids)s)
                         ORDER BY item_id FOR NO KEY UPDATE)"""
-_UNEMBEDDED = "unembedded(%(embedder)s) WHERE (%(user)s::text IS NULL OR user_id = %(user)s)"
+_UNEMBEDDED = f"unembedded(%(embedder)s) WHERE {WORK_OF_USER}"
 
 
 def add(tx: Tx, items: Iterable[Item]) -> None:
     """Index the items. A known one gets the new text, time and speaker, and keeps its validity."""
     if unique := {item.item_id: item for item in items}:
         tx.run(
-            """INSERT INTO search_items AS known (item_id, user_id, project_id, session_id, kind,
+            """INSERT INTO search_items AS known (item_id, private_to, project_id, session_id, kind,
                    text, at, speaker, conversation, position, valid)
-               SELECT item_id, user_id, project_id, session_id, kind,
+               SELECT item_id, private_to, project_id, session_id, kind,
                    text, at, speaker, conversation, position, tstzmultirange(tstzrange(at, NULL))
                FROM jsonb_populate_recordset(NULL::search_items, %s) ORDER BY item_id
                ON CONFLICT (item_id) DO UPDATE
                SET text = excluded.text, at = excluded.at, speaker = excluded.speaker,
                    embedder = CASE WHEN known.text = excluded.text THEN known.embedder ELSE '' END,
                    embedding = CASE WHEN known.text = excluded.text THEN known.embedding END
-               WHERE known.user_id IS NOT DISTINCT FROM excluded.user_id
+               WHERE known.private_to IS NOT DISTINCT FROM excluded.private_to
                  AND (known.text, known.at, known.speaker)
                      IS DISTINCT FROM (excluded.text, excluded.at, excluded.speaker)""",
             (jsonb(list(unique.values())),),
@@ -68,14 +77,14 @@ def outdate(tx: Tx, item_ids: Iterable[UUID], replaced_by: UUID | None) -> None:
     )
 
 
-def shown(tx: Tx, user_id: str, item_ids: list[UUID]) -> dict[UUID, dict[str, Any]]:
-    """What a hit shows of each item that the user may read."""
+def shown(tx: Tx, scope: Scope, item_ids: list[UUID]) -> dict[UUID, dict[str, Any]]:
+    """What a hit shows of each item that is in scope."""
     rows = tx.rows(
-        """SELECT item_id, kind, text, at, speaker, conversation, position, project_id, session_id
-           FROM unnest(%s::uuid[]) AS wanted (id),
-                LATERAL (SELECT * FROM search_items WHERE item_id = id LIMIT 1) AS item
-           WHERE user_id = %s OR user_id IS NULL""",
-        (item_ids, user_id),
+        f"""SELECT item_id, kind, text, at, speaker, conversation, position, project_id, session_id
+            FROM unnest(%(ids)s::uuid[]) AS wanted (id),
+                 LATERAL (SELECT * FROM search_items WHERE item_id = id LIMIT 1) AS item
+            WHERE {OPEN_TO_USER} AND (project_id IS NULL OR project_id = ANY(%(projects)s))""",
+        scope.params | {"ids": item_ids},
     )
     return {row["item_id"]: row for row in rows}
 

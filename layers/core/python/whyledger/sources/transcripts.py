@@ -12,7 +12,7 @@ from whyledger.errors import Invalid
 from whyledger.search import wording
 from whyledger.sources import captions, dates, dialogue
 from whyledger.sources.dialogue import Said
-from whyledger.sources.new_turns import YEARS, NewTurn
+from whyledger.sources.new_turns import YEARS, FileTurn, NewTurn
 
 Format = Literal["captions", "dialogue", "notes"]
 
@@ -34,13 +34,13 @@ class Transcript:
     def turns(self) -> list[NewTurn]:
         """An id follows from the words, so a file imported again adds only what is new in it."""
         seen: Counter[tuple[str | None, str]] = Counter()
-        turns = []
+        turns: list[NewTurn] = []
         for said in self.passages:
             words = said.speaker and wording.plain(said.speaker), wording.plain(said.text)
             seen[words] += 1
             meeting = wording.plain(self.conversation)
             turns.append(
-                NewTurn(
+                FileTurn(
                     external_id=str(wording.identity(None, meeting, *words, seen[words])),
                     conversation=self.conversation,
                     speaker=said.speaker,

@@ -13,8 +13,8 @@ from pydantic import BaseModel
 
 from whyledger import limits
 from whyledger.agents.compare.agents import AGENTS, AgentType, Answer
+from whyledger.answers.user_rows import run_turn_owner
 from whyledger.db.database import Tx, jsonb
-from whyledger.db.user_rows import run_turn_owner
 from whyledger.errors import ModelFailed, Unavailable
 from whyledger.memory.backend import Backend
 from whyledger.memory.system import MemorySystem
@@ -78,7 +78,7 @@ class Conversation:
                         from_agent=not self._yields_facts(said),
                     )
                 )
-        self._memory.import_turns(new)
+        self._memory.append_turns(new)
         with suppress(Unavailable):  # the answer's metadata reports an embedder that is down
             while self._memory.backend.index.embed_pending(self._memory.user_id):
                 pass

@@ -37,3 +37,5 @@ CREATE INDEX publications_by_place ON publications (destination, external_id);
 
 ALTER TABLE artifacts ALTER file_name SET STATISTICS 0;
 ALTER TABLE artifact_versions ALTER untied SET STATISTICS 0;
+
+CALL stop_sampling_text();

@@ -1,4 +1,4 @@
-"""Bringing AgentCore Memory level with Postgres, and reading from it when a session opens.
+"""Making AgentCore Memory match Postgres, and reading from it when a session opens.
 
 A sync works from the difference between the two, so it may be cut off, repeated or run late.
 """
@@ -64,7 +64,7 @@ class Mirror:
         if failure:
             raise failure
         if not settled:
-            raise MirrorIncomplete("AgentCore Memory is not level with Postgres yet.")
+            raise MirrorIncomplete("AgentCore Memory does not match Postgres yet.")
 
     def recall(self, message: Recall) -> None:
         user_id = message.user_id

@@ -21,13 +21,17 @@ from whyledger.memory.tiers import graph
 from whyledger.memory.tiers.graph import Edge
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
-from whyledger.projects.access import access_to
+from whyledger.projects.access import owner_access
 from whyledger.search import quotation, wording
+from whyledger.search.store import ITEMS
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,9}-[0-9]{1,9}\b")
-_WAITING = f"m.project_id = %(project)s AND m.tier = 'L2' AND NOT m.digested AND {store.HOLDS}"
+_WAITING = f"{store.IN_PLACE} AND m.tier = 'L2' AND NOT m.digested AND {store.HOLDS}"
 _IN_WINDOW = "s.at >= %(start)s AND s.at < %(end)s"
+# A private episode of an older database may rest on shared facts too. It is not added to.
+_MIXED = f"""EXISTS (SELECT FROM memory_sources l JOIN {ITEMS} o ON o.item_id = l.source_id
+    WHERE l.item_id = m.item_id AND o.private_to IS DISTINCT FROM s.private_to)"""
 
 
 class Relation(BaseModel):
@@ -48,7 +52,7 @@ def run(backend: Backend, job: Job) -> None:
     """Consolidate the oldest window that has new facts."""
     with backend.db.autocommit() as tx:
         began = tx.value("SELECT now()")
-        growing, facts = _next_episode(tx, backend.tuning, job.project_id)
+        growing, facts = _next_episode(tx, backend.tuning, job.place)
     summary = _quotation(facts)
     edges: list[Edge] = []
     if facts and backend.has_model:
@@ -66,36 +70,34 @@ def run(backend: Backend, job: Job) -> None:
                 fingerprints=(wording.fingerprint(job.project_id, summary),),
                 derived_from=tuple(fact.id for fact in facts),
             )
-            store.add(tx, "consolidation", Place(job.user_id, job.project_id), [episode])
+            store.add(tx, "consolidation", job.place, [episode])
             store.mark_digested(tx, episode.derived_from)
             graph.add(tx, job.project_id, [*_recorded_edges(tx, job, facts), *edges])
-        jobs.settle(tx, job, more=bool(facts) and _left_over(tx, job.project_id, began))
+        jobs.settle(tx, job, more=bool(facts) and _left_over(tx, job.place, began))
 
 
-def _left_over(tx: Tx, project_id: UUID, began: datetime) -> bool:
+def _left_over(tx: Tx, place: Place, began: datetime) -> bool:
     """Later facts wait for their own occasion, or each would have the episode written again."""
     sql = f"SELECT true FROM {store.JOINED} WHERE {_WAITING} AND m.learned_at <= %(began)s LIMIT 1"
-    return bool(tx.value(sql, {"project": project_id, "began": began}))
+    return bool(tx.value(sql, place.params | {"began": began}))
 
 
 def _next_episode(
-    tx: Tx, tuning: Tuning, project_id: UUID
+    tx: Tx, tuning: Tuning, place: Place
 ) -> tuple[list[MemoryItem], list[MemoryItem]]:
     """The window's episode, if it has one with room, and all the facts that it is to hold."""
-    oldest = tx.value(
-        f"SELECT min(s.at) FROM {store.JOINED} WHERE {_WAITING}", {"project": project_id}
-    )
+    oldest = tx.value(f"SELECT min(s.at) FROM {store.JOINED} WHERE {_WAITING}", place.params)
     if oldest is None:
         return [], []
     length = timedelta(hours=tuning.episode_hours)
     start = _EPOCH + (oldest - _EPOCH) // length * length
-    params = {"project": project_id, "start": start, "end": start + length}
+    params = place.params | {"start": start, "end": start + length}
     growing = store.select(
         tx,
         tuning,
-        f"""m.project_id = %(project)s AND m.tier = 'L3' AND {store.HOLDS} AND {_IN_WINDOW}
+        f"""{store.IN_PLACE} AND m.tier = 'L3' AND {store.HOLDS} AND {_IN_WINDOW}
             AND (SELECT count(*) FROM memory_sources l WHERE l.item_id = m.item_id) < %(most)s
-            LIMIT 1""",
+            AND NOT {_MIXED} LIMIT 1""",
         params | {"most": tuning.episode_facts},
     )
     held = [UUID(source.id) for episode in growing for source in episode.sources]
@@ -138,13 +140,13 @@ def _summarise(backend: Backend, job: Job, facts: list[MemoryItem]) -> tuple[str
         quoted("fact", fact.text, n=n, type=fact.type, ref=fact.ref, date=fact.timestamp.date())
         for n, fact in numbered.items()
     )
-    return backend.ask(job.user_id, "consolidate", block("facts", *listed), Episode, check)
+    return backend.ask(job.place, "consolidate", block("facts", *listed), Episode, check)
 
 
 def _recorded_edges(tx: Tx, job: Job, facts: list[MemoryItem]) -> Iterator[Edge]:
     """The relations that the ledger states, which need no model."""
     texts = {fact.id: fact.text for fact in facts}
-    for decision in decisions.by_ids(tx, access_to(tx, job.user_id, job.project_id), texts):
+    for decision in decisions.by_ids(tx, owner_access(tx, job.project_id), texts):
         ends = {
             "concerns": [decision.scope] if decision.scope != "general" else [],
             "replaces": [old.ref for old in decision.replaces],

@@ -20,11 +20,11 @@ from whyledger.memory.items import KnowledgeType, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import lineage
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
-from whyledger.projects.access import access_to
+from whyledger.projects.access import owner_access
 from whyledger.search import wording
 
 _DECISIONS_PER_SUMMARY = 10
-_MADE_BY = f"m.project_id = %(project)s AND m.tier = 'L4' AND m.agent = %(agent)s AND {store.HOLDS}"
+_MADE_BY = f"{store.IN_PLACE} AND m.tier = 'L4' AND m.agent = %(agent)s AND {store.HOLDS}"
 
 
 class Lesson(BaseModel):
@@ -43,14 +43,12 @@ def run(backend: Backend, job: Job) -> None:
     tuning = backend.tuning
     # In a transaction of its own, so that a failing model does not hold the rules back.
     with backend.db.transaction() as tx:
-        catch_up.of_project(tx, tuning, job.user_id, job.project_id)
-        quotations = list(
-            _from_ledger(
-                job.project_id, decisions.in_force(tx, access_to(tx, job.user_id, job.project_id))
-            )
-        )
-        _replace(tx, job, _made_by(tx, tuning, job, "ledger"), quotations)
-        episodes = _episodes(tx, tuning, job.project_id)
+        catch_up.of_project(tx, tuning, job.project_id)
+        if job.private_to is None:
+            in_force = decisions.in_force(tx, owner_access(tx, job.project_id))
+            quotations = list(_from_ledger(job.project_id, in_force))
+            _replace(tx, job, _made_by(tx, tuning, job, "ledger"), quotations)
+        episodes = _episodes(tx, tuning, job.place)
     lessons = _learn(backend, job, episodes) if episodes and backend.has_model else None
     with committing(backend, job, episodes) as tx:
         if lessons is not None:
@@ -62,15 +60,15 @@ def run(backend: Backend, job: Job) -> None:
         jobs.settle(tx, job, more=bool(episodes))
 
 
-def _episodes(tx: Tx, tuning: Tuning, project_id: UUID) -> list[MemoryItem]:
+def _episodes(tx: Tx, tuning: Tuning, place: Place) -> list[MemoryItem]:
     """New episodes with the latest others, since a pattern shows only across several."""
-    holding = f"m.project_id = %(project)s AND m.tier = 'L3' AND {store.HOLDS}"
+    holding = f"{store.IN_PLACE} AND m.tier = 'L3' AND {store.HOLDS}"
     episodes = store.select(
         tx,
         tuning,
         f"""{holding} AND EXISTS (SELECT FROM {store.JOINED} WHERE {holding} AND NOT m.digested)
             ORDER BY m.digested, s.at DESC LIMIT %(most)s""",
-        {"project": project_id, "most": tuning.distil_episodes},
+        place.params | {"most": tuning.distil_episodes},
     )
     return sorted(episodes, key=lambda episode: episode.timestamp)
 
@@ -108,7 +106,7 @@ def _learn(backend: Backend, job: Job, episodes: list[MemoryItem]) -> list[NewIt
         return items
 
     listed = (quoted("episode", e.text, n=n, date=e.timestamp.date()) for n, e in numbered.items())
-    return backend.ask(job.user_id, "distil", block("episodes", *listed), Lessons, check)
+    return backend.ask(job.place, "distil", block("episodes", *listed), Lessons, check)
 
 
 def _item(
@@ -129,14 +127,14 @@ def _item(
 
 
 def _made_by(tx: Tx, tuning: Tuning, job: Job, agent: str) -> list[MemoryItem]:
-    return store.select(tx, tuning, _MADE_BY, {"project": job.project_id, "agent": agent})
+    return store.select(tx, tuning, _MADE_BY, job.place.params | {"agent": agent})
 
 
 def _replace(tx: Tx, job: Job, old: list[MemoryItem], new: list[NewItem]) -> None:
     """Put `new` in place of `old`. What is in both keeps its id."""
-    buried = store.buried(tx, [mark for item in new for mark in item.fingerprints])
-    wanted = {item.text: item for item in new if not buried & set(item.fingerprints)}
-    lineage.remove(tx, job.user_id, job.project_id, [o.id for o in old if o.text not in wanted])
+    forgotten = store.forgotten(tx, job.place, [mark for item in new for mark in item.fingerprints])
+    wanted = {item.text: item for item in new if not forgotten & set(item.fingerprints)}
+    lineage.remove(tx, job.project_id, [o.id for o in old if o.text not in wanted])
     kept = {item.text for item in old}
     fresh = [item for text, item in wanted.items() if text not in kept]
-    store.add(tx, "distillation", Place(job.user_id, job.project_id), fresh)
+    store.add(tx, "distillation", job.place, fresh)

@@ -1,6 +1,6 @@
 """The promotion engine's model half: facts from turns, and proposed decisions from imports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -19,7 +19,9 @@ from whyledger.memory.items import FactType, MemoryItem, NewFact, Share
 from whyledger.memory.proposals import Candidate
 from whyledger.memory.tiers import facts
 from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.projects.access import granted, owner_access
 from whyledger.search import quotation, wording
+from whyledger.search.items import Scope
 
 READING_CHARS = 24_000
 _KNOWN_PER_TURN = 3
@@ -60,24 +62,29 @@ class _Grounded:
 
 def run(backend: Backend, job: Job) -> None:
     with backend.db.autocommit() as tx:
-        stored = {t.id: t for t in store.by_ids(tx, backend.tuning, job.user_id, job.item_ids)}
-    taken = _within_reach(job.item_ids, stored)
+        scope = _scope(tx, job)
+        stored = {t.id: t for t in store.by_ids(tx, backend.tuning, scope, job.item_ids)}
+    taken = _first_batch(job.item_ids, stored)
     turns = dict(enumerate((stored[each] for each in taken if each in stored), 1))
-    known = _known_facts(backend, job, list(turns.values()))
+    known = _known_facts(backend, job, scope, list(turns.values()))
     found = _Grounded({}, [])
     if turns:
         material = _material(turns, known)
-        found = backend.ask(
-            job.user_id, "extract", material, Extraction, lambda a: _check(a, turns)
-        )
+        found = backend.ask(job.place, "extract", material, Extraction, lambda a: _check(a, turns))
     with committing(backend, job, [*turns.values(), *known.values()]) as tx:
-        _store_facts(tx, backend, job, found.facts, turns, known)
+        _store_facts(tx, backend, job, scope, found.facts, turns, known)
         for turn, candidate in found.decisions:
             _propose(tx, job, turn, candidate, list(turns.values()))
         jobs.settle(tx, job, items_done=len(taken))
 
 
-def _within_reach(ids: list[UUID], stored: dict[UUID, MemoryItem]) -> list[UUID]:
+def _scope(tx: Tx, job: Job) -> Scope:
+    if job.private_to:
+        return Scope.of(granted(tx, job.private_to, job.project_id))
+    return Scope.shared(owner_access(tx, job.project_id))
+
+
+def _first_batch(ids: list[UUID], stored: dict[UUID, MemoryItem]) -> list[UUID]:
     """As many turns as one call should read, and at least one."""
     chars = 0
     for count, turn_id in enumerate(ids):
@@ -87,17 +94,20 @@ def _within_reach(ids: list[UUID], stored: dict[UUID, MemoryItem]) -> list[UUID]
     return ids
 
 
-def _known_facts(backend: Backend, job: Job, turns: list[MemoryItem]) -> dict[str, MemoryItem]:
-    """The facts that these turns may repeat or correct, by label."""
+def _known_facts(
+    backend: Backend, job: Job, scope: Scope, turns: list[MemoryItem]
+) -> dict[str, MemoryItem]:
+    """The facts that these turns may repeat or correct, and the decisions, by label."""
     ids = {
         hit.item_id
         for turn in turns
         for hit in backend.index.search(
-            job.user_id, turn.text, project_id=job.project_id, kinds=["fact"], top_k=_KNOWN_PER_TURN
+            scope, turn.text, kinds=["fact"], top_k=_KNOWN_PER_TURN
         ).hits
     }
     with backend.db.autocommit() as tx:
-        found = store.by_ids(tx, backend.tuning, job.user_id, ids)
+        near = store.by_ids(tx, backend.tuning, scope, ids)
+    found = [fact for fact in near if fact.ref or job.place.holds(fact)]
     return {f"K{number}": fact for number, fact in enumerate(found, 1)}
 
 
@@ -138,6 +148,7 @@ def _store_facts(
     tx: Tx,
     backend: Backend,
     job: Job,
+    scope: Scope,
     found: dict[str, FoundFact],
     turns: dict[int, MemoryItem],
     known: dict[str, MemoryItem],
@@ -146,20 +157,14 @@ def _store_facts(
 
     def labelled(label: str | None) -> MemoryItem | None:
         """Read afresh, since an earlier fact of this answer may have closed it."""
-        return store.get(tx, backend.tuning, job.user_id, ids[label]) if label in ids else None
+        return store.get(tx, backend.tuning, scope, ids[label]) if label in ids else None
 
     learned = []
     for label, fact in found.items():
         turn = turns[fact.turn]
         sources = [turns[each].id for each in (fact.turn, *fact.also_turns) if each in turns]
-        told = facts.FactOrigin(
-            job.user_id,
-            job.project_id,
-            turn.timestamp,
-            "promotion",
-            session_id=turn.session_id,
-            turn_ids=sources,
-        )
+        place = replace(job.place, session_id=turn.session_id)
+        told = facts.FactOrigin(place, turn.timestamp, "promotion", turn_ids=sources)
         text = wording.with_dates(unquoted(fact.text), turn.day)
         same = labelled(fact.repeats)
         if same and not fact.corrects and wording.same_subject(text, same.text):
@@ -187,6 +192,4 @@ def _propose(
     giver = next(
         (each.id for each in (turn, *read) if quotation.is_quoted(reason, each.text)), None
     )
-    proposals.add(
-        tx, job.user_id, job.project_id, candidate, "import", turn_id=turn.id, reason_turn_id=giver
-    )
+    proposals.add(tx, job.place, candidate, "import", turn_id=turn.id, reason_turn_id=giver)

@@ -8,33 +8,40 @@ from pydantic import BaseModel
 
 from whyledger.db.database import Tx
 from whyledger.errors import Overtaken
+from whyledger.memory.items import Place
+from whyledger.search.store import WORK_OF_USER
 
 Engine = Literal["extract", "propose", "consolidate", "distil"]
 
 LONGEST_BACKOFF_SECONDS = 6 * 3600
 
-_READY = """engine = ANY(%(engines)s) AND due_at <= clock_timestamp()
+_READY = f"""engine = ANY(%(engines)s) AND due_at <= clock_timestamp()
     AND (claimed_until IS NULL OR claimed_until < clock_timestamp())
-    AND (%(user)s::text IS NULL OR j.user_id = %(user)s)
+    AND {WORK_OF_USER}
     AND NOT EXISTS (SELECT FROM memory_breakers b
-                    WHERE b.user_id = j.user_id AND open_until > clock_timestamp())"""
+                    WHERE b.owner = coalesce(j.private_to, j.project_id::text)
+                      AND open_until > clock_timestamp())"""
 
 
 class Job(BaseModel):
     job_id: int
-    user_id: str
     project_id: UUID
+    private_to: str | None
+    """Set if it works on one person's items, and not on the shared ones."""
     engine: Engine
     subject: str
     item_ids: list[UUID]
     requests: int
     claim: UUID
 
+    @property
+    def place(self) -> Place:
+        return Place(self.project_id, self.private_to)
+
 
 def request(
     tx: Tx,
-    user_id: str,
-    project_id: UUID,
+    place: Place,
     engine: Engine,
     subject: str = "",
     item_ids: Sequence[UUID] = (),
@@ -42,11 +49,11 @@ def request(
 ) -> None:
     """Ask for work. A job that is waiting or running already takes the request on."""
     tx.run(
-        """INSERT INTO memory_jobs AS j (user_id, project_id, engine, subject, item_ids, due_at)
+        """INSERT INTO memory_jobs AS j (project_id, private_to, engine, subject, item_ids, due_at)
            VALUES (%s, %s, %s, %s, %s, now() + make_interval(secs => %s))
-           ON CONFLICT (project_id, engine, subject) DO UPDATE
+           ON CONFLICT (project_id, engine, subject, private_to) DO UPDATE
            SET requests = j.requests + 1, item_ids = j.item_ids || excluded.item_ids""",
-        (user_id, project_id, engine, subject, list(item_ids), wait_seconds),
+        (place.project_id, place.private_to, engine, subject, list(item_ids), wait_seconds),
     )
 
 
@@ -131,8 +138,8 @@ def outstanding(tx: Tx, engines: Collection[Engine]) -> bool:
 def count(tx: Tx, engines: Collection[Engine], user_id: str | None) -> tuple[int, int]:
     """How many jobs wait for a first try, and how many for another."""
     row = tx.rows(
-        """SELECT count(*) - count(error) AS waiting, count(error) AS failed FROM memory_jobs
-           WHERE engine = ANY(%(engines)s) AND (%(user)s::text IS NULL OR user_id = %(user)s)""",
+        f"""SELECT count(*) - count(error) AS waiting, count(error) AS failed FROM memory_jobs
+           WHERE engine = ANY(%(engines)s) AND {WORK_OF_USER}""",
         {"engines": list(engines), "user": user_id},
     )[0]
     return row["waiting"], row["failed"]

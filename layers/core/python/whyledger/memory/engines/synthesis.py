@@ -10,9 +10,10 @@ from whyledger.errors import ModelFailed, Unavailable
 from whyledger.limits import Message, Summary
 from whyledger.memory import store
 from whyledger.memory.backend import Backend
-from whyledger.memory.items import MemoryItem, Recall
+from whyledger.memory.items import MemoryItem, Place, Recall
 from whyledger.models.prompt_text import block, quoted, unquoted
 from whyledger.projects import projects
+from whyledger.projects.access import Access
 from whyledger.search import wording
 
 log = logging.getLogger(__name__)
@@ -43,9 +44,7 @@ class Synthesis(BaseModel):
     cached: bool = False
 
 
-def answer(
-    backend: Backend, user_id: str, project_id: UUID, question: str, found: Recall
-) -> Synthesis:
+def answer(backend: Backend, access: Access, question: str, found: Recall) -> Synthesis:
     """With no model, or one that fails, the answer quotes every item."""
     items = found.items
     if not items:
@@ -53,7 +52,7 @@ def answer(
         return Synthesis(answer=nothing, conflicts=[], missing=found.missing)
     if backend.has_model:
         try:
-            made = _by_model(backend, user_id, project_id, question, items)
+            made = _by_model(backend, access, question, items)
             return made.model_copy(update={"sources": items, "missing": found.missing})
         except (ModelFailed, Unavailable) as error:
             log.warning("Synthesis falls back on quoting (%s)", error.code)
@@ -68,10 +67,11 @@ def drop_expired(tx: Tx) -> None:
 
 
 def _by_model(
-    backend: Backend, user_id: str, project_id: UUID, question: str, items: list[MemoryItem]
+    backend: Backend, access: Access, question: str, items: list[MemoryItem]
 ) -> Synthesis:
     # The sources are part of the key, so a change to any of them is a miss.
-    key = wording.identity(project_id, wording.plain(question), *((i.id, i.text) for i in items))
+    place, sources = Place(access.project_id, access.user_id), ((i.id, i.text) for i in items)
+    key = wording.identity(access.project_id, access.user_id, wording.plain(question), *sources)
     with backend.db.autocommit() as tx:
         sql = "SELECT answer FROM memory_syntheses WHERE fingerprint = %s AND expires_at > now()"
         if cached := tx.value(sql, (key,)):
@@ -92,15 +92,16 @@ def _by_model(
         for n, item in numbered.items()
     )
     material = f"{block('knowledge', *listed)}\n{quoted('question', question)}"
-    synthesis = backend.ask(user_id, "synthesize", material, Answer, check)
+    synthesis = backend.ask(place, "synthesize", material, Answer, check)
     with backend.db.transaction() as tx:
-        projects.lock(tx, project_id)
+        projects.lock(tx, access.project_id)
         if store.unchanged(tx, items):
+            seconds = backend.tuning.synthesis_cache_seconds
             tx.run(
                 """INSERT INTO memory_syntheses
                    VALUES (%s, %s, %s, now() + make_interval(secs => %s))
                    ON CONFLICT (fingerprint)
                    DO UPDATE SET answer = excluded.answer, expires_at = excluded.expires_at""",
-                (key, project_id, jsonb(synthesis), backend.tuning.synthesis_cache_seconds),
+                (key, access.project_id, jsonb(synthesis), seconds),
             )
     return synthesis

@@ -16,6 +16,7 @@ from whyledger.memory import catch_up, store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import consolidation, distillation, extraction, jobs, proposal_search
 from whyledger.memory.engines.jobs import Engine, Job
+from whyledger.memory.items import Place
 
 log = logging.getLogger(__name__)
 
@@ -68,22 +69,22 @@ def catch_up_all(
     """A project that cannot be caught up stays pending, and holds up no other."""
     with backend.db.autocommit() as tx:
         behind = catch_up.behind(tx, user_id, project_id)
-    for user, project in behind:
+    for project in behind:
         try:
             with backend.db.transaction() as tx:
-                catch_up.of_project(tx, backend.tuning, user, project)
+                catch_up.of_project(tx, backend.tuning, project)
         except psycopg.Error as error:
             log.warning("Project %s could not be caught up (%s)", project, type(error).__name__)
 
 
 def request_everywhere(tx: Tx, engine: Literal["consolidate", "distil"]) -> None:
-    """Queue an engine for every project that has something new for it."""
+    """Queue an engine for every place that has something new for it."""
     for row in tx.rows(
-        f"""SELECT DISTINCT s.user_id, m.project_id FROM {store.JOINED}
+        f"""SELECT DISTINCT m.project_id, s.private_to FROM {store.JOINED}
             WHERE m.tier IN ('L2', 'L3') AND m.tier = %s AND NOT m.digested AND {store.HOLDS}""",
         (_DIGESTS[engine],),
     ):
-        jobs.request(tx, row["user_id"], row["project_id"], engine)
+        jobs.request(tx, Place(**row), engine)
 
 
 def engines(backend: Backend) -> tuple[Engine, ...]:

@@ -1,5 +1,6 @@
 """Forgetting one item, and erasing a session's share of memory."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from whyledger.db.database import Tx
@@ -10,33 +11,42 @@ from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.erasure import redaction
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.tiers import lineage
-from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
+from whyledger.projects.access import Access, members_of
+from whyledger.search.store import ITEMS
 
 
-def forget(tx: Tx, tuning: Tuning, user_id: str, item_id: UUID) -> None:
-    item = store.get(tx, tuning, user_id, item_id)
-    project_id = _require_forgettable(item)
-    projects.lock(tx, project_id)
+def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> None:
+    """Forget items of one project: all of them, or none."""
+    for item in items:
+        _require_forgettable(item)
+    (access,) = (each for each in accesses if each.project_id == items[0].project_id)
+    if any(item.private_to is None for item in items):
+        access.require("editor")
+    projects.lock(tx, access.project_id)
+    ids = [item.id for item in items]
     tx.run(
-        """INSERT INTO memory_tombstones SELECT unnest(fingerprints || item_id), project_id
-           FROM memory_items WHERE item_id = %s ON CONFLICT DO NOTHING""",
-        (item_id,),
+        f"""INSERT INTO memory_tombstones
+            SELECT unnest(fingerprints || item_id), m.project_id, private_to FROM {store.JOINED}
+            WHERE item_id = ANY(%s) ON CONFLICT DO NOTHING""",
+        (ids,),
     )
-    _remove(tx, user_id, project_id, [item_id])
-    if item.tier == "L1" and item.session_id:
-        redaction.blank_turn(tx, item)
-    agentcore.changed(tx, user_id)
+    _remove(tx, access.project_id, ids)
+    for item in items:
+        if item.tier == "L1" and item.session_id:
+            redaction.blank_turn(tx, item)
+    for user_id in members_of(tx, access.project_id):
+        agentcore.changed(tx, user_id)
 
 
 def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
     """Call with the project locked, before the session and that much of its work are deleted."""
     own = tx.values(
-        """SELECT item_id FROM search_items WHERE session_id = %s
+        f"""SELECT item_id FROM {ITEMS} s WHERE session_id = %s
            UNION SELECT item_id FROM memory_items WHERE tier <> 'L1' AND origin_id = ANY(%s)""",
         (session.session_id, list(map(str, work_ids))),
     )
-    _remove(tx, session.user_id, session.project_id, own)
+    _remove(tx, session.project_id, own)
     if work_ids:
         redaction.withdraw_news(tx, session)
     # A cached answer may echo a question of this session, and a proposal one of its decisions.
@@ -50,14 +60,14 @@ def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
     )
 
 
-def _remove(tx: Tx, user_id: str, project_id: UUID, ids: list[UUID]) -> None:
+def _remove(tx: Tx, project_id: UUID, ids: list[UUID]) -> None:
     going = [*ids, *lineage.derived_from(tx, ids)]
-    rows = tx.rows("SELECT item_id, text FROM search_items WHERE item_id = ANY(%s)", (going,))
-    lineage.remove(tx, user_id, project_id, ids)
+    rows = tx.rows(f"SELECT item_id, text FROM {ITEMS} s WHERE item_id = ANY(%s)", (going,))
+    lineage.remove(tx, project_id, ids)
     redaction.blank_retellings(tx, project_id, {str(row["item_id"]): row["text"] for row in rows})
 
 
-def _require_forgettable(item: MemoryItem) -> UUID:
+def _require_forgettable(item: MemoryItem) -> None:
     if item.project_id is None:
         raise Forbidden("This is shared domain knowledge; only an operator can remove it.")
     if item.ref:
@@ -67,4 +77,3 @@ def _require_forgettable(item: MemoryItem) -> UUID:
         )
     if item.tier == "document":
         raise Conflict("This is a passage of an artifact; edit that instead.", code="is_artifact")
-    return item.project_id

@@ -8,6 +8,7 @@ from psycopg.types.multirange import Multirange
 
 from whyledger.db.database import Tx
 from whyledger.ledger.decisions import Kind, Status
+from whyledger.ledger.long_term import DECISIONS
 from whyledger.memory import messages, store
 from whyledger.memory.items import BEFORE_REASON, LEDGER, NewItem, Place
 from whyledger.memory.tiers import facts, lineage
@@ -31,36 +32,36 @@ class _Changed:
     """What memory holds of it so far."""
 
 
-def take_in(tx: Tx, tuning: Tuning, user_id: str, project_id: UUID, since: int) -> None:
+def take_in(tx: Tx, tuning: Tuning, project_id: UUID, since: int) -> None:
     rows = tx.rows(
-        """SELECT decision_id, number, kind, summary, reasoning, status, superseded_by,
+        f"""SELECT decision_id, number, kind, summary, reasoning, status, superseded_by,
                in_force, decided_at,
-               (SELECT text FROM search_items WHERE item_id = decision_id) AS known_text
-           FROM decisions WHERE project_id = %s AND change_num > %s ORDER BY number""",
+               (SELECT text FROM {index.ITEMS} s WHERE item_id = decision_id) AS known_text
+           FROM {DECISIONS} d WHERE project_id = %s AND change_num > %s ORDER BY number""",
         (project_id, since),
     )
     changed = [_Changed(**row) for row in rows]
     worded = [each for each in changed if each.status != "erased"]
-    _store_wording(tx, user_id, project_id, worded)
+    _store_wording(tx, project_id, worded)
     for each in worded:
-        _follow_validity(tx, user_id, project_id, each)
+        _follow_validity(tx, each)
     for each in changed:
         if each.status == "erased":
-            _bridge(tx, project_id, each)
+            _skip_erased(tx, project_id, each)
     if worded:
-        facts.consolidate_if_due(tx, tuning, user_id, project_id)
-        messages.tell_mirror(tx, user_id)
+        facts.consolidate_if_due(tx, tuning, Place(project_id))
+        messages.tell_mirror(tx, project_id)
 
 
-def _store_wording(tx: Tx, user_id: str, project_id: UUID, decisions: list[_Changed]) -> None:
+def _store_wording(tx: Tx, project_id: UUID, decisions: list[_Changed]) -> None:
     items = []
     for decision in decisions:
         fact = _fact(project_id, decision)
         if fact.text != decision.known_text:
             items.append(fact)
             if decision.known_text is not None:
-                lineage.reworded(tx, user_id, project_id, fact.item_id)
-    store.add(tx, "memory", Place(user_id, project_id), items)
+                lineage.reworded(tx, fact.item_id)
+    store.add(tx, "memory", Place(project_id), items)
 
 
 def _fact(project_id: UUID, decision: _Changed) -> NewItem:
@@ -83,20 +84,20 @@ def _fact(project_id: UUID, decision: _Changed) -> NewItem:
     )
 
 
-def _follow_validity(tx: Tx, user_id: str, project_id: UUID, decision: _Changed) -> None:
+def _follow_validity(tx: Tx, decision: _Changed) -> None:
     """Replay the spans in which it was in force: several may have begun and ended since."""
     fact_id, spans = decision.decision_id, list(decision.in_force)
     successor = decision.superseded_by if decision.status == "superseded" else None
     if not spans:
-        lineage.close(tx, user_id, project_id, fact_id, decision.decided_at, successor)
+        lineage.close(tx, fact_id, decision.decided_at, successor)
     for number, span in enumerate(spans):
         if number and span.lower:
             lineage.reopen(tx, fact_id, span.lower)
         if span.upper:
-            lineage.close(tx, user_id, project_id, fact_id, span.upper, successor)
+            lineage.close(tx, fact_id, span.upper, successor)
 
 
-def _bridge(tx: Tx, project_id: UUID, erased: _Changed) -> None:
+def _skip_erased(tx: Tx, project_id: UUID, erased: _Changed) -> None:
     """What an erased decision replaced leads on to what replaced that one."""
-    sql = "SELECT item_id FROM search_items WHERE project_id = %s AND replaced_by = %s"
+    sql = f"SELECT item_id FROM {index.ITEMS} s WHERE project_id = %s AND replaced_by = %s"
     index.outdate(tx, tx.values(sql, (project_id, erased.decision_id)), erased.superseded_by)

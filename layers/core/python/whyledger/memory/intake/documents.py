@@ -1,91 +1,95 @@
-"""The current text of each artifact becomes passages, for research to quote."""
+"""What memory is handed of artifacts: their text for research, and remarks that may hold decisions.
+
+Handing over is one write in the artifact's own transaction. The work on it follows later.
+"""
 
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel
 
 from whyledger.db.database import Tx
+from whyledger.ledger.project_ledger import Change
 from whyledger.memory import store
 from whyledger.memory.engines import jobs
 from whyledger.memory.items import NewItem, Place
+from whyledger.projects.access import Access
 from whyledger.search import passages, wording
 from whyledger.search import store as index
 
+RemarkKind = Literal["review", "edit"]
 
-class _Changed(BaseModel):
+
+class Remark(BaseModel):
+    """A review's feedback, or the lines that a hand edit added."""
+
     artifact_id: UUID
-    status: str
-    version: int
+    found_in: RemarkKind
+    text: str
+
+
+class _Document(BaseModel):
+    artifact_id: UUID
     title: str
-    created_at: datetime
-    content: str | None
-    """None if memory has this version already."""
-    seen_version: int
-    seen_review: int
+    new_text: str
+    written_at: datetime
 
 
-def take_in(tx: Tx, user_id: str, project_id: UUID, since: int) -> None:
-    changed = tx.all(
-        _Changed,
-        """SELECT a.artifact_id, a.status, a.version, v.title, v.created_at,
-               CASE WHEN a.version IS DISTINCT FROM m.version THEN v.content END AS content,
-               coalesce(m.version, 0) AS seen_version, coalesce(m.review_id, 0) AS seen_review
-           FROM artifacts a JOIN artifact_versions v USING (artifact_id, version)
-               LEFT JOIN memory_documents m USING (artifact_id)
-           WHERE a.project_id = %s AND a.change_num > %s""",
-        (project_id, since),
+def set_text(change: Change, artifact_id: UUID, title: str, text: str, at: datetime) -> None:
+    """Research quotes this from now on, and nothing of the artifact if it is empty."""
+    change.tx.run(
+        """INSERT INTO memory_documents (artifact_id, project_id, title, new_text, written_at)
+           VALUES (%s, %s, %s, %s, %s) ON CONFLICT (artifact_id) DO UPDATE
+           SET title = excluded.title, new_text = excluded.new_text,
+               written_at = excluded.written_at""",
+        (artifact_id, change.access.project_id, title, text, at),
     )
-    for artifact in changed:
-        place = Place(user_id, project_id)
-        if artifact.status == "rejected":
-            _replace_passages(tx, place, artifact, [])
-        elif artifact.content is not None:
-            _replace_passages(tx, place, artifact, passages.split(artifact.content))
-        _request_proposals(tx, user_id, project_id, artifact)
 
 
-def _replace_passages(
-    tx: Tx, place: Place, artifact: _Changed, current: list[passages.Passage]
-) -> None:
+def add_remark(tx: Tx, access: Access, artifact_id: UUID, found_in: RemarkKind, text: str) -> None:
+    if text.strip():
+        remark_id = tx.value(
+            """INSERT INTO memory_remarks (artifact_id, found_in, text) VALUES (%s, %s, %s)
+               RETURNING remark_id""",
+            (artifact_id, found_in, text.strip()),
+        )
+        jobs.request(tx, Place(access.project_id), "propose", str(remark_id))
+
+
+def remark(tx: Tx, remark_id: UUID) -> Remark | None:
+    return tx.first(Remark, "SELECT * FROM memory_remarks WHERE remark_id = %s", (remark_id,))
+
+
+def drop_remark(tx: Tx, remark_id: UUID) -> bool:
+    """Whether it was still there."""
+    return bool(tx.run("DELETE FROM memory_remarks WHERE remark_id = %s", (remark_id,)))
+
+
+def take_in(tx: Tx, project_id: UUID) -> None:
+    waiting = "project_id = %s AND new_text IS NOT NULL"
+    documents = tx.all(_Document, f"SELECT * FROM memory_documents WHERE {waiting}", (project_id,))
+    for document in documents:
+        _replace_passages(tx, project_id, document)
+    if documents:
+        tx.run(f"UPDATE memory_documents SET new_text = NULL WHERE {waiting}", (project_id,))
+
+
+def _replace_passages(tx: Tx, project_id: UUID, document: _Document) -> None:
     """A passage's id follows from its text, so one that is unchanged is not embedded again."""
     items = {}
-    for passage in current:
-        text = passage.titled
-        item_id = wording.identity(place.project_id, artifact.artifact_id, text)
+    for passage in passages.split(document.new_text):
+        item_id = wording.identity(project_id, document.artifact_id, passage.titled)
         items[item_id] = NewItem(
             item_id,
             "document",
             "passage",
-            text,
-            artifact.created_at,
-            title=artifact.title,
+            passage.titled,
+            document.written_at,
+            title=document.title,
             origin_kind="artifact",
-            origin_id=str(artifact.artifact_id),
+            origin_id=str(document.artifact_id),
         )
     sql = "SELECT item_id FROM memory_items WHERE tier = 'document' AND origin_id = %s"
-    index.remove(tx, set(tx.values(sql, (str(artifact.artifact_id),))) - set(items))
-    store.add(tx, "memory", place, list(items.values()))
-
-
-def _request_proposals(tx: Tx, user_id: str, project_id: UUID, artifact: _Changed) -> None:
-    """Review feedback and hand edits may hold decisions that were never recorded."""
-    subjects = tx.values(
-        """SELECT 'review/' || artifact_id || '/' || review_id FROM artifact_reviews
-           WHERE artifact_id = %(artifact_id)s AND review_id > %(seen_review)s
-             AND (feedback <> '' OR inline_comments <> '[]')
-           UNION ALL SELECT 'edit/' || artifact_id || '/' || version FROM artifact_versions
-           WHERE artifact_id = %(artifact_id)s AND version > greatest(%(seen_version)s, 1)
-             AND created_by = 'pm_edit'""",
-        vars(artifact),
-    )
-    for subject in subjects:
-        jobs.request(tx, user_id, project_id, "propose", subject)
-    tx.run(
-        """INSERT INTO memory_documents
-           SELECT %(artifact_id)s, %(version)s, coalesce(max(review_id), 0) FROM artifact_reviews
-           WHERE artifact_id = %(artifact_id)s
-           ON CONFLICT (artifact_id)
-           DO UPDATE SET version = excluded.version, review_id = excluded.review_id""",
-        vars(artifact),
-    )
+    index.remove(tx, set(tx.values(sql, (str(document.artifact_id),))) - set(items))
+    store.add(tx, "memory", Place(project_id), list(items.values()))

@@ -10,7 +10,7 @@ from whyledger.memory.items import TIERS, Tier
 from whyledger.memory.preferences import settings, sharing, store
 from whyledger.memory.preferences.choices import Agent, Strategy
 from whyledger.memory.preferences.feedback import Feedback
-from whyledger.memory.preferences.owner import Owner
+from whyledger.memory.preferences.owner import PROJECT, Owner
 from whyledger.memory.preferences.retention import marking
 from whyledger.memory.preferences.sharing import SharedNote
 from whyledger.memory.preferences.store import Preference
@@ -28,10 +28,10 @@ _READ = f"""
     WITH p AS ({store.IN_FORCE} AND %(long_term)s),
     n AS (SELECT * FROM ({sharing.SHARED} LIMIT {NOTES}) latest WHERE %(short_term)s),
     f AS (
-        SELECT f.* FROM feedback f JOIN sessions s USING (session_id)
+        SELECT f.* FROM feedback f
         WHERE %(feedback)s AND f.user_id = %(user)s AND notes IS NOT NULL
           AND entity_type = coalesce(%(type)s, entity_type) AND entity_id <> %(but)s
-          AND s.project_id = (SELECT project_id FROM sessions WHERE session_id = %(session)s)
+          AND project_id = {PROJECT}
         ORDER BY f.created_at DESC LIMIT {FEEDBACK}),
     used_p AS ({marking("preferences", "array(SELECT preference_id FROM p)")}),
     used_n AS ({marking("shared_context", "array(SELECT note_id FROM n)")}),
@@ -74,3 +74,9 @@ def allowance(
         tiers=SEARCHED[own.strategy] if own.long_term else (),
         **tx.rows(_READ, owner.params | wanted)[0],
     )
+
+
+TEXTS = """(SELECT preference_id AS id, concat_ws(': ', preference, value) AS text FROM preferences
+    UNION ALL SELECT feedback_id, notes FROM feedback
+    UNION ALL SELECT note_id, key || ': ' || value FROM shared_context)"""
+"""Today's wording of whatever an allowance held, for other packages' queries to join."""

@@ -1,8 +1,9 @@
 """Memory settings: what the user chose, laid over what is suggested for each role."""
 
 from typing import Any, Literal, TypeVar
+from zlib import crc32
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, computed_field
 
 from whyledger.errors import Invalid
 
@@ -37,6 +38,11 @@ class MemorySettings(BaseModel):
     agents: dict[Agent, AgentSettings]
     suggested: dict[Agent, AgentSettings]
 
+    @computed_field(description="Differs whenever a setting does.")  # type: ignore[prop-decorator]
+    @property
+    def version(self) -> int:
+        return crc32(self.model_dump_json(exclude={"version"}).encode())
+
     def of(self, agent: Agent) -> AgentSettings:
         """What is in effect for an agent."""
         own = self.agents[agent]
@@ -63,6 +69,9 @@ class Choices(_Switches):
 
     retention_days: Days | None = None
     agents: dict[Agent, AgentChoices] = {}
+    version: int | None = Field(
+        None, exclude=True, description="A GET that is PUT back must still be the current one."
+    )
     suggested: Any = Field(None, exclude=True, description="Ignored, so that a GET can be PUT.")
 
 

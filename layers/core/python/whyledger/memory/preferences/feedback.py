@@ -11,7 +11,7 @@ from whyledger.db.paging import Page, Window, page
 from whyledger.errors import NotFound
 from whyledger.limits import Title, storable
 from whyledger.memory.preferences import retention, settings
-from whyledger.memory.preferences.owner import Owner, checked
+from whyledger.memory.preferences.owner import PROJECT, Owner, checked
 from whyledger.memory.preferences.statements import Label
 
 RECALLED = 20
@@ -47,10 +47,10 @@ def log_feedback(
     settings.require_long_term(tx, owner.user_id)
     saved = tx.one(
         Feedback,
-        """INSERT INTO feedback (user_id, session_id, turn_id, entity_type, entity_id, rating,
-                                 notes, created_at, used_at)
+        f"""INSERT INTO feedback (user_id, session_id, turn_id, entity_type, entity_id, rating,
+                                 notes, created_at, used_at, project_id)
            VALUES (%(user)s, %(session)s, %(turn)s, %(entity_type)s, %(entity_id)s, %(rating)s,
-                   nullif(%(notes)s, ''), clock_timestamp(), %(now)s) RETURNING *""",
+                   nullif(%(notes)s, ''), clock_timestamp(), %(now)s, {PROJECT}) RETURNING *""",
         owner.params | new.model_dump() | {"rating": jsonb(new.rating)},
     )
     owner.announce(tx, "log_feedback", "Logged feedback", [saved.feedback_id])

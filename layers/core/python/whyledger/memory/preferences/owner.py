@@ -13,6 +13,11 @@ from whyledger.db.database import Model, Tx
 from whyledger.errors import Invalid, Misconfigured, NotFound
 from whyledger.ledger import events
 from whyledger.ledger.events import MemoryEvent
+from whyledger.ledger.long_term import SESSIONS
+
+PROJECT = f"""coalesce(%(project)s::uuid,
+    (SELECT project_id FROM {SESSIONS} s WHERE session_id = %(session)s))"""
+"""The owner's project, from `Owner.params`."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Owner:
     conversation: str = "default"
     """Who shares context, where there is no WhyLedger session."""
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    project_id: UUID | None = None
+    """By default, the session's."""
 
     @classmethod
     def resolve(
@@ -39,7 +46,7 @@ class Owner:
         conversation = str(session_id or os.environ.get("WORKFLOW_ID", ""))
         if not (user_id or conversation):
             raise Misconfigured("Give a user_id or a session_id, or set WORKFLOW_ID.")
-        sql = "SELECT session_id, user_id FROM sessions WHERE session_id = %s"
+        sql = f"SELECT session_id, user_id FROM {SESSIONS} s WHERE session_id = %s"
         session = tx.row(sql, (_as_uuid(conversation),))
         if session and user_id and session["user_id"] != user_id:
             raise NotFound("There is no such session.")
@@ -51,6 +58,7 @@ class Owner:
         return {
             "user": self.user_id,
             "session": self.session_id,
+            "project": self.project_id,
             "turn": self.turn_id,
             "agent": self.agent,
             "conversation": str(self.session_id or self.conversation),
@@ -59,7 +67,8 @@ class Owner:
 
     def lock(self, tx: Tx) -> None:
         """One change at a time for a user. The session comes first, as it does in a turn."""
-        tx.run("SELECT FROM sessions WHERE session_id = %(session)s FOR NO KEY UPDATE", self.params)
+        sql = f"SELECT FROM {SESSIONS} s WHERE session_id = %s FOR NO KEY UPDATE"
+        tx.run(sql, (self.session_id,))
         key = f"preferences {self.user_id}"
         tx.run("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", (key,))
 

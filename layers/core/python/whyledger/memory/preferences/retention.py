@@ -1,4 +1,4 @@
-"""Preferences, feedback and shared context expire, counted from their last use."""
+"""Learned preferences, feedback and shared context expire, counted from their last use."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -15,6 +15,7 @@ KEYS: dict[Table, str] = {
     "feedback": "feedback_id",
     "shared_context": "note_id",
 }
+_EXPIRING = {"preferences": "source = 'learned'", "feedback": "true", "shared_context": "true"}
 
 
 def marking(table: Table, ids: str) -> str:
@@ -34,10 +35,10 @@ def expire(tx: Tx, now: datetime) -> int:
     """Delete what has gone unused for its user's retention, and say how many rows that was."""
     return sum(
         tx.run(
-            f"""DELETE FROM {table} t WHERE used_at < %s - interval '24 hours' * coalesce(
-                    (SELECT (choices ->> 'retention_days')::int FROM memory_settings s
+            f"""DELETE FROM {table} t WHERE {which} AND used_at < %s - interval '24 hours'
+                * coalesce((SELECT (choices ->> 'retention_days')::int FROM memory_settings s
                      WHERE s.user_id = t.user_id), %s)""",
             (now, RETENTION_DAYS),
         )
-        for table in KEYS
+        for table, which in _EXPIRING.items()
     )

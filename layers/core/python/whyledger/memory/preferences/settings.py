@@ -1,7 +1,7 @@
 """A user's stored memory settings."""
 
 from whyledger.db.database import Tx, jsonb
-from whyledger.errors import Conflict
+from whyledger.errors import Conflict, require_version
 from whyledger.memory.preferences import choices
 from whyledger.memory.preferences.choices import Choices, MemorySettings
 from whyledger.memory.preferences.owner import Owner
@@ -13,6 +13,8 @@ def get(tx: Tx, user_id: str) -> MemorySettings:
 
 def change(tx: Tx, user_id: str, chosen: Choices) -> MemorySettings:
     Owner(user_id).lock(tx)
+    if chosen.version is not None:
+        require_version("the memory configuration", chosen.version, get(tx, user_id).version)
     new = choices.changed(_stored(tx, user_id), chosen)
     tx.run(
         """INSERT INTO memory_settings VALUES (%s, %s)

@@ -83,6 +83,18 @@ def listed(tx: Tx, user_id: str, window: Window) -> Page[Preference]:
     return page(tx, Preference, IN_FORCE, {"user": user_id}, window, by=by)
 
 
+def replaced_by(tx: Tx, user_id: str, ids: Collection[UUID]) -> dict[UUID, list[Preference]]:
+    """For each of these, what an undo would put back in force."""
+    found: dict[UUID, list[Preference]] = {each: [] for each in ids}
+    for row in tx.rows(
+        """SELECT * FROM preferences WHERE user_id = %s AND replaced_by = ANY(%s)
+           ORDER BY created_at""",
+        (user_id, list(ids)),
+    ):
+        found[row["replaced_by"]].append(Preference.model_validate(row))
+    return found
+
+
 def supersede(tx: Tx, owner: Owner, old_id: UUID, new_id: UUID) -> None:
     """The user says that one preference takes another's place."""
     owner.lock(tx)

@@ -5,11 +5,14 @@ from pydantic import BaseModel, Field
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.delegation.templates import builtin_template, check_template
+from whyledger.errors import require_version
+from whyledger.memory.preferences.owner import Owner
 
 
 class Template(BaseModel):
     artifact_type: ArtifactType
     content: str = Field(description="The one in use.")
+    version: int = Field(description="Rises with each change. It is 0 before the first.")
     custom: bool
     builtin: str
 
@@ -22,21 +25,39 @@ def own(tx: Tx, user_id: str, kind: ArtifactType) -> str | None:
 
 
 def get(tx: Tx, user_id: str, kind: ArtifactType) -> Template:
-    content, builtin = own(tx, user_id, kind), builtin_template(kind)
+    sql = "SELECT content, version FROM templates WHERE user_id = %s AND artifact_type = %s"
+    row, builtin = tx.row(sql, (user_id, kind)) or {}, builtin_template(kind)
     return Template(
-        artifact_type=kind, content=content or builtin, custom=bool(content), builtin=builtin
+        artifact_type=kind,
+        content=row.get("content") or builtin,
+        version=row.get("version", 0),
+        custom=bool(row.get("content")),
+        builtin=builtin,
     )
 
 
-def put(tx: Tx, user_id: str, kind: ArtifactType, content: str) -> Template:
+def put(
+    tx: Tx, user_id: str, kind: ArtifactType, content: str, version: int | None = None
+) -> Template:
     check_template(kind, content)
-    tx.run(
-        """INSERT INTO templates VALUES (%s, %s, %s)
-           ON CONFLICT (user_id, artifact_type) DO UPDATE SET content = excluded.content""",
-        (user_id, kind, content),
-    )
+    _replace(tx, user_id, kind, content, version)
     return get(tx, user_id, kind)
 
 
-def reset(tx: Tx, user_id: str, kind: ArtifactType) -> None:
-    tx.run("DELETE FROM templates WHERE user_id = %s AND artifact_type = %s", (user_id, kind))
+def reset(tx: Tx, user_id: str, kind: ArtifactType, version: int | None = None) -> None:
+    if own(tx, user_id, kind):
+        _replace(tx, user_id, kind, None, version)
+
+
+def _replace(
+    tx: Tx, user_id: str, kind: ArtifactType, content: str | None, seen: int | None
+) -> None:
+    """The row outlasts a reset, so that no version's number comes round again."""
+    Owner(user_id).lock(tx)
+    require_version("this template", seen, get(tx, user_id, kind).version)
+    tx.run(
+        """INSERT INTO templates AS t VALUES (%s, %s, %s) ON CONFLICT (user_id, artifact_type)
+           DO UPDATE SET content = excluded.content, version = t.version + 1
+           WHERE t.content IS DISTINCT FROM excluded.content""",
+        (user_id, kind, content),
+    )

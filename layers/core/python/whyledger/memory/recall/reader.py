@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from whyledger import limits
+from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
-from whyledger.errors import Invalid, NotFound
+from whyledger.errors import Invalid
 from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision
 from whyledger.memory import store
@@ -19,14 +20,13 @@ from whyledger.memory.items import (
     ItemTier,
     KnowledgeType,
     MemoryItem,
-    Place,
     Recall,
     Tier,
 )
 from whyledger.memory.recall import block, tier_search
-from whyledger.memory.tiers import access, facts, graph, turns
-from whyledger.projects.access import access_to
-from whyledger.search.items import RELATED, SIMILAR
+from whyledger.memory.tiers import access, facts, graph, lineage, turns
+from whyledger.projects.access import Access, access_to, granted
+from whyledger.search.items import RELATED, SIMILAR, Scope
 from whyledger.search.words import worded_alike
 
 _SYNTHESIS_ITEMS = 10
@@ -34,7 +34,10 @@ _SYNTHESIS_ITEMS = 10
 
 @dataclass(frozen=True)
 class MemoryReader:
-    """Whose memory it is, and who is using it, are fixed here and never taken from a call."""
+    """Whose memory it is, and who is using it, are fixed here and never taken from a call.
+
+    Each call is granted its access afresh, so one that is kept shows nothing after a removal.
+    """
 
     backend: Backend
     user_id: str
@@ -55,11 +58,9 @@ class MemoryReader:
     ) -> Recall:
         """By default, every tier that this role may read. `min_ciar` filters facts."""
         tier_search.checked_count(top_k)
-        shelves = self._readable(tiers)
-        lacking = tier_search.level(self.backend, self.user_id, self.project_id)
-        asked = tier_search.Query(
-            self.user_id, self.project_id, query, shelves, top_k, min_ciar, as_of
-        )
+        readable, scope = self._readable(tiers), self._scope()
+        lacking = tier_search.refresh(self.backend, scope)
+        asked = tier_search.Query(scope, query, readable, top_k, min_ciar, as_of)
         found = tier_search.search(self.backend, asked)
         found.missing += lacking
         return found
@@ -97,15 +98,11 @@ class MemoryReader:
 
     def nearest_turns(self, query: str, top_k: int = 10) -> Recall:
         """This conversation's turns, by their vectors alone."""
-        self._level("L1", embed=True)
+        scope = self._fresh_scope("L1", embed=True)
         found = self.backend.index.nearest(
-            self.user_id,
-            query,
-            conversation=self.conversation,
-            project_id=self._project,
-            top_k=top_k,
+            scope, query, conversation=self.conversation, top_k=top_k
         )
-        items = tier_search.load(self.backend, self.user_id, found)
+        items = tier_search.load(self.backend, scope, found)
         hit = [items[each.item_id] for each in found.hits if each.item_id in items]
         return Recall(items=hit, missing=list(found.missing))
 
@@ -135,12 +132,20 @@ class MemoryReader:
         return block.render(found.items, found.missing, self.backend.tuning.block_chars)
 
     def get(self, item_id: UUID) -> MemoryItem:
+        scope = self._scope()
         with self.backend.db.autocommit() as tx:
-            item = store.get(tx, self.backend.tuning, self.user_id, item_id)
-        if self.project_id and item.project_id not in (self.project_id, None):
-            raise NotFound("Memory holds no such item.")
+            item = store.get(tx, self.backend.tuning, scope, item_id)
         access.require(self.role, "read", item.tier)
         return item
+
+    def sources_of(self, item_id: UUID) -> list[MemoryItem]:
+        """The items of memory that this one names as its sources, oldest first."""
+        scope = self._fresh_scope()
+        self.get(item_id)
+        with self.backend.db.autocommit() as tx:
+            ids = lineage.sources_of(tx, item_id)
+            sources = store.by_ids(tx, self.backend.tuning, scope, ids)
+        return [each for each in sources if access.allows(self.role, "read", each.tier)]
 
     def listed(
         self,
@@ -150,26 +155,29 @@ class MemoryReader:
         type: str | None = None,
         with_past: bool = False,
     ) -> Page[MemoryItem]:
-        shelves = self._readable(tiers)
-        self._level()
+        readable, scope = self._readable(tiers), self._fresh_scope()
         with self.backend.db.autocommit() as tx:
-            tuning, place = self.backend.tuning, Place(self.user_id, self.project_id)
             return store.listed(
-                tx, tuning, place, window, tiers=shelves, type=type, with_past=with_past
+                tx,
+                self.backend.tuning,
+                scope,
+                window,
+                tiers=readable,
+                type=type,
+                with_past=with_past,
             )
 
     def strongest_facts(self, min_ciar: float = 0, limit: int = 10) -> list[MemoryItem]:
-        self._level("L2")
+        scope = self._fresh_scope("L2")
         with self.backend.db.autocommit() as tx:
-            place = Place(self.user_id, self.project_id)
-            return facts.strongest(tx, self.backend.tuning, place, min_ciar, limit)
+            return facts.strongest(tx, self.backend.tuning, scope, min_ciar, limit)
 
     def related_entities(
         self, entity: str, depth: int = 1, as_of: datetime | None = None
     ) -> list[graph.Edge]:
-        self._level("L3")
+        self._fresh_scope("L3")
         with self.backend.db.autocommit() as tx:
-            return graph.around(tx, self._project, entity, depth, as_of)
+            return graph.around(tx, self._access(tx), entity, depth, as_of)
 
     def knowledge(
         self, query: str, types: Collection[KnowledgeType] = (), top_k: int = 10
@@ -182,7 +190,9 @@ class MemoryReader:
         self, question: str, types: Collection[KnowledgeType] = ()
     ) -> synthesis.Synthesis:
         found = self.knowledge(question, types, _SYNTHESIS_ITEMS)
-        return synthesis.answer(self.backend, self.user_id, self._project, question, found)
+        with self.backend.db.autocommit() as tx:
+            member = self._access(tx)
+        return synthesis.answer(self.backend, member, question, found)
 
     @property
     def _project(self) -> UUID:
@@ -195,25 +205,36 @@ class MemoryReader:
             access.require(self.role, "read", tier)
         return [t for t in dict.fromkeys(tiers or TIERS) if access.allows(self.role, "read", t)]
 
-    def _level(self, *reading: ItemTier, embed: bool = False) -> None:
+    def _access(self, tx: Tx) -> Access:
+        return access_to(tx, self.user_id, self._project)
+
+    def _scope(self) -> Scope:
+        with self.backend.db.autocommit() as tx:
+            return Scope.of(granted(tx, self.user_id, self.project_id))
+
+    def _fresh_scope(self, *reading: ItemTier, embed: bool = False) -> Scope:
+        """The scope, with what has just been said and decided in it taken in."""
         self._readable(reading)
-        tier_search.level(self.backend, self.user_id, self.project_id, embed=embed)
+        scope = self._scope()
+        tier_search.refresh(self.backend, scope, embed=embed)
+        return scope
 
     def _turns(self, limit: int | None, within: timedelta | None) -> list[MemoryItem]:
-        self._level("L1")
+        self._fresh_scope("L1")
         with self.backend.db.autocommit() as tx:
             tuning = self.backend.tuning
-            return turns.latest(tx, tuning, self._project, self.conversation, limit, within)
+            return turns.latest(tx, tuning, self._access(tx), self.conversation, limit, within)
 
     def _decisions(self, text: str, limit: int) -> list[tuple[Decision, float]]:
         """The related ones with their relevance, and a few more than `limit`."""
         self._readable(["L2"])
-        tier_search.level_decisions(self.backend, self.user_id, self._project)
+        with self.backend.db.autocommit() as tx:
+            member = self._access(tx)
+        tier_search.refresh_decisions(self.backend, member)
         # CIAR would change no rank: every decision in force scores 1.
         found = self.backend.index.search(
-            self.user_id,
+            Scope.of([member]),
             text,
-            project_id=self._project,
             conversation=LEDGER,
             kinds=["fact"],
             top_k=limit + 5,
@@ -222,6 +243,6 @@ class MemoryReader:
         if not related:
             return []
         with self.backend.db.autocommit() as tx:
-            known = decisions.by_ids(tx, access_to(tx, self.user_id, self._project), list(related))
+            known = decisions.by_ids(tx, member, list(related))
         held = {each.decision_id: each for each in known if each.status == "active"}
         return [(held[key], relevance) for key, relevance in related.items() if key in held]

@@ -16,7 +16,8 @@ from whyledger.memory.backend import Backend
 from whyledger.memory.items import KIND_OF, LEDGER, ItemTier, MemoryItem, Recall
 from whyledger.memory.tiers import ciar
 from whyledger.memory.tuning import Tuning
-from whyledger.search.items import Found
+from whyledger.projects.access import Access
+from whyledger.search.items import Found, Scope
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +33,9 @@ _STANDING: dict[ItemTier, float] = {"L1": 0.5, "document": 0.5, "L3": 0, "L4": 0
 
 @dataclass(frozen=True)
 class Query:
-    user_id: str
-    project_id: UUID | None
+    scope: Scope
     text: str
-    shelves: Collection[ItemTier]
+    tiers: Collection[ItemTier]
     top_k: int
     min_ciar: float | None = None
     as_of: datetime | None = None
@@ -47,29 +47,27 @@ def checked_count(count: int) -> int:
     return count
 
 
-def level(
-    backend: Backend, user_id: str, project_id: UUID | None, *, embed: bool = False
-) -> list[str]:
+def refresh(backend: Backend, scope: Scope, *, embed: bool = False) -> list[str]:
     """Take in what has just been said and decided. Returns what an answer must say it lacks."""
     try:
-        was_behind = catch_up.run(backend.db, backend.tuning, user_id, project_id)
-        if was_behind or embed:
+        was_behind = catch_up.run(backend.db, backend.tuning, scope)
+        if scope.user_id and (was_behind or embed):
             limit = _FRESH_ITEMS if embed else _FEW_FRESH_ITEMS
             with suppress(Unavailable):  # the search itself reports an embedder that is down
-                backend.index.embed_pending(user_id, limit=limit, wait=False)
+                backend.index.embed_pending(scope.user_id, limit=limit, wait=False)
     except OUTAGES as error:
         log.warning("Memory could not catch up (%s)", type(error).__name__)
         return ["latest changes"]
     return []
 
 
-def level_decisions(backend: Backend, user_id: str, project_id: UUID) -> None:
+def refresh_decisions(backend: Backend, access: Access) -> None:
     """All that a search of decisions needs. A command waits for it, so turns are left."""
     try:
-        catch_up.ledger_only(backend.db, backend.tuning, user_id, project_id)
+        catch_up.ledger_only(backend.db, backend.tuning, access.project_id)
         with suppress(Unavailable):
             backend.index.embed_pending(
-                user_id, limit=_FRESH_ITEMS, wait=False, conversation=LEDGER
+                access.user_id, limit=_FRESH_ITEMS, wait=False, conversation=LEDGER
             )
     except OUTAGES as error:
         log.warning("Memory could not catch up (%s)", type(error).__name__)
@@ -80,30 +78,30 @@ def search(backend: Backend, query: Query) -> Recall:
     try:
         return _search(backend, query)
     except OUTAGES as error:
-        if len(query.shelves) == 1 or isinstance(error, Unavailable):
+        if len(query.tiers) == 1 or isinstance(error, Unavailable):
             raise
         log.warning("Searching all tiers failed (%s); trying each", type(error).__name__)
         items, missing = [], []
-        for shelf in query.shelves:
+        for tier in query.tiers:
             try:
-                found = _search(backend, replace(query, shelves=[shelf]))
+                found = _search(backend, replace(query, tiers=[tier]))
             except OUTAGES:
-                found = Recall(items=[], missing=[shelf])
+                found = Recall(items=[], missing=[tier])
             items += found.items
             missing += found.missing
-        if set(query.shelves) <= set(missing):
+        if set(query.tiers) <= set(missing):
             raise
     items.sort(key=lambda item: -item.relevance)
     return Recall(items=items[: query.top_k], missing=list(dict.fromkeys(missing)))
 
 
-def load(backend: Backend, user_id: str, found: Found) -> dict[UUID, MemoryItem]:
+def load(backend: Backend, scope: Scope, found: Found) -> dict[UUID, MemoryItem]:
     """The items that were hit, with their scores."""
     ids = [hit.item_id for hit in found.hits]
     if not ids:
         return {}
     with backend.db.autocommit() as tx:
-        items = {item.id: item for item in store.by_ids(tx, backend.tuning, user_id, ids)}
+        items = {item.id: item for item in store.by_ids(tx, backend.tuning, scope, ids)}
     for hit in found.hits:
         if item := items.get(hit.item_id):
             item.score, item.relevance = hit.score, hit.relevance
@@ -114,14 +112,13 @@ def _search(backend: Backend, query: Query) -> Recall:
     wanted = query.top_k + _SPARE_HITS
     while True:
         found = backend.index.search(
-            query.user_id,
+            query.scope,
             query.text,
-            project_id=query.project_id,
-            kinds=[KIND_OF[shelf] for shelf in query.shelves],
+            kinds=[KIND_OF[tier] for tier in query.tiers],
             top_k=wanted,
             as_of=query.as_of,
         )
-        items = load(backend, query.user_id, found)
+        items = load(backend, query.scope, found)
         hits = [h for h in found.hits if h.item_id in items and _passes(items[h.item_id], query)]
         if len(hits) >= query.top_k or len(found.hits) < wanted:
             break

@@ -13,6 +13,7 @@ from whyledger.memory.items import MemoryItem, NewFact, NewItem, Place
 from whyledger.memory.tiers import access, ciar, lineage
 from whyledger.memory.tuning import Tuning
 from whyledger.search import wording
+from whyledger.search.items import Scope
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,10 @@ class Stored:
 class FactOrigin:
     """Who told us a fact, where and when."""
 
-    user_id: str
-    project_id: UUID
+    place: Place
     at: datetime
     agent: str
     role: access.Role = "memory"
-    session_id: UUID | None = None
     turn_ids: Sequence[UUID] = ()
     running_turn: UUID | None = None
     """A source that is not in memory yet, since it has not finished."""
@@ -41,8 +40,8 @@ def admit(
 ) -> Stored:
     """Store a fact in a locked project. What it corrects is closed only if it is itself kept."""
     access.require(told.role, "write", "L2")
-    mark = wording.fingerprint(told.project_id, fact.text)
-    if store.buried(tx, [mark]):
+    mark = wording.fingerprint(told.place.project_id, fact.text)
+    if store.forgotten(tx, told.place, [mark]):
         return Stored("forgotten")
     if corrects and not _may_correct(fact, corrects, told):
         corrects = None
@@ -56,65 +55,70 @@ def admit(
             return Stored("below_threshold")
         known = _insert(tx, fact.model_copy(update={"impact": impact}), told, mark)
         stored = Stored("stored", known)
-        consolidate_if_due(tx, tuning, told.user_id, told.project_id)
+        consolidate_if_due(tx, tuning, told.place)
     if corrects and corrects.id != known:
         if corrects.timestamp <= told.at:
-            lineage.close(tx, told.user_id, told.project_id, corrects.id, told.at, known)
+            lineage.close(tx, corrects.id, told.at, known)
         elif stored.outcome == "stored":  # notes came out of order: this is the older statement
-            lineage.close(tx, told.user_id, told.project_id, known, corrects.timestamp, corrects.id)
+            lineage.close(tx, known, corrects.timestamp, corrects.id)
     return stored
 
 
 def repeat(tx: Tx, item_id: UUID, told: FactOrigin) -> None:
-    """Add the turns as sources. Domain knowledge is everyone's, so it names nobody's turns."""
-    sql = "SELECT true FROM memory_items WHERE item_id = %s AND project_id = %s AND tier = 'L2'"
-    if told.turn_ids and tx.value(sql, (item_id, told.project_id)):
+    """Add the turns as sources, if the fact is in the same place as they are."""
+    sql = f"""SELECT true FROM {store.JOINED}
+              WHERE item_id = %(id)s AND {store.IN_PLACE} AND m.tier = 'L2'"""
+    if told.turn_ids and tx.value(sql, told.place.params | {"id": item_id}):
         store.link(tx, item_id, told.turn_ids, derived=False)
 
 
-def consolidate_if_due(tx: Tx, tuning: Tuning, user_id: str, project_id: UUID) -> None:
+def consolidate_if_due(tx: Tx, tuning: Tuning, place: Place) -> None:
     waiting = tx.value(
         f"""SELECT count(*) FROM (
-                SELECT FROM {store.JOINED} WHERE m.project_id = %s AND m.tier = 'L2'
-                AND NOT m.digested AND {store.HOLDS} LIMIT %s) enough""",
-        (project_id, tuning.consolidate_at_facts),
+                SELECT FROM {store.JOINED} WHERE {store.IN_PLACE} AND m.tier = 'L2'
+                AND NOT m.digested AND {store.HOLDS} LIMIT %(most)s) enough""",
+        place.params | {"most": tuning.consolidate_at_facts},
     )
     if waiting >= tuning.consolidate_at_facts:
-        jobs.request(tx, user_id, project_id, "consolidate")
+        jobs.request(tx, place, "consolidate")
 
 
 def strongest(
-    tx: Tx, tuning: Tuning, place: Place, min_ciar: float, limit: int
+    tx: Tx, tuning: Tuning, scope: Scope, min_ciar: float, limit: int
 ) -> list[MemoryItem]:
     """The facts that hold, by CIAR alone."""
     rows = tx.rows(
         f"""SELECT item_id, m.certainty, m.impact, m.accesses,
                 m.type IN ('decision', 'constraint') AS in_force,
                 extract(epoch FROM now() - s.at)::float8 / 86400 AS age_days
-            FROM {store.JOINED} WHERE s.user_id = %(user)s AND {store.IN_PROJECT}
+            FROM {store.JOINED} WHERE {store.IN_SCOPE}
               AND m.tier = 'L2' AND {store.HOLDS} ORDER BY s.at DESC""",
-        {"user": place.user_id, "project": place.project_id},
+        scope.params,
     )
     scores = {row.pop("item_id"): ciar.calculate(tuning, **row).score for row in rows}
     best = sorted((id for id in scores if scores[id] >= min_ciar), key=lambda id: -scores[id])
     where = "m.item_id = ANY(%(ids)s) ORDER BY array_position(%(ids)s, m.item_id)"
-    return store.select(tx, tuning, where, {"ids": best[:limit]})
+    return store.select(tx, tuning, where, scope.params | {"ids": best[:limit]})
 
 
 def _may_correct(fact: NewFact, old: MemoryItem, told: FactOrigin) -> bool:
     """Only the PM changes a decision, and no fact retires one about something else."""
-    return (
-        (old.tier, old.project_id, old.ref, old.valid_until) == ("L2", told.project_id, None, None)
-    ) and wording.same_subject(fact.text, old.text)
+    open_fact = (old.tier, old.ref, old.valid_until) == ("L2", None, None)
+    return open_fact and told.place.holds(old) and wording.same_subject(fact.text, old.text)
 
 
 def _known(tx: Tx, told: FactOrigin, marks: list[UUID]) -> UUID | None:
-    """An item that says this. A replaced decision counts, or recalling it would revive it."""
+    """An item that says this. A replaced decision counts, or recalling it would revive it.
+
+    A meeting's fact does not stand in for a chat's, which must outlast the meeting's correction.
+    """
+    decided = "m.type IN ('decision', 'constraint')"
     known: UUID | None = tx.value(
-        f"""SELECT item_id FROM {store.JOINED} WHERE m.tier <> 'L1' AND m.fingerprints && %s
-              AND ({store.HOLDS} OR s.valid @> %s OR m.type IN ('decision', 'constraint'))
+        f"""SELECT item_id FROM {store.JOINED} WHERE m.tier <> 'L1' AND m.fingerprints && %(marks)s
+              AND ({store.HOLDS} OR s.valid @> %(at)s OR {decided})
+              AND ({store.IN_PLACE} OR s.private_to IS NULL AND (m.tier <> 'L2' OR {decided}))
             ORDER BY {store.HOLDS} DESC, m.tier LIMIT 1""",
-        (marks, told.at),
+        told.place.params | {"marks": marks, "at": told.at},
     )
     return known
 
@@ -134,5 +138,5 @@ def _insert(tx: Tx, fact: NewFact, told: FactOrigin, mark: UUID) -> UUID:
         fingerprints=(mark,),
         derived_from=tuple(told.turn_ids),
     )
-    store.add(tx, told.role, Place(told.user_id, told.project_id, told.session_id), [item])
+    store.add(tx, told.role, told.place, [item])
     return item.item_id

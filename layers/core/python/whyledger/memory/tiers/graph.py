@@ -7,7 +7,9 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from whyledger.db.database import Tx
+from whyledger.projects.access import Access
 from whyledger.search import wording
+from whyledger.search.store import ITEMS, OPEN_TO_USER
 
 MOST_EDGES = 100
 
@@ -29,24 +31,25 @@ def add(tx: Tx, project_id: UUID, edges: Iterable[Edge]) -> None:
 
 
 def around(
-    tx: Tx, project_id: UUID, entity: str, depth: int, as_of: datetime | None = None
+    tx: Tx, access: Access, entity: str, depth: int, as_of: datetime | None = None
 ) -> list[Edge]:
     """The edges within `depth` steps of an entity, nearest first."""
     seen: set[UUID] = set()
-    frontier = {_key(project_id, entity)}
+    frontier = {_key(access.project_id, entity)}
     edges: list[Edge] = []
     for _ in range(depth):
         rows = tx.rows(
-            """SELECT r.* FROM memory_relations r JOIN search_items s ON s.item_id = r.fact_id
+            f"""SELECT r.* FROM memory_relations r JOIN {ITEMS} s ON s.item_id = r.fact_id
                WHERE (subject_key = ANY(%(near)s) OR object_key = ANY(%(near)s))
                  AND subject_key <> ALL(%(seen)s) AND object_key <> ALL(%(seen)s)
-                 AND s.project_id = %(project)s
+                 AND s.project_id = %(project)s AND {OPEN_TO_USER}
                  AND coalesce(s.valid @> %(as_of)s::timestamptz, upper_inf(s.valid))
                ORDER BY s.at DESC, predicate, object LIMIT %(room)s""",
             {
                 "near": list(frontier),
                 "seen": list(seen),
-                "project": project_id,
+                "project": access.project_id,
+                "user": access.user_id,
                 "as_of": as_of,
                 "room": MOST_EDGES - len(edges),
             },

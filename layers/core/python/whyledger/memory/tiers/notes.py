@@ -9,12 +9,15 @@ from whyledger.db.database import Database
 from whyledger.errors import Conflict
 from whyledger.limits import Text
 from whyledger.memory.tiers import access
+from whyledger.projects.access import access_to
 from whyledger.sources.new_turns import Name
 
-_KEY = "project_id = %(project)s AND conversation = %(conversation)s AND agent = %(agent)s"
-_INSERT = """INSERT INTO memory_notes AS n (project_id, conversation, agent, key, session_id, value)
-    VALUES (%(project)s, %(conversation)s, %(agent)s, %(key)s, %(session)s, %(value)s)
-    ON CONFLICT (project_id, conversation, agent, key)"""
+_KEY = """project_id = %(project)s AND private_to = %(user)s AND conversation = %(conversation)s
+    AND agent = %(agent)s"""
+_INSERT = """INSERT INTO memory_notes AS n (
+        project_id, private_to, conversation, agent, key, session_id, value)
+    VALUES (%(project)s, %(user)s, %(conversation)s, %(agent)s, %(key)s, %(session)s, %(value)s)
+    ON CONFLICT (project_id, private_to, conversation, agent, key)"""
 _OVERWRITE = "SET value = %(value)s, version = n.version + 1"
 
 
@@ -28,6 +31,7 @@ class Note(BaseModel):
 class _Notes:
     db: Database
     role: access.Role
+    user_id: str
     project_id: UUID
     session_id: UUID | None
     conversation: str
@@ -41,12 +45,14 @@ class _Notes:
         access.require(self.role, right, "state" if self.agent else "workspace")
         params = {
             "project": self.project_id,
+            "user": self.user_id,
             "session": self.session_id,
             "conversation": self.conversation,
             "agent": self.agent,
             "key": key,
         }
         with self.db.autocommit() as tx:
+            access_to(tx, self.user_id, self.project_id)
             return tx.first(Note, sql, params | more)
 
 

@@ -1,47 +1,44 @@
 """L1: turns, whether imported, appended by an agent or spoken in a session."""
 
+import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from uuid import UUID
 
 from whyledger.db.database import Tx
+from whyledger.errors import Conflict
 from whyledger.memory import messages, store
 from whyledger.memory.engines import jobs
 from whyledger.memory.items import Imported, MemoryItem, NewItem, Place
-from whyledger.memory.tiers import access
 from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
+from whyledger.projects.access import Access
 from whyledger.search import wording
-from whyledger.sources.new_turns import NewTurn
+from whyledger.search.store import ITEMS, OPEN_TO_USER
+from whyledger.sources.new_turns import FileTurn, NewTurn
 
 SPOKEN = "message"
 """The type of a person's own words, which alone can become facts."""
 
 
-def id_of(project_id: UUID, external_id: str) -> UUID:
-    return wording.identity(project_id, "turn", external_id)
-
-
-def bring_in(
+def add(
     tx: Tx,
     tuning: Tuning,
-    role: access.Role,
-    user_id: str,
-    project_id: UUID,
+    access: Access,
     turns: Sequence[NewTurn],
     *,
+    private: bool = False,
     session_id: UUID | None = None,
     wait_seconds: float = 0,
-) -> Imported:
-    """Append turns to their conversations, less those that are known or were forgotten."""
-    projects.lock(tx, project_id)
-    unique: dict[UUID, NewTurn] = {}
-    for turn in turns:
-        unique.setdefault(id_of(project_id, turn.external_id), turn)
-    for known in store.existing(tx, unique) | store.buried(tx, unique):
-        del unique[known]
-    last = _last_positions(tx, project_id, {turn.conversation for turn in unique.values()})
+) -> tuple[Imported, list[UUID]]:
+    """Append those turns that are neither known nor forgotten. Gives the id of every turn too."""
+    if not private:
+        access.require("editor")
+    place = Place(access.project_id, access.user_id if private else None, session_id)
+    projects.lock(tx, access.project_id)
+    ids, unique = _identify(tx, access, place, turns)
+    last = _last_positions(tx, place, {turn.conversation for turn in unique.values()})
     now = datetime.now(UTC)
     items = []
     for item_id, turn in unique.items():
@@ -63,18 +60,61 @@ def bring_in(
                 day=turn.timestamp.date() if turn.timestamp else None,
             )
         )
-    store.add(tx, role, Place(user_id, project_id, session_id), items)
-    request_extraction(tx, tuning, user_id, project_id, items, wait_seconds)
+    store.add(tx, "memory", place, items)
+    request_extraction(tx, tuning, place, items, wait_seconds)
     if items:
-        messages.wake_worker(tx, user_id)
-    return Imported(imported=len(items), skipped=len(turns) - len(items))
+        messages.wake_worker(tx, access.user_id)
+    return Imported(imported=len(items), skipped=len(turns) - len(items)), ids
+
+
+def _identify(
+    tx: Tx, access: Access, place: Place, turns: Sequence[NewTurn]
+) -> tuple[list[UUID], dict[UUID, NewTurn]]:
+    """Each turn's id, and the turns that are new."""
+    pairs = [_ids_of(place, turn) for turn in turns]
+    candidates = [each for pair in pairs for each in pair]
+    forgotten = store.forgotten(tx, place, candidates)
+    rows = tx.rows(
+        f"""SELECT item_id, conversation, text, {OPEN_TO_USER} AS open FROM {ITEMS} s
+            WHERE item_id = ANY(%(ids)s)""",
+        {"ids": candidates, "user": access.user_id},
+    )
+    texts = {row["item_id"]: row["text"] for row in rows}
+    stored_in = {row["item_id"]: row["conversation"] for row in rows if row["open"]}
+    ids, new = [], {}
+    for turn, (own_id, project_wide_id) in zip(turns, pairs, strict=True):
+        earlier = (
+            project_wide_id in forgotten or stored_in.get(project_wide_id) == turn.conversation
+        )
+        item_id = project_wide_id if earlier else own_id
+        ids.append(item_id)
+        if item_id not in texts and item_id not in forgotten:
+            new[item_id], texts[item_id] = turn, turn.text
+        elif texts.get(item_id, turn.text) != turn.text and not isinstance(turn, FileTurn):
+            raise Conflict(
+                f"The conversation “{turn.conversation}” already has a turn “{turn.external_id}” "
+                "with other text, so nothing was imported. Give this one an external_id of its "
+                "own, or name another conversation.",
+                code="turn_differs",
+                conversation=turn.conversation,
+                external_id=turn.external_id,
+            )
+    return ids, new
+
+
+def _ids_of(place: Place, turn: NewTurn) -> tuple[UUID, UUID]:
+    """Its id, and the id that it has if it is a file's or was stored by release 0.2.0."""
+    project_wide = wording.identity(place.project_id, "turn", turn.external_id)
+    if isinstance(turn, FileTurn):
+        return project_wide, project_wide
+    key = json.dumps([place.private_to, turn.conversation, turn.external_id])
+    return wording.identity(place.project_id, "turn of conversation", key), project_wide
 
 
 def request_extraction(
     tx: Tx,
     tuning: Tuning,
-    user_id: str,
-    project_id: UUID,
+    place: Place,
     turns: Sequence[NewItem],
     wait_seconds: float,
 ) -> None:
@@ -82,18 +122,18 @@ def request_extraction(
 
     def batch_of(turn: NewItem) -> str:
         stretch = ((turn.position or 1) - 1) // tuning.extract_turns
-        return str(wording.identity(project_id, turn.conversation, stretch))
+        return str(wording.identity(place.project_id, turn.conversation, stretch))
 
     spoken = sorted((t for t in turns if t.type == SPOKEN), key=lambda t: t.conversation or "")
     for subject, batch in groupby(spoken, batch_of):
         ids = [turn.item_id for turn in batch]
-        jobs.request(tx, user_id, project_id, "extract", subject, ids, wait_seconds)
+        jobs.request(tx, place, "extract", subject, ids, wait_seconds)
 
 
 def latest(
     tx: Tx,
     tuning: Tuning,
-    project_id: UUID,
+    access: Access,
     conversation: str,
     limit: int | None,
     within: timedelta | None = None,
@@ -102,19 +142,24 @@ def latest(
     found = store.select(
         tx,
         tuning,
-        """m.tier = 'L1' AND m.project_id = %(project)s AND m.conversation = %(conversation)s
-           ORDER BY m.position DESC, m.learned_at DESC LIMIT %(limit)s""",
-        {"project": project_id, "conversation": conversation, "limit": limit},
+        f"""m.tier = 'L1' AND m.project_id = %(project)s AND m.conversation = %(conversation)s
+           AND {OPEN_TO_USER} ORDER BY m.position DESC, m.learned_at DESC LIMIT %(limit)s""",
+        {
+            "project": access.project_id,
+            "user": access.user_id,
+            "conversation": conversation,
+            "limit": limit,
+        },
     )
     now = datetime.now(UTC)
     return [turn for turn in found[::-1] if within is None or now - turn.timestamp <= within]
 
 
-def _last_positions(tx: Tx, project_id: UUID, conversations: set[str]) -> dict[str, int]:
+def _last_positions(tx: Tx, place: Place, conversations: set[str]) -> dict[str, int]:
     rows = tx.rows(
         """SELECT name, (SELECT coalesce(max(position), 0) FROM memory_items
                          WHERE tier = 'L1' AND project_id = %s AND conversation = name) AS last
            FROM unnest(%s::text[]) name""",
-        (project_id, list(conversations)),
+        (place.project_id, list(conversations)),
     )
     return {row["name"]: row["last"] for row in rows}

@@ -1,6 +1,5 @@
-"""The PM's say in memory: keeping findings, and confirming or dismissing proposed decisions."""
+"""Confirming and dismissing proposed decisions."""
 
-from collections.abc import Collection
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -8,14 +7,12 @@ from pydantic import BaseModel, Field
 from whyledger.actions import decisions
 from whyledger.db.database import Tx
 from whyledger.errors import Invalid
-from whyledger.ledger import runs, sessions
+from whyledger.ledger import sessions
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Summary, Text, Title
-from whyledger.memory import promotion, proposals
+from whyledger.memory import proposals
 from whyledger.memory.proposals import Proposal
-from whyledger.projects import projects
-from whyledger.projects.access import access_to
 
 
 class Confirmation(BaseModel):
@@ -29,25 +26,15 @@ class Confirmation(BaseModel):
     supersedes: UUID | None = None
 
 
-def keep_findings(tx: Tx, user_id: str, session_id: UUID, ids: Collection[UUID]) -> None:
-    """Promote these findings, and resume the promotion machine if it waits for the pick."""
-    projects.lock(tx, sessions.get(tx, user_id, session_id).project_id)
-    session = sessions.lock(tx, user_id, session_id)
-    awaited = promotion.awaits_pick(tx, session_id)
-    promotion.keep_findings(tx, session, ids)
-    if awaited:
-        promotion.end_picking(tx, session_id)
-        runs.wake(tx, "promotion", session.access(tx), session_id)
-
-
 def confirm(tx: Tx, user_id: str, proposal_id: UUID, edits: Confirmation) -> Decision:
-    proposal = proposals.lock_open(tx, user_id, proposal_id)
+    access = proposals.access_to(tx, user_id, proposal_id)
+    proposal = proposals.lock_open(tx, access, proposal_id)
     if edits.session_id:
         session = sessions.lock(tx, user_id, edits.session_id)
         if session.project_id != proposal.project_id:
             raise Invalid(f"That session is not in the project {proposal.project}.")
         session.require_active()
-    actor = Actor(access_to(tx, user_id, proposal.project_id), edits.session_id)
+    actor = Actor(access, edits.session_id)
     new = decisions.NewDecision.model_validate(
         proposal.model_dump(include={"summary", "kind", "reasoning"})
         | edits.model_dump(exclude={"session_id"}, exclude_none=True)
@@ -58,4 +45,5 @@ def confirm(tx: Tx, user_id: str, proposal_id: UUID, edits: Confirmation) -> Dec
 
 
 def dismiss(tx: Tx, user_id: str, proposal_id: UUID) -> Proposal:
-    return proposals.settle(tx, proposals.lock_open(tx, user_id, proposal_id), None)
+    access = proposals.access_to(tx, user_id, proposal_id)
+    return proposals.settle(tx, proposals.lock_open(tx, access, proposal_id), None)
