@@ -84,8 +84,8 @@ def leave_every_kind_of_text(pm, doomed):
     revised = pm.act(draft, "review", action="request_revision", **asked)
     edit = {"content": "# Quokka text (D-5)", "title": "Quokka edit", "version": revised["version"]}
     edited = pm.put(f"/api/artifacts/{draft['artifact_id']}", **edit)
-    pm.post(f"/api/decisions/{posted['decision_id']}/retract")
     assert pm.publish(pm.approve(edited))["status"] == "published"
+    pm.post(f"/api/decisions/{posted['decision_id']}/retract")
     pm.artifact(doomed, "Quokka import", title="Quokka in review")
     pm.post(f"{path}/complete")
     pm.post(f"{path}/findings", keep=[each["id"] for each in pm.items(f"{path}/findings")])

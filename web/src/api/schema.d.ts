@@ -1737,6 +1737,10 @@ export interface paths {
         /** Forget an item and what was derived from it */
         delete: {
             parameters: {
+                query?: {
+                    /** @description Ids of its sources to forget with it, joined by commas. */
+                    sources?: string;
+                };
                 path: {
                     item_id: string;
                 };
@@ -1746,6 +1750,38 @@ export interface paths {
                 204: {
                     headers: {
                         [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/memory/{item_id}/sources": {
+        parameters: {
+        };
+        /** The items that this one came from */
+        get: {
+            parameters: {
+                path: {
+                    item_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_MemoryItem_"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -1898,6 +1934,64 @@ export interface paths {
             };
         };
     };
+    "/api/preferences/{preference_id}/undo": {
+        parameters: {
+        };
+        /** Take a preference back, and put back what it replaced */
+        post: {
+            parameters: {
+                path: {
+                    preference_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/preferences/{preference_id}/keep-both": {
+        parameters: {
+        };
+        /** Keep a preference, and put back what it replaced */
+        post: {
+            parameters: {
+                path: {
+                    preference_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/preferences/{preference_id}": {
         parameters: {
         };
@@ -2023,6 +2117,9 @@ export interface paths {
         /** Go back to the built-in template */
         delete: {
             parameters: {
+                query?: {
+                    version?: number | null;
+                };
                 path: {
                     artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
                 };
@@ -2719,7 +2816,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Page_Preference_"];
+                        "application/json": components["schemas"]["Page_HeldPreference_"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2753,7 +2850,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Preference"];
+                        "application/json": components["schemas"]["HeldPreference"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -3326,6 +3423,11 @@ export interface components {
                 [key: string]: components["schemas"]["AgentChoices"];
             };
             /**
+             * Version
+             * @description A GET that is PUT back must still be the current one.
+             */
+            version?: number | null;
+            /**
              * Suggested
              * @description Ignored, so that a GET can be PUT.
              */
@@ -3720,6 +3822,46 @@ export interface components {
              */
             agents: string[];
         };
+        /** HeldPreference */
+        HeldPreference: {
+            /**
+             * Category
+             * @default general
+             */
+            category: string;
+            /** Preference */
+            preference: string | null;
+            /** Value */
+            value: string;
+            /**
+             * Preference Id
+             * Format: uuid
+             */
+            preference_id: string;
+            /**
+             * Source
+             * @description `learned` by AgentCore Memory, or `stated` by the user.
+             * @enum {string}
+             */
+            source: "stated" | "learned";
+            /** Session Id */
+            session_id: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Used At
+             * Format: date-time
+             */
+            used_at: string;
+            /**
+             * Replaced
+             * @description What `undo` or `keep-both` puts back in force.
+             */
+            replaced: components["schemas"]["Preference"][];
+        };
         /** Impact */
         Impact: {
             /**
@@ -3960,6 +4102,11 @@ export interface components {
              * @description Null for domain knowledge.
              */
             project_id: string | null;
+            /**
+             * Private To
+             * @description Null if every member of the project sees it.
+             */
+            private_to: string | null;
             /** Session Id */
             session_id: string | null;
             ciar: components["schemas"]["Ciar"] | null;
@@ -4001,6 +4148,11 @@ export interface components {
             suggested: {
                 [key: string]: components["schemas"]["AgentSettings"];
             };
+            /**
+             * Version
+             * @description Differs whenever a setting does.
+             */
+            readonly version: number;
         };
         /**
          * MessageEvent
@@ -4224,6 +4376,13 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[HeldPreference] */
+        Page_HeldPreference_: {
+            /** Items */
+            items: components["schemas"]["HeldPreference"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[Impact] */
         Page_Impact_: {
             /** Items */
@@ -4242,13 +4401,6 @@ export interface components {
         Page_MemoryItem_: {
             /** Items */
             items: components["schemas"]["MemoryItem"][];
-            /** Next */
-            next: string | null;
-        };
-        /** Page[Preference] */
-        Page_Preference_: {
-            /** Items */
-            items: components["schemas"]["Preference"][];
             /** Next */
             next: string | null;
         };
@@ -5172,6 +5324,11 @@ export interface components {
              * @description The one in use.
              */
             content: string;
+            /**
+             * Version
+             * @description Rises with each change. It is 0 before the first.
+             */
+            version: number;
             /** Custom */
             custom: boolean;
             /** Builtin */
@@ -5181,6 +5338,11 @@ export interface components {
         TemplateText: {
             /** Content */
             content: string;
+            /**
+             * Version
+             * @description The version that was seen.
+             */
+            version?: number | null;
         };
         /**
          * TextEvent

@@ -48,12 +48,12 @@ export function Templates() {
 }
 
 function TemplateForm({ template }: { template: Schemas["Template"] }) {
-  const { artifact_type, custom, builtin } = template;
+  const { artifact_type, custom, builtin, version } = template;
   const [content, setContent] = useDraft(`template.${artifact_type}`, template.content);
   const dialog = useDialog<"reset">();
   const params = { path: { artifact_type } };
   const save = useAction(
-    () => read(api.PUT("/api/templates/{artifact_type}", { params, body: { content } })),
+    () => read(api.PUT("/api/templates/{artifact_type}", { params, body: { content, version } })),
     {
       showsError: true,
       done() {
@@ -63,7 +63,9 @@ function TemplateForm({ template }: { template: Schemas["Template"] }) {
     },
   );
   async function reset() {
-    await read(api.DELETE("/api/templates/{artifact_type}", { params }));
+    await read(
+      api.DELETE("/api/templates/{artifact_type}", { params: { ...params, query: { version } } }),
+    );
     setContent(null);
     save.reset();
   }
