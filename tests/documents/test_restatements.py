@@ -9,6 +9,8 @@ DECISIONS = {
     "email": "Ship email in v1",
     "stripe": "Use Stripe for payments",
     "logs": "Keep audit logs for 30 days",
+    "push": "Push only",
+    "one word": "Kafka",
 }
 
 
@@ -28,6 +30,10 @@ DECISIONS = {
         ("Payments go through Stripe, and audit logs are kept 30 days.", ["stripe", "logs"]),
         ("We do not use Stripe for payments.", []),
         ("Stripe has a logo. Payments are monthly.", []),
+        ("Alerts are **push only**.", ["push"]),
+        ("Only admins push.", []),
+        ("Alerts are not push only.", []),
+        ("Kafka.", []),
         ("A trial lasts 30 days.", []),
         ("[Gap: whether Stripe takes payments]", []),
     ],

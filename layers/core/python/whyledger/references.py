@@ -1,7 +1,8 @@
 """The short references of a project: decision `D-7`, question `Q-2` and source `S-3`.
 
 Where a reference is expected, `d7` and `D 7` are read too. In running text only `D-7` is one,
-because "D7 retention", "Q2" and "S3" mean something else there.
+because "D7 retention", "Q2" and "S3" mean something else there. Nor is one with an en dash, which
+is how a document names a decision without resting on it.
 """
 
 import re
@@ -9,10 +10,10 @@ from typing import Literal
 
 Letter = Literal["D", "Q", "S"]
 
-_HYPHEN = "[-‐‑–]"
+_HYPHEN = "[-‐‑]"
 _NUMBER = "[0-9]{1,9}"
 _TYPED = re.compile(
-    rf"[\[(]?(?P<letter>[a-z])(?:(?P<hyphen>{_HYPHEN})| ?)(?P<number>{_NUMBER})[\])]?[.?]?"
+    rf"[\[(]?(?P<letter>[a-z])(?:(?P<hyphen>{_HYPHEN}|–)| ?)(?P<number>{_NUMBER})[\])]?[.?]?"
     r"(?![^\s:,;—])",
     re.IGNORECASE,
 )

@@ -84,10 +84,10 @@ def recited(text: str, old: str, new: str | None) -> str:
 
 
 def _retied(text: str, old: str, new: str | None) -> str:
-    """With no `new`, the hyphen becomes a minus sign, which looks alike and makes no reference."""
+    """With no `new`, the hyphen becomes an en dash, which makes no reference."""
 
     def reference(found: re.Match[str]) -> str:
-        uncited = f"{found[0][0]}\N{MINUS SIGN}{found[0][2:]}"
+        uncited = f"{found[0][0]}\N{EN DASH}{found[0][2:]}"
         return (new or uncited) if old in mentioned(found[0]) else found[0]
 
     words = re.split(r"(\s+)", text)

@@ -37,6 +37,8 @@ class Terms:
     words: frozenset[str]
     denied: frozenset[str]
     """Those that closely follow "no", "not" or the like."""
+    wording: str
+    """All its words in order, each between spaces."""
 
     @property
     def figures(self) -> frozenset[str]:
@@ -57,7 +59,7 @@ def terms(text: str) -> Terms:
                 denied |= {last} if reach > 0 else set()
                 reach -= 1
         denied |= {last} if last and reach == 2 else set()  # "email is not"
-    return Terms(frozenset(words), frozenset(denied))
+    return Terms(frozenset(words), frozenset(denied), f" {' '.join(_WORD.findall(text))} ")
 
 
 def restated(
@@ -67,9 +69,9 @@ def restated(
 
     Give each unit of text with its place, such as its section or story; a place may come often.
     One sentence has to hold two thirds of a summary's telling words, and two at least, or half of
-    them with its figures. It must give no other figure in place of those, and deny what the summary
-    denies. Where it fits two summaries by the same words, it restates the closer one, so give a
-    changed decision together with its successor.
+    them with its figures, or the whole summary word for word. It must give no other figure in place
+    of those, and deny what the summary denies. Where it fits two summaries by the same words, it
+    restates the closer one, so give a changed decision together with its successor.
     """
     wanted = {key: terms(summary) for key, summary in summaries.items()}
     holders: defaultdict[str, list[Key]] = defaultdict(list)
@@ -97,7 +99,9 @@ def _share(said: Terms, summary: Terms) -> float:
     """How much of the summary the sentence holds, or 0 if it does not restate it."""
     shared = said.words & summary.words
     has_figures = bool(summary.figures) and summary.figures <= said.words
-    if len(shared) < 2 or (summary.figures - said.words and said.figures - summary.words):
+    if len(shared) < 2 and not (" " in summary.wording.strip() and summary.wording in said.wording):
+        return 0
+    if summary.figures - said.words and said.figures - summary.words:
         return 0
     if not (said.denied if summary.denied else not said.denied & shared):
         return 0
