@@ -10,6 +10,7 @@ from whyledger import limits
 from whyledger.actions import decisions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.project_ledger import Actor
+from whyledger.memory.engines import worker
 from whyledger.models.embedders import LocalEmbedder
 from whyledger.projects import projects
 from whyledger.search.index import SearchIndex
@@ -43,6 +44,7 @@ def main() -> None:
                 replaced[name] = [*replaced.pop(written["replaces"], []), old]
 
         memory = product.memory(USER)
+        worker.work(memory.backend)  # or it would be left to chance which decisions have vectors
 
         def place(query: str, name: str) -> int | None:
             """Where the decision in force comes; None if it is absent or behind one it replaced."""
