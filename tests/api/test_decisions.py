@@ -213,3 +213,8 @@ def test_an_undone_change_is_not_restored_beside_a_later_one(pm):
     record(pm, "Chargebee", **replacing)
     assert "D-3 is in force" in change(pm, undone, "restore", 409)["detail"]
     assert in_force(pm) == ["D-3"]
+
+
+def test_decisions_of_one_day_are_listed_by_number(pm):
+    refs = [record(pm, f"Rule {n}", decided_at="2026-01-10")["ref"] for n in range(12)]
+    assert in_force(pm, limit=5) == refs

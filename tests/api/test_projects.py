@@ -28,7 +28,7 @@ def test_work_outlives_the_chat_that_it_was_typed_in(stack, pm):
     pm.say(session, "/question Who writes the copy?")
     pm.say(session, f"Some {private} about the launch")
     page = pm.publish(pm.approve(pm.artifact(session)))
-    waiting = pm.artifact(session, title="Still in review")
+    waiting = pm.artifact(session, title="Still in review", instructions=f"Mind {private}")
     refusal = pm.delete(f"/api/sessions/{session}", 409)
     assert [len(refusal[each]) for each in ("decisions", "questions", "artifacts")] == [1, 1, 2]
 

@@ -12,7 +12,7 @@ STORES = """ledger/decisions ledger/decision_log ledger/questions ledger/project
     artifacts/store artifacts/versions artifacts/reviews artifacts/basis artifacts/origins
     publishing/publications publishing/attempts publishing/target_checks""".split()  # noqa: SIM905
 # Each of these holds an `Access`, or was read or made with one.
-PROOFS = ("Access", "Actor", "Change", "ArtifactRow", "Row", "Attempt")
+PROOFS = ("Access", "Actor", "Change", "ArtifactRow", "Row", "Attempt", "Session")
 GRANTS = ("access_to", "get_for")
 
 

@@ -100,4 +100,6 @@ def test_a_file_imported_again_is_its_next_version(pm):
     for _ in range(2):
         again = pm.document(edited, title="Shop, second draft", **file)
         assert (again["artifact_id"], again["version"]) == (first["artifact_id"], 2)
+    pm.edit(again, edited + "Mine.\n")
+    assert "Mine." in pm.document(edited.replace("\n", "\r\n"), title="Shop", **file)["content"]
     assert pm.document("Quite another matter", title="Tax", **file)["version"] == 1

@@ -95,7 +95,7 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
     locked = LockedArtifact(change, row)
     locked.log("created", "artifact_created", new.title)
     if text:
-        locked.add_version("finish_writing", text, "Imported", versions.BY_HAND)
+        locked.add_version("finish_writing", text, versions.IMPORTED, versions.BY_HAND)
     else:
         locked.announce()
     locked.wake("revision")
@@ -113,7 +113,11 @@ def made_before(tx: Tx, access: Access, new: NewArtifact) -> ArtifactRow | None:
 def next_version(tx: Tx, actor: Actor, earlier: ArtifactRow, new: NewArtifact) -> ArtifactRow:
     """Import or draft it as the next version of `earlier`, which keeps its page or issues."""
     if new.content is not None:
-        return _by_hand(tx, actor, earlier, new.title, new.content, "Imported again")
+        last = versions.last_import(tx, earlier)
+        is_same_file = last and versions.lines_of(last.content) == versions.lines_of(new.content)
+        if is_same_file and earlier.status != "rejected":
+            return earlier  # it must not undo what has been done here since
+        return _by_hand(tx, actor, earlier, new.title, new.content, versions.IMPORTED)
     based_on = _based_on(tx, actor.access, new)
     locked = LockedArtifact.by_pm(tx, actor, earlier.artifact_id, earlier.version)
     reviews.insert(tx, locked.artifact, "request_revision")

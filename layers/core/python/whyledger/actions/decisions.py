@@ -1,6 +1,6 @@
 """Recording and changing decisions. Only the PM changes one; a model can propose it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field
@@ -172,7 +172,7 @@ def _not_before(old: Decision | None, decided_at: datetime | None) -> datetime |
             f"decided_at: {old.ref} was decided later, on {old.decided_at.date()}, so a decision "
             f"of {decided_at.date()} cannot replace it."
         )
-    return max(decided_at, old.decided_at)
+    return max(decided_at, old.decided_at + timedelta.resolution)
 
 
 def _get(change: Change, decision_id: UUID) -> Decision:

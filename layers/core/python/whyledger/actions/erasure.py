@@ -69,6 +69,7 @@ def erase_session(
     removal.erase_session(tx, session, work.ids)
     if work.ids:
         _erase_work(Change.begin(tx, Actor(access), "owner"), work)
+    store.drop_instructions(tx, session)
     runs.dismiss(tx, session.project_id, [session_id, *work.ids])
     sessions.delete(tx, session)
     _drop_copies(tx, user_id)

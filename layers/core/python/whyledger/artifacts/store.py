@@ -14,6 +14,7 @@ from whyledger.db.paging import Page, Window, page
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import NotFound, require_version
 from whyledger.ledger.project_ledger import Change
+from whyledger.ledger.sessions import Session
 from whyledger.ledger.working_context import ArtifactRef
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
@@ -103,6 +104,12 @@ def update(change: Change, artifact: ArtifactRow, **columns: Any) -> ArtifactRow
               updated_at = clock_timestamp() WHERE artifact_id = %(id)s RETURNING *"""
     params = _params(columns) | {"change": change.number, "id": artifact.artifact_id}
     return _rows(change.tx, change.access, sql, params)[0]
+
+
+def drop_instructions(tx: Tx, session: Session) -> None:
+    """They are words of the chat. Only a draft that is still to be written keeps them."""
+    sql = "UPDATE artifacts SET instructions = NULL WHERE session_id = %s AND version > 0"
+    tx.run(sql, (session.session_id,))
 
 
 def erase(change: Change, ids: Collection[UUID]) -> None:

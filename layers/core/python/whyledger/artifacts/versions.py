@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from whyledger.artifacts.new_text import NewText
 
 BY_HAND = "pm_edit"
+IMPORTED = "Imported"
+"""The change summary of a version that is a file as it was brought."""
 
 
 class VersionSummary(BaseModel):
@@ -69,6 +71,12 @@ def get(tx: Tx, artifact: ArtifactRow, number: int) -> StoredVersion:
 def current(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
     """None until the first draft is written."""
     return get(tx, artifact, artifact.version) if artifact.version else None
+
+
+def last_import(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
+    sql = """SELECT * FROM artifact_versions WHERE artifact_id = %s AND created_by = %s
+             AND change_summary = %s ORDER BY version DESC LIMIT 1"""
+    return tx.first(StoredVersion, sql, (artifact.artifact_id, BY_HAND, IMPORTED))
 
 
 def history(tx: Tx, artifact: ArtifactRow, after: int, limit: int) -> list[VersionSummary]:

@@ -55,6 +55,8 @@ _COLUMNS = """d.*, 'D-' || d.number AS ref,
     FROM decisions old
     WHERE old.superseded_by = d.decision_id AND old.status = 'superseded') AS replaces"""
 _SELECT = f"SELECT {_COLUMNS} FROM decisions d"
+# Paging needs a uuid, and decisions of one day have one time, so this sorts them by number.
+_IN_ORDER = "overlay(decision_id::text PLACING lpad(to_hex(number), 8, '0') FROM 1)::uuid"
 _ONE = "decision_id = %(id)s AND project_id = %(project)s"
 
 
@@ -213,10 +215,11 @@ def list_in(
     return page(
         tx,
         Decision,
-        f"{_SELECT} WHERE project_id = ANY(%(projects)s) AND status <> 'erased' AND {when}",
+        f"""SELECT {_COLUMNS}, {_IN_ORDER} AS place FROM decisions d
+            WHERE project_id = ANY(%(projects)s) AND status <> 'erased' AND {when}""",
         {"projects": [each.project_id for each in accesses], "as_of": as_of},
         window,
-        by=("decided_at", "decision_id"),
+        by=("decided_at", "place"),
         newest_first=False,
     )
 

@@ -7,6 +7,8 @@ from whyledger.ledger import runs
 from whyledger.ledger.project_ledger import Actor
 from whyledger.publishing import attempts, claims, publications
 
+_SENT = ("published", "kept")
+
 
 def release_taken(db: Database, run: runs.Run) -> None:
     with db.autocommit() as tx:
@@ -15,7 +17,7 @@ def release_taken(db: Database, run: runs.Run) -> None:
         if artifact.status != "publishing" or attempt is None or attempt.setup is None:
             return
         rows = publications.at(tx, artifact, attempt.destination).values()
-        taken = [row.external_id for row in rows if row.external_id and row.state != "removed"]
+        taken = [row.external_id for row in rows if row.external_id and row.state in _SENT]
         found = claims.on(tx, artifact, attempt.destination, taken)
     # Each holder may be in another project, so each has a transaction of its own.
     for holder in {each.holder.artifact_id: each.holder for each in found}.values():
