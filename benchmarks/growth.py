@@ -14,6 +14,7 @@ from whyledger.actions import artifacts, decisions, sessions
 from whyledger.db import outbox
 from whyledger.db.database import Database, Tx
 from whyledger.ledger import queue, runs
+from whyledger.ledger.parts import markdown
 from whyledger.ledger.project_ledger import Actor
 from whyledger.ledger.sessions import get as session_of
 from whyledger.local.postgres import Postgres
@@ -53,7 +54,8 @@ def _fill_session(tx: Tx, session_id: UUID, number: int) -> None:
     for turn in range(TURNS):
         sessions.send_text(tx, "pm", session_id, f"Customer {number} asked about topic {turn}")
     while claimed := queue.claim_next(tx, lease):
-        queue.finish(tx, lease, claimed.turn_id, "Noted.")
+        queue.store_reply(tx, lease, claimed.turn_id, markdown("Noted."))
+        queue.finish(tx, lease, claimed.turn_id)
 
 
 def every_route(client: Client, number: int) -> None:

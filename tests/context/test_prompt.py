@@ -8,7 +8,9 @@ from tests.support.chat import Chat, services_for
 from tests.support.scripted_model import ScriptedModel, http_error
 from whyledger.actions import decisions, erasure, sessions
 from whyledger.actions.decisions import NewDecision
+from whyledger.db.database import jsonb
 from whyledger.errors import NotFound
+from whyledger.ledger.parts import markdown
 from whyledger.memory.system import MemorySystem
 from whyledger.sources.new_turns import NewTurn
 
@@ -41,10 +43,10 @@ class Scripted:
             """WITH added AS (
                    INSERT INTO turns (session_id, turn_number, text, status, reply, finished_at)
                    SELECT session_id, n, 'Let us go over screen ' || n || ' of the checkout flow',
-                       'done', 'Understood.', now()
+                       'done', %(reply)s, now()
                    FROM sessions, generate_series(turn_count + 1, %(last)s) n)
                UPDATE sessions SET turn_count = %(last)s RETURNING 1""",
-            {"last": last},
+            {"last": last, "reply": jsonb(markdown("Understood."))},
         )
 
     def summaries(self):

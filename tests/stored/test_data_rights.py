@@ -120,7 +120,7 @@ def test_all_that_is_stored_is_exported_and_erasure_leaves_none_of_it_in_a_dump(
     left = dump(product.services.settings.database_url.get_secret_value()).lower()
     assert [line for line in left.splitlines() if b"quokka" in line] == []
     assert b"keep this decision" in left
-    assert "Q-1: [forgotten]" in pm.events(kept, "notice")[-1]["text"]
+    assert "Q-1: [erased]" in pm.events(kept, "notice")[-1]["text"]
 
 
 def test_a_full_folder_exports_and_survives_backup_and_restore(tmp_path):

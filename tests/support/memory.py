@@ -13,6 +13,7 @@ from whyledger.actions import artifacts, decisions, erasure
 from whyledger.actions import sessions as session_actions
 from whyledger.db.paging import Window
 from whyledger.ledger import queue, sessions
+from whyledger.ledger.parts import phrase
 from whyledger.memory import proposals
 from whyledger.memory.system import MemorySystem
 from whyledger.models.prompt_text import unquoted
@@ -56,7 +57,8 @@ class Project:
             queue.claim_next(tx, lease)
         during(turn_id)
         with self.db.transaction() as tx:
-            queue.finish(tx, lease, turn_id, reply)
+            queue.store_reply(tx, lease, turn_id, phrase("{}", reply))
+            queue.finish(tx, lease, turn_id)
             queue.claim_next(tx, lease)
         return turn_id
 

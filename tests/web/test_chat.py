@@ -1,7 +1,9 @@
 from playwright.sync_api import expect
 
+from whyledger.db.database import jsonb
 from whyledger.ledger import events
-from whyledger.ledger.events import MessageEvent, ReplyEvent
+from whyledger.ledger.events import MessageEvent, NoticeEvent
+from whyledger.ledger.parts import markdown
 
 
 def in_session(app, **body):
@@ -48,8 +50,8 @@ def test_a_decision_shows_once_and_as_typed_whichever_release_stored_its_reply(a
     session = app.pm.session()
     app.pm.say(session, "/decide Bill yearly because of cash flow")
     with stack.services.db.transaction() as tx:  # as 0.1.0 stored it
-        sql = "UPDATE session_events SET body = body - 'on_page' WHERE session_id = %s"
-        tx.run(sql, (session,))
+        whole = markdown(app.pm.events(session, "reply")[0]["text"])
+        tx.run("UPDATE turns SET reply = %s WHERE session_id = %s", (jsonb(whole), session))
     app.pm.say(session, "/decide Show a grid because 5*3*2 fits __all__")
     app.open(f"/sessions/{session}")
     log = app.page.get_by_role("log")
@@ -89,7 +91,7 @@ def test_a_long_session_opens_at_its_end_and_reads_back_on_request(app, stack):
     with stack.services.db.transaction() as tx:
         for number in range(1, 1001):
             events.emit(tx, session, MessageEvent(text=f"Question {number}."))
-            events.emit(tx, session, ReplyEvent(text=f"Answer {number}."))
+            events.emit(tx, session, NoticeEvent(text=f"Answer {number}."))
     pages = []
     app.page.on("response", lambda each: "/events" in each.url and pages.append(each))
     app.open(f"/sessions/{session}")

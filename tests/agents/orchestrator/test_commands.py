@@ -235,3 +235,41 @@ def test_a_draft_goes_to_the_target_of_its_type(chat):
         ("Cart", "jira"),
         ("Checkout spec", "confluence"),
     ]
+
+
+def test_why_tells_the_reason_for_a_retraction_or_an_undo_until_it_is_restored(chat):
+    chat.say("/decide Offer SMS because of reach")
+    chat.say("/retract D-1 because carriers charge too much")
+    assert "- Why it was retracted: carriers charge too much" in chat.say("/why D-1").reply
+    for _ in range(2):
+        assert "is back in force" in chat.say("/restore d1 because prices fell").reply
+    assert "carriers" not in chat.say("/why D-1").reply
+    chat.say("/decide Bill yearly")
+    chat.say("/undo D-2 wrong project")
+    assert "- Why it was undone: wrong project" in chat.say("/why D-2").reply
+
+
+@pytest.mark.parametrize(
+    ("offering", "label", "meanwhile"),
+    [
+        ("/retract D-1", "Undo retracting", ["/restore D-1", "/retract D-1 because of cost"]),
+        ("/change D-1 Bill monthly", "Undo D-2", ["/amend D-2 Bill weekly"]),
+        ("/decide Bill yearly in euros", "Replace D-1", ["/amend D-1 Bill yearly by card"]),
+        ("Cash flow", "Record as the reason", ["/because D-1 buyers ask for it"]),
+    ],
+)
+def test_an_option_picked_after_its_decision_changed_does_nothing(chat, offering, label, meanwhile):
+    chat.pick(chat.say("/choose Bill yearly | Never bill"), "Bill yearly")
+    offered = chat.say(offering)
+    for text in meanwhile:
+        chat.say(text)
+    before = chat.in_force()
+    assert "has changed since this was offered" in chat.pick(offered, label).reply
+    assert chat.in_force() == before
+
+
+def test_giving_a_reason_does_not_outdate_an_undo(chat):
+    chat.say("/decide Bill yearly")
+    offered = chat.say("/change D-1 Bill monthly")
+    chat.say("/because D-2 of churn")
+    assert chat.pick(offered, "Undo D-2").reply.startswith("Undid")

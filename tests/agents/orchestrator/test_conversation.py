@@ -36,7 +36,7 @@ def test_the_note_is_never_streamed_however_the_text_is_cut():
     text = 'Use a < b.<turn_note>{"urgency": "high", "topics": ["Email"]}</turn_note>'
     for size in (1, 3, 7):
         pieces = []
-        stream = Stream(lambda piece, pieces=pieces: pieces.append(piece) or True)
+        stream = Stream(lambda shown, start, pieces=pieces: pieces.append(shown[start:]) or True)
         for start in range(0, len(text), size):
             stream.write(text[start : start + size])
             stream.flush()

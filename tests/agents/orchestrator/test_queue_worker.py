@@ -13,7 +13,7 @@ from tests.support.scripted_model import call
 from whyledger.agents.children.apps import child_app
 from whyledger.agents.orchestrator import code_replies, queue_worker
 from whyledger.delegation.client import over_http
-from whyledger.ledger import questions, queue
+from whyledger.ledger import queue
 from whyledger.local.loopback import serve
 from whyledger.memory.system import MemorySystem
 from whyledger.runtimes.orchestrator import orchestrator_app
@@ -57,10 +57,42 @@ def test_many_deliveries_answer_each_turn_once_and_in_order(chat):
 
 def test_a_commands_writes_and_reply_commit_together(chat, monkeypatch):
     turn_id = chat.send("/decide Bill yearly")
-    work_until_killed(chat, monkeypatch, queue, "finish")
+    work_until_killed(chat, monkeypatch, queue, "store_reply")
     assert chat.in_force() == []
     chat.work()
     assert (chat.turn(turn_id).status, len(chat.in_force())) == ("done", 1)
+
+
+def test_a_decision_commits_before_the_search_for_similar_ones(chat, monkeypatch):
+    turn_id = chat.send("/decide Bill yearly because of cash")
+    work_until_killed(chat, monkeypatch, MemorySystem, "resembling")
+    assert (len(chat.in_force()), chat.turn(turn_id).reply) == (1, None)
+    monkeypatch.setattr(MemorySystem, "resembling", die)
+    chat.work()
+    assert chat.turn(turn_id).reply.count("Recorded decision **D-1**: Bill yearly") == 1
+    assert (len(chat.in_force()), len(chat.events("reply"))) == (1, 1)
+
+
+def test_so_does_one_that_a_model_records(talk, model, monkeypatch):
+    model.script = [call("write_ledger", summary="Bill yearly"), "Noted."]
+    turn_id = talk.send("Bill yearly")
+    work_until_killed(talk, monkeypatch, MemorySystem, "resembling")
+    talk.work()
+    assert talk.turn(turn_id).reply.startswith("Noted.\n\nRecorded decision **D-1**")
+    assert (len(talk.in_force()), len(model.requests)) == (1, 2)
+
+
+def test_a_search_that_fails_does_not_fail_the_decision(chat, monkeypatch):
+    monkeypatch.setattr(MemorySystem, "resembling", lambda *_: 1 / 0)
+    assert chat.say("/decide Bill yearly").reply.startswith("Recorded decision")
+
+
+def test_a_command_that_is_cut_off_several_times_is_still_carried_out(talk, monkeypatch):
+    turn_id = talk.send("/decide Bill yearly")
+    for _ in range(2 * queue_worker.ATTEMPTS):
+        work_until_killed(talk, monkeypatch, code_replies, "by_code")
+    talk.work()
+    assert (talk.turn(turn_id).status, len(talk.in_force())) == ("done", 1)
 
 
 def test_a_turn_whose_claim_postgres_lost_is_still_answered_once(chat, monkeypatch):
@@ -75,12 +107,16 @@ def test_a_turn_whose_claim_postgres_lost_is_still_answered_once(chat, monkeypat
     assert (chat.turn(turn_id).status, len(chat.in_force())) == ("done", 1)
 
 
-def test_a_turn_that_keeps_killing_its_worker_is_given_up(chat, monkeypatch):
-    poison, following = chat.send("/question Boom?"), chat.send("/help")
-    for _ in range(queue_worker.ATTEMPTS):
-        work_until_killed(chat, monkeypatch, questions, "ask")
-    chat.work()
-    assert [chat.turn(each).status for each in (poison, following)] == ["failed", "done"]
+@pytest.mark.parametrize(
+    ("text", "attempts"),
+    [("Boom?", queue_worker.ATTEMPTS), ("/question Boom?", queue_worker.PLAIN_ATTEMPTS)],
+)
+def test_a_turn_that_keeps_killing_its_worker_is_given_up(talk, monkeypatch, text, attempts):
+    poison, following = talk.send(text), talk.send("/help")
+    for _ in range(attempts):
+        work_until_killed(talk, monkeypatch, code_replies, "by_code")
+    talk.work()
+    assert [talk.turn(each).status for each in (poison, following)] == ["failed", "done"]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +126,7 @@ def test_a_turn_that_keeps_killing_its_worker_is_given_up(chat, monkeypatch):
 def test_a_cut_off_turn_is_run_again_unless_a_tool_wrote(talk, model, monkeypatch, first, status):
     model.script = [first, "Fine."]
     turn_id = talk.send("Bill yearly")
-    work_until_killed(talk, monkeypatch, queue, "finish")
+    work_until_killed(talk, monkeypatch, queue, "store_reply")
     talk.work()
     assert talk.turn(turn_id).status == status
     assert len(talk.in_force()) == (status == "failed")
@@ -125,10 +161,10 @@ def test_the_lease_is_renewed_while_the_model_thinks(talk, model, monkeypatch):
 def test_lost_connections_never_fail_a_turn_or_repeat_its_writes(chat, monkeypatch):
     finish, losses = queue.finish, iter(range(queue_worker.ATTEMPTS + 1))
 
-    def flaky(tx, *arguments):
+    def flaky(tx, *arguments, **named):
         if next(losses, None) is not None:
             tx.run("SELECT pg_terminate_backend(pg_backend_pid())")
-        finish(tx, *arguments)
+        finish(tx, *arguments, **named)
 
     monkeypatch.setattr(queue, "finish", flaky)
     assert chat.say("/decide Bill yearly").status == "done"
@@ -222,7 +258,8 @@ def test_research_is_given_passages_and_its_result_is_recorded(db):
     assert "Churn doubles after the trial" in turn.reply
     (result,), (finding,) = chat.entries("child_agent_result"), chat.entries("research_finding")
     assert finding.related_entries == [result.entry_id]
-    assert finding.payload.sources == chat.events("research")[0].sources != []
+    assert finding.summary == said.text
+    assert [each.title[:4] for each in chat.events("research")[0].sources] == ["Call"]
     assert chat.record(turn).agent == "research"
 
 

@@ -3,7 +3,8 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from whyledger.agents.orchestrator.replies import Reply, quoting
+from tests.support.memory import tables_holding
+from whyledger.agents.orchestrator.replies import quoting, saying
 from whyledger.memory.system import MemorySystem
 
 
@@ -41,7 +42,7 @@ def test_what_the_pages_buttons_lead_to_names_no_command(chat):
 def test_words_are_quoted_as_typed_and_are_no_markup_to_the_page(words):
     reply = quoting("Why: {}", words)
     assert reply.text == f"Why: {words}"
-    _, inline, _ = MarkdownIt("js-default").parse(reply.on_page.text)
+    _, inline, _ = MarkdownIt("js-default").parse(reply.said.on_page())
     assert [(each.type, each.content) for each in inline.children] == [("text", reply.text)]
 
 
@@ -52,9 +53,9 @@ def test_forgetting_leaves_no_word_in_either_form_of_a_reply(chat):
     memory = MemorySystem(chat.services.memory, chat.user_id, chat.project_id)
     (said,) = [x for x in memory.search("pilot buyer", ["L1"]).items if x.text.startswith("The")]
     memory.forget(said.id)
-    assert not chat.sql("SELECT body FROM session_events WHERE body::text LIKE '%Lisbon%'")
+    assert tables_holding(chat.db, "Lisbon") == []
 
 
 def test_without_bold_a_reply_keeps_the_asterisks_that_the_pm_typed():
-    reply = quoting("Retracted **{}**: {}", "D-2", "2**8, as **D-1** says") + Reply("Done.")
-    assert reply.unbolded == "Retracted D-2: 2**8, as **D-1** says\n\nDone."
+    reply = quoting("Retracted **{}**: {}", "D-2", "2**8, as **D-1** says") + saying("Done.")
+    assert str(reply.said.without_bold()) == "Retracted D-2: 2**8, as **D-1** says\n\nDone."

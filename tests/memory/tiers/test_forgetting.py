@@ -6,6 +6,8 @@ from tests.support.memory import tables_holding
 from whyledger.actions.proposals import Confirmation, confirm
 from whyledger.errors import NotFound
 from whyledger.ledger import events
+from whyledger.ledger.parts import phrase
+from whyledger.ledger.quotes import excerpt
 from whyledger.memory.items import NewFact
 from whyledger.memory.system import MemorySystem
 from whyledger.sources.new_turns import NewTurn
@@ -25,21 +27,6 @@ def test_forgetting_a_sessions_turn_blanks_the_chat_and_takes_what_it_stored(pro
     assert [event.text for event in shown] == ["[forgotten]", "[forgotten]"]
     with pytest.raises(NotFound):
         project.memory.forget(turn_id)
-
-
-def test_a_reply_that_retold_a_forgotten_item_goes_and_one_that_ignored_it_stays(project):
-    project.hear("Finance will buy Zanzibar")
-    (item,) = project.all("L1")
-
-    def recalls(turn_id):
-        memory = MemorySystem.of_session(project.backend, project.session, turn_id)
-        memory.announce("recall", "Items recalled: 1", [item.id])
-
-    project.say("Any news?", reply="Zanzibar is being bought by finance.", during=recalls)
-    project.say("And lunch?", reply="Lunch is at noon.", during=recalls)
-    project.memory.forget(item.id)
-    assert tables_holding(project.db, "Zanzibar") == []
-    assert tables_holding(project.db, "at noon") != []
 
 
 def test_a_forgotten_fact_is_not_extracted_or_stored_again(smart, engines):
@@ -124,8 +111,9 @@ def test_a_forgotten_turn_survives_in_no_summary_index_or_dump(smart, engines):
     smart.hear("The sandbox is slow", at=datetime.now(UTC))
     maintenance.everything(smart.backend)
     smart.memory.synthesize("Who will buy it, Finance?")
-    smart.say("/recall finance", reply=f"I found: {secret.text}")
-    assert len(tables_holding(smart.db, "Zanzibar")) == 6
+    found = excerpt(secret.text, smart.memory.search("Zanzibar", ["L1"]).items[0].id)
+    smart.say("/recall finance", reply=phrase("I found: {}", found))
+    assert len(tables_holding(smart.db, "Zanzibar")) == 5
 
     smart.memory.forget(smart.memory.search("Zanzibar", ["L1"]).items[0].id)
     assert tables_holding(smart.db, "Zanzibar") == []

@@ -9,11 +9,12 @@ from whyledger import limits
 from whyledger.artifacts import basis
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, Invalid
-from whyledger.ledger import decision_log, decisions
+from whyledger.ledger import decision_log, decisions, quotes
 from whyledger.ledger.decision_log import Action
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.ledger.entries import Options
 from whyledger.ledger.events import DecisionEvent, StaleEvent
+from whyledger.ledger.parts import join, phrase
 from whyledger.ledger.project_ledger import Actor, Change, NewStep, Step
 from whyledger.limits import Summary, Text, Title
 from whyledger.moments import Past
@@ -236,9 +237,11 @@ def _show(change: Change, decision: Decision, action: Action) -> None:
 
 def _report_stale(change: Change, old: Decision, how: str) -> None:
     if stale := basis.made_stale_by(change.tx, change.access, old.decision_id):
-        titles = ", ".join(f"“{artifact.title}”" for artifact in stale)
-        event = StaleEvent(
-            text=f"{old.ref} {how}. Now stale, because it rests on {old.ref}: {titles}.",
+        titles = join((phrase("“{}”", quotes.title(artifact)) for artifact in stale), ", ")
+        event = StaleEvent.of(
+            text=phrase(
+                f"{old.ref} {how}. Now stale, because it rests on {old.ref}: {{}}.", titles
+            ),
             decision_id=old.decision_id,
             artifact_ids=[artifact.artifact_id for artifact in stale],
         )

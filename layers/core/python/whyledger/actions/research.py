@@ -1,17 +1,20 @@
 """What the research child is told, and the record of what came back. Code writes it every time."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from whyledger.actions import preferences
 from whyledger.actions.briefs import decision_brief
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import RESEARCH, Research, ResearchBrief, Source
-from whyledger.ledger import events, journal
-from whyledger.ledger.entries import Citation, Found, NewEntry, Note, StepMoved, StepStatus
+from whyledger.ledger import events, excerpts, journal
+from whyledger.ledger.entries import Cited, Found, NewEntry, Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent, ResearchEvent
+from whyledger.ledger.parts import Excerpt, Text, join, phrase
+from whyledger.memory.erasure.attribution import Material, with_origins
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
@@ -28,70 +31,106 @@ class ResearchTask:
     plan_step: int | None = None
 
 
-def brief_for(memory: MemorySystem, task: ResearchTask) -> ResearchBrief:
+def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, Material]:
     """The child has no database, so it is sent the passages and decisions that bear on this."""
     query = query_for(task.question)
     passages = memory.passages(query).items
     memory.announce("recall", f"Passages for research: {len(passages)}", [x.id for x in passages])
+    decided = memory.decisions_about(query, BRIEF_DECISIONS)
     brief = ResearchBrief(
         question=task.question,
-        decisions=[decision_brief(each) for each in memory.decisions_about(query, BRIEF_DECISIONS)],
+        decisions=[decision_brief(each) for each in decided],
         passages=[_source(each) for each in passages],
     )
-    return preferences.for_research(memory, brief)
+    material = Material()
+    for passage in passages:
+        material.add(passage.id, passage.text)
+    for each in decided:
+        material.add_decision(each)
+    return preferences.for_research(memory, brief), material
 
 
 def _source(item: MemoryItem) -> Source:
     if item.tier == "document":
-        return Source(title=item.title, text=item.text)
+        return Source(title=item.title, text=item.text, passage_id=item.id)
     title = item.ref or f"{item.title}, {item.timestamp.date()}"
-    return Source(title=title, text=item.text, kind="decision" if item.ref else "memory")
+    kind = "decision" if item.ref else "memory"
+    return Source(title=title, text=item.text, kind=kind, passage_id=item.id)
 
 
 def started(tx: Tx, task: ResearchTask) -> None:
     _tell(tx, task, "started", "Looking into it")
 
 
-def finished(tx: Tx, task: ResearchTask, result: Research) -> None:
+def finished(tx: Tx, task: ResearchTask, result: Research, material: Material) -> Text:
+    """Returns the answer. Entries hold ids only; the words are excerpts that go with those."""
+
+    def tied(text: str, cited: Iterable[UUID | None], *, by_model: bool = False) -> Excerpt:
+        used = material.used_by(text, task.question) if by_model else set()
+        sources = with_origins(tx, used.union(filter(None, cited)))
+        return Excerpt(text=text, sources=sources, literal=False)
+
+    paragraphs = [tied(x.markdown, x.passage_ids, by_model=x.by_model) for x in result.paragraphs]
+    by_model = any(each.by_model for each in result.paragraphs)
     outcome = f"{len(result.findings)} finding{'' if len(result.findings) == 1 else 's'}"
-    whole = _log(tx, task, "completed", outcome, result.answer)
+    whole = Excerpt(text=result.answer, sources=frozenset().union(*map(_sources, paragraphs)))
+    _log(tx, task, "completed", outcome, whole.id)
+    words, cited = [whole], {}
     for finding in result.findings:
+        sources = {(each.title, each.url): each for each in finding.sources}
+        for key, each in sources.items():
+            title = phrase("{}", tied(each.title, [each.passage_id]))
+            cited[key] = Cited(title=title, url=each.url, passage_id=each.passage_id)
+            words += [part for part in title.parts if isinstance(part, Excerpt)]
+        passages = [each.passage_id for each in finding.sources]
+        words.append(tied(finding.summary, passages, by_model=by_model))
         entry = NewEntry(
+            entry_id=words[-1].id,
             entry_type="research_finding",
             source="child_agent",
             child_agent=RESEARCH.child,
-            summary=finding.summary,
-            related_entries=[whole],
-            payload=Found(sources=_citations(finding.sources)),
+            summary="",
+            related_entries=[whole.id],
+            payload=Found(sources=[cited[key] for key in sources]),
         )
         journal.append(tx, task.session_id, entry)
+    excerpts.save(tx, task.session_id, task.turn_id, Text(parts=tuple(words)))
     owner = Owner(task.user_id, task.session_id, task.turn_id, RESEARCH.child)
     preferences.keep_notes(tx, owner, result.store_context)
     _tell(tx, task, "finished", outcome)
-    event = ResearchEvent(
+    event = ResearchEvent.of(
         question=task.question,
-        sources=_citations([source for each in result.findings for source in each.sources]),
+        sources=[{"title": each.title, "url": each.url} for each in cited.values()],
         searched_outside=result.searched_outside,
     )
     events.emit(tx, task.session_id, event, task.turn_id)
+    return join((phrase("{}", each) for each in paragraphs), "\n\n")
 
 
 def failed(tx: Tx, task: ResearchTask, error: str) -> None:
-    _log(tx, task, "failed", "failed", error)
+    _log(tx, task, "failed", "failed", uuid4(), error)
     _tell(tx, task, "failed", error)
 
 
-def _log(tx: Tx, task: ResearchTask, status: StepStatus, outcome: str, detail: str) -> UUID:
+def _log(
+    tx: Tx,
+    task: ResearchTask,
+    status: StepStatus,
+    outcome: str,
+    entry_id: UUID,
+    error: str | None = None,
+) -> None:
     summary, step = f"Research ({outcome}): {task.question}", task.plan_step
     entry = NewEntry(
+        entry_id=entry_id,
         entry_type="child_agent_result",
         source="child_agent",
         child_agent=RESEARCH.child,
         summary=summary,
-        reasoning=detail,
+        reasoning=error,
         payload=StepMoved(step_id=step, status=status, outcome_summary=summary) if step else Note(),
     )
-    return journal.append(tx, task.session_id, entry).entry_id
+    journal.append(tx, task.session_id, entry)
 
 
 def _tell(
@@ -101,6 +140,5 @@ def _tell(
     events.emit(tx, task.session_id, event, task.turn_id)
 
 
-def _citations(sources: list[Source]) -> list[Citation]:
-    distinct = dict.fromkeys((each.title, each.url) for each in sources)
-    return [Citation(title=title, url=url) for title, url in distinct]
+def _sources(excerpt: Excerpt) -> frozenset[UUID]:
+    return excerpt.sources or frozenset()

@@ -9,9 +9,10 @@ from whyledger.context import history
 from whyledger.db import outbox
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict
-from whyledger.ledger import events, journal, runs, sessions, turns, working_context
+from whyledger.ledger import events, journal, quotes, runs, sessions, turns, working_context
 from whyledger.ledger.entries import NewEntry
 from whyledger.ledger.events import MessageEvent, NoticeEvent, StatusEvent
+from whyledger.ledger.parts import Text, join, phrase
 from whyledger.ledger.queue import WorkQueue
 from whyledger.ledger.sessions import Session, SessionStatus
 from whyledger.ledger.working_context import WorkingContext
@@ -59,7 +60,7 @@ def move(tx: Tx, user_id: str, session_id: UUID, name: Move) -> SessionView:
         history.archive_ended(tx, session_id, session.turn_count)
     moved = view(tx, user_id, session_id)
     if name == "resume":
-        events.emit(tx, session_id, NoticeEvent(text=recap(moved.context)))
+        events.emit(tx, session_id, NoticeEvent.of(text=join(recap(moved.context), "\n")))
         agentcore.session_opened(tx, user_id, session_id)
     return moved
 
@@ -70,33 +71,38 @@ def checkpoint(tx: Tx, session: Session, occasion: str) -> None:
     runs.wake(tx, "promotion", session.access(tx), session.session_id)
 
 
-def recap(context: WorkingContext) -> str:
-    """Where things were left."""
+def recap(context: WorkingContext) -> list[Text]:
+    """Where things were left, in lines."""
     in_force = _count(len(context.active_decisions), "decision")
     in_force += f" and {_count(len(context.active_constraints), 'constraint')}"
-    lines = [f"Where you left off: {in_force} in force."]
+    lines = [phrase("Where you left off: {} in force.", in_force)]
     if context.intent:
-        lines.append(f"Goal: {context.intent}")
+        lines.append(phrase("Goal: {}", context.intent))
     if context.plan:
         steps = [step for step in context.plan.steps if step.id == context.plan.current_step]
-        lines += [f"Next step: {step.description}" for step in steps]
+        lines += [phrase("Next step: {}", step.description) for step in steps]
     waiting = {"review": "your review", "approved": "publishing", "publish_failed": "a retry"}
     lines += [
-        f"“{each.title}” is waiting for {waiting[each.status]}."
+        phrase("“{}” is waiting for {}.", quotes.title(each), waiting[each.status])
         for each in context.artifact_refs
         if each.status in waiting
     ]
-    lines += [f"Still open, {each.ref}: {each.text}" for each in context.open_questions]
-    return "\n".join(lines)
+    lines += [
+        phrase("Still open, {}: {}", each.ref, quotes.question(each))
+        for each in context.open_questions
+    ]
+    return lines
 
 
 def send_text(tx: Tx, user_id: str, session_id: UUID, text: str) -> UUID:
-    return _send(tx, _active(tx, user_id, session_id), text, None)
+    return _send(tx, _active(tx, user_id, session_id), text, MessageEvent(text=text))
 
 
 def send_option(tx: Tx, user_id: str, session_id: UUID, option_id: UUID) -> UUID:
     session = _active(tx, user_id, session_id)
-    return _send(tx, session, turns.choose(tx, session, option_id), option_id)
+    label = turns.choose(tx, session, option_id)
+    event = MessageEvent.of(text=label, option_id=option_id)
+    return _send(tx, session, label.without_quotations(), event)
 
 
 def _active(tx: Tx, user_id: str, session_id: UUID) -> Session:
@@ -105,9 +111,9 @@ def _active(tx: Tx, user_id: str, session_id: UUID) -> Session:
     return session
 
 
-def _send(tx: Tx, session: Session, text: str, option_id: UUID | None) -> UUID:
-    turn_id = turns.enqueue(tx, session, text, option_id)
-    events.emit(tx, session.session_id, MessageEvent(text=text, option_id=option_id), turn_id)
+def _send(tx: Tx, session: Session, text: str, event: MessageEvent) -> UUID:
+    turn_id = turns.enqueue(tx, session, text, event.option_id)
+    events.emit(tx, session.session_id, event, turn_id)
     work = WorkQueue(user_id=session.user_id, session_id=session.session_id)
     outbox.enqueue(tx, work, project_id=session.project_id)
     return turn_id

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
+from uuid import UUID
 
 from whyledger.answers.user_rows import tables_of
 from whyledger.artifacts.versions import file_name
 from whyledger.db.database import Tx
+from whyledger.ledger.turns import all_in as turns_in
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -28,8 +30,9 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
         row["project_id"]: PurePath("projects", _unique(row["name"], row["project_id"]))
         for row in tables["projects"]
     }
-    for kind in (_ledgers, _sessions, _conversations, _artifacts):
-        for project_id, path, text in kind(tables):
+    kinds = _ledgers(tables), _sessions(tx, tables), _conversations(tables), _artifacts(tables)
+    for files in kinds:
+        for project_id, path, text in files:
             # Whoever has left a project keeps their own chats in it.
             folder = folders.get(project_id) or PurePath("projects", _unique("left", project_id))
             yield folder / path, text
@@ -46,13 +49,12 @@ def _ledgers(tables: Tables) -> ProjectFiles:
         yield project_id, "questions.md", _document(parts)
 
 
-def _sessions(tables: Tables) -> ProjectFiles:
-    turns = _grouped(tables["turns"], "session_id", "turn_number")
+def _sessions(tx: Tx, tables: Tables) -> ProjectFiles:
     for row in tables["sessions"]:
         parts = [f"# {row['title']}", f"Started {row['created_at'][:10]}; {row['status']}."]
-        for turn in turns[row["session_id"]]:
-            answer = turn["reply"] or turn["error"] or "(not answered yet)"
-            parts += ["**You**", _quoted(turn["text"]), "**WhyLedger**", _quoted(answer)]
+        for turn in turns_in(tx, UUID(row["session_id"])):
+            answer = turn.reply or turn.error or "(not answered yet)"
+            parts += ["**You**", _quoted(turn.text), "**WhyLedger**", _quoted(answer)]
         name = _unique(row["title"], row["session_id"])
         yield row["project_id"], f"sessions/{name}.md", _document(parts)
 

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from whyledger.context.tuning import Tuning
 from whyledger.db.database import Tx
+from whyledger.ledger import turns
+from whyledger.ledger.parts import Part
 
 
 class PastTurn(BaseModel):
@@ -20,6 +22,7 @@ class PastTurn(BaseModel):
     error: str | None
     created_at: datetime
     options: list[str] = []
+    parts: list[Part] = []
     topics: list[str] | None = None
     new_topic: bool | None = None
     tone: str | None = None
@@ -42,28 +45,24 @@ class Progress(BaseModel):
     summarised_through: int = 0
 
 
-_COLUMNS = """t.turn_id, t.turn_number, t.text, t.reply, t.error, t.created_at,
-    r.topics, r.new_topic, r.tone, r.urgency,
-    array(SELECT label FROM turn_options o WHERE o.turn_id = t.turn_id ORDER BY position)
-        AS options"""
-
-
 def progress(tx: Tx, session_id: UUID) -> Progress:
     sql = "SELECT * FROM session_histories WHERE session_id = %s"
     return tx.first(Progress, sql, (session_id,)) or Progress()
 
 
 def numbered(tx: Tx, session_id: UUID, numbers: Collection[int]) -> list[PastTurn]:
-    """Each is one index lookup, so the cost is the same however long the session is."""
-    return tx.all(
-        PastTurn,
-        f"""SELECT found.* FROM unnest(%s::int[]) number, LATERAL (
-                SELECT {_COLUMNS} FROM turns t LEFT JOIN turn_records r USING (turn_id)
-                WHERE t.session_id = %s AND t.turn_number = number AND finished_at IS NOT NULL
-                LIMIT 1) found
-            ORDER BY number""",
-        (list(numbers), session_id),
-    )
+    found = turns.finished(tx, session_id, numbers)
+    sql = """SELECT turn_id, topics, new_topic, tone, urgency FROM turn_records
+             WHERE turn_id = ANY(%s)"""
+    records = {row["turn_id"]: row for row in tx.rows(sql, ([each.turn_id for each in found],))}
+    return [
+        PastTurn.model_validate(
+            vars(turn)
+            | records.get(turn.turn_id, {})
+            | {"options": [each.label for each in turn.options]}
+        )
+        for turn in found
+    ]
 
 
 def pinned(tx: Tx, session_id: UUID, limit: int) -> list[int]:

@@ -48,6 +48,7 @@ class Prompt:
     blocks: Sequence[Block]
     """The stable ones first, so that a provider can cache them."""
     missing: Sequence[str]
+    turns: Sequence[PastTurn] = ()
 
     @property
     def context(self) -> str:
@@ -112,7 +113,7 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
     usage = _usage(request, past.progress, blocks, recall.missing)
     blocks.append(fit("memory_metadata", tuning.metadata_chars, usage, ""))
     instructions = Block("agent_instructions", INSTRUCTIONS_CHARS, request.instructions)
-    return Prompt(layout, instructions, blocks, recall.missing)
+    return Prompt(layout, instructions, blocks, recall.missing, [turn for turn, _ in chosen])
 
 
 def working_block(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -48,6 +49,8 @@ class Source(BaseModel):
     kind: str = "document"
     """An artifact type, `finding`, `decision`, `memory` or `mcp`."""
     url: str | None = None
+    passage_id: UUID | None = None
+    """Set for research, so that what it quotes can be tied to the passage."""
 
 
 class InlineComment(BaseModel):
@@ -110,11 +113,27 @@ class Finding(BaseModel):
     sources: list[Source] = []
 
 
+class Paragraph(BaseModel):
+    markdown: str
+    passage_ids: list[UUID] = []
+    """The passages that it quotes or cites."""
+    by_model: bool = False
+
+    @classmethod
+    def citing(cls, markdown: str, sources: Iterable[Source], *, by_model: bool = False) -> Self:
+        ids = [each.passage_id for each in sources if each.passage_id]
+        return cls(markdown=markdown, passage_ids=ids, by_model=by_model)
+
+
 class Research(BaseModel):
-    answer: str
+    paragraphs: list[Paragraph]
     findings: list[Finding] = []
     searched_outside: bool = False
     store_context: dict[str, str] = {}
+
+    @property
+    def answer(self) -> str:
+        return "\n\n".join(each.markdown for each in self.paragraphs)
 
 
 WRITE_DOCUMENT = Skill("confluence", "write", "Draft or revise a document.", WritingBrief, Writing)

@@ -6,6 +6,8 @@ from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field
 
+from whyledger.ledger.parts import Text
+
 EntryType = Literal[
     "decision",
     "constraint",
@@ -56,9 +58,17 @@ class Citation(BaseModel):
     url: str | None = None
 
 
+class Cited(BaseModel):
+    """A citation as it is stored. A source from outside WhyLedger has no `passage_id`."""
+
+    title: Text
+    url: str | None = None
+    passage_id: UUID | None = None
+
+
 class Found(BaseModel):
     op: Literal["found"] = "found"
-    sources: list[Citation] = []
+    sources: list[Cited] = []
 
 
 class Checkpoint(BaseModel):

@@ -1,13 +1,16 @@
 """What happened in a session, numbered for the page to poll."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, PrivateAttr, TypeAdapter
 
 from whyledger.db.database import Tx, jsonb
+from whyledger.errors import Overtaken
+from whyledger.ledger import excerpts, rendering
 from whyledger.ledger.entries import Citation
+from whyledger.ledger.parts import Text
 
 
 class BaseEvent(BaseModel):
@@ -16,6 +19,17 @@ class BaseEvent(BaseModel):
     seq: int = 0
     at: datetime | None = None
     turn_id: UUID | None = None
+    _quoting: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+    @classmethod
+    def of(cls, **fields: Any) -> Self:
+        """With a `Text` in place of any string. It is stored as parts, and rendered when read."""
+        event = cls(**rendering.mapped(fields, str))
+        event._quoting = {name: x for name, x in fields.items() if rendering.parts_in(x)}
+        return event
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(exclude=set(BaseEvent.model_fields)) | self._quoting
 
 
 class Option(BaseModel):
@@ -158,16 +172,42 @@ Event = Annotated[
 ]
 _EVENTS = TypeAdapter(list[Event])
 
+OPTIONS_OF_TURN = """(
+    SELECT coalesce(jsonb_agg(to_jsonb(o) ORDER BY position), '[]') FROM (
+        SELECT option_id, label, on_page, position,
+               min(position) OVER (PARTITION BY choice_id) AS choice
+        FROM turn_options WHERE turn_id = t.turn_id) o)"""
+
 
 def emit(tx: Tx, session_id: UUID, event: Event, turn_id: UUID | None = None) -> None:
+    _insert(tx, session_id, event.stored(), turn_id)
+
+
+def emit_fenced(tx: Tx, session_id: UUID, event: Event, turn_id: UUID, fence: int) -> None:
+    """For a lease's holder that writes nothing else, in one round trip."""
+    if not _insert(tx, session_id, event.stored(), turn_id, fence):
+        raise Overtaken("Another worker has taken this session over.")
+
+
+def turn_ended(tx: Tx, session_id: UUID, turn_id: UUID, *, failed: bool) -> None:
+    """The event holds no words: it reads as its turn does."""
+    _insert(tx, session_id, {"type": "turn_failed" if failed else "reply"}, turn_id)
+
+
+def _insert(
+    tx: Tx, session_id: UUID, body: dict[str, Any], turn_id: UUID | None, fence: int | None = None
+) -> int:
     """Number the event under the session's lock, so that a poller never skips one."""
-    tx.run(
+    return excerpts.save_with(
+        tx,
+        body,
         """WITH counted AS (
-               UPDATE sessions SET event_seq = event_seq + 1 WHERE session_id = %s
+               UPDATE sessions SET event_seq = event_seq + 1
+               WHERE session_id = %(session)s AND lease_fence = coalesce(%(fence)s, lease_fence)
                RETURNING session_id, event_seq)
            INSERT INTO session_events (session_id, seq, turn_id, body)
-           SELECT session_id, event_seq, %s, %s FROM counted""",
-        (session_id, turn_id, jsonb(event.model_dump(exclude=set(BaseEvent.model_fields)))),
+           SELECT session_id, event_seq, %(turn)s, %(body)s FROM counted""",
+        {"session": session_id, "turn": turn_id, "body": jsonb(body), "fence": fence},
     )
 
 
@@ -181,10 +221,37 @@ def before(tx: Tx, session_id: UUID, seq: int, limit: int) -> list[Event]:
     return _read(tx, where, session_id, seq, limit)[::-1]
 
 
+def recalled_in(tx: Tx, session_id: UUID, turn_id: UUID) -> list[UUID]:
+    """The memory items that a running turn has recalled so far."""
+    return tx.values(
+        """SELECT DISTINCT jsonb_array_elements_text(body -> 'item_ids')::uuid FROM session_events
+           WHERE turn_id = %s AND session_id = %s AND body ->> 'operation' = 'recall'""",
+        (turn_id, session_id),
+    )
+
+
 def _read(tx: Tx, where: str, session_id: UUID, seq: int, limit: int) -> list[Event]:
     rows = tx.rows(
-        f"SELECT seq, at, turn_id, body FROM session_events WHERE session_id = %s AND {where} "
-        "LIMIT %s",
+        f"""SELECT seq, at, e.turn_id, body, reply, {OPTIONS_OF_TURN} AS options
+            FROM session_events e LEFT JOIN turns t
+                ON t.turn_id = e.turn_id AND body ->> 'type' IN ('reply', 'turn_failed')
+            WHERE e.session_id = %s AND {where} LIMIT %s""",
         (session_id, seq, limit),
     )
-    return _EVENTS.validate_python([row.pop("body") | row for row in rows])
+    rows = [_with_outcome(row) for row in rendering.filled(tx, rows)]
+    return _EVENTS.validate_python(rendering.mapped(rows, str))
+
+
+def _with_outcome(row: dict[str, Any]) -> dict[str, Any]:
+    event: dict[str, Any] = row.pop("body") | row
+    if event["type"] == "turn_failed":
+        return event | {"error": row["reply"]}
+    if event["type"] == "reply":
+        return event | {"text": row["reply"], "on_page": _on_page(row["reply"], row["options"])}
+    return event
+
+
+def _on_page(reply: Text, options: list[dict[str, Any]]) -> OnPage | None:
+    kept = [each["position"] for each in options if each["on_page"]]
+    page = OnPage(text=reply.on_page(), options=kept)
+    return None if (page.text, len(kept)) == (str(reply), len(options)) else page

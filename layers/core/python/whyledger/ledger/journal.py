@@ -15,22 +15,18 @@ from whyledger.ledger.sessions import Session
 QUERY_LIMIT = 50
 
 # An entry that names a step of the project's ledger reads as that step, or as blank once erased.
+# Research's words are an excerpt under the entry's id, and are likewise blank once withheld.
 _OF_STEP = ", ".join(
     f"coalesce(p.{column}, s.{column}) AS {column}"
-    for column in [
-        "summary",
-        "reasoning",
-        "scope",
-        "raw_options",
-        "jira_keys",
-        "related_entries",
-        "child_agent",
-    ]
+    for column in ["scope", "raw_options", "jira_keys", "related_entries", "child_agent"]
 )
 _WORDED = f"""
     SELECT entry_id, s.session_id, sequence_num, s.timestamp, s.entry_type, s.source, artifact_ids,
-        payload, promoted_to_ltm, ltm_record_id, {_OF_STEP}
-    FROM session_ledger s LEFT JOIN project_ledger p USING (entry_id)"""
+        payload, promoted_to_ltm, ltm_record_id, {_OF_STEP},
+        coalesce(p.summary, nullif(s.summary, ''), x.text, '') AS summary,
+        coalesce(p.reasoning, s.reasoning, CASE WHEN s.summary <> '' THEN x.text END) AS reasoning
+    FROM session_ledger s LEFT JOIN project_ledger p USING (entry_id)
+        LEFT JOIN excerpts x ON excerpt_id = entry_id AND x.session_id = s.session_id"""
 
 # Folds of committed entries. The ledger only grows, so one can be behind but never wrong.
 _folds: LRUCache[UUID, State] = LRUCache(maxsize=1024)

@@ -14,8 +14,11 @@ MESSAGES = "(SELECT turn_id, session_id, turn_number, text, created_at FROM turn
 QUESTIONS = "(SELECT question_id, 'Q-' || number AS ref, text FROM questions)"
 DECISIONS = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, kind, summary,
     reasoning, status, superseded_by, in_force, decided_at, change_num FROM decisions)"""
-FINDINGS = """(SELECT entry_id, session_id, sequence_num, timestamp, summary, payload
-    FROM session_ledger WHERE entry_type = 'research_finding')"""
+FINDINGS = """(SELECT entry_id, s.session_id, sequence_num, timestamp, payload,
+        coalesce(x.text, summary) AS summary
+    FROM session_ledger s
+        LEFT JOIN excerpts x ON excerpt_id = entry_id AND x.session_id = s.session_id
+    WHERE entry_type = 'research_finding' AND x.mark IS NULL)"""
 RECORDINGS = """(SELECT turn_id, (body ->> 'decision_id')::uuid AS decision_id FROM session_events
     WHERE body ->> 'change' = 'recorded')"""
 

@@ -110,6 +110,13 @@ def steps_of(tx: Tx, access: Access, subject_ids: Collection[UUID]) -> list[Step
     )
 
 
+def subjects_of(tx: Tx, access: Access, entry_ids: Collection[UUID]) -> dict[UUID, UUID]:
+    """What each of these entries is about, if it is a step."""
+    sql = "SELECT * FROM project_ledger WHERE entry_id = ANY(%s) AND project_id = %s"
+    rows = tx.rows(sql, (list(entry_ids), access.project_id))
+    return {row["entry_id"]: row["subject_id"] for row in rows}
+
+
 def latest_in(tx: Tx, access: Access, session_id: UUID, actions: Collection[str]) -> list[Step]:
     """The last steps of these kinds that were taken in a session, newest first."""
     return tx.all(

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from whyledger.db import outbox
 from whyledger.db.database import WITHOUT_FLUSH, Database, Tx, jsonb
 from whyledger.errors import Overtaken
-from whyledger.ledger import events
-from whyledger.ledger.events import FailureEvent, OnPage, Option, ReplyEvent
+from whyledger.ledger import events, excerpts
+from whyledger.ledger.parts import Text, phrase
 from whyledger.projects import projects
 
 LEASE_SECONDS = 45
@@ -28,7 +28,7 @@ class WorkQueue(outbox.Message):
 
 
 class AlreadyEnded(Overtaken):
-    """The turn's end was committed, though its worker may never have heard so."""
+    """The turn's reply or its end was committed, though its worker may never have heard so."""
 
 
 class Lease(BaseModel):
@@ -46,13 +46,19 @@ class ClaimedTurn(BaseModel):
     attempts: int
     wrote: bool
     """True if an earlier attempt was cut off after one of its tools had committed."""
+    answered: bool
+    """True if an earlier attempt stored the reply, and was cut off in the optional work."""
     session_title: str
 
 
 @dataclass(frozen=True)
 class Offer:
-    label: str
+    label: Text | str
     action: BaseModel
+    on_page: bool = True
+    """False if a decision's card offers it."""
+    sources: frozenset[UUID] = frozenset()
+    """What a model's words in the action came from. The option is withdrawn if one goes."""
 
 
 Choice = Sequence[Offer]
@@ -100,7 +106,8 @@ def claim_next(tx: Tx, lease: Lease) -> ClaimedTurn | None:
                SELECT turn_id FROM turns
                WHERE session_id = %(session_id)s AND status IN ('queued', 'running')
                ORDER BY turn_number LIMIT 1)
-           RETURNING t.*, s.title AS session_title, {WITHOUT_FLUSH}""",
+           RETURNING t.*, reply IS NOT NULL AS answered, s.title AS session_title,
+               {WITHOUT_FLUSH}""",
         lease.model_dump(),
     )
     if turn is None:
@@ -121,41 +128,56 @@ def mark_wrote(tx: Tx, turn_id: UUID) -> None:
     tx.run("UPDATE turns SET wrote = true WHERE turn_id = %s", (turn_id,))
 
 
-def finish(
+def store_reply(
     tx: Tx,
     lease: Lease,
     turn_id: UUID,
-    reply: str,
+    said: Text,
     choices: Sequence[Choice] = (),
-    on_page: OnPage | None = None,
+    *,
+    more: bool = False,
 ) -> None:
-    options: list[Option] = []
+    """Store the reply, or `more` of it. Nobody is shown it until the turn ends."""
+    if not excerpts.save_with(
+        tx,
+        [said, *(offer.label for choice in choices for offer in choice)],
+        """UPDATE turns SET reply = jsonb_build_object(
+               'parts', coalesce(reply -> 'parts', '[]') || %(parts)s)
+           WHERE turn_id = %(turn)s AND status IN ('queued', 'running')
+             AND (reply IS NOT NULL) = %(more)s""",
+        {"session": lease.session_id, "turn": turn_id, "parts": jsonb(said.parts), "more": more},
+    ):
+        raise AlreadyEnded("This turn has ended already.")
     for choice in choices:
-        choice_id, first = uuid4(), len(options)
+        choice_id = uuid4()
         for offer in choice:
-            option = Option(option_id=uuid4(), label=offer.label, choice=first)
+            label = phrase("{}", offer.label)
             tx.run(
-                """INSERT INTO turn_options (option_id, turn_id, choice_id, position, label, action)
-                   VALUES (%s, %s, %s, %s, %s, %s)""",
-                (option.option_id, turn_id, choice_id, len(options), offer.label,
-                 jsonb(offer.action)),
+                """INSERT INTO turn_options (
+                       turn_id, choice_id, position, label, action, on_page, source_ids)
+                   SELECT %s, %s, count(*), %s, %s, %s, %s FROM turn_options WHERE turn_id = %s""",
+                (turn_id, choice_id, jsonb(label), jsonb(offer.action), offer.on_page,
+                 list(offer.sources), turn_id),
             )  # fmt: skip
-            options.append(option)
-    _end(tx, turn_id, "done", reply, None)
-    event = ReplyEvent(text=reply, options=options, on_page=on_page)
-    events.emit(tx, lease.session_id, event, turn_id)
 
 
-def fail(tx: Tx, lease: Lease, turn_id: UUID, error: str) -> None:
-    _end(tx, turn_id, "failed", None, error)
-    events.emit(tx, lease.session_id, FailureEvent(error=error), turn_id)
+def finish(tx: Tx, lease: Lease, turn_id: UUID, *, failed: bool = False) -> None:
+    """Show the stored reply, which for a failed turn is its error."""
+    if not tx.run(
+        """UPDATE turns SET status = %s, finished_at = clock_timestamp()
+           WHERE turn_id = %s AND status IN ('queued', 'running')""",
+        ("failed" if failed else "done", turn_id),
+    ):
+        raise AlreadyEnded("This turn has ended already.")
+    events.turn_ended(tx, lease.session_id, turn_id, failed=failed)
 
 
 def on_offer(tx: Tx, session_id: UUID, turn_number: int) -> list[Any]:
     """The actions of a turn's options that nobody has picked."""
     return tx.values(
         """SELECT action FROM turn_options JOIN turns USING (turn_id)
-           WHERE session_id = %s AND turn_number = %s AND NOT chosen ORDER BY position""",
+           WHERE session_id = %s AND turn_number = %s AND NOT chosen AND action IS NOT NULL
+           ORDER BY position""",
         (session_id, turn_number),
     )
 
@@ -180,12 +202,3 @@ def stalled(tx: Tx, project_id: UUID | None, *, grace_seconds: float) -> list[Wo
 
 def expire_all(tx: Tx) -> None:
     tx.run("UPDATE sessions SET lease_until = NULL WHERE lease_until IS NOT NULL")
-
-
-def _end(tx: Tx, turn_id: UUID, status: str, reply: str | None, error: str | None) -> None:
-    if not tx.run(
-        """UPDATE turns SET status = %s, reply = %s, error = %s, finished_at = clock_timestamp()
-           WHERE turn_id = %s AND status IN ('queued', 'running')""",
-        (status, reply, error, turn_id),
-    ):
-        raise AlreadyEnded("This turn has ended already.")

@@ -1,16 +1,15 @@
 """Promoting a session's ledger entries: its decisions and constraints, and the findings kept."""
 
 from collections.abc import Collection
-from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound
 from whyledger.ledger import events, long_term
-from whyledger.ledger.entries import Citation
+from whyledger.ledger import findings as recorded
 from whyledger.ledger.events import MemoryEvent
 from whyledger.memory import catch_up, messages, store
 from whyledger.memory.agentcore import hooks as agentcore
@@ -30,11 +29,7 @@ class InSession(Protocol):
     session_id: UUID
 
 
-class Finding(BaseModel):
-    id: UUID
-    summary: str
-    sources: list[Citation]
-    found_at: datetime
+class Finding(recorded.Finding):
     kept: bool = Field(description="Whether it is in long-term memory.")
 
 
@@ -47,14 +42,9 @@ def promote(tx: Tx, tuning: Tuning, session: InSession) -> int:
 
 
 def findings(tx: Tx, session_id: UUID) -> list[Finding]:
-    return tx.all(
-        Finding,
-        f"""SELECT entry_id AS id, summary, coalesce(payload -> 'sources', '[]') AS sources,
-               timestamp AS found_at, item_id IS NOT NULL AS kept
-           FROM {long_term.FINDINGS} f LEFT JOIN memory_items ON item_id = entry_id
-           WHERE session_id = %s ORDER BY sequence_num""",
-        (session_id,),
-    )
+    found = recorded.of_session(tx, session_id)
+    kept = store.existing(tx, [each.id for each in found])
+    return [Finding(**vars(each), kept=each.id in kept) for each in found]
 
 
 def awaits_pick(tx: Tx, session_id: UUID) -> bool:

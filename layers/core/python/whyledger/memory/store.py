@@ -132,6 +132,10 @@ def forgotten(tx: Tx, place: Place, fingerprints: Collection[UUID]) -> set[UUID]
     )
 
 
+def existing(tx: Tx, ids: Collection[UUID]) -> set[UUID]:
+    return set(tx.values("SELECT item_id FROM memory_items WHERE item_id = ANY(%s)", (list(ids),)))
+
+
 def mark_digested(tx: Tx, ids: Collection[UUID]) -> None:
     tx.run("UPDATE memory_items SET digested = true WHERE item_id = ANY(%s)", (list(ids),))
 

@@ -15,7 +15,7 @@ from strands.types.tools import ToolResult, ToolResultStatus, ToolUse
 
 from whyledger.agents.children.mcp_servers import McpServer
 from whyledger.agents.children.payload import Payload, instructions
-from whyledger.delegation.briefs import Finding, Research, ResearchBrief, Source
+from whyledger.delegation.briefs import Finding, Paragraph, Research, ResearchBrief, Source
 from whyledger.documents.prose import plain
 from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
 from whyledger.models.prompt_text import quoted, unquoted
@@ -56,14 +56,16 @@ def investigate(
     )
     supported = [claim for claim in report.findings if sources.keys() & claim.sources]
     used = {*map(int, _CITATION.findall(answer)), *(n for c in supported for n in c.sources)}
-    listed = [f"- [{n}] {_named(sources[n])}" for n in sorted(used & sources.keys())]
-    parts = [
-        answer,
-        "\n".join(["Sources:", *listed]) if listed else "No source supports this answer.",
-        outside.account(),
-    ]
+    cited = {n: sources[n] for n in sorted(used & sources.keys())}
+    listed = "\n".join(["Sources:", *(f"- [{n}] {_named(each)}" for n, each in cited.items())])
     return Research(
-        answer="\n\n".join(parts),
+        paragraphs=[
+            Paragraph.citing(answer, cited.values(), by_model=True),
+            Paragraph.citing(
+                listed if cited else "No source supports this answer.", cited.values()
+            ),
+            Paragraph(markdown=outside.account()),
+        ],
         findings=[
             Finding(
                 summary=unquoted(claim.summary),
@@ -150,6 +152,6 @@ def _named(source: Source) -> str:
 
 
 def _excerpt(source: Source) -> Source:
-    """A finding is kept for good, so it carries the start of its source, not all of it."""
+    """A source may be long, and every finding repeats it, so only its start goes back."""
     more = " …" if len(source.text) > _EXCERPT_CHARS else ""
     return source.model_copy(update={"text": source.text[:_EXCERPT_CHARS] + more})

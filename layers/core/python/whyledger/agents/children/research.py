@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from whyledger.agents.children.mcp_servers import McpServer
-from whyledger.delegation.briefs import Finding, Research, ResearchBrief, Source
+from whyledger.delegation.briefs import Finding, Paragraph, Research, ResearchBrief, Source
 from whyledger.documents.markdown.flat import Unit, units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.prose import plain
@@ -28,14 +28,14 @@ def research(
         Finding(summary="\n".join(unit.text for unit in opening), sources=[source])
         for opening, source in openings
     ]
-    quotes = [_quote(opening, source) for opening, source in openings]
+    quotes = [Paragraph.citing(_quote(opening, source), [source]) for opening, source in openings]
     lead = (
         "No model is set, so here are the closest passages from your documents and memory."
         if findings
         else "I found nothing about this in your documents or memory."
     )
-    answer = "\n\n".join([lead, *quotes, "Nothing outside WhyLedger was searched."])
-    return Research(answer=answer, findings=findings)
+    closing = Paragraph(markdown="Nothing outside WhyLedger was searched.")
+    return Research(paragraphs=[Paragraph(markdown=lead), *quotes, closing], findings=findings)
 
 
 def _lines(source: Source) -> list[Unit]:

@@ -13,7 +13,8 @@ from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import RESEARCH, ArtifactType, Research
 from whyledger.errors import ChildFailed, Unavailable
-from whyledger.ledger import queue
+from whyledger.ledger import queue, quotes
+from whyledger.ledger.parts import Text
 from whyledger.ledger.queue import Offer
 
 
@@ -38,7 +39,7 @@ def draft(
         asked = quoting(
             "This project has “{}” already. As its next version, a new draft updates what is "
             "published; the present text stays in its history.",
-            earlier.title,
+            quotes.title(earlier),
         )
         return asked + offering(
             [Offer("Draft its next version", again), Offer("Draft a separate one", separate)]
@@ -49,23 +50,28 @@ def draft(
     how = (
         "" if turn.services.settings.has_model else " With no model, it is the template filled in."
     )
-    return quoting("Drafting “{}” from the decisions, for your review.{}", row.title, how)
+    return quoting("Drafting “{}” from the decisions, for your review.{}", quotes.title(row), how)
 
 
 def revise(turn: Turn, artifact: ArtifactRow, feedback: str) -> Reply:
     remarks = Remarks(version=artifact.version, feedback=feedback)
     send_back(turn.tx, turn.actor(), artifact.artifact_id, "request_revision", remarks)
     turn.agent = KINDS[artifact.artifact_type].writer.child
-    return quoting("Revising “{}”. The new version comes to you for review.", artifact.title)
+    return quoting(
+        "Revising “{}”. The new version comes to you for review.", quotes.title(artifact)
+    )
 
 
-def research(turn: Turn, question: str, plan_step: int | None = None) -> Research:
-    """The result is written in the caller's step. A failure is recorded at once, and raised."""
+def research(turn: Turn, question: str, plan_step: int | None = None) -> tuple[Research, Text]:
+    """The result, and its answer as parts.
+
+    It is written in the caller's step. A failure is recorded at once, and raised.
+    """
     task = research_actions.ResearchTask(
         turn.user_id, turn.session_id, turn.turn_id, question, plan_step
     )
     turn.agent = RESEARCH.child
-    brief = research_actions.brief_for(turn.memory, task)
+    brief, material = research_actions.brief_for(turn.memory, task)
     with queue.fenced(turn.services.db, turn.lease) as tx:
         research_actions.started(tx, task)
     try:
@@ -74,6 +80,6 @@ def research(turn: Turn, question: str, plan_step: int | None = None) -> Researc
         with queue.fenced(turn.services.db, turn.lease) as tx:
             research_actions.failed(tx, task, error.detail)
         raise ChildFailed(error.detail) from error
-    research_actions.finished(turn.tx, task, result)
+    answer = research_actions.finished(turn.tx, task, result, material)
     turn.milestone = "Research came back"
-    return result
+    return result, answer

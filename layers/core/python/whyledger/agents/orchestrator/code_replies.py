@@ -8,17 +8,17 @@ from whyledger.agents.orchestrator import (
     child_tasks,
     decision_replies,
     options,
+    picks,
     preference_replies,
     question_replies,
     reasons,
     staleness,
 )
 from whyledger.agents.orchestrator.commands import table
-from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.replies import Reply, saying
 from whyledger.agents.orchestrator.syntax import command_in, split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.selection import query_for
-from whyledger.ledger import turns
 from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS
 
@@ -41,15 +41,14 @@ _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.UndoPreference: preference_replies.undo,
     options.KeepPreferences: preference_replies.keep_both,
     options.ReplacePreference: preference_replies.replace,
-    options.Decline: lambda _, action: Reply(action.reply),
+    options.Decline: lambda _, action: saying(action.reply),
 }
 
 
 def by_code(turn: Turn) -> Reply | None:
     """None if the turn is one for the model."""
     if turn.claimed.option_id:
-        with turn.services.db.autocommit() as tx:
-            action = options.ACTION.validate_python(turns.option_action(tx, turn.claimed.option_id))
+        action = picks.action_of(turn, turn.claimed.option_id)
         return _ON_PICK[type(action)](turn, action)
     if typed := command_in(turn.claimed.text):
         return table.run(turn, typed)
@@ -82,7 +81,7 @@ def _offer_to_record(turn: Turn, text: str) -> Reply:
         ]
     if len(text) <= SUMMARY_CHARS:
         offers.append(Offer("Record as an open question", options.Ask(text=text)))
-    reply = Reply("Related decisions:") + reasons.listed(related) if related else Reply()
+    reply = saying("Related decisions:") + reasons.listed(related) if related else Reply()
     return reply + _cannot_discuss(offers)
 
 
@@ -90,11 +89,11 @@ def _cannot_discuss(offers: list[Offer]) -> Reply:
     no_model = "No model is set up (`WHYLEDGER_MODEL`), so I cannot discuss this"
     on_page = "No model is connected, so I cannot discuss this"
     if offers:
-        said = Reply(f"{no_model}, but I can record it. `/help` lists the rest.", (offers,))
-        return said.shown_as(f"{on_page}, but I can record it.")
+        said = saying(f"{no_model}, but I can record it. `/help` lists the rest.", offers)
+        return said.shown_as(saying(f"{on_page}, but I can record it."))
     too_long = (
         "It is kept and searchable, but too long to record as a decision "
         f"({SUMMARY_CHARS:,} characters at most)"
     )
-    said = Reply(f"{no_model}. {too_long}: use `/decide` for each point.")
-    return said.shown_as(f"{on_page}. {too_long}: record each point by itself.")
+    said = saying(f"{no_model}. {too_long}: use `/decide` for each point.")
+    return said.shown_as(saying(f"{on_page}. {too_long}: record each point by itself."))

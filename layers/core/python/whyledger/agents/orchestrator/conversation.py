@@ -1,16 +1,17 @@
 """Answer free text with a fresh Strands agent. Only a turn that needs a model imports this."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from strands.types.content import Messages
 from strands.types.tools import AgentTool
 
-from whyledger.agents.orchestrator import decision_replies
+from whyledger.agents.orchestrator import decision_replies, turn_end
 from whyledger.agents.orchestrator.options import GiveReason
-from whyledger.agents.orchestrator.replies import Reply, joined, offering
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.stream import Stream, reading_in, visible
 from whyledger.agents.orchestrator.supervision import Supervisor
 from whyledger.agents.orchestrator.tools.children import ChildTools
@@ -24,9 +25,10 @@ from whyledger.context.prompt import Prompt, PromptRequest, assemble
 from whyledger.context.records import Given
 from whyledger.context.tuning import Tuning
 from whyledger.errors import ModelFailed, Unavailable
-from whyledger.ledger import events, queue, sessions
+from whyledger.ledger import events, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.events import TextEvent
+from whyledger.ledger.parts import Excerpt, phrase
 from whyledger.ledger.queue import Offer
 from whyledger.memory.preferences.allowance import Allowance, allowance
 from whyledger.memory.preferences.tools import PREFERENCES, SHARING
@@ -37,30 +39,45 @@ from whyledger.models.blocks import Item
 _CONTEXT_TAKEN = "I have the context, and will treat it as data."
 
 
-def answer(turn: Turn) -> Reply:
+@dataclass(frozen=True)
+class Answer:
+    prose_id: UUID
+    streamed: str
+    prose: str
+    by_code: Reply
+
+
+def answer(turn: Turn) -> Answer:
     with turn.services.db.autocommit() as tx:
         waiting = decision_replies.awaiting_reason(turn, tx)
         allowed = allowance(tx, turn.owner, "orchestrator")
     prompt = _prompt(turn, allowed, waiting)
     turn.agent, turn.given = "orchestrator", Given.of(prompt)
-    _announce_recall(turn, prompt)
-    receipts = Receipts()
-    try:
-        said = _run(turn, prompt, _tools(turn, allowed, receipts))
-    except ModelFailed as error:
-        if not (written := receipts.written.unbolded):
-            raise
-        raise ModelFailed(f"{error}\n\nWhat was done stands:\n\n{written}") from error
+    _note_given(turn, prompt, allowed)
+    receipts, prose_id = Receipts(), uuid4()
+    stream = Stream(lambda shown, start: _send(turn, prose_id, shown, start))
+    said = _run(turn, prompt, _tools(turn, allowed, receipts), stream)
     turn.reading = reading_in(said[-1] if said else "")
-    reply = joined(Reply(visible(text).strip()) for text in said) + receipts.shown
-    if not reply.text:
+    prose = "\n\n".join(filter(None, (visible(text).strip() for text in said)))
+    reply = receipts.shown
+    if not (prose or reply.text):
         if not (reply.choices or receipts.done):
             raise ModelFailed("The model gave an empty answer. Try again.")
-        reply += Reply("Pick one." if reply.choices else "Done.")
+        reply += saying("Pick one." if reply.choices else "Done.")
     if waiting and not receipts.done:
         action = GiveReason(decision_id=waiting.decision_id, reasoning=turn.claimed.text.strip())
         reply += offering([Offer(f"Record my message as the reason for {waiting.ref}", action)])
-    return reply
+    return Answer(prose_id, stream.sent, prose, reply)
+
+
+def store(turn: Turn, answer: Answer) -> None:
+    """Inside a step. The prose is tied to what it used, and shares the streamed pieces' excerpt."""
+    streamed, prose = answer.streamed, answer.prose
+    whole = streamed if prose in streamed else f"{streamed}\n\n{prose}"
+    span = (whole.index(prose), whole.index(prose) + len(prose))
+    sources = turn.sources_of(whole)
+    said = Excerpt(id=answer.prose_id, text=whole, span=span, sources=sources, literal=False)
+    turn_end.answer(turn, (quoting("{}", said) if prose else Reply()) + answer.by_code)
 
 
 def _prompt(turn: Turn, allowed: Allowance, waiting: Decision | None) -> Prompt:
@@ -84,9 +101,16 @@ def _prompt(turn: Turn, allowed: Allowance, waiting: Decision | None) -> Prompt:
     return assemble(turn.services.db, turn.memory, asking, Tuning.load())
 
 
-def _announce_recall(turn: Turn, prompt: Prompt) -> None:
+def _note_given(turn: Turn, prompt: Prompt, allowed: Allowance) -> None:
     placed = (each.item for block in prompt.blocks for each in block.placed)
-    if ids := [UUID(item.id) for item in placed if item.kind == "memory"]:
+    items = {UUID(each.id): each for each in placed if each.id and each.kind != "summary"}
+    for item_id, item in items.items():
+        ref = item.about.get("ref")
+        turn.material.add(item_id, item.text, str(ref) if ref else None)
+    turn.material.add_parts(part for earlier in prompt.turns for part in earlier.parts)
+    for preference in allowed.preferences:
+        turn.material.add(preference.preference_id, preference.text)
+    if ids := [item_id for item_id, item in items.items() if item.kind == "memory"]:
         turn.memory.announce("recall", f"Items recalled: {len(ids)}", ids)
 
 
@@ -102,10 +126,9 @@ def _tools(turn: Turn, allowed: Allowance, receipts: Receipts) -> list[AgentTool
     return tools
 
 
-def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool]) -> list[str]:
+def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool], stream: Stream) -> list[str]:
     """The text of each message that the model wrote."""
     settings = turn.services.settings
-    stream = Stream(lambda piece: _send(turn, piece))
     supervisor = Supervisor(turn, stream, unfenced_writers={"memory_store"})
     # Stored text stays out of the system prompt, which is the same for every turn and user.
     context: Messages = [
@@ -132,10 +155,13 @@ def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool]) -> list[str]:
     return ["".join(part.get("text", "") for part in parts) for parts in written]
 
 
-def _send(turn: Turn, piece: str) -> bool:
+def _send(turn: Turn, prose_id: UUID, shown: str, start: int) -> bool:
+    """The pieces are spans of one excerpt. Until it is whole, it may have used anything."""
+    sources = frozenset([turn.project_id])
+    piece = Excerpt(id=prose_id, text=shown, span=(start, len(shown)), sources=sources)
     with suppress(Unavailable), turn.services.db.transaction() as tx:
-        queue.renew(tx, turn.lease)
-        events.emit(tx, turn.session_id, TextEvent(text=piece), turn.turn_id)
+        event = TextEvent.of(text=phrase("{}", piece))
+        events.emit_fenced(tx, turn.session_id, event, turn.turn_id, turn.lease.fence)
         return True
     return False
 

@@ -1,6 +1,5 @@
 """Record and change decisions in the chat, and say what that did."""
 
-from collections.abc import Sequence
 from uuid import UUID
 
 from whyledger.actions import decisions as actions
@@ -16,15 +15,17 @@ from whyledger.agents.orchestrator.options import (
     SkipReason,
     Undo,
 )
-from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting
+from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import decisions, project_ledger, questions, queue
-from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger import decisions, project_ledger, questions, queue, quotes
+from whyledger.ledger.decisions import Decision
 from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.queue import Offer
 from whyledger.projects.access import access_to
+
+MOST_ALIKE = 3
 
 
 def checked(proposal: Record) -> NewDecision:
@@ -40,17 +41,17 @@ def record(
     invite_reason: bool = False,
     suggestion: str | None = None,
 ) -> Reply:
-    """Record it first; the question whether it replaces another follows.
+    """Record it. The question whether it replaces another follows once that has committed.
 
     `suggestion` is a model's wording of the reason, which only the PM can accept.
     """
     new = checked(proposal)
-    alike = [] if new.supersedes else turn.memory.resembling(new.summary)
     decision = actions.record(turn.tx, turn.actor(source), new)
-    reply = _receipt(decision).left_to_card() + _settle(turn, proposal.answers, decision)
-    reply += _ask_if_it_replaces(decision, alike)
+    reply = _receipt(turn, decision).left_to_card() + _settle(turn, proposal.answers, decision)
     if new.supersedes:
         reply += staleness.caused_by(turn, new.supersedes)
+    else:
+        turn.recorded.append(decision)
     if not decision.reasoning:
         reply += (
             _invite_reason(turn, decision, suggestion)
@@ -67,13 +68,13 @@ def record(
 def replace(turn: Turn, action: Replace) -> Reply:
     new = actions.replace(turn.tx, turn.actor(), action.decision_id, action.old_id)
     old = decisions.get(turn.tx, turn.access, action.old_id)
-    said = quoting("**{}** now replaces {}: {}", new.ref, old.ref, old.summary)
+    said = quoting("**{}** now replaces {}: {}", new.ref, old.ref, quotes.summary(old))
     return said + staleness.caused_by(turn, action.old_id)
 
 
 def retract(turn: Turn, action: Retract) -> Reply:
     old = actions.retract(turn.tx, turn.actor(), action.decision_id, action.reasoning)
-    said = quoting("Retracted **{}**: {}", old.ref, old.summary)
+    said = quoting("Retracted **{}**: {}", old.ref, quotes.summary(old))
     way_back = Offer(f"Undo retracting {old.ref}", Restore(decision_id=old.decision_id))
     return said + staleness.caused_by(turn, old.decision_id) + offering([way_back])
 
@@ -89,8 +90,8 @@ def undo(turn: Turn, action: Undo) -> Reply:
     if before.status == "retracted":
         raise Conflict(f"{before.ref} has changed since this was offered.")
     actions.withdraw(turn.tx, turn.actor(), action.decision_id, action.reasoning)
-    said = quoting("Undid **{}**: {}", before.ref, before.summary)
-    said += joined(map(_back_in_force, before.replaces))
+    said = quoting("Undid **{}**: {}", before.ref, quotes.summary(before))
+    said += joined(map(_back_in_force, _replaced_by(turn, before)))
     way_back = Offer(f"Put {before.ref} back in force", Restore(decision_id=before.decision_id))
     return said + staleness.caused_by(turn, before.decision_id) + offering([way_back])
 
@@ -100,7 +101,7 @@ def give_reason(turn: Turn, action: GiveReason) -> Reply:
     decision = actions.amend(turn.tx, turn.actor(), action.decision_id, amendment)
     if decision.reasoning is None:
         return quoting("**{}** now has no recorded reason.", decision.ref)
-    return quoting("Recorded the reason for **{}**: {}", decision.ref, decision.reasoning)
+    return quoting("Recorded the reason for **{}**: {}", decision.ref, quotes.reasoning(decision))
 
 
 def skip_reason(turn: Turn, action: SkipReason) -> Reply:
@@ -127,16 +128,26 @@ def last_changed(turn: Turn) -> Decision:
     raise NotFound("This session has no recent decision. Name one, such as `D-7`.")
 
 
-def _receipt(decision: Decision) -> Reply:
-    lines = [f"Recorded {decision.kind} **{decision.ref}**: {decision.summary}"]
-    lines += [f"Why: {decision.reasoning}"] if decision.reasoning else []
-    lines += [f"It replaces {old.ref}: {old.summary}" for old in decision.replaces]
-    text = "\n\n".join(lines)
-    return Reply(text, unbolded=text.replace(f"**{decision.ref}**", decision.ref, 1))
+def ask_what_they_replace(turn: Turn) -> Reply:
+    """For the decisions that this turn recorded. It may wait for the embedder."""
+    return joined(_ask_if_it_replaces(turn, each) for each in turn.recorded)
 
 
-def _back_in_force(decision: DecisionRef) -> Reply:
-    return quoting("**{}** is back in force: {}", decision.ref, decision.summary)
+def _receipt(turn: Turn, decision: Decision) -> Reply:
+    reply = quoting("Recorded {} **{}**: {}", decision.kind, decision.ref, quotes.summary(decision))
+    if decision.reasoning:
+        reply += quoting("Why: {}", quotes.reasoning(decision))
+    replaced = _replaced_by(turn, decision)
+    return reply + joined(quoting("It replaces {}: {}", x.ref, quotes.summary(x)) for x in replaced)
+
+
+def _replaced_by(turn: Turn, decision: Decision) -> list[Decision]:
+    ids = [old.decision_id for old in decision.replaces]
+    return decisions.by_ids(turn.tx, turn.access, ids) if ids else []
+
+
+def _back_in_force(decision: Decision) -> Reply:
+    return quoting("**{}** is back in force: {}", decision.ref, quotes.summary(decision))
 
 
 def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
@@ -144,10 +155,13 @@ def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
     if question_id is None or all(each.question_id != question_id for each in still_open):
         return Reply()
     question = questions.resolve(turn.tx, turn.actor(), question_id, decision.ref)
-    return Reply(f"That resolves {question.ref}.")
+    return saying(f"That resolves {question.ref}.")
 
 
-def _ask_if_it_replaces(new: Decision, alike: Sequence[Decision]) -> Reply:
+def _ask_if_it_replaces(turn: Turn, new: Decision) -> Reply:
+    own = {each.decision_id for each in turn.recorded[turn.recorded.index(new) :]}
+    found = turn.memory.resembling(new.summary, MOST_ALIKE + len(own))
+    alike = [each for each in found if each.decision_id not in own][:MOST_ALIKE]
     if not alike:
         return Reply()
     offers = [
@@ -159,7 +173,7 @@ def _ask_if_it_replaces(new: Decision, alike: Sequence[Decision]) -> Reply:
     ]
     which, all_of_them = ("this one", "both") if len(alike) == 1 else ("one of these", "them all")
     keep = Offer(f"Keep {all_of_them}", Decline(reply=f"Kept {all_of_them} in force."))
-    return Reply(f"Does {new.ref} replace {which}?", ([*offers, keep],)) + reasons.listed(alike)
+    return saying(f"Does {new.ref} replace {which}?", [*offers, keep]) + reasons.listed(alike)
 
 
 def _invite_reason(turn: Turn, decision: Decision, suggestion: str | None) -> Reply:
@@ -168,12 +182,14 @@ def _invite_reason(turn: Turn, decision: Decision, suggestion: str | None) -> Re
     if suggestion:
         action = GiveReason(decision_id=decision.decision_id, reasoning=suggestion)
         asked = quoting(
-            "No reason is recorded for {} yet. Is it this? {}", decision.ref, suggestion
+            "No reason is recorded for {} yet. Is it this? {}",
+            decision.ref,
+            turn.prose(suggestion),
         )
         return asked + offering([Offer("Yes, that is the reason", action), skip])
-    return Reply(f"What is the reason? {how}, and it is kept with {decision.ref}.", ([skip],))
+    return saying(f"What is the reason? {how}, and it is kept with {decision.ref}.", [skip])
 
 
 def _note_no_reason(decision: Decision) -> Reply:
-    said = Reply(f"No reason was given. `/because {decision.ref} …` adds one at any time.")
-    return said.shown_as("No reason was given. You can add one on its card at any time.")
+    said = saying(f"No reason was given. `/because {decision.ref} …` adds one at any time.")
+    return said.shown_as(saying("No reason was given. You can add one on its card at any time."))

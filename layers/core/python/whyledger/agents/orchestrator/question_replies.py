@@ -7,7 +7,7 @@ from whyledger.agents.orchestrator.options import Ask, Decline, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, quoting
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Invalid, NotFound
-from whyledger.ledger import questions
+from whyledger.ledger import questions, quotes
 from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.questions import Question
 from whyledger.ledger.queue import Choice, Offer
@@ -20,12 +20,12 @@ def ask(turn: Turn, action: Ask, source: EntrySource = "user") -> Reply:
     if not 0 < len(action.text) <= SUMMARY_CHARS:
         raise Invalid(f"A question has from 1 to {SUMMARY_CHARS:,} characters.")
     question = questions.ask(turn.tx, turn.actor(source), action.text)
-    return quoting("Opened question **{}**: {}", question.ref, question.text)
+    return quoting("Opened question **{}**: {}", question.ref, quotes.question(question))
 
 
 def resolve(turn: Turn, action: Resolve, source: EntrySource = "user") -> Reply:
     question = questions.resolve(turn.tx, turn.actor(source), action.question_id, action.answer)
-    reply = quoting("Resolved **{}**: {}", question.ref, question.text)
+    reply = quoting("Resolved **{}**: {}", question.ref, quotes.question(question))
     return reply + quoting("Answer: {}", action.answer) if action.answer else reply
 
 

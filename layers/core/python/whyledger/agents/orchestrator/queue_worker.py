@@ -11,9 +11,11 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from whyledger.agents.orchestrator import code_replies, turn_end
+from whyledger.agents.orchestrator import code_replies, decision_replies, turn_end
 from whyledger.agents.orchestrator.outages import Backoff, GaveUp, is_outage
 from whyledger.agents.orchestrator.refusals import REFUSALS, explain
+from whyledger.agents.orchestrator.replies import Reply, joined
+from whyledger.agents.orchestrator.syntax import command_in
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context import summaries
 from whyledger.db.database import Database
@@ -26,14 +28,16 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 ATTEMPTS = 3
-"""How often a turn may be cut off, in case it is the turn that brings the process down."""
+"""How often a turn that pays for a model may be cut off, in case it brings the process down."""
+PLAIN_ATTEMPTS = 25
+"""The same for any other. It costs nothing to repeat, and is all but never the cause."""
 HEARTBEAT_SECONDS = queue.LEASE_SECONDS / 4
 
 CUT_OFF = (
     "This turn was cut off after it had begun to make changes, so it was not run again. "
     "Those changes stand, so look at them before you send it again."
 )
-KEEPS_STOPPING = f"This turn was cut off {ATTEMPTS} times and was given up. Send it again."
+KEEPS_STOPPING = "This turn was cut off again and again, and was given up. Send it again."
 UNEXPECTED = "Something went wrong in WhyLedger; its log has the details. Your message is kept."
 
 
@@ -83,10 +87,14 @@ class _Worker:
         if claimed is None:
             return False
         turn = Turn(self.services, self.lease, claimed, self.backoff)
-        if claimed.wrote or claimed.attempts > ATTEMPTS:
+        if claimed.answered:
+            _end(turn, turn_end.finish, Reply())
+        elif claimed.wrote or claimed.attempts > _attempts_for(turn):
             _end(turn, turn_end.fail, CUT_OFF if claimed.wrote else KEEPS_STOPPING)
         elif error := _failure_of(_answer, turn):
             _end(turn, turn_end.fail, error)
+        elif turn.recorded:
+            _follow_up(turn)
         _failure_of(turn_end.snapshot_if_due, turn)
         self.to_promote |= turn.wants_promotion
         if turn.wants_summary:
@@ -98,12 +106,25 @@ def _answer(turn: Turn) -> None:
     try:
         with turn.step():
             if reply := code_replies.by_code(turn):
-                return turn_end.finish(turn, reply)
+                return turn_end.answer(turn, reply)
     except (*REFUSALS, ValidationError) as refusal:
         return _end(turn, turn_end.refuse, explain(refusal))
     from whyledger.agents.orchestrator import conversation  # imports Strands
 
-    return _end(turn, turn_end.finish, conversation.answer(turn))
+    return _end(turn, conversation.store, conversation.answer(turn))
+
+
+def _follow_up(turn: Turn) -> None:
+    """The decisions and their receipts have committed, so nothing here can fail the turn."""
+    asked: list[Reply] = []
+    _failure_of(lambda _: asked.append(decision_replies.ask_what_they_replace(turn)), turn)
+    _end(turn, turn_end.finish, joined(asked))
+
+
+def _attempts_for(turn: Turn) -> int:
+    typed = command_in(turn.claimed.text)
+    by_code = turn.claimed.option_id or (typed and typed.name != "research")
+    return PLAIN_ATTEMPTS if by_code or not turn.services.settings.has_model else ATTEMPTS
 
 
 def _end(turn: Turn, how: Callable[[Turn, T], None], outcome: T) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from whyledger import references
-from whyledger.agents.orchestrator.replies import Reply, joined, quoting
-from whyledger.agents.orchestrator.syntax import shortened
+from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.selection import query_for
-from whyledger.ledger import decisions
-from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger import decision_log, decisions, quotes
+from whyledger.ledger.decisions import Decision
+from whyledger.ledger.parts import Text, phrase
 from whyledger.search.words import key_terms, terms
 
 
@@ -22,8 +22,8 @@ def why(turn: Turn, asked: str) -> Reply:
     found = _with_retracted(turn, asked, found)
     if not found:
         nothing = "Nothing is recorded about that in this project."
-        return Reply(f"{nothing} `/decisions` lists what is.").shown_as(nothing)
-    related = Reply("Also related:") + listed(found[1:]) if found[1:] else Reply()
+        return saying(f"{nothing} `/decisions` lists what is.").shown_as(saying(nothing))
+    related = saying("Also related:") + listed(found[1:]) if found[1:] else Reply()
     return account_of(turn, found[0]) + related
 
 
@@ -41,33 +41,49 @@ def _with_retracted(turn: Turn, asked: str, in_force: list[Decision]) -> list[De
 
 def account_of(turn: Turn, decision: Decision) -> Reply:
     if decision.status == "erased":
-        return Reply(f"{decision.ref} was erased with its session, and its reason with it.")
+        return saying(f"{decision.ref} was erased with its session, and its reason with it.")
     family = decisions.history(turn.tx, turn.access, decision.decision_id)
-    facts = [_reason(decision), f"Decided on {_day(decision.decided_at)}"]
+    facts = [_reason(decision), phrase("Decided on {}", _day(decision.decided_at))]
     if decision.rejected_options:
-        facts.append(f"Turned down: {'; '.join(decision.rejected_options)}")
+        facts.append(phrase("Turned down: {}", quotes.rejected_options(decision)))
     facts += [
-        f"Replaced {old.ref} of {_day(old.decided_at)}: {old.summary} ({_reason(old)})"
+        phrase("Replaced {} of {}: {}", old.ref, _day(old.decided_at), _with_reason(old))
         for old in reversed(family)
         if old.status == "superseded" and old.decided_at < decision.decided_at
     ]
     if decision.status != "active" and decision.ended_at:
-        facts.append(f"No longer in force: {decision.status} on {_day(decision.ended_at)}")
+        ended = _day(decision.ended_at)
+        facts.append(phrase("No longer in force: {} on {}", decision.status, ended))
+        facts += _why_it_ended(turn, decision)
         facts += [
-            f"In force in its place, {now.ref}: {now.summary} ({_reason(now)})"
+            phrase("In force in its place, {}: {}", now.ref, _with_reason(now))
             for now in family
             if now.status == "active"
         ]
-    heading = quoting("**{}** ({}): {}", decision.ref, decision.kind, decision.summary)
+    heading = quoting("**{}** ({}): {}", decision.ref, decision.kind, quotes.summary(decision))
     return heading + joined((quoting("- {}", fact) for fact in facts), "\n")
 
 
-def listed(found: Sequence[DecisionRef]) -> Reply:
-    return joined((quoting("- **{}**: {}", x.ref, shortened(x.summary, 300)) for x in found), "\n")
+def listed(found: Sequence[Decision]) -> Reply:
+    return joined((quoting("- **{}**: {}", x.ref, quotes.summary(x, 300)) for x in found), "\n")
 
 
-def _reason(decision: Decision) -> str:
-    return f"Why: {decision.reasoning}" if decision.reasoning else "No reason was given"
+def _why_it_ended(turn: Turn, decision: Decision) -> list[Text]:
+    last = decision_log.steps(turn.tx, turn.access, decision.decision_id)[-1]
+    if last.action != decision.status or not last.reasoning:
+        return []
+    reason = quotes.excerpt(last.reasoning, decision.decision_id)
+    return [phrase("Why it was {}: {}", decision.status, reason)]
+
+
+def _with_reason(decision: Decision) -> Text:
+    return phrase("{} ({})", quotes.summary(decision), _reason(decision))
+
+
+def _reason(decision: Decision) -> Text:
+    if decision.reasoning:
+        return phrase("Why: {}", quotes.reasoning(decision))
+    return phrase("No reason was given")
 
 
 def _day(moment: datetime) -> str:

@@ -5,16 +5,16 @@ from uuid import UUID
 
 from whyledger.actions import reviews
 from whyledger.agents.orchestrator.options import Refresh
-from whyledger.agents.orchestrator.replies import Reply, escaped, joined, offering, quoting
-from whyledger.agents.orchestrator.syntax import shortened
+from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
 from whyledger.artifacts import basis, store
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
-from whyledger.ledger import decisions
+from whyledger.ledger import decisions, quotes
 from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger.parts import markdown, phrase
 from whyledger.ledger.queue import Offer
 from whyledger.publishing.publications import Publication
 
@@ -32,14 +32,16 @@ def caused_by(turn: Turn, decision_id: UUID) -> Reply:
     if not stale:
         return Reply()
     decision = decisions.get(turn.tx, turn.access, decision_id)
-    return Reply(f"Now stale, because {decision.ref} has changed:") + _listed(turn, decision, stale)
+    return saying(f"Now stale, because {decision.ref} has changed:") + _listed(
+        turn, decision, stale
+    )
 
 
 def resting_on(turn: Turn, decision: Decision) -> Reply:
     resting = artifact_views.impact(turn.tx, turn.access, decision.decision_id)
     if not resting:
-        return Reply(f"No document, page or issue rests on {decision.ref}.")
-    heading = quoting("Resting on **{}** ({}):", decision.ref, shortened(decision.summary, 120))
+        return saying(f"No document, page or issue rests on {decision.ref}.")
+    heading = quoting("Resting on **{}** ({}):", decision.ref, quotes.summary(decision, 120))
     return heading + _listed(turn, decision, resting)
 
 
@@ -54,21 +56,24 @@ def in_project(turn: Turn) -> Reply:
         behind += [f"{each.ref} has a new reason" for each in lags[row.artifact_id].amended]
         if behind:
             line = quoting(
-                "- “{}” ({}): {}", row.title, KINDS[row.artifact_type].word, ", ".join(behind)
+                "- “{}” ({}): {}",
+                quotes.title(row),
+                KINDS[row.artifact_type].word,
+                ", ".join(behind),
             )
             lines.append(line + _offers(turn, row, lags[row.artifact_id].every))
     if not lines:
-        return Reply("Every document is up to date with the decisions.")
-    return Reply("Behind the decisions:") + joined(lines, "\n")
+        return saying("Every document is up to date with the decisions.")
+    return saying("Behind the decisions:") + joined(lines, "\n")
 
 
 def refresh(turn: Turn, action: Refresh) -> Reply:
     answer = reviews.Refresh(**vars(action), decision_ids=list(action.versions))
     row = reviews.refresh(turn.tx, turn.actor(), action.artifact_id, answer)
     if action.action == "keep":
-        return quoting("Noted that “{}” still holds.", row.title)
+        return quoting("Noted that “{}” still holds.", quotes.title(row))
     return quoting(
-        "Revising “{}”. Nothing is published until you approve the new version.", row.title
+        "Revising “{}”. Nothing is published until you approve the new version.", quotes.title(row)
     )
 
 
@@ -76,30 +81,39 @@ def _listed(turn: Turn, decision: Decision, resting: list[Impact]) -> Reply:
     lines = []
     for each in resting:
         kind, status = KINDS[each.artifact_type].word, _STATUSES.get(each.status, each.status)
-        lines.append(quoting("- “{}” ({}, {}, version {})", each.title, kind, status, each.version))
+        lines.append(
+            quoting("- “{}” ({}, {}, version {})", quotes.title(each), kind, status, each.version)
+        )
         if each.only_live:
-            lines.append(Reply("  - Only what is published still rests on it."))
+            lines.append(saying("  - Only what is published still rests on it."))
         elif each.sections:
-            lines.append(quoting("  - Sections: {}", "; ".join(each.sections)))
-        lines += [_published(item) for item in each.publications if item.external_id]
+            sections = quotes.excerpt("; ".join(each.sections), each.artifact_id)
+            lines.append(quoting("  - Sections: {}", sections))
+        lines += [_published(each, item) for item in each.publications if item.external_id]
     return joined(lines, "\n") + joined(
         _offers(turn, each, [decision]) for each in resting if each.stale and not each.only_live
     )
 
 
-def _published(item: Publication) -> Reply:
+def _published(artifact: Impact, item: Publication) -> Reply:
     name = "Confluence page" if item.kind == "page" else f"Jira {item.kind} {item.external_id}"
+    title = quotes.excerpt(item.title, artifact.artifact_id)
     if not item.external_url:
-        return quoting("  - {}: {}", name, item.title)
-    line = Reply(f"  - {name}: {item.title} <{item.external_url}>")
-    return line.shown_as(f"  - [{name}](<{item.external_url}>): {escaped(item.title)}")
+        return quoting("  - {}: {}", name, title)
+    # A page's address may hold its title.
+    url = quotes.excerpt(item.external_url, artifact.artifact_id)
+    url = url.model_copy(update={"literal": False})
+    line = quoting("  - {}: {} <{}>", name, title, url)
+    return line.shown_as(quoting("  - [{}](<{}>): {}", markdown(name), url, title))
 
 
 def _offers(turn: Turn, artifact: Impact | ArtifactFacts, shown: Sequence[DecisionRef]) -> Reply:
     seen = decisions.by_ids(turn.tx, turn.access, [each.decision_id for each in shown])
-    name = f"“{shortened(artifact.title, 60)}” ({KINDS[artifact.artifact_type].word})"
+    name = phrase("“{}” ({})", quotes.title(artifact, 60), KINDS[artifact.artifact_type].word)
     revise = Refresh(artifact_id=artifact.artifact_id, version=artifact.version, action="revise")
     keep = revise.model_copy(
         update={"action": "keep", "versions": {x.decision_id: x.version for x in seen}}
     )
-    return offering([Offer(f"Refresh {name}", revise), Offer(f"{name} still holds", keep)])
+    return offering(
+        [Offer(phrase("Refresh {}", name), revise), Offer(phrase("{} still holds", name), keep)]
+    )

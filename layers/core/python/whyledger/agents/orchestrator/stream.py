@@ -31,11 +31,14 @@ def reading_in(text: str) -> TurnAnalysis:
 
 
 class Stream:
-    def __init__(self, send: Callable[[str], bool]) -> None:
-        """`send` says whether the piece was delivered; one that was not goes with the next."""
+    def __init__(self, send: Callable[[str, int], bool]) -> None:
+        """`send` gets all that is shown so far, and where the new piece starts.
+
+        It says whether the piece was delivered; one that was not goes with the next.
+        """
         self._send = send
         self._written = ""
-        self._sent = 0
+        self.sent = ""
         self._due = 0.0
 
     def write(self, text: str) -> None:
@@ -53,6 +56,6 @@ class Stream:
         start = shown.rfind("<")
         if start >= 0 and _OPENING.startswith(shown[start:]):  # the note may be about to begin
             shown = shown[:start]
-        if (piece := shown[self._sent :]).strip():
-            self._sent += len(piece) if self._send(piece) else 0
+        if shown[len(self.sent) :].strip():
+            self.sent = shown if self._send(shown, len(self.sent)) else self.sent
             self._due = time.monotonic() + PIECE_SECONDS

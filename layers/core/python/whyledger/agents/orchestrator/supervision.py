@@ -37,6 +37,7 @@ class Supervisor(HookProvider):
 
     def _before_tool(self, event: BeforeToolCallEvent) -> None:
         self._calls += 1
+        self._turn.called_tools = True
         if self._calls > TOOL_CALLS and not self.fault:
             self.fault = ModelFailed("The model made too many tool calls. Ask for less at once.")
         if self.fault:

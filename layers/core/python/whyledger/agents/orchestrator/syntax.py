@@ -41,12 +41,3 @@ def subject_of(typed: TypedCommand) -> str:
     """
     ref, words = references.split("D", typed.rest, optional=True)
     return split_reason(words)[0] or (f"{typed.name.capitalize()} {ref}" if ref else "")
-
-
-def shortened(text: str, limit: int) -> str:
-    """One line for a label or a title. What it names is kept whole elsewhere."""
-    line = " ".join(text.split())
-    if len(line) <= limit:
-        return line
-    head = line[: limit - 1]
-    return (head.rpartition(" ")[0] if " " in head[limit // 2 :] else head) + "…"

@@ -6,17 +6,23 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from whyledger.agents.orchestrator.outages import Backoff
+from whyledger.agents.orchestrator.replies import Reply
 from whyledger.context.records import Given, TurnAnalysis
 from whyledger.db.database import Tx
 from whyledger.ledger import events, queue, sessions
+from whyledger.ledger.decisions import Decision
 from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.events import Event
+from whyledger.ledger.parts import Excerpt
 from whyledger.ledger.project_ledger import Actor
 from whyledger.ledger.queue import ClaimedTurn, Lease
 from whyledger.ledger.sessions import Session
+from whyledger.memory import store
+from whyledger.memory.erasure.attribution import Material, with_origins
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
 from whyledger.projects.access import Access, access_to
+from whyledger.search.items import Scope
 from whyledger.services import Services
 
 
@@ -36,6 +42,14 @@ class Turn:
     reading: TurnAnalysis = field(default_factory=TurnAnalysis)
     given: Given | None = None
     """These three become the turn's record."""
+    recorded: list[Decision] = field(default_factory=list)
+    """New decisions, to be compared with the others once they have committed."""
+    written: Reply = field(default_factory=Reply)
+    """Reports the tools' committed writes, which stand even if the turn then fails."""
+    material: Material = field(default_factory=Material)
+    called_tools: bool = False
+    """These two tell what a model's words came from."""
+    stored: Reply = field(default_factory=Reply)
     _step: ExitStack = field(default_factory=ExitStack)
     _tx: Tx | None = None
     _access: Access | None = None
@@ -68,9 +82,13 @@ class Turn:
     @contextmanager
     def step(self) -> Iterator[None]:
         """All that is written inside commits together, or not at all."""
+        committed = len(self.recorded)
         try:
             with self._step:
                 yield
+        except BaseException:
+            del self.recorded[committed:]
+            raise
         finally:
             self._tx = self._access = None
 
@@ -95,6 +113,18 @@ class Turn:
 
     def session(self) -> Session:
         return sessions.get(self.tx, self.user_id, self.session_id)
+
+    def sources_of(self, prose: str) -> frozenset[UUID]:
+        """The ids of what a model's words took from all that it has been given or has fetched."""
+        tx, material, message = self.tx, self.material, self.claimed.text
+        if self.called_tools and (ids := events.recalled_in(tx, self.session_id, self.turn_id)):
+            for item in store.by_ids(tx, self.services.memory.tuning, Scope.of([self.access]), ids):
+                material.add(item.id, item.text, item.ref)
+        return with_origins(tx, material.used_by(prose, message))
+
+    def prose(self, words: str) -> Excerpt:
+        """A model's words, which are withheld if something that they used goes."""
+        return Excerpt(text=words, sources=self.sources_of(words))
 
     def emit(self, event: Event) -> None:
         events.emit(self.tx, self.session_id, event, self.turn_id)

@@ -1,12 +1,13 @@
 """End a turn, and do what may wait until the PM has the reply."""
 
 from whyledger.agents.orchestrator.replies import Reply
-from whyledger.agents.orchestrator.syntax import command_in, shortened, subject_of
+from whyledger.agents.orchestrator.syntax import command_in, subject_of
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context import records
 from whyledger.db.database import Database
 from whyledger.ledger import journal, queue, runs, sessions, working_context
 from whyledger.ledger.entries import EntryType
+from whyledger.ledger.parts import Text, markdown, phrase, shortened
 from whyledger.ledger.queue import Lease
 from whyledger.ledger.working_context import SNAPSHOT_EVERY_TURNS
 from whyledger.memory.agentcore import hooks as agentcore
@@ -15,22 +16,40 @@ TITLE_CHARS = 60
 _PROMOTED: tuple[EntryType, ...] = ("decision", "constraint")
 
 
-def finish(turn: Turn, reply: Reply) -> None:
-    """Inside a step, so that the reply commits with what it reports."""
-    queue.finish(turn.tx, turn.lease, turn.turn_id, reply.text, reply.choices, reply.for_page())
+def answer(turn: Turn, reply: Reply) -> None:
+    """Inside a step, so that the reply commits with what it reports.
+
+    A turn that recorded a decision stays open for the question whether that replaces another.
+    """
+    turn.stored = reply
+    queue.store_reply(turn.tx, turn.lease, turn.turn_id, reply.said, reply.choices)
+    if not turn.recorded:
+        queue.finish(turn.tx, turn.lease, turn.turn_id)
     _give_title(turn)
     _record(turn)
 
 
+def finish(turn: Turn, rest: Reply) -> None:
+    """End a turn whose reply is stored."""
+    said = Text(parts=(turn.stored + rest).said.parts[len(turn.stored.said.parts) :])
+    queue.store_reply(turn.tx, turn.lease, turn.turn_id, said, rest.choices, more=True)
+    queue.finish(turn.tx, turn.lease, turn.turn_id)
+
+
 def refuse(turn: Turn, why: str) -> None:
     queue.offer_again(turn.tx, turn.claimed.option_id)
-    queue.finish(turn.tx, turn.lease, turn.turn_id, f"{why} Nothing was changed.")
+    queue.store_reply(turn.tx, turn.lease, turn.turn_id, markdown(f"{why} Nothing was changed."))
+    queue.finish(turn.tx, turn.lease, turn.turn_id)
     _record(turn)
 
 
-def fail(turn: Turn, error: str) -> None:
+def fail(turn: Turn, why: str) -> None:
+    error = phrase("{}", why)
+    if turn.written.text:
+        error += phrase("\n\nWhat was done stands:\n\n{}", turn.written.said.without_bold())
     queue.offer_again(turn.tx, turn.claimed.option_id)
-    queue.fail(turn.tx, turn.lease, turn.turn_id, error)
+    queue.store_reply(turn.tx, turn.lease, turn.turn_id, error)
+    queue.finish(turn.tx, turn.lease, turn.turn_id, failed=True)
     _give_title(turn)
     _record(turn)
 

@@ -5,10 +5,11 @@ from uuid import UUID
 
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, Forbidden
+from whyledger.ledger import excerpts, turns
+from whyledger.ledger.parts import ERASED, FORGOTTEN
 from whyledger.ledger.sessions import Session
 from whyledger.memory import store
 from whyledger.memory.agentcore import hooks as agentcore
-from whyledger.memory.erasure import redaction
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.tiers import lineage
 from whyledger.projects import projects
@@ -31,10 +32,10 @@ def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> N
             WHERE item_id = ANY(%s) ON CONFLICT DO NOTHING""",
         (ids,),
     )
-    _remove(tx, access.project_id, ids)
+    _remove(tx, access.project_id, ids, FORGOTTEN)
     for item in items:
         if item.tier == "L1" and item.session_id:
-            redaction.blank_turn(tx, item)
+            turns.blank(tx, item.session_id, item.id, item.text)
     for user_id in members_of(tx, access.project_id):
         agentcore.changed(tx, user_id)
 
@@ -46,9 +47,7 @@ def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
            UNION SELECT item_id FROM memory_items WHERE tier <> 'L1' AND origin_id = ANY(%s)""",
         (session.session_id, list(map(str, work_ids))),
     )
-    _remove(tx, session.project_id, own)
-    if work_ids:
-        redaction.withdraw_news(tx, session)
+    _remove(tx, session.project_id, own, ERASED, work_ids)
     # A cached answer may echo a question of this session, and a proposal one of its decisions.
     tx.run("DELETE FROM memory_syntheses WHERE project_id = %s", (session.project_id,))
     tx.run(
@@ -60,11 +59,18 @@ def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
     )
 
 
-def _remove(tx: Tx, project_id: UUID, ids: list[UUID]) -> None:
-    going = [*ids, *lineage.derived_from(tx, ids)]
-    rows = tx.rows(f"SELECT item_id, text FROM {ITEMS} s WHERE item_id = ANY(%s)", (going,))
+def _remove(
+    tx: Tx, project_id: UUID, ids: list[UUID], mark: str, work: Sequence[UUID] = ()
+) -> None:
+    """Remove memory items, and withhold what the chats took from them or from erased `work`."""
+    going = [*ids, *lineage.derived_from(tx, ids), *work]
     lineage.remove(tx, project_id, ids)
-    redaction.blank_retellings(tx, project_id, {str(row["item_id"]): row["text"] for row in rows})
+    withheld = excerpts.withhold(tx, project_id, going, mark)
+    # The notes that a model left in such a turn may retell the same thing.
+    tx.run("DELETE FROM shared_context WHERE turn_id = ANY(%s)", (list(withheld.values()),))
+    # A finding that the PM kept is a fact with the id of its excerpt.
+    if kept := store.existing(tx, withheld):
+        _remove(tx, project_id, list(kept), mark)
 
 
 def _require_forgettable(item: MemoryItem) -> None:

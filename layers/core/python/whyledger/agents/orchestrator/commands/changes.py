@@ -9,7 +9,7 @@ from whyledger.actions.decisions import Amendment
 from whyledger.agents.orchestrator import decision_replies, question_replies, reasons, staleness
 from whyledger.agents.orchestrator.commands.arguments import Misused, named_decision, needed
 from whyledger.agents.orchestrator.options import GiveReason, Record, Restore, Retract, Undo
-from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.replies import Reply, saying
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.ledger import decision_log
@@ -42,7 +42,7 @@ def amend(turn: Turn, text: str) -> Reply:
     amendment = Amendment(summary=summary or None, reasoning=reason)
     new = decision_actions.amend(turn.tx, turn.actor(), old.decision_id, amendment)
     account = reasons.account_of(turn, new)
-    return Reply("Amended.") + account + staleness.caused_by(turn, new.decision_id)
+    return saying("Amended.") + account + staleness.caused_by(turn, new.decision_id)
 
 
 def because(turn: Turn, text: str) -> Reply:
@@ -86,7 +86,7 @@ def choose(turn: Turn, text: str) -> Reply:
     if len(alternatives) < 2:
         raise Misused("Put `|` between the alternatives.")
     choice = question_replies.choice_between(alternatives, Record(summary=""))
-    return Reply("Which one? The others are kept as the options you turned down.", (choice,))
+    return saying("Which one? The others are kept as the options you turned down.", choice)
 
 
 def _reason_in(rest: str) -> str | None:

@@ -3,11 +3,14 @@
 from whyledger.actions.sessions import recap
 from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
-from whyledger.agents.orchestrator.replies import Reply, joined, quoting
+from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers.session_views import context_of
 from whyledger.context.selection import query_for
 from whyledger.ledger import decisions
+from whyledger.ledger.parts import Excerpt
+from whyledger.memory.erasure.attribution import with_origins
+from whyledger.memory.items import MemoryItem
 
 LISTED_DECISIONS = 100
 RECALLED_ITEMS = 5
@@ -21,18 +24,9 @@ def recall(turn: Turn, text: str) -> Reply:
     found = turn.memory.search(query_for(needed(text, "what to look for")))
     items = found.related()[:RECALLED_ITEMS]
     turn.memory.announce("recall", f"Items recalled: {len(items)}", [each.id for each in items])
-    # Whole and word for word, so that forgetting an item can find it in this reply.
-    quotes = [
-        quoting(
-            "**{}**, {}: {}",
-            each.ref or each.speaker or each.title,
-            each.timestamp.date(),
-            each.text,
-        )
-        for each in items
-    ]
-    missing = Reply(f"Not searched just now: {', '.join(found.missing)}." if found.missing else "")
-    return joined(quotes or [Reply("Nothing in this project's memory matches that.")]) + missing
+    lines = [_recalled(turn, each) for each in items]
+    missing = saying(f"Not searched just now: {', '.join(found.missing)}." if found.missing else "")
+    return joined(lines or [saying("Nothing in this project's memory matches that.")]) + missing
 
 
 def impact(turn: Turn, text: str) -> Reply:
@@ -42,10 +36,10 @@ def impact(turn: Turn, text: str) -> Reply:
 def in_force(turn: Turn, _: str) -> Reply:
     every = decisions.in_force(turn.tx, turn.access)
     if not every:
-        return Reply("No decision is in force in this project yet. `/decide` records one.")
+        return saying("No decision is in force in this project yet. `/decide` records one.")
     shown = every[-LISTED_DECISIONS:]
     which = "In force" if shown == every else f"The latest {len(shown)} of {len(every):,}"
-    return Reply(f"{which}:") + reasons.listed(shown)
+    return saying(f"{which}:") + reasons.listed(shown)
 
 
 def refresh(turn: Turn, _: str) -> Reply:
@@ -54,4 +48,11 @@ def refresh(turn: Turn, _: str) -> Reply:
 
 def status(turn: Turn, _: str) -> Reply:
     context = context_of(turn.tx, turn.session())
-    return joined(quoting("{}", line) for line in recap(context).split("\n"))
+    return joined(map(Reply, recap(context)))
+
+
+def _recalled(turn: Turn, item: MemoryItem) -> Reply:
+    sources = with_origins(turn.tx, [item.id])
+    name = item.ref or Excerpt(text=item.speaker or item.title, sources=sources)
+    said = Excerpt(text=item.text, sources=sources)
+    return quoting("**{}**, {}: {}", name, item.timestamp.date(), said)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from whyledger.agents.orchestrator.commands import changes, reports, work
 from whyledger.agents.orchestrator.commands.arguments import Misused
-from whyledger.agents.orchestrator.replies import Reply
-from whyledger.agents.orchestrator.syntax import TypedCommand, shortened
+from whyledger.agents.orchestrator.replies import Reply, saying
+from whyledger.agents.orchestrator.syntax import TypedCommand
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.records import TurnAnalysis
 from whyledger.errors import Invalid
+from whyledger.ledger.parts import shortened
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def _help(turn: Turn, _: str) -> Reply:
         if turn.services.settings.has_model
         else "No model is set up (`WHYLEDGER_MODEL`), so for anything else I offer to record it."
     )
-    return Reply("\n".join(lines)) + Reply(f"The reason is always optional. {otherwise}")
+    return saying("\n".join(lines)) + saying(f"The reason is always optional. {otherwise}")
 
 
 COMMANDS = {
@@ -58,9 +59,13 @@ COMMANDS = {
             "/retract D-7 because Y", "withdraw one, with nothing in its place", changes.retract
         ),
         Command(
-            "/undo D-7", "take back a decision or a retraction; alone, the latest", changes.undo
+            "/undo D-7 because Y",
+            "take back a decision or a retraction; alone, the latest",
+            changes.undo,
         ),
-        Command("/restore D-7", "put a retracted or undone one back in force", changes.restore),
+        Command(
+            "/restore D-7 because Y", "put a retracted or undone one back in force", changes.restore
+        ),
         Command("/why X", "the recorded reason, by `D-7` or by words", reports.why),
         Command("/recall X", "search what was said and imported in this project", reports.recall),
         Command("/impact D-7", "the documents, pages and issues that rest on it", reports.impact),

@@ -4,12 +4,13 @@ from whyledger import references
 from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies
 from whyledger.agents.orchestrator.commands.arguments import Misused, needed
 from whyledger.agents.orchestrator.options import Ask, Prefer, Record, Resolve
-from whyledger.agents.orchestrator.replies import Reply, offering, quoting
-from whyledger.agents.orchestrator.syntax import shortened, split_reason
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
+from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.artifacts.kinds import KINDS, type_called
 from whyledger.errors import Invalid
-from whyledger.ledger import plans, questions
+from whyledger.ledger import plans, questions, quotes
+from whyledger.ledger.parts import phrase, shortened
 from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
 
@@ -24,10 +25,10 @@ def resolve(turn: Turn, text: str) -> Reply:
     named = [question_replies.open_by_ref(turn, ref)] if ref else still_open
     actions = [Resolve(question_id=each.question_id, answer=answer or None) for each in named]
     if not actions:
-        return Reply("There is no open question in this project.")
+        return saying("There is no open question in this project.")
     if len(actions) > 1:
-        labels = [f"{each.ref}: {shortened(each.text, 120)}" for each in named]
-        return Reply("Which question is resolved?", (list(map(Offer, labels, actions)),))
+        labels = [phrase("{}: {}", each.ref, quotes.question(each, 120)) for each in named]
+        return saying("Which question is resolved?", list(map(Offer, labels, actions)))
     reply = question_replies.resolve(turn, actions[0])
     summary, reason = split_reason(answer)
     if 0 < len(summary) <= SUMMARY_CHARS:
@@ -37,7 +38,7 @@ def resolve(turn: Turn, text: str) -> Reply:
 
 
 def research(turn: Turn, text: str) -> Reply:
-    return Reply(child_tasks.research(turn, needed(text, "what to look into")).answer)
+    return Reply(child_tasks.research(turn, needed(text, "what to look into"))[1])
 
 
 def draft(turn: Turn, text: str) -> Reply:

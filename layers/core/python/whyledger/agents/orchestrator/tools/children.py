@@ -3,7 +3,7 @@
 from strands import tool
 
 from whyledger.agents.orchestrator import child_tasks
-from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator.replies import Reply, saying
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.artifacts import store, versions
 from whyledger.artifacts.store import ArtifactRow
@@ -26,13 +26,13 @@ class ChildTools(Toolbox):
         if not question.strip():
             raise Invalid("The question is blank.")
         try:
-            result = child_tasks.research(self.turn, question, plan_step)
+            result, answer = child_tasks.research(self.turn, question, plan_step)
         except ChildFailed as error:
-            self.offered(Reply(f"The research failed, and nothing above rests on it. {error}"))
+            self.offered(saying(f"The research failed, and nothing above rests on it. {error}"))
             raise
         self.wrote()
         about = {"searched_outside": result.searched_outside}
-        return bounded("research", [Item("answer", result.answer, "", about=about)])
+        return bounded("research", [Item("answer", self.fetched(Reply(answer)), "", about=about)])
 
     @tool
     @one_step
@@ -81,6 +81,7 @@ class ChildTools(Toolbox):
         start = max(start, 0)
         end = start + RESULT_CHARS
         more = end if end < len(current.content) else None
+        self.turn.material.add(artifact.artifact_id, current.content[start:end])
         return quoted("artifact", current.content[start:end], status=artifact.status, next=more)
 
     def _artifact(self, artifact_id: str) -> ArtifactRow:

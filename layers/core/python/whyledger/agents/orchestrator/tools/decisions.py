@@ -7,13 +7,14 @@ from strands import tool
 from whyledger import references
 from whyledger.agents.orchestrator import decision_replies, question_replies
 from whyledger.agents.orchestrator.options import Ask, GiveReason, Record, Resolve, Retract
-from whyledger.agents.orchestrator.replies import Reply, offering, quoting
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.errors import Conflict, Invalid
-from whyledger.ledger import decisions, journal
+from whyledger.ledger import decisions, journal, quotes
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.ledger.entries import NewEntry
+from whyledger.ledger.parts import phrase
 from whyledger.ledger.questions import Question
 from whyledger.ledger.queue import Offer
 from whyledger.models.prompt_text import unquoted
@@ -48,7 +49,7 @@ class DecisionTools(Toolbox):
             return self._clarify(Record(summary=summary, scope=scope), said)
         proposal = Record(summary=summary, kind=entry_type, reasoning=reason, scope=scope)
         if not said:
-            return self._propose(Reply(f"Record this {entry_type}?"), "Yes, record it", proposal)
+            return self._propose(saying(f"Record this {entry_type}?"), "Yes, record it", proposal)
         if rejected := [x for x in rejected_options or () if mentions(x, self.turn.claimed.text)]:
             proposal.alternatives = [summary, *rejected]
         unsaid = reason if reason and not self._says(reason) else None
@@ -73,7 +74,9 @@ class DecisionTools(Toolbox):
             raise Invalid("The reason is blank.")
         action = GiveReason(decision_id=decision.decision_id, reasoning=reason)
         if decision.reasoning or not self._says(reason):
-            asked = quoting("Record this as the reason for {}? {}", decision.ref, reason)
+            asked = quoting(
+                "Record this as the reason for {}? {}", decision.ref, self.turn.prose(reason)
+            )
             return self.ask(asked, Offer("Yes, that is the reason", action))
         undo = Offer(
             f"Undo the reason for {decision.ref}", action.model_copy(update={"reasoning": ""})
@@ -95,11 +98,11 @@ class DecisionTools(Toolbox):
         old = self._in_force(ref)
         if not summary:
             offer = Offer(f"Retract {old.ref}", Retract(decision_id=old.decision_id))
-            return self.ask(quoting("Retract **{}** ({})?", old.ref, old.summary), offer)
+            return self.ask(quoting("Retract **{}** ({})?", old.ref, quotes.summary(old)), offer)
         new = Record(
             summary=unquoted(summary), reasoning=_bare(reasoning), supersedes=old.decision_id
         )
-        asked = quoting("Replace **{}** ({}) with this?", old.ref, old.summary)
+        asked = quoting("Replace **{}** ({}) with this?", old.ref, quotes.summary(old))
         return self._propose(asked, f"Replace {old.ref}", new)
 
     @tool
@@ -129,9 +132,14 @@ class DecisionTools(Toolbox):
             answers=self._open(answers).question_id if answers else None,
             supersedes=old.decision_id if old else None,
         )
-        choice = question_replies.choice_between([unquoted(each) for each in options], like)
-        warning = quoting("Your pick replaces **{}**: {}", old.ref, old.summary) if old else Reply()
-        return self.offered(warning + offering(choice))
+        *offers, neither = question_replies.choice_between(list(map(unquoted, options)), like)
+        choice = [Offer(phrase("{}", self.turn.prose(str(x.label))), x.action) for x in offers]
+        warning = (
+            quoting("Your pick replaces **{}**: {}", old.ref, quotes.summary(old))
+            if old
+            else Reply()
+        )
+        return self.offered(warning + offering([*choice, neither]))
 
     @tool
     @one_step
@@ -158,7 +166,10 @@ class DecisionTools(Toolbox):
         if self._says(answer):
             return self.wrote(question_replies.resolve(self.turn, action, "orchestrator"))
         asked = quoting(
-            "Resolve **{}** ({}) with this answer? {}", question.ref, question.text, answer
+            "Resolve **{}** ({}) with this answer? {}",
+            question.ref,
+            quotes.question(question),
+            self.turn.prose(answer),
         )
         return self.ask(asked, Offer(f"Resolve {question.ref}", action))
 
@@ -169,7 +180,7 @@ class DecisionTools(Toolbox):
         """The PM is shown all that a click would record, and it holds no reason but their own."""
         if proposal.reasoning and not self._says(proposal.reasoning):
             proposal.reasoning = None
-        question += quoting("**{}**", decision_replies.checked(proposal).summary)
+        question += quoting("**{}**", self.turn.prose(decision_replies.checked(proposal).summary))
         if proposal.reasoning:
             question += quoting("Why: {}", proposal.reasoning)
         return self.ask(question, Offer(label, proposal))

@@ -1,6 +1,7 @@
 """Tools that read the ledger, save the working context, and keep the plan."""
 
 from typing import Literal
+from uuid import UUID
 
 from strands import tool
 
@@ -12,7 +13,7 @@ from whyledger.answers.session_views import context_of
 from whyledger.context import contents, prompt
 from whyledger.context.tuning import Tuning
 from whyledger.errors import Invalid
-from whyledger.ledger import decisions, journal, plans, working_context
+from whyledger.ledger import decisions, journal, plans, project_ledger, working_context
 from whyledger.ledger.entries import Entry, EntryType
 from whyledger.limits import SUMMARY_CHARS
 from whyledger.models.blocks import Item, Layout, bounded
@@ -29,7 +30,7 @@ class LedgerTools(Toolbox):
         Args:
             about: A reference such as D-7, or a few words.
         """
-        return bounded("ledger", [Item("record", reasons.why(self.turn, about).text, "")])
+        return bounded("ledger", [Item("record", self.fetched(reasons.why(self.turn, about)), "")])
 
     @tool
     @one_step
@@ -39,11 +40,11 @@ class LedgerTools(Toolbox):
         Args:
             after: Start after this number: 40 gives D-41 onwards.
         """
-        items = [
-            Item(each.kind, each.summary, "", about={"ref": each.ref})
-            for each in decisions.in_force(self.turn.tx, self.turn.access)
-            if references.number_in(each.ref) > after
-        ]
+        in_force = decisions.in_force(self.turn.tx, self.turn.access)
+        later = [each for each in in_force if references.number_in(each.ref) > after]
+        for each in later:
+            self.turn.material.add(each.decision_id, each.summary, each.ref)
+        items = [Item(each.kind, each.summary, "", about={"ref": each.ref}) for each in later]
         return bounded("in_force", items, "Call again with after.")
 
     @tool
@@ -55,7 +56,9 @@ class LedgerTools(Toolbox):
             ref: The decision, such as D-7.
         """
         decision = decisions.by_ref(self.turn.tx, self.turn.access, ref)
-        return bounded("impact", [Item("list", staleness.resting_on(self.turn, decision).text, "")])
+        return bounded(
+            "impact", [Item("list", self.fetched(staleness.resting_on(self.turn, decision)), "")]
+        )
 
     @tool
     @one_step
@@ -82,7 +85,13 @@ class LedgerTools(Toolbox):
             since_sequence=since_sequence,
             limit=limit,
         )
-        return bounded("ledger", list(map(_entry, entries)), "Call again with since_sequence.")
+        items = list(map(_entry, entries))
+        subjects = project_ledger.subjects_of(
+            self.turn.tx, self.turn.access, [x.entry_id for x in entries]
+        )
+        for entry, item in zip(entries, items, strict=True):
+            self.turn.material.add(subjects.get(entry.entry_id, entry.entry_id), item.text)
+        return bounded("ledger", items, "Call again with since_sequence.")
 
     @tool
     @one_step
@@ -100,6 +109,8 @@ class LedgerTools(Toolbox):
         session = turn.session()
         context = context_of(turn.tx, session)
         in_force = prompt.working_block(Layout("text"), Tuning.load(), context, "", set(), {})
+        for item in (each.item for each in in_force.placed):
+            turn.material.add(UUID(item.id), item.text)
         return f"{bounded('session', contents.active_session(session, context))}\n{in_force.text}"
 
     @tool

@@ -47,5 +47,5 @@ class TurnPreferences(Toolbox, PreferenceTools):
         action = Prefer(**stated.model_dump())
         if is_supported(stated.value, quote, self.turn.claimed.text):
             return self.wrote(preference_replies.remember(self.turn, action), what=stated.text)
-        asked = quoting("Remember this for every project? {}", stated.text)
+        asked = quoting("Remember this for every project? {}", self.turn.prose(stated.text))
         return self.ask(asked, Offer("Yes, remember it", action))

@@ -1,7 +1,7 @@
 """What every tool shares: the turn, and the receipts that code adds to the model's reply."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -17,14 +17,14 @@ from whyledger.ledger import queue
 from whyledger.ledger.queue import Offer
 from whyledger.models.prompt_text import quoted
 
+_WORDED = {"summary", "reasoning", "alternatives", "answer", "value", "title", "instructions"}
+
 
 @dataclass
 class Receipts:
     """Written by code, so the PM sees what really happened, whatever the model says."""
 
     shown: Reply = field(default_factory=Reply)
-    written: Reply = field(default_factory=Reply)
-    """The part that reports committed writes, which stand even if the turn then fails."""
     done: set[Hashable] = field(default_factory=set)
 
 
@@ -42,26 +42,42 @@ class Toolbox:
         if what is not None and what in self.receipts.done:
             raise Conflict("That has been done in this turn already.")
         queue.mark_wrote(self.turn.tx, self.turn.turn_id)
+        shown = self._tied(receipt or Reply())
 
         def keep() -> None:
             self.receipts.done.add(what)
-            self.receipts.shown += receipt or Reply()
-            self.receipts.written += receipt or Reply()
+            self.receipts.shown += shown
+            self.turn.written += shown
 
         self.turn.tx.after_commit(keep)
-        return f"Done. {quoted('receipt', receipt.text)}" if receipt else "Done."
+        return f"Done. {quoted('receipt', self.fetched(receipt))}" if receipt else "Done."
 
     def ask(self, question: Reply, yes: Offer) -> str:
         return self.offered(question + offering([yes, Offer("No, leave it", Decline())]))
 
+    def fetched(self, reply: Reply) -> str:
+        """Its text, for the model."""
+        self.turn.material.add_parts(reply.said.parts)
+        return reply.text
+
     def offered(self, offer: Reply) -> str:
-        labels = tuple(each.label for choice in offer.choices for each in choice)
+        labels = tuple(str(each.label) for choice in offer.choices for each in choice)
         if (offer.text, labels) not in self.receipts.done:
+            self.receipts.shown += self._tied(offer)
             self.receipts.done.add((offer.text, labels))
-            self.receipts.shown += offer
         return (
             "Nothing is recorded yet. The PM is shown buttons under your reply, and may pick one."
         )
+
+    def _tied(self, reply: Reply) -> Reply:
+        """An action holds the model's words, so it goes when something that they used does."""
+
+        def tied(offer: Offer) -> Offer:
+            words = offer.action.model_dump(include=_WORDED, exclude_none=True).values()
+            text = "\n".join(x if isinstance(x, str) else "\n".join(x) for x in words)
+            return replace(offer, sources=self.turn.sources_of(text)) if text else offer
+
+        return Reply(reply.said, tuple(list(map(tied, choice)) for choice in reply.choices))
 
 
 Box = TypeVar("Box", bound=Toolbox)

@@ -1,0 +1,41 @@
+"""What a picked option does. It covers only what the PM saw when it was offered."""
+
+from datetime import datetime
+from uuid import UUID
+
+from whyledger.agents.orchestrator.options import ACTION, Action, GiveReason, SkipReason
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.errors import Conflict
+from whyledger.ledger import decision_log, decisions, turns
+from whyledger.ledger.decisions import Decision
+
+_NAMING_A_DECISION = {"decision_id", "old_id", "supersedes"}
+
+
+def action_of(turn: Turn, option_id: UUID) -> Action:
+    picked = turns.picked(turn.tx, option_id)
+    if picked.action is None:
+        raise Conflict("That option rested on something that has been erased or forgotten since.")
+    action = ACTION.validate_python(picked.action)
+    named = list(filter(None, action.model_dump(include=_NAMING_A_DECISION).values()))
+    about_reason = isinstance(action, GiveReason | SkipReason)
+    for decision in decisions.by_ids(turn.tx, turn.access, named) if named else []:
+        if _has_changed(turn, decision, picked.offered_at, about_reason=about_reason):
+            raise Conflict(f"{decision.ref} has changed since this was offered.")
+    return action
+
+
+def _has_changed(turn: Turn, decision: Decision, since: datetime, *, about_reason: bool) -> bool:
+    """One that is back in force has not. Its reason matters only to an option about that."""
+    steps = decision_log.steps(turn.tx, turn.access, decision.decision_id)
+    before = [step for step in steps if step.timestamp <= since]
+    if len(before) in (0, len(steps)):
+        return not before
+    moves = [step for step in steps if step.action != "amended"]
+    was_in_force = [x for x in moves if x in before][-1].action in ("recorded", "restored")
+    if moves[-1] not in before and not (was_in_force and decision.status == "active"):
+        return True
+    seen = decision_log.wordings(before)[-1]
+    return seen.summary != decision.summary or (
+        about_reason and seen.reasoning != decision.reasoning
+    )

@@ -1,0 +1,46 @@
+"""The parts by which a reply or a notice quotes something."""
+
+from typing import Protocol
+from uuid import UUID
+
+from whyledger.ledger.decisions import Decision
+from whyledger.ledger.parts import Excerpt, Quotation, shortened
+from whyledger.ledger.questions import Question
+from whyledger.ledger.rendering import BETWEEN_OPTIONS
+
+
+class Titled(Protocol):
+    @property
+    def artifact_id(self) -> UUID: ...
+    @property
+    def title(self) -> str: ...
+
+
+def summary(decision: Decision, limit: int | None = None) -> Quotation:
+    return _of(decision, kind="summary", text=decision.summary, limit=limit)
+
+
+def reasoning(decision: Decision) -> Quotation:
+    return _of(decision, kind="reasoning", text=decision.reasoning or "")
+
+
+def rejected_options(decision: Decision) -> Quotation:
+    text = BETWEEN_OPTIONS.join(decision.rejected_options)
+    return _of(decision, kind="rejected_options", text=text)
+
+
+def question(asked: Question, limit: int | None = None) -> Quotation:
+    return Quotation(kind="question", id=asked.question_id, text=asked.text, limit=limit)
+
+
+def title(artifact: Titled, limit: int | None = None) -> Excerpt:
+    return excerpt(artifact.title, artifact.artifact_id, limit)
+
+
+def excerpt(text: str, source_id: UUID, limit: int | None = None) -> Excerpt:
+    return Excerpt(text=shortened(text, limit) if limit else text, sources=frozenset([source_id]))
+
+
+def _of(decision: Decision, **fields: object) -> Quotation:
+    named = {"id": decision.decision_id, "version": decision.version}
+    return Quotation.model_validate(named | fields)
