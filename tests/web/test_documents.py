@@ -60,7 +60,7 @@ def test_a_file_is_imported_shown_as_it_will_be_published_and_exported(app):
     chooser.set_input_files({"name": "spec.md", "mimeType": "", "buffer": SPEC.encode("utf-16")})
     app.sees("spec.md is not UTF-8 text")
     chooser.set_input_files({"name": "spec.md", "mimeType": "", "buffer": SPEC.encode()})
-    expect(app.field("Title")).to_have_value("Délivery spec")
+    expect(app.field("Title")).to_have_attribute("placeholder", "Délivery spec")
     app.submit("Import")
 
     app.sees("the row has more cells than the header")
@@ -85,7 +85,87 @@ def test_a_file_is_imported_shown_as_it_will_be_published_and_exported(app):
     app.press("Reject")
     app.submit("Reject")
     app.has_status("Rejected")
-    expect(page.locator(".toolbar").get_by_role("button")).to_have_count(0)
+    app.go("Document")
+    app.press("Reopen")
+    app.has_status("In review")
+
+    app.expect_errors("409")
+    app.go("Documents")
+    app.press("New document")
+    app.choose("Import Markdown")
+    edited = SPEC.replace("quiet", "loud").encode()
+    chooser.set_input_files({"name": "spec.md", "mimeType": "", "buffer": edited})
+    app.press("Import")
+    app.sees("This project already has “Délivery spec”")
+    app.audit("exists")
+    app.submit("Import")
+    app.sees("Keep it loud.")
+    assert [each["version"] for each in app.pm.items("/api/artifacts")] == [3]
+
+
+def test_only_what_was_seen_is_approved_or_kept_and_stale_text_is_not_offered_for_publishing(app):
+    app.expect_errors("409")
+    page, pm, session = app.page, app.pm, app.pm.session("Shop")
+    trial, fee = pm.decide(session, "Trials last 30 days"), pm.decide(session, "Charge 10 dollars")
+    text = "Trials last 30 days (D-1).\n\nWe charge 10 dollars (D-2).\n\nSee Billing D-7."
+    artifact = pm.document(text)
+    app.open(f"/documents/{artifact['artifact_id']}")
+    app.sees("Not tied to this project")
+    pm.edit(artifact, f"{text} Added elsewhere.")
+    app.sees("Added elsewhere.")
+    app.press("Approve")
+    expect(page.get_by_role("dialog").locator("ins")).to_contain_text("Added elsewhere.")
+    app.audit("approve-unseen")
+    app.submit("Approve version 2")
+
+    pm.post(f"/api/decisions/{trial['decision_id']}/amend", summary="Trials last thirty days")
+    app.follow("Publish…")
+    app.sees("D-1 was reworded")
+    expect(app.button("Publish")).to_have_count(0)
+    app.audit("stale")
+
+    def retract_first(route):
+        pm.post(f"/api/decisions/{fee['decision_id']}/retract")
+        route.continue_()
+
+    page.route("**/refresh", retract_first, times=1)
+    app.press("It still holds")
+    app.sees("D-2 was retracted")
+    assert [each["ref"] for each in pm.settled(artifact)["stale"]] == ["D-2"]
+    app.press("Refresh")
+    app.follow("Settle them")
+    app.press("Keep")
+    app.sees("Version 4")
+    assert pm.settled(artifact)["marks"] == []
+
+
+def test_a_second_backlog_from_a_prd_asks_before_it_is_made_and_before_it_repeats_issues(
+    app, sandbox
+):
+    app.expect_errors("409")
+    pm = app.pm
+    requirements = "## Requirements\n\n- FR-1: Buyers can pay.\n- FR-2: Buyers get an invoice.\n"
+    prd = pm.approve(pm.document(requirements, title="Shop PRD"))
+    pm.document(requirements.replace("pay", "haggle"), title="Later idea")
+    live = pm.publish(pm.approve(pm.document(None, "user_stories", title="First stories")))
+    app.open(f"/projects/{prd['project_id']}/documents")
+    app.press("New document")
+    app.field("Type").select_option("User stories")
+    app.field("Written from").select_option("Shop PRD · Version 1 · Approved")
+    app.press("Draft")
+    app.sees("This project already has “First stories”")
+    app.choose("Make a separate document")
+    app.submit("Draft")
+    app.has_status("In review")
+    second = pm.publish(pm.approve(pm.items("/api/artifacts")[0]))
+    app.go("Publishing")
+    app.has_status("Needs your answer")
+    app.sees("which “First stories” published")
+    app.press("Update the existing issue")
+    app.audit("repeats")
+    app.press("Go on publishing")
+    app.has_status("Published")
+    assert pm.settled(second)["external_id"] == live["external_id"]
 
 
 def test_a_required_field_is_asked_for_and_an_unknown_issue_is_settled(app, sandbox, monkeypatch):
@@ -134,4 +214,6 @@ def test_a_wrong_space_is_mended_and_a_colleagues_comment_stops_an_update(app, s
     app.audit("open-comments")
     app.press("Revise from its comments")
     app.has_status("In review")
-    assert "Could this be faster?" in app.pm.get(path)["content"]
+    app.go("Document")
+    expect(app.page.get_by_role("complementary")).to_contain_text("Could this be faster?")
+    assert "faster" not in app.pm.get(path)["content"]

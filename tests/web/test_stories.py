@@ -1,17 +1,24 @@
 """The two stories that the product is for, told through the page alone."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
+
+from tests.support.pm import eventually
+
+PRD = Path(__file__).with_name("berths-prd.md")
 
 
 def sandbox_content(stack):
     return stack.pm().get(f"{stack.sandbox_url}/sandbox/content")
 
 
-def approve_and_publish(app, effect):
+def approve_and_publish(app, effect, gap):
     app.press("Approve")
+    expect(app.page.get_by_role("dialog")).to_contain_text(gap)
+    app.page.get_by_role("button", name="Approve version").click()
     app.follow("Publish…")
     app.sees(effect)
-    app.audit("publish")
     app.press("Publish")
     app.has_status("Published")
 
@@ -64,11 +71,19 @@ def test_a_pm_goes_from_a_decision_to_a_published_page_with_no_command(app, stac
     lines = app.pm.get(f"{path}/versions/1")["content"].split("\n")
     assert "Keep a cart for 30 days" in lines[comment["line"] - 1]
 
-    approve_and_publish(app, "This will create 1 page.")
+    to_do = page.get_by_role("complementary", name="To do")
+    expect(to_do).to_contain_text("Keep a cart for 30 days")
+    app.audit("to-do")
+    to_do.get_by_label("Say when the days start").check()
+    eventually(lambda: not app.pm.get(path)["feedback"])
+
+    approve_and_publish(app, "This will create 1 page.", "still to fill in")
+    app.audit("published")
     link = page.get_by_role("link", name="Open the page").get_attribute("href")
     assert link.startswith(stack.sandbox_url)
     published = sandbox_content(stack)["pages"][app.pm.get(path)["external_id"]]
     assert "most shoppers return within a month" in published["body"]
+    assert "Say when" not in published["body"]
 
     app.press("New session")
     app.sees("This session starts from the 2 decisions in force")
@@ -76,54 +91,74 @@ def test_a_pm_goes_from_a_decision_to_a_published_page_with_no_command(app, stac
     expect(page.get_by_role("log")).to_contain_text("most shoppers return within a month")
 
 
-def test_a_changed_decision_reaches_the_same_page_and_the_same_issues(app, stack):
-    page = app.page
-    app.open()
-    app.press("Explore a sample project")
-    expect(page.get_by_role("log")).to_contain_text("Price alerts stories")
-    app.audit("sample")
-    for title, effect in (("PRD", "create 1 page"), ("stories", "create 4 issues")):
-        app.go("Documents")
-        app.follow(f"Price alerts {title}")
-        approve_and_publish(app, effect)
-    app.audit("published")
-    before = {each["title"]: each for each in app.pm.items("/api/artifacts")}
+def test_an_imported_prd_outlives_its_chat_and_a_change_reaches_the_same_page_and_issues(
+    app, stack
+):
+    page, pm = app.page, app.pm
+    app.open(f"/sessions/{pm.session('Berths')}")
+    app.send("Hold a booking for 30 minutes", "Decision", reason="card checks can be slow")
+    app.press("New document")
+    app.choose("Import Markdown")
+    page.locator("input[type=file]").set_input_files(PRD)
+    expect(app.field("Title")).to_have_attribute("placeholder", "Visitor berths")
+    app.submit("Import")
+    approve_and_publish(app, "This will create 1 page.", "how check-in works offline")
+
+    app.go("Documents")
+    app.press("New document")
+    app.field("Type").select_option("User stories")
+    app.audit("new-stories")
+    app.submit("Draft")
+    approve_and_publish(app, "This will create", "still to fill in")
+    before = {each["artifact_type"]: each["external_id"] for each in pm.items("/api/artifacts")}
+
+    page.get_by_role("navigation").locator("[href^='/sessions/']").click()
+    app.press("Session actions")
+    app.press("Erase")
+    app.submit("Erase the conversation")
+    assert pm.items("/api/sessions") == []
 
     app.go("Decisions")
-    app.field("Search decisions").fill("MAIL service")
-    expect(page.locator(".decision-row")).to_have_count(1)
-    app.follow("Send alerts by push only")
+    app.field("Search decisions").fill("CARD checks")
+    app.follow("Hold a booking")
     app.press("Change")
-    app.field("What holds instead?").fill("Send alerts by push and by email")
-    app.field("Why?").fill("half of our shoppers have no app")
-    app.sees("Price alerts PRD, and its Confluence page")
-    app.audit("change-decision")
+    app.field("What holds instead?").fill("Hold a booking for 10 minutes")
+    app.field("Why?").fill("held berths turned skippers away")
+    app.sees("Visitor berths, and its Confluence page")
     app.submit("Replace D-1")
-
-    picture = page.get_by_role("region", name="What rests on it")
-    expect(picture.get_by_text("Stale")).to_have_count(2)
-    expect(picture).to_contain_text("Hear about a drop")
-    expect(picture).not_to_contain_text("Never be flooded")
-    expect(page.get_by_role("region", name="History")).to_contain_text("push only")
+    impact = page.get_by_role("region", name="What rests on it")
+    expect(impact.get_by_text("Stale")).to_have_count(2)
+    expect(impact).not_to_contain_text("cancel")
     app.audit("impact")
     for left in (1, 0):
         app.press("Refresh")
         expect(app.button("Refresh")).to_have_count(left)
-    expect(picture.get_by_text("In review")).to_have_count(2)
-    app.audit("impact-refreshed")
+    expect(impact.get_by_text("In review")).to_have_count(2)
 
-    app.follow("Price alerts PRD")
-    app.go("History")
-    expect(page.locator("ins", has_text="push and by email").first).to_be_visible()
-    app.audit("history")
-    approve_and_publish(app, "This will update 1 page.")
+    app.follow("Visitor berths")
+    app.press("Rewrite")
+    app.field("Your sentence").fill("A booking is held for 10 minutes while the skipper pays")
+    app.audit("marks")
+    app.press("Save the sentence")
+    expect(page.get_by_role("complementary", name="To do")).to_be_hidden()
+    approve_and_publish(app, "This will update 1 page.", "offline")
+
     app.go("Documents")
-    app.follow("Price alerts stories")
-    approve_and_publish(app, "This will update 1 issue.")
+    app.follow("User stories")
+    marks = page.get_by_role("article", name="Mark on line")
+    expect(marks.first).to_be_visible()
+    app.audit("story-marks")
+    for left in reversed(range(marks.count())):
+        app.press("Use the new wording")
+        expect(marks).to_have_count(left)
+    approve_and_publish(app, "This will update 1 issue.", "still to fill in")
 
-    after = {each["title"]: each for each in app.pm.items("/api/artifacts")}
-    assert [x["external_id"] for x in after.values()] == [x["external_id"] for x in before.values()]
+    after = {each["artifact_type"]: each["external_id"] for each in pm.items("/api/artifacts")}
+    assert after == before
     content = sandbox_content(stack)
-    assert "push and by email" in content["pages"][after["Price alerts PRD"]["external_id"]]["body"]
-    keys = after["Price alerts stories"]["external_id"].split(",")
-    assert sum("push and by email" in str(content["issues"][key]) for key in keys) == 1
+    body = content["pages"][after["prd"]]["body"]
+    assert "held for 10 minutes" in body
+    assert not any(words in body for words in ("30 minutes", "Changed:", "finance", "Marina team"))
+    issues = [str(content["issues"][key]["fields"]) for key in after["user_stories"].split(",")]
+    assert sum("10 minutes" in each for each in issues) == 1
+    assert not any("30 minutes" in each for each in issues)

@@ -104,6 +104,8 @@ def test_a_decision_is_recorded_and_a_document_approved_by_keyboard_alone(app):
     keys.press("Enter")
     tab_to(page.get_by_role("button", name="Approve"))
     keys.press("Enter")
+    tab_to(app.button("Approve version 1"))
+    keys.press("Enter")
     app.has_status("Approved")
 
 

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
-import { Cited } from "../text/Cited";
+import { to } from "../shell/paths";
 import { Loaded } from "../ui/Loaded";
 import { dayOf, When } from "../ui/words";
 import { summaryOf } from "./labels";
@@ -68,8 +69,8 @@ function StepText({ step }: { step: Step }) {
   return (
     <>
       <p className="muted">
-        <Cited text={`${of.ref} ${what}${replaced_by ? ` by ${replaced_by.ref}` : ""}`} /> ·{" "}
-        <When at={at} />
+        <Link href={to.decision(of)}>{of.ref}</Link> {what}
+        {replaced_by && ` by ${replaced_by.ref}`} · <When at={at} />
         {backdated && ` · decided on ${dayOf(of.decided_at)}`}
       </p>
       {reworded && <p className="typed">{summaryOf(step)}</p>}

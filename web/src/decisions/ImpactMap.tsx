@@ -22,6 +22,13 @@ import { summaryOf } from "./labels";
 
 type Impact = Schemas["Impact"];
 
+/** For a document whose live pages or issues are not its current version. */
+const NEXT_STEPS: Partial<Record<Impact["status"], string>> = {
+  review: "Review and publish the update",
+  approved: "Publish the update",
+  rejected: "Open it to reopen it",
+};
+
 export const readImpact = (decisionId: string) =>
   read(api.GET("/api/decisions/{decision_id}/impact", ofDecision(decisionId)));
 
@@ -67,7 +74,7 @@ export function ImpactMap({ decision, project }: { decision: Decision; project: 
               {resting.map((impact) => (
                 <Branch
                   key={impact.artifact_id}
-                  impact={impact}
+                  {...{ impact, root }}
                   artifact={artifacts.find((each) => each.artifact_id === impact.artifact_id)}
                 />
               ))}
@@ -79,7 +86,10 @@ export function ImpactMap({ decision, project }: { decision: Decision; project: 
   );
 }
 
-function Branch({ impact, artifact }: { impact: Impact; artifact?: ArtifactSummary }) {
+type BranchProps = { impact: Impact; root: Schemas["DecisionRef"] | Decision; artifact?: ArtifactSummary };
+
+function Branch({ impact, root, artifact }: BranchProps) {
+  const isUnanswered = artifact?.stale.some((each) => each.decision_id === root.decision_id);
   const sent = impact.publications.filter((each) => each.external_id);
   const tone = impact.stale ? "node stale" : "node";
   return (
@@ -97,15 +107,18 @@ function Branch({ impact, artifact }: { impact: Impact; artifact?: ArtifactSumma
             ? `In: ${impact.sections.join(" · ")}`
             : "It cites no decision, so it rests on all that were in force."}
         </small>
-        {impact.stale && artifact?.allowed.includes("request_revision") && (
+        {impact.only_live && (
+          <small>Only what was published rests on it now, not version {impact.version}.</small>
+        )}
+        {artifact && isUnanswered && (
           <div className="row">
-            <RefreshButtons artifact={artifact} />
+            <RefreshButtons artifact={artifact} shown={[root]} />
           </div>
         )}
-        {!impact.stale && sent.length > 0 && ["review", "approved"].includes(impact.status) && (
+        {!isUnanswered && sent.length > 0 && impact.status in NEXT_STEPS && (
           <div className="row">
             <LinkButton small href={to.document(impact)}>
-              Review and publish the update
+              {NEXT_STEPS[impact.status]}
             </LinkButton>
           </div>
         )}

@@ -1,10 +1,9 @@
 /** Retracting or undoing a decision, and taking either back. */
 import { RotateCcw, Undo2 } from "lucide-react";
-import type { MouseEvent } from "react";
 import { api, read } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
 import { useAction } from "../api/useAction";
-import { Button } from "../ui/Button";
+import { Button, firstClick } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { TextArea } from "../ui/fields";
 import { useDialog } from "../ui/useDialog";
@@ -28,9 +27,6 @@ async function undo(decision: Decision, reasoning?: string) {
     );
   }
 }
-
-/** Undo and its opposite take each other's place, so a double click must count once. */
-const firstClick = (run: () => void) => (event: MouseEvent) => event.detail < 2 && run();
 
 type DialogProps = { decision: Decision; step: "retract" | "undo"; onClose: () => void };
 

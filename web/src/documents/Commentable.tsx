@@ -56,11 +56,19 @@ export const atLine: AtLine = (line, source, children) => {
     : [...children, add];
   return (
     <>
-      {createElement(source.tag, { className: "line" }, ...parts)}
+      {createElement(source.tag, { className: "line", "data-line": line }, ...parts)}
       <Below {...place} columns={inRow ? children.length : 0} />
     </>
   );
 };
+
+/** Scrolls to the part of the document that holds a line, and lights it up for a moment. */
+export function showLine(line: number) {
+  const parts = [...document.querySelectorAll<HTMLElement>(".document .line")];
+  const part = parts.findLast((each) => Number(each.dataset.line) <= line);
+  part?.scrollIntoView({ block: "center" });
+  part?.animate([{ background: "var(--accent-soft)", offset: 0.2 }], 1800);
+}
 
 function AddComment(place: Place) {
   const lines = use(CommentedLines);

@@ -1,43 +1,22 @@
-import { PenLine } from "lucide-react";
+import { Link2Off, PenLine, RotateCcw } from "lucide-react";
 import { type Artifact, isBusy } from "../api/queries";
-import { summaryOf } from "../decisions/labels";
+import { useAction } from "../api/useAction";
+import { nameOf, waitingItems } from "../publishing/labels";
 import { to } from "../shell/paths";
-import { Cited, useSuccessor } from "../text/Cited";
-import { LinkButton } from "../ui/Button";
+import { Cited } from "../text/Cited";
+import { Button, LinkButton } from "../ui/Button";
 import { Notice } from "../ui/Notice";
+import { Outside } from "../ui/Outside";
 import { count } from "../ui/words";
-import { isStale } from "./labels";
 import { RefreshButtons } from "./RefreshButtons";
+import { restoreVersion } from "./review";
+import { StaleNotice } from "./StaleNotice";
 
-export const StaleList = ({ artifact }: { artifact: Artifact }) => (
-  <ul>
-    {artifact.stale.map((each) => (
-      <Changed key={each.ref} was={each} />
-    ))}
-  </ul>
-);
-
-function Changed({ was }: { was: Artifact["stale"][number] }) {
-  const now = useSuccessor(was.ref);
-  return (
-    <li>
-      <Cited text={was.ref} /> {summaryOf(was)}
-      {now && (
-        <p>
-          Now: <Cited text={now.ref} /> {now.summary}
-        </p>
-      )}
-      {was.sections.length > 0 && <small>In: {was.sections.join(" · ")}</small>}
-    </li>
-  );
-}
+type Props = { artifact: Artifact };
 
 /** What the PM should know before reading. */
-export function DocumentNotices({ artifact }: { artifact: Artifact }) {
-  const { status, error, problem, newer } = artifact;
-  const refresh = artifact.allowed.includes("request_revision") && (
-    <RefreshButtons artifact={artifact} />
-  );
+export function DocumentNotices({ artifact }: Props) {
+  const { status, error, problem } = artifact;
   if (isBusy(artifact) && status !== "publishing") {
     const doing =
       status === "draft" ? "drafting this from your decisions" : "working on the next version";
@@ -51,14 +30,15 @@ export function DocumentNotices({ artifact }: { artifact: Artifact }) {
   }
   return (
     <>
+      {status === "rejected" && <Rejected artifact={artifact} />}
       {error && (
         <Notice
-          tone="danger"
+          tone={waitingItems(artifact).length > 0 ? "warning" : "danger"}
           title={error}
           actions={
             status === "publish_failed" && (
               <LinkButton small href={to.document(artifact, "publish")}>
-                See the ways out
+                See what you can do
               </LinkButton>
             )
           }
@@ -69,27 +49,84 @@ export function DocumentNotices({ artifact }: { artifact: Artifact }) {
           <p>{problem}</p>
         </Notice>
       )}
-      {isStale(artifact) ? (
-        <Notice
-          tone="warning"
-          title={`This rests on ${count(artifact.stale.length, "decision")} no longer in force`}
-          actions={refresh}
-        >
-          <StaleList artifact={artifact} />
-        </Notice>
+      {artifact.stale.length > 0 ? (
+        <StaleNotice artifact={artifact} />
       ) : (
-        newer.length > 0 &&
-        refresh && (
-          <Notice
-            title={
-              <Cited
-                text={`Decided since this was written: ${newer.map((each) => each.ref).join(", ")}.`}
-              />
-            }
-            actions={refresh}
-          />
-        )
+        <Since artifact={artifact} />
       )}
+      <Untied artifact={artifact} />
     </>
+  );
+}
+
+function Rejected({ artifact }: Props) {
+  const reopen = useAction(() => restoreVersion(artifact, artifact.version));
+  const live = artifact.publications.filter((each) => each.external_id);
+  return (
+    <Notice
+      title="This was rejected"
+      actions={
+        artifact.version > 0 && (
+          <Button small icon={RotateCcw} busy={reopen.isPending} onClick={() => reopen.mutate()}>
+            Reopen
+          </Button>
+        )
+      }
+    >
+      <p>Editing it, requesting changes or restoring an earlier version reopens it too.</p>
+      {live.length > 0 && (
+        <p className="row">
+          Still live:
+          {live.map((each) => (
+            <Outside key={each.item_id} href={each.external_url}>
+              {nameOf(each)}
+            </Outside>
+          ))}
+        </p>
+      )}
+    </Notice>
+  );
+}
+
+/** New decisions and new reasons, which never stop a publish. */
+function Since({ artifact }: Props) {
+  const { newer, amended } = artifact;
+  const shown = [...newer, ...amended];
+  if (shown.length === 0) return null;
+  return (
+    <Notice
+      title="Since this was written"
+      actions={<RefreshButtons artifact={artifact} shown={shown} />}
+    >
+      <ul>
+        {shown.map((each) => (
+          <li key={each.ref}>
+            <Cited text={each.ref} /> {newer.includes(each) ? "was decided:" : "has a new reason:"}{" "}
+            {each.summary}
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+function Untied({ artifact: { untied } }: Props) {
+  const refs = [...new Set(untied.map((each) => each.ref))];
+  if (refs.length === 0) return null;
+  return (
+    <Notice icon={Link2Off} title={`Not tied to this project’s decisions: ${refs.join(", ")}`}>
+      <p>
+        The text seems to mean decisions from elsewhere, so no change made here will flag{" "}
+        {untied.length === 1 ? "that passage" : "those passages"}.
+      </p>
+      <details>
+        <summary>Show {count(untied.length, "passage")}</summary>
+        <ul>
+          {untied.map(({ ref, text }) => (
+            <li key={ref + text}>{text}</li>
+          ))}
+        </ul>
+      </details>
+    </Notice>
   );
 }

@@ -15,6 +15,8 @@ import { DocumentNotices } from "./DocumentNotices";
 import { History } from "./History";
 import { DocumentStatus } from "./labels";
 import { Reader } from "./Reader";
+import { useSeenVersion } from "./seen";
+import { WithToDo } from "./todo/WithToDo";
 import { Verdicts } from "./Verdicts";
 
 // The editor is as large as all the rest, which is loaded at once so that it opens in an outage.
@@ -42,6 +44,7 @@ type Props = { artifact: Artifact; project: Project; tab?: string };
 
 export function DocumentScreen({ artifact, project, tab }: Props) {
   const comments = useComments(artifact);
+  const seenVersion = useSeenVersion(artifact);
   return (
     <Screen
       bare
@@ -67,20 +70,24 @@ export function DocumentScreen({ artifact, project, tab }: Props) {
                   </Link>
                 ))}
               </nav>
-              <Verdicts artifact={artifact} comments={comments} publishing={tab === "publish"} />
+              <Verdicts {...{ artifact, comments, seenVersion }} publishing={tab === "publish"} />
             </div>
-            <Column key={tab}>
-              {tab === "history" ? (
-                <History artifact={artifact} />
-              ) : tab === "publish" ? (
-                <PublishPanel artifact={artifact} />
-              ) : (
+            {tab === "history" || tab === "publish" ? (
+              <Column key={tab}>
+                {tab === "history" ? (
+                  <History artifact={artifact} />
+                ) : (
+                  <PublishPanel artifact={artifact} />
+                )}
+              </Column>
+            ) : (
+              <WithToDo artifact={artifact}>
                 <div className="stack">
                   <DocumentNotices artifact={artifact} />
                   <Reader artifact={artifact} comments={comments} />
                 </div>
-              )}
-            </Column>
+              </WithToDo>
+            )}
           </>
         )}
       </Suspense>

@@ -14,6 +14,7 @@ import { Loaded } from "../ui/Loaded";
 import { toast } from "../ui/toasts";
 import { When } from "../ui/words";
 import { VersionDiff } from "./Diff";
+import { restoreVersion } from "./review";
 
 const VERDICTS = {
   approve: "You approved it",
@@ -78,16 +79,9 @@ function Changes({ artifact, version, reviews }: ChangesProps) {
   const { artifact_id } = artifact;
   const [base, setBase] = useState(String(version - 1));
   const earlier = Array.from({ length: version - 1 }, (_, at) => version - 1 - at);
-  const restore = useAction(
-    () =>
-      read(
-        api.POST("/api/artifacts/{artifact_id}/versions/{number}/restore", {
-          params: { path: { artifact_id, number: version } },
-          body: { version: artifact.version },
-        }),
-      ),
-    { done: (now) => toast(`Version ${version} is back, as version ${now.version}.`) },
-  );
+  const restore = useAction(() => restoreVersion(artifact, version), {
+    done: (now) => toast(`Version ${version} is back, as version ${now.version}.`),
+  });
   return (
     <>
       {reviews.map(({ action, created_at, feedback, inline_comments }) => (

@@ -1,12 +1,22 @@
+import { useState } from "react";
 import { useLocation } from "wouter";
-import { type Artifact, type Project, useAbout } from "../api/queries";
+import { refusal, type Schemas } from "../api/client";
+import {
+  type Artifact,
+  type ArtifactSummary,
+  type Project,
+  useAbout,
+  useArtifacts,
+} from "../api/queries";
 import { createDocument } from "../api/work";
 import { to } from "../shell/paths";
 import { Dialog } from "../ui/Dialog";
-import { Segments, Select, TextArea, TextField } from "../ui/fields";
+import { Radios, Segments, Select, TextArea, TextField } from "../ui/fields";
 import { TextOrFile } from "../ui/files";
+import { Notice } from "../ui/Notice";
 import { useSubmit } from "../ui/useSubmit";
-import { type DocumentType, TARGETS, TYPES } from "./labels";
+import { type DocumentType, STATUSES, TARGETS, TYPES } from "./labels";
+import { ownChange } from "./seen";
 
 const WAYS = [
   ["draft", "Draft from decisions"],
@@ -16,44 +26,100 @@ const TYPE_NAMES = Object.entries(TYPES).map(
   ([key, { name }]) => [key as DocumentType, name] as const,
 );
 const TARGET_NAMES = Object.entries(TARGETS) as [Artifact["publish_target"], string][];
+const WRITTEN_FROM_A_PRD: DocumentType[] = ["user_stories", "epic", "technical_spec"];
 const BLANK = {
   way: "draft" as "draft" | "import",
   type: "prd" as DocumentType,
   target: "confluence" as Artifact["publish_target"],
   title: "",
   instructions: "",
+  prd: "",
   content: "",
+  fileName: "",
 };
 
+/** The document that the project has already, and what the PM wants done about it. */
+type Existing = { artifact_title: string; version: number; answer: "next_version" | "separate" };
 type Props = { project: Project; sessionId?: string; onClose: () => void };
+
+const headingOf = (content: string) =>
+  /^\s*(?:---\r?\n.*?\n---\s+)?# +([^\r\n]+)/s.exec(content)?.[1]?.trim();
 
 export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
   const [, navigate] = useLocation();
   const hasModel = !!useAbout().data?.model;
-  const usualTitle = (type: DocumentType) => `${project.name}: ${TYPES[type].name}`;
+  const documents = useArtifacts(project.project_id).data ?? [];
+  const [existing, setExisting] = useState<Existing>();
+  const prdsFor = (type: DocumentType) =>
+    documents.filter(
+      (x) => WRITTEN_FROM_A_PRD.includes(type) && x.artifact_type === "prd" && x.version,
+    );
+  const usualTitle = ({ way, type, content, fileName }: typeof BLANK) =>
+    (way === "import" && (headingOf(content) || fileName.replace(/\.\w+$/, ""))) ||
+    `${project.name}: ${TYPES[type].name}`;
+
+  function bodyOf(typed: typeof BLANK): Schemas["NewArtifact"] {
+    const prd = prdsFor(typed.type).find((each) => each.artifact_id === typed.prd);
+    return {
+      artifact_type: typed.type,
+      publish_target: typed.target,
+      title: typed.title.trim() || usualTitle(typed),
+      if_exists: existing?.answer ?? "ask",
+      ...(typed.way === "import"
+        ? { content: typed.content, file_name: typed.fileName || null }
+        : {
+            instructions: typed.instructions.trim() || null,
+            based_on: prd && [{ artifact_id: prd.artifact_id, version: prd.version }],
+          }),
+    };
+  }
+
   const { values, field, set, dialog } = useSubmit(
     `document.${project.project_id}`,
     BLANK,
-    ({ way, type, target, title, instructions, content }, key) => {
-      const body = {
-        artifact_type: type,
-        publish_target: target,
-        title: title.trim() || usualTitle(type),
-        ...(way === "import" ? { content } : { instructions: instructions.trim() || null }),
-      };
-      return createDocument({ ...project, session_id: sessionId }, body, key);
+    async (typed, key) => {
+      const body = bodyOf(typed);
+      const place = { ...project, session_id: sessionId };
+      try {
+        return ownChange(await createDocument(place, body, `${key}-${body.if_exists}`));
+      } catch (error) {
+        const found = refusal<Existing>(error, "exists");
+        if (found) setExisting({ ...found, answer: "next_version" });
+        throw error;
+      }
     },
     onClose,
     (artifact) => navigate(to.document(artifact)),
   );
+  const { isPending, error } = dialog.action;
+  const action = { isPending, error: refusal(error, "exists") ? null : error };
+  const submit = values.way === "draft" ? "Draft" : "Import";
 
-  function take(content: string, name: string) {
-    const heading = /^\s*# +(.+)/.exec(content)?.[1];
-    set({ ...values, content, title: values.title || heading || name.replace(/\.\w+$/, "") });
+  if (existing) {
+    const { artifact_title: title, version, answer } = existing;
+    const answers = [
+      [
+        "next_version",
+        "Make it the next version",
+        `Version ${version} stays in the history, and publishing updates the same ${values.target === "jira" ? "issues" : "page"}.`,
+      ],
+      ["separate", "Make a separate document", "The two are reviewed and published apart."],
+    ] as const;
+    return (
+      <Dialog key="existing" title="New document" submit={submit} {...dialog} action={action}>
+        <Notice role="status" title={`This project already has “${title}”.`} />
+        <Radios
+          label="What to make"
+          options={answers}
+          value={answer}
+          onChange={(answer) => setExisting({ ...existing, answer })}
+        />
+      </Dialog>
+    );
   }
-
+  const prds = prdsFor(values.type);
   return (
-    <Dialog title="New document" submit={values.way === "draft" ? "Draft" : "Import"} {...dialog}>
+    <Dialog title="New document" submit={submit} {...dialog} action={action}>
       <Segments label="How" options={WAYS} {...field("way")} />
       <div className="pair">
         <Select
@@ -64,14 +130,21 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
         />
         <Select label="Publishes to" options={TARGET_NAMES} {...field("target")} />
       </div>
-      <TextField label="Title" placeholder={usualTitle(values.type)} {...field("title")} />
+      <TextField label="Title" placeholder={usualTitle(values)} {...field("title")} />
+      {values.way === "draft" && prds.length > 0 && (
+        <Select
+          label="Written from"
+          options={[["", "The approved PRD, or else the newest"], ...prds.map(optionOf)]}
+          {...field("prd")}
+        />
+      )}
       {values.way === "import" ? (
         <TextOrFile
           label="Markdown"
           rows={6}
           placeholder="Paste it, or choose a file"
           accept=".md,.markdown,.txt"
-          onFile={take}
+          onFile={(content, fileName) => set({ ...values, content, fileName })}
           {...field("content")}
         />
       ) : hasModel ? (
@@ -85,3 +158,6 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
     </Dialog>
   );
 }
+
+const optionOf = ({ artifact_id, title, version, status }: ArtifactSummary) =>
+  [artifact_id, `${title} · Version ${version} · ${STATUSES[status][0]}`] as const;

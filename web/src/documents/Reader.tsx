@@ -1,7 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { api, read } from "../api/client";
 import type { Artifact } from "../api/queries";
+import { NotCited } from "../text/Cited";
 import { Rich } from "../text/Rich";
 import { fromStorage } from "../text/storage";
 import { type Node, textOf } from "../text/tree";
@@ -27,6 +28,8 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
       ),
     enabled: version > 0,
     staleTime: "static",
+    // So that settling a mark does not lose the PM's place in the text.
+    placeholderData: keepPreviousData,
   });
   const body = rendered.data?.body ?? "";
   const text = useMemo(
@@ -36,6 +39,7 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
       )),
     [body, title],
   );
+  const untied = useMemo(() => new Set(artifact.untied.map((each) => each.ref)), [artifact.untied]);
   if (version === 0) return null;
   return (
     <Loaded query={rendered}>
@@ -58,9 +62,11 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
             </p>
             <Commentable
               comments={comments}
-              enabled={artifact.allowed.includes("request_revision")}
+              enabled={artifact.allowed.includes("request_revision") && !rendered.isPlaceholderData}
             >
-              <div className="document">{text}</div>
+              <NotCited value={untied}>
+                <div className="document">{text}</div>
+              </NotCited>
             </Commentable>
           </article>
         </>

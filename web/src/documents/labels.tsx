@@ -1,5 +1,6 @@
 import { FileCode2, FileSearch, FileText, Layers, SquareKanban } from "lucide-react";
 import type { Artifact, ArtifactSummary } from "../api/queries";
+import { waitingItems } from "../publishing/labels";
 import { Badge, type Tone } from "../ui/Badge";
 
 export type DocumentType = Artifact["artifact_type"];
@@ -15,7 +16,7 @@ export const TYPES = {
 
 export const TARGETS = { confluence: "Confluence", jira: "Jira", none: "Nowhere" };
 
-const STATUSES: Record<Artifact["status"], [string, Tone]> = {
+export const STATUSES: Record<Artifact["status"], [string, Tone]> = {
   draft: ["Drafting", "busy"],
   review: ["In review", "accent"],
   revision_requested: ["Revising", "busy"],
@@ -32,8 +33,13 @@ export function TypeIcon({ type }: { type: DocumentType }) {
   return <Icon />;
 }
 
-export const isStale = (artifact: ArtifactSummary) =>
-  artifact.stale.length > 0 && artifact.status !== "rejected";
+export const isStale = (artifact: ArtifactSummary) => artifact.stale.length > 0;
+
+function statusOf(artifact: ArtifactSummary): [string, Tone] {
+  if (artifact.status === "draft" && artifact.error) return ["Draft failed", "danger"];
+  if (waitingItems(artifact).length > 0) return ["Needs your answer", "warning"];
+  return STATUSES[artifact.status];
+}
 
 /** With `brief`, only the one badge that matters most. */
 export function DocumentStatus({
@@ -43,10 +49,7 @@ export function DocumentStatus({
   artifact: ArtifactSummary;
   brief?: boolean;
 }) {
-  const failedDraft = artifact.status === "draft" && artifact.error;
-  const [name, tone] = failedDraft
-    ? (["Draft failed", "danger"] as const)
-    : STATUSES[artifact.status];
+  const [name, tone] = statusOf(artifact);
   const stale = isStale(artifact) && tone !== "busy";
   return (
     <span className="badges">

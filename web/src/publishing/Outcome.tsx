@@ -8,7 +8,7 @@ import { Button } from "../ui/Button";
 import { Notice, Warnings } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { toast } from "../ui/toasts";
-import { reasonOf } from "./labels";
+import { reasonOf, waitingItems } from "./labels";
 import { WaysOut } from "./WaysOut";
 
 type Props = { artifact: Artifact; state: Schemas["Publishing"] };
@@ -62,7 +62,7 @@ export function Outcome({ artifact, state }: Props) {
         </>
       );
     case "publish_failed": {
-      const waiting = publications.filter((each) => each.problem?.ways_out.length);
+      const waiting = waitingItems(artifact);
       const explained = waiting.some((each) => each.problem?.code === state.problem?.code);
       return (
         <>
@@ -73,12 +73,18 @@ export function Outcome({ artifact, state }: Props) {
               <p>A retry goes on from where it stopped, and creates nothing twice.</p>
             </Notice>
           )}
+          {/* A problem with no ways out of its own sums up those of several items. */}
+          {explained && state.problem?.ways_out.length === 0 && (
+            <Notice role="status" title={state.problem.detail} />
+          )}
           {waiting.length > 0 && <WaysOut artifact={artifact} items={waiting} pull={pull} />}
         </>
       );
     }
     case "rejected":
-      return <Notice title="This document was rejected, so it cannot be published." />;
+      return (
+        <Notice title="This document was rejected. Reopen and approve it before you publish." />
+      );
     default:
       return (
         <Notice title="This is a preview. Nothing is sent until you approve this version and publish it." />

@@ -4,8 +4,12 @@ import { Send } from "lucide-react";
 import { api, read } from "../api/client";
 import { pace } from "../api/pace";
 import { type Artifact, ofArtifact } from "../api/queries";
+import { StaleNotice } from "../documents/StaleNotice";
+import { GapsNotice, MarksNotice } from "../documents/todo/notices";
+import { to } from "../shell/paths";
 import { SiteNotice } from "../shell/Setup";
-import { countOpenMarks } from "../text/marks";
+import { countAssumptions } from "../text/marks";
+import { LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Loaded } from "../ui/Loaded";
 import { Warnings } from "../ui/Notice";
@@ -13,6 +17,22 @@ import { count } from "../ui/words";
 import { Items } from "./Items";
 import { Outcome } from "./Outcome";
 import { TargetForm } from "./TargetForm";
+
+/** In place of the form, for as long as the server would refuse it. */
+function Blockers({ artifact }: { artifact: Artifact }) {
+  const settle = (
+    <LinkButton small href={to.document(artifact)}>
+      Settle them
+    </LinkButton>
+  );
+  return (
+    <>
+      <StaleNotice artifact={artifact} />
+      <MarksNotice artifact={artifact} actions={settle} />
+      <GapsNotice artifact={artifact} />
+    </>
+  );
+}
 
 export function PublishPanel({ artifact }: { artifact: Artifact }) {
   const { artifact_id: id, version, status, updated_at } = artifact;
@@ -24,7 +44,7 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
       (data?.reading_comments || data?.check?.done === false) && 2 * pace(true),
   });
   const preview = useQuery({
-    queryKey: ["preview", id, version, status],
+    queryKey: ["preview", id, version, status, artifact.stale.length],
     queryFn: () => read(api.GET("/api/artifacts/{artifact_id}/preview", ofArtifact(id))),
     placeholderData: keepPreviousData,
     enabled: version > 0 && !artifact.problem,
@@ -37,25 +57,33 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
       </Empty>
     );
   }
-  const marks = countOpenMarks(artifact.content);
-  const unfinished = marks
-    ? [`The text still has ${count(marks, "place")} marked as a gap or an assumption.`]
-    : [];
+  const assumptions = countAssumptions(artifact.content);
+  const toCheck = assumptions ? [`The text has ${count(assumptions, "assumption")} to check.`] : [];
+  const blocked =
+    status !== "publishing" && (artifact.stale.length > 0 || artifact.marks.length > 0);
   const goesOut = artifact.publish_target !== "none";
   return (
     <Loaded query={publishing}>
       {(state) => (
         <div className="sections">
           <div className="stack">
-            <Outcome artifact={artifact} state={state} />
-            {goesOut && status !== "published" && (
-              <Warnings
-                title="Before you publish"
-                lines={[...unfinished, ...(preview.data?.warnings ?? [])]}
-              />
+            {!(blocked && status === "publish_failed") && (
+              <Outcome artifact={artifact} state={state} />
             )}
-            {artifact.allowed.includes("publish") && (
-              <TargetForm artifact={artifact} state={state} preview={preview.data} />
+            {blocked ? (
+              <Blockers artifact={artifact} />
+            ) : (
+              <>
+                {goesOut && status !== "published" && (
+                  <Warnings
+                    title="Before you publish"
+                    lines={[...toCheck, ...(preview.data?.warnings ?? [])]}
+                  />
+                )}
+                {artifact.allowed.includes("publish") && (
+                  <TargetForm artifact={artifact} state={state} preview={preview.data} />
+                )}
+              </>
             )}
           </div>
           {goesOut && (

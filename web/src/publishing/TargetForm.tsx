@@ -2,8 +2,7 @@ import { RotateCw, Send } from "lucide-react";
 import { api, once, read, type Schemas } from "../api/client";
 import type { Artifact } from "../api/queries";
 import { useAction } from "../api/useAction";
-import { StaleList } from "../documents/DocumentNotices";
-import { isStale, TARGETS } from "../documents/labels";
+import { TARGETS } from "../documents/labels";
 import { useSandbox } from "../shell/Setup";
 import { Button } from "../ui/Button";
 import { useDraft } from "../ui/drafts";
@@ -11,7 +10,7 @@ import { Select, TextField } from "../ui/fields";
 import { Failure, Notice, Warnings } from "../ui/Notice";
 import { count } from "../ui/words";
 import { JiraFields } from "./JiraFields";
-import { reasonOf } from "./labels";
+import { reasonOf, waitingItems } from "./labels";
 import { type Config, configOf, fieldsOf, shown } from "./target";
 import { useTargetCheck } from "./useTargetCheck";
 
@@ -44,7 +43,7 @@ export function TargetForm({ artifact, state, preview }: Props) {
   });
   const was = shown(artifact.target_config?.[place]).toUpperCase();
   const moved = !!artifact.external_id && was !== shown(config[place]).trim().toUpperCase();
-  const asksFirst = artifact.publications.some((each) => each.problem?.ways_out.length);
+  const asksFirst = waitingItems(artifact).length > 0;
 
   return (
     <form
@@ -126,11 +125,6 @@ export function TargetForm({ artifact, state, preview }: Props) {
           title={`This was published in ${was}. In another ${place} it is created anew, and the old copy stays.`}
         />
       )}
-      {isStale(artifact) && (
-        <Notice tone="warning" title="This rests on decisions that are no longer in force">
-          <StaleList artifact={artifact} />
-        </Notice>
-      )}
       <Failure error={publish.error} />
       <div className="row">
         <Button
@@ -139,13 +133,7 @@ export function TargetForm({ artifact, state, preview }: Props) {
           icon={retrying ? RotateCw : Send}
           busy={publish.isPending}
         >
-          {retrying
-            ? "Retry"
-            : target === "none"
-              ? "Mark as final"
-              : isStale(artifact)
-                ? "Publish anyway"
-                : "Publish"}
+          {retrying ? "Retry" : target === "none" ? "Mark as final" : "Publish"}
         </Button>
         {asksFirst && <span className="muted">Looks again, without your answer.</span>}
         {preview && !moved && !asksFirst && target !== "none" && (

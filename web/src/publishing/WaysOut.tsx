@@ -18,6 +18,16 @@ const WAYS: Record<Answer["action"], string> = {
   overwrite: "Overwrite it",
 };
 
+/** The answers to some problems in their own words, by the problem's code. */
+const WAYS_BY_PROBLEM: Record<string, Partial<typeof WAYS>> = {
+  page_exists: { overwrite: "Take the page over" },
+  repeats_live_story: { overwrite: "Update the existing issue", create: "Create a second issue" },
+  replaced: { overwrite: "Overwrite the old issue", create: "Create a new issue" },
+};
+
+const wordsFor = ({ code }: Schemas["PublishProblem"], action: Answer["action"]) =>
+  WAYS_BY_PROBLEM[code]?.[action] ?? WAYS[action];
+
 type Props = { artifact: Artifact; items: Item[]; pull: ReactNode };
 
 /** Items that publishing will not touch without the PM's word. */
@@ -37,6 +47,9 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
     const answer = given[item_id];
     return answer && problem?.ways_out.includes(answer.action) ? [answer] : [];
   });
+  const first = items[0]?.problem;
+  const shared =
+    items.length > 1 && items.every((each) => each.problem?.code === first?.code) && first;
   return (
     <form
       className="stack"
@@ -45,6 +58,26 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
         settle.mutate(answers);
       }}
     >
+      {shared && (
+        <div className="row">
+          <span className="muted">For all {items.length}:</span>
+          {shared.ways_out
+            .filter((action) => action !== "link")
+            .map((action) => (
+              <Button
+                key={action}
+                small
+                onClick={() =>
+                  setGiven(
+                    Object.fromEntries(items.map(({ item_id }) => [item_id, { item_id, action }])),
+                  )
+                }
+              >
+                {wordsFor(shared, action)}
+              </Button>
+            ))}
+        </div>
+      )}
       {items.map((item) => (
         <Question
           key={item.item_id}
@@ -104,7 +137,7 @@ function Question({
               checked={answer?.action === action}
               onChange={() => onAnswer({ item_id, action })}
             />
-            {WAYS[action]}
+            {wordsFor(problem, action)}
           </label>
         ))}
       </div>

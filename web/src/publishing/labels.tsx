@@ -13,6 +13,10 @@ export function ItemIcon({ kind }: { kind: Kind }) {
 export const nameOf = (item: { kind: Kind; external_id: string | null }) =>
   item.kind === "page" ? "Confluence page" : item.external_id;
 
+/** The pages and issues at which publishing has stopped to ask. */
+export const waitingItems = ({ status, publications }: Schemas["ArtifactSummary"]) =>
+  status === "publish_failed" ? publications.filter((each) => each.problem?.ways_out.length) : [];
+
 export function reasonOf({ code, detail, required_fields }: Schemas["PublishProblem"]) {
   const names = required_fields.map((each) => each.name).join(", ");
   return code === "required_fields" && names

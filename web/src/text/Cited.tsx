@@ -5,6 +5,9 @@ import { to } from "../shell/paths";
 
 const ByRef = createContext(new Map<string, Decision>());
 
+/** References that a document uses for decisions from elsewhere, and so are no links. */
+export const NotCited = createContext(new Set<string>());
+
 export const useDecisionByRef = (ref: string) => use(ByRef).get(ref);
 
 /** The decision that is in force in the place of a past one, if any is. */
@@ -25,7 +28,7 @@ export function Citations({ project, children }: { project: Project; children: R
 
 function Citation({ text }: { text: string }) {
   const decision = useDecisionByRef(text);
-  if (!decision) return text;
+  if (use(NotCited).has(text) || !decision) return text;
   const past = decision.status !== "active";
   return (
     <Link

@@ -4,6 +4,6 @@ const MARK = /(\[(?:Gap|Assumption|Changed): [^\]\n]{1,2000}\])/;
 /** The text in parts, of which every second one is a mark. */
 export const splitAtMarks = (text: string) => text.split(MARK);
 
-/** Gaps and assumptions. The server's own warnings name the lines that are marked as changed. */
-export const countOpenMarks = (text: string) =>
-  splitAtMarks(text).filter((part, at) => at % 2 && !part.startsWith("[Changed")).length;
+/** The server lists gaps and changed lines itself. */
+export const countAssumptions = (text: string) =>
+  splitAtMarks(text).filter((part, at) => at % 2 && part.startsWith("[Assumption")).length;

@@ -1,5 +1,5 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, MouseEvent, ReactNode } from "react";
 import { Link } from "wouter";
 
 type Look = { kind?: "primary" | "plain" | "quiet" | "danger"; small?: boolean; icon?: LucideIcon };
@@ -7,6 +7,9 @@ type Look = { kind?: "primary" | "plain" | "quiet" | "danger"; small?: boolean; 
 const classOf = ({ kind = "plain", small }: Look) => `button ${kind}${small ? " small" : ""}`;
 
 export const Spinner = () => <LoaderCircle className="spin" />;
+
+/** For a button whose place another one takes, so that a double click does not press both. */
+export const firstClick = (run: () => void) => (event: MouseEvent) => event.detail < 2 && run();
 
 type ButtonProps = ComponentProps<"button"> & Look & { busy?: boolean };
 

@@ -5,7 +5,6 @@ import { api, read } from "../../api/client";
 import { type Artifact, ofArtifact, useVersion } from "../../api/queries";
 import { useAction } from "../../api/useAction";
 import { to } from "../../shell/paths";
-import { Column } from "../../shell/Screen";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Confirm";
 import { useForm } from "../../ui/drafts";
@@ -13,6 +12,8 @@ import { TextField } from "../../ui/fields";
 import { Failure, Notice } from "../../ui/Notice";
 import { useDialog } from "../../ui/useDialog";
 import { VersionDiff } from "../Diff";
+import { ownChange } from "../seen";
+import { WithToDo } from "../todo/WithToDo";
 import { MarkdownInput } from "./MarkdownInput";
 import { differs, draftName, type Text, unixLines } from "./unsaved";
 
@@ -30,7 +31,9 @@ export default function Editor({ artifact }: { artifact: Artifact }) {
   }
   const save = useAction(
     (body: Text) =>
-      read(api.PUT("/api/artifacts/{artifact_id}", { ...ofArtifact(artifact_id), body })),
+      read(api.PUT("/api/artifacts/{artifact_id}", { ...ofArtifact(artifact_id), body })).then(
+        ownChange,
+      ),
     { showsError: true, done: leave },
   );
   const touched = differs(mine, artifact);
@@ -54,7 +57,7 @@ export default function Editor({ artifact }: { artifact: Artifact }) {
           </Button>
         </div>
       </div>
-      <Column>
+      <WithToDo artifact={artifact} editing>
         <div className="stack">
           {overtaken ? (
             <Overtaken
@@ -75,7 +78,7 @@ export default function Editor({ artifact }: { artifact: Artifact }) {
             onChange={field("content").onChange}
           />
         </div>
-      </Column>
+      </WithToDo>
       {dialog.open && (
         <Confirm
           title="Discard your changes?"

@@ -1,0 +1,51 @@
+import type { Artifact } from "../api/queries";
+import { summaryOf } from "../decisions/labels";
+import { Cited, useSuccessor } from "../text/Cited";
+import { Notice } from "../ui/Notice";
+import { count } from "../ui/words";
+import { RefreshButtons } from "./RefreshButtons";
+
+type Stale = Artifact["stale"][number];
+
+const FATES: Record<Stale["status"], string> = {
+  active: "was reworded, and now says:",
+  superseded: "was replaced:",
+  retracted: "was retracted:",
+  undone: "was undone:",
+  erased: "is gone:",
+};
+
+export function StaleNotice({ artifact, readOnly }: { artifact: Artifact; readOnly?: boolean }) {
+  const { stale } = artifact;
+  return (
+    stale.length > 0 && (
+      <Notice
+        tone="warning"
+        title={`This rests on ${count(stale.length, "changed decision")}`}
+        actions={!readOnly && <RefreshButtons artifact={artifact} shown={stale} />}
+      >
+        <ul>
+          {stale.map((each) => (
+            <Changed key={each.ref} was={each} />
+          ))}
+        </ul>
+        <p>It cannot be published until you refresh it, or say that it still holds.</p>
+      </Notice>
+    )
+  );
+}
+
+function Changed({ was }: { was: Stale }) {
+  const now = useSuccessor(was.ref);
+  return (
+    <li>
+      <Cited text={was.ref} /> {FATES[was.status]} {summaryOf(was)}
+      {now && (
+        <p>
+          Now: <Cited text={now.ref} /> {now.summary}
+        </p>
+      )}
+      {was.sections.length > 0 && <small>In: {was.sections.join(" · ")}</small>}
+    </li>
+  );
+}

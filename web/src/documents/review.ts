@@ -1,0 +1,14 @@
+import { api, read, type Schemas } from "../api/client";
+import { type Artifact, ofArtifact } from "../api/queries";
+import { ownChange } from "./seen";
+
+export function review({ artifact_id, version }: Artifact, verdict: Schemas["Verdict"]) {
+  const request = { ...ofArtifact(artifact_id), body: { ...verdict, version } };
+  return read(api.POST("/api/artifacts/{artifact_id}/review", request)).then(ownChange);
+}
+
+export function restoreVersion({ artifact_id, version }: Artifact, number: number) {
+  const request = { params: { path: { artifact_id, number } }, body: { version } };
+  const path = "/api/artifacts/{artifact_id}/versions/{number}/restore";
+  return read(api.POST(path, request)).then(ownChange);
+}
