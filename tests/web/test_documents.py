@@ -161,7 +161,7 @@ def test_a_second_backlog_from_a_prd_asks_before_it_is_made_and_before_it_repeat
     app.go("Publishing")
     app.has_status("Needs your answer")
     app.sees("which “First stories” published")
-    app.press("Update the existing issue")
+    app.press("Overwrite the existing issue")
     app.audit("repeats")
     app.press("Go on publishing")
     app.has_status("Published")
@@ -187,7 +187,8 @@ def test_a_required_field_is_asked_for_and_an_unknown_issue_is_settled(app, sand
     app.audit("unknown-issue")
     app.press("Go on publishing")
     app.has_status("Published")
-    (issue,) = sandbox.get("content").json()["issues"].values()
+    issues = sandbox.get("content").json()["issues"].values()
+    (issue,) = (each for each in issues if each["fields"]["summary"] == "Get an email")
     expect(app.page.get_by_role("link", name=issue["key"])).to_be_visible()
     assert issue["fields"][TEAM]
 

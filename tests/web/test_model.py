@@ -3,6 +3,8 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.memory import Engines
+from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, call, calls, http_error
 
 
@@ -84,3 +86,19 @@ def test_a_failed_turn_says_why_and_can_be_sent_again(app, model):
     model.script = "Only the price."
     app.press("Send again")
     app.sees("Only the price.")
+
+
+def test_forgetting_a_fact_offers_to_forget_what_it_was_learned_from(app, model):
+    model.script = Engines(facts={"Quokka": {"text": "Quokka signs in May"}})
+    notes = "Sales: Quokka will sign\nLegal: Yes, Quokka has the papers"
+    app.pm.post("/api/memory/files", project="Alerts", name="Pipeline", text=notes)
+    (fact,) = eventually(lambda: app.pm.items("/api/memory", tier="L2"))
+    app.open(f"/projects/{fact['project_id']}/memory")
+    app.choose("Facts")
+    app.page.locator("summary", has_text="Quokka signs in May").click()
+    app.press("Forget")
+    app.page.get_by_role("checkbox", name="Quokka will sign").check()
+    app.audit("forget")
+    app.submit("Forget for good")
+    found = app.pm.post("/api/memory/search", query="Quokka", tiers=["L1"])["items"]
+    assert [each["text"] for each in found] == ["Yes, Quokka has the papers"]

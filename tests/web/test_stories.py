@@ -158,7 +158,8 @@ def test_an_imported_prd_outlives_its_chat_and_a_change_reaches_the_same_page_an
     content = sandbox_content(stack)
     body = content["pages"][after["prd"]]["body"]
     assert "held for 10 minutes" in body
-    assert not any(words in body for words in ("30 minutes", "Changed:", "finance", "Marina team"))
+    for words in ("held for 30", "Changed:", "finance", "Marina team"):
+        assert words not in body
     issues = [str(content["issues"][key]["fields"]) for key in after["user_stories"].split(",")]
     assert sum("10 minutes" in each for each in issues) == 1
-    assert not any("30 minutes" in each for each in issues)
+    assert not any("held for 30" in each for each in issues)

@@ -40,11 +40,17 @@ def test_notes_are_imported_found_and_forgotten(app):
 
 def test_settings_preferences_and_templates_are_saved(app):
     page = app.page
-    app.expect_errors("422")
+    app.expect_errors("422", "409")
     app.open("/settings")
     app.field("A new preference").fill("Keep stories under five points")
     app.press("Add")
     app.sees("You said so")
+    app.field("A new preference").fill("Keep stories under eight points")
+    app.press("Add")
+    app.sees("It replaced “Keep stories under five points”")
+    app.audit("replaced-preference")
+    app.press("Undo")
+    expect(page.get_by_text("eight points")).to_have_count(0)
     app.field("Keep unused").select_option("90")
     page.get_by_role("group", name="Story writer").get_by_label("Short-term").uncheck()
     expect(app.button("Use the suggestion")).to_have_count(1)
@@ -56,13 +62,20 @@ def test_settings_preferences_and_templates_are_saved(app):
     app.sees("Line 3 has the unknown slot")
     app.audit("templates")
     app.field("PRD template").fill("# {{title}}\n\n{{requirements}}")
+    theirs = "# {{title}}\n\nTheir heading"
+    app.pm.put("/api/templates/prd", content=theirs)
+    app.press("Save template")
+    app.sees("saved elsewhere while you were editing")
+    assert app.pm.get("/api/templates/prd")["content"] == theirs
+    app.audit("template-conflict")
+    app.press("Go on with mine")
     app.press("Save template")
     app.sees("The template is saved.")
 
     settings = app.pm.get("/api/settings")
     assert settings["retention_days"] == 90
     assert not settings["agents"]["jira"]["long_term"]
-    assert app.pm.get("/api/templates/prd")["custom"]
+    assert "{{requirements}}" in app.pm.get("/api/templates/prd")["content"]
     app.press("Forget: Keep stories under five points")
     expect(page.get_by_text("You said so")).to_have_count(0)
 

@@ -86,7 +86,11 @@ export function ImpactMap({ decision, project }: { decision: Decision; project: 
   );
 }
 
-type BranchProps = { impact: Impact; root: Schemas["DecisionRef"] | Decision; artifact?: ArtifactSummary };
+type BranchProps = {
+  impact: Impact;
+  root: Schemas["DecisionRef"] | Decision;
+  artifact?: ArtifactSummary;
+};
 
 function Branch({ impact, root, artifact }: BranchProps) {
   const isUnanswered = artifact?.stale.some((each) => each.decision_id === root.decision_id);

@@ -70,7 +70,7 @@ export function VersionDiff({
   );
 }
 
-function Diff({ before, after }: { before: string; after: string }) {
+export function Diff({ before, after }: { before: string; after: string }) {
   const stretches = useMemo(() => compare(lined(before), lined(after)), [before, after]);
   if (!stretches.some((each) => each.changed))
     return <p className="muted">The text is the same.</p>;

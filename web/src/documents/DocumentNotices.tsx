@@ -52,7 +52,7 @@ export function DocumentNotices({ artifact }: Props) {
       {artifact.stale.length > 0 ? (
         <StaleNotice artifact={artifact} />
       ) : (
-        <Since artifact={artifact} />
+        <NewerNotice artifact={artifact} />
       )}
       <Untied artifact={artifact} />
     </>
@@ -89,7 +89,7 @@ function Rejected({ artifact }: Props) {
 }
 
 /** New decisions and new reasons, which never stop a publish. */
-function Since({ artifact }: Props) {
+function NewerNotice({ artifact }: Props) {
   const { newer, amended } = artifact;
   const shown = [...newer, ...amended];
   if (shown.length === 0) return null;

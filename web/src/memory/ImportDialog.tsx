@@ -12,7 +12,12 @@ export function ImportDialog({ project, onClose }: { project: Project; onClose: 
     `notes.${project.project_id}`,
     { name: "", text: "", day: "" },
     ({ name, text, day }, key) => {
-      const body = { project: project.name, name, text, held_at: day ? `${day}T12:00:00Z` : null };
+      const body = {
+        project: project.project_id,
+        name,
+        text,
+        held_at: day ? `${day}T12:00:00Z` : null,
+      };
       return read(api.POST("/api/memory/files", { body, params: { header: once(key) } }));
     },
     onClose,

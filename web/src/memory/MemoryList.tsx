@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Eraser } from "lucide-react";
+import { useState } from "react";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import { forgetChats } from "../chat/useEvents";
@@ -9,6 +10,8 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
 import { Disclosure } from "../ui/Disclosure";
+import { Check } from "../ui/fields";
+import { Loaded } from "../ui/Loaded";
 import { useDialog } from "../ui/useDialog";
 import { count, dayOf, humanised } from "../ui/words";
 
@@ -48,7 +51,7 @@ export function MemoryList({ items }: { items: Item[] }) {
             </>
           }
         >
-          <Grounds item={item} />
+          <ItemDetail item={item} />
         </Disclosure>
       ))}
     </div>
@@ -56,13 +59,9 @@ export function MemoryList({ items }: { items: Item[] }) {
 }
 
 /** Why it is remembered, and the way to forget it. */
-function Grounds({ item }: { item: Item }) {
+function ItemDetail({ item }: { item: Item }) {
   const dialog = useDialog<"forget">();
   const { ciar, sources } = item;
-  async function forget() {
-    await read(api.DELETE("/api/memory/{item_id}", ofItem(item.id)));
-    forgetChats();
-  }
   return (
     <>
       {sources.slice(0, SOURCES_SHOWN).map((source) => (
@@ -91,21 +90,51 @@ function Grounds({ item }: { item: Item }) {
           </div>
         )
       )}
-      {dialog.open && (
-        <Confirm
-          title="Forget this?"
-          submit="Forget for good"
-          danger
-          perform={forget}
-          onClose={dialog.close}
-        >
-          <p className="quoted clamp">{item.text}</p>
-          <p>
-            All that was learned from it goes too, and importing it again will not bring it back.
-          </p>
-        </Confirm>
-      )}
+      {dialog.open && <ForgetDialog item={item} onClose={dialog.close} />}
     </>
+  );
+}
+
+function ForgetDialog({ item, onClose }: { item: Item; onClose: () => void }) {
+  const [chosen, setChosen] = useState<string[]>([]);
+  const sources = useQuery({
+    queryKey: ["memory sources", item.id],
+    queryFn: () => read(api.GET("/api/memory/{item_id}/sources", ofItem(item.id))),
+    staleTime: "static",
+    gcTime: 0,
+  });
+  async function perform() {
+    const params = { ...ofItem(item.id).params, query: { sources: chosen.join() } };
+    await read(api.DELETE("/api/memory/{item_id}", { params }));
+    forgetChats();
+  }
+  return (
+    <Confirm title="Forget this?" submit="Forget for good" danger {...{ perform, onClose }}>
+      <p className="quoted clamp">{item.text}</p>
+      <p>All that was learned from it goes too, and importing it again will not bring it back.</p>
+      <Loaded query={sources}>
+        {({ items }) =>
+          items.length > 0 && (
+            <fieldset className="stack">
+              <legend>
+                Forget what it was learned from too? Otherwise search still finds that.
+              </legend>
+              {items.map((each) => (
+                <Check
+                  key={each.id}
+                  label={<span className="clamp">{each.text}</span>}
+                  hint={captionOf(each)}
+                  value={chosen.includes(each.id)}
+                  onChange={(on) =>
+                    setChosen(on ? [...chosen, each.id] : chosen.filter((id) => id !== each.id))
+                  }
+                />
+              ))}
+            </fieldset>
+          )
+        }
+      </Loaded>
+    </Confirm>
   );
 }
 

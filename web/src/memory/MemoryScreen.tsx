@@ -34,7 +34,7 @@ export function MemoryScreen({ project }: { project: Project }) {
   const [tier, setTier] = useState<Tier>("all");
   const query = useSettled(typed.trim());
   const dialog = useDialog<"import">();
-  const within = { project: project.name, tier: tier === "all" ? undefined : tier };
+  const within = { project: project.project_id, tier: tier === "all" ? undefined : tier };
   return (
     <Screen
       title="Memory"

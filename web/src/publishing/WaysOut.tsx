@@ -21,7 +21,10 @@ const WAYS: Record<Answer["action"], string> = {
 /** The answers to some problems in their own words, by the problem's code. */
 const WAYS_BY_PROBLEM: Record<string, Partial<typeof WAYS>> = {
   page_exists: { overwrite: "Take the page over" },
-  repeats_live_story: { overwrite: "Update the existing issue", create: "Create a second issue" },
+  repeats_live_story: {
+    overwrite: "Overwrite the existing issue",
+    create: "Create a second issue",
+  },
   replaced: { overwrite: "Overwrite the old issue", create: "Create a new issue" },
 };
 

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
 import { api, once, read, readAll, type Schemas } from "../api/client";
 import { useAction } from "../api/useAction";
 import { type DocumentType, TYPES } from "../documents/labels";
@@ -72,20 +73,39 @@ export function Preferences() {
   );
 }
 
-function Preference({
-  preference_id,
-  preference,
-  value,
-  source,
-  created_at,
-}: Schemas["Preference"]) {
+const wordingOf = ({ preference, value }: Schemas["Preference"]) =>
+  preference ? `${humanised(preference)}: ${value}` : value;
+
+function Preference(held: Schemas["HeldPreference"]) {
+  const { preference_id, source, created_at, replaced } = held;
   const params = { path: { preference_id } };
+  const putBack = useAction((way: "undo" | "keep-both") =>
+    read(api.POST(`/api/preferences/{preference_id}/${way}`, { params })),
+  );
+  const doing = putBack.isPending && putBack.variables;
   return (
     <Remembered
-      text={preference ? `${humanised(preference)}: ${value}` : value}
+      text={wordingOf(held)}
       caption={`${source === "stated" ? "You said so" : "Learned from your work"} · ${dayOf(created_at)}`}
       forget={() => read(api.DELETE("/api/preferences/{preference_id}", { params }))}
-    />
+    >
+      {replaced.length > 0 && (
+        <span className="row" role="status">
+          <small>It replaced {replaced.map((each) => `“${wordingOf(each)}”`).join(" and ")}.</small>
+          <Button small busy={doing === "undo"} onClick={() => putBack.mutate("undo")}>
+            Undo
+          </Button>
+          <Button
+            small
+            kind="quiet"
+            busy={doing === "keep-both"}
+            onClick={() => putBack.mutate("keep-both")}
+          >
+            Keep both
+          </Button>
+        </span>
+      )}
+    </Remembered>
   );
 }
 
@@ -101,15 +121,21 @@ function Feedback({ feedback_id, entity_type, rating, notes, created_at }: Schem
   );
 }
 
-type Props = { text: string; caption: string; forget: () => Promise<unknown> };
+type Props = {
+  text: string;
+  caption: string;
+  forget: () => Promise<unknown>;
+  children?: ReactNode;
+};
 
-function Remembered({ text, caption, forget }: Props) {
+function Remembered({ text, caption, forget, children }: Props) {
   const action = useAction(forget);
   return (
     <div className="list-row">
       <span className="grow typed">
         {text}
         <small>{caption}</small>
+        {children}
       </span>
       <IconButton icon={Trash2} label={`Forget: ${text}`} onClick={() => action.mutate()} />
     </div>

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, read, type Schemas } from "../api/client";
 import { useAction } from "../api/useAction";
+import { Diff } from "../documents/Diff";
 import { TYPES } from "../documents/labels";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -9,7 +10,7 @@ import { Disclosure } from "../ui/Disclosure";
 import { useDraft } from "../ui/drafts";
 import { TextArea } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
-import { Failure } from "../ui/Notice";
+import { Failure, Notice } from "../ui/Notice";
 import { toast } from "../ui/toasts";
 import { useDialog } from "../ui/useDialog";
 
@@ -49,11 +50,19 @@ export function Templates() {
 
 function TemplateForm({ template }: { template: Schemas["Template"] }) {
   const { artifact_type, custom, builtin, version } = template;
-  const [content, setContent] = useDraft(`template.${artifact_type}`, template.content);
+  const [content, keepContent] = useDraft(`template.${artifact_type}`, template.content);
+  const [begunOn, setBegunOn] = useDraft(`template.${artifact_type}.version`, version);
+  function setContent(text: string | null) {
+    keepContent(text);
+    setBegunOn(text === null ? null : begunOn);
+  }
   const dialog = useDialog<"reset">();
   const params = { path: { artifact_type } };
   const save = useAction(
-    () => read(api.PUT("/api/templates/{artifact_type}", { params, body: { content, version } })),
+    () =>
+      read(
+        api.PUT("/api/templates/{artifact_type}", { params, body: { content, version: begunOn } }),
+      ),
     {
       showsError: true,
       done() {
@@ -69,6 +78,7 @@ function TemplateForm({ template }: { template: Schemas["Template"] }) {
     setContent(null);
     save.reset();
   }
+  const overtaken = begunOn !== version && content !== template.content && !save.isPending;
   const slots = [...new Set(builtin.match(/\{\{.+?\}\}/g))].join(", ");
   return (
     <>
@@ -79,11 +89,45 @@ function TemplateForm({ template }: { template: Schemas["Template"] }) {
         value={content}
         onChange={setContent}
       />
-      <Failure error={save.error} />
+      {overtaken ? (
+        <Notice
+          tone="warning"
+          role="alert"
+          title="This template was saved elsewhere while you were editing"
+          actions={
+            <>
+              <Button
+                small
+                onClick={() => {
+                  save.reset();
+                  setBegunOn(version);
+                }}
+              >
+                Go on with mine
+              </Button>
+              <Button
+                small
+                kind="quiet"
+                onClick={() => {
+                  save.reset();
+                  setContent(null);
+                }}
+              >
+                Discard mine
+              </Button>
+            </>
+          }
+        >
+          <p>Your text is safe above. Saving it would change theirs like this:</p>
+          <Diff before={template.content} after={content} />
+        </Notice>
+      ) : (
+        <Failure error={save.error} />
+      )}
       <div className="row">
         <Button
           kind="primary"
-          disabled={content === template.content}
+          disabled={content === template.content || overtaken}
           busy={save.isPending}
           onClick={() => save.mutate()}
         >
