@@ -3,6 +3,7 @@ import pytest
 from tests.support.memory import Engines, tables_holding
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel
+from whyledger.workflows import maintenance
 
 
 def turn(number, text, **fields):
@@ -69,6 +70,25 @@ def test_a_fact_shows_its_sources_and_one_call_forgets_those_that_are_named(new_
         assert tables_holding(stack.services.db, "quokka") == []
         assert pm.post("/api/memory/turns", 202, project="Alerts", turns=said)["imported"] == 0
         assert pm.get(f"/api/memory/{lunch}")
+
+
+def test_a_kept_finding_names_the_turn_that_it_quotes_and_goes_with_it(stack, pm):
+    said = [turn(1, "Wombat charges two percent per refund"), turn(2, "A refund takes three days")]
+    pm.post("/api/memory/turns", 202, project="Alerts", turns=said)
+    session = pm.session()
+    path = f"/api/sessions/{session}/findings"
+    pm.say(session, "/research refund")
+    findings = {"Wombat" in each["summary"]: each["id"] for each in pm.items(path)}
+    pm.post(path, keep=list(findings.values()))
+    (source,) = pm.items(f"/api/memory/{findings[True]}/sources")
+    assert source["external_id"] == "t1"
+    maintenance.everything(stack.services.memory)
+
+    pm.delete(f"/api/memory/{source['id']}", 204)
+    assert tables_holding(stack.services.db, "wombat") == []
+    assert [(each["id"], each["kept"]) for each in pm.items(path)] == [(findings[False], True)]
+    later = pm.say(session, "/research refund")["reply"], pm.artifact(session)["content"]
+    assert [("three days" in text, "Wombat" in text) for text in later] == [(True, False)] * 2
 
 
 def test_a_repeated_idempotency_key_gives_the_first_answer(pm):

@@ -6,9 +6,11 @@ from unittest.mock import patch
 import psycopg
 import pytest
 
+from tests.support.actors import in_session
 from tests.support.memory import Project
 from tests.support.pm import eventually
 from whyledger.actions import artifacts, decisions, reviews
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.db import outbox
 from whyledger.errors import Conflict
 from whyledger.memory import promotion
@@ -122,6 +124,15 @@ def test_the_pms_words_are_turns_and_lookups_and_replies_are_not(project):
     project.say("Buyers abandon the basket", reply="A reply about baskets")
     project.say("/why basket")
     assert project.find("basket") == ["Buyers abandon the basket"]
+
+
+def test_a_rejected_artifact_is_not_quoted_until_it_is_taken_up_again(project):
+    artifact = project.document("Refunds take three days.")
+    for move, found in (("reject", []), ("request_revision", ["Refunds take three days."])):
+        with project.db.transaction() as tx:
+            actor = in_session(tx, project.user_id, project.session.session_id)
+            LockedArtifact.by_pm(tx, actor, artifact.artifact_id, 1).move(move, move)
+        assert project.find("refunds", "document") == found
 
 
 def test_research_gets_the_current_text_of_artifacts(project, embedder):

@@ -8,6 +8,7 @@ from tests.support.memory import Project, on
 from whyledger.actions.proposals import dismiss
 from whyledger.answers.export import files_of
 from whyledger.errors import Forbidden, NotFound
+from whyledger.memory import store
 from whyledger.memory.items import TIERS, NewFact
 from whyledger.memory.system import MemorySystem
 from whyledger.workflows import maintenance
@@ -142,6 +143,18 @@ def test_a_chat_neither_corrects_nor_joins_a_meetings_fact_nor_the_reverse(smart
         ("May", True),
         ("July", True),
     }
+
+
+def test_correcting_a_private_fact_leaves_the_shared_turn_behind_it_as_it_was(project):
+    project.hear("The launch is in May")
+    (turn,) = project.all("L1")
+    old = project.memory.store_fact(NewFact(text="The launch is in May")).item_id
+    with project.db.autocommit() as tx:
+        store.link(tx, old, [turn.id], derived=False)  # as a kept finding does
+    project.memory.store_fact(NewFact(text="The launch is in June"), corrects=old)
+    assert project.texts("L2") == ["The launch is in June"]
+    with project.db.autocommit() as tx:
+        assert tx.values("SELECT replaced_by FROM search_items WHERE private_to IS NULL") == [None]
 
 
 def test_the_model_reads_a_meeting_without_anyones_private_facts(first, model):

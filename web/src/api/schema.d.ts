@@ -5168,7 +5168,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "turn" | "fact" | "episode" | "entry" | "session" | "import" | "artifact" | "agent" | "file";
+            kind: "turn" | "fact" | "episode" | "knowledge" | "passage" | "entry" | "session" | "import" | "artifact" | "agent" | "file";
             /** Id */
             id: string;
             /** External Id */

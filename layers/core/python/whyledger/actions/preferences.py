@@ -125,7 +125,8 @@ def _told(allowed: Allowance) -> dict[str, object]:
 
 
 def _source(item: MemoryItem) -> Source:
-    return Source(title=f"{item.title}, {item.timestamp.date()}", text=item.text, kind="memory")
+    title = f"{item.title}, {item.timestamp.date()}"
+    return Source(title=title, text=item.text, kind="memory", passage_id=item.id)
 
 
 def _feedback(allowed: Allowance) -> list[Source]:

@@ -15,9 +15,7 @@ Tier = Literal["L1", "L2", "L3", "L4"]
 ItemTier = Literal["L1", "L2", "L3", "L4", "document"]
 FactType = Literal["fact", "requirement", "preference", "event", "risk", "metric"]
 KnowledgeType = Literal["summary", "insight", "pattern", "recommendation", "rule"]
-SourceKind = Literal[
-    "turn", "fact", "episode", "entry", "session", "import", "artifact", "agent", "file"
-]
+SourceKind = Literal[Kind, "entry", "session", "import", "artifact", "agent", "file"]
 
 TIERS: tuple[Tier, ...] = ("L1", "L2", "L3", "L4")
 KIND_OF: dict[ItemTier, Kind] = {

@@ -62,7 +62,20 @@ def keep_findings(tx: Tx, session: InSession, ids: Collection[UUID]) -> None:
     items = [_fact(session, each) for each in found.values() if each.id in ids and not each.kept]
     store.add(tx, "memory", Place(session.project_id, session.user_id, session.session_id), items)
     kept = [item.item_id for item in items]
+    _name_sources(tx, kept)
     _mark(tx, session, kept, "Findings kept in long-term memory")
+
+
+def _name_sources(tx: Tx, finding_ids: list[UUID]) -> None:
+    """A finding goes when a passage is forgotten, by its excerpt. It is not `derived`, since it
+    must stay when an engine or an edit only makes that passage anew."""
+    tx.run(
+        f"""INSERT INTO memory_sources SELECT DISTINCT entry_id, item_id, false
+            FROM {long_term.FINDINGS} f, jsonb_array_elements(payload -> 'sources') cited
+                JOIN memory_items ON item_id = (cited ->> 'passage_id')::uuid
+            WHERE entry_id = ANY(%s)""",
+        (finding_ids,),
+    )
 
 
 def _fact(session: InSession, finding: Finding) -> NewItem:

@@ -24,7 +24,7 @@ def remove(tx: Tx, project_id: UUID, ids: Collection[UUID]) -> None:
 
 def reworded(tx: Tx, fact_id: UUID) -> None:
     """Drop whatever quotes the fact's earlier wording."""
-    derived = derived_from(tx, [fact_id], with_findings=False)
+    derived = derived_from(tx, [fact_id])
     _rebuild(tx, derived, without=derived)
     index.remove(tx, derived)
     tx.run("DELETE FROM memory_relations WHERE fact_id = %s", (fact_id,))
@@ -32,16 +32,16 @@ def reworded(tx: Tx, fact_id: UUID) -> None:
 
 def close(tx: Tx, fact_id: UUID, at: datetime, successor: UUID | None) -> None:
     """End a fact and what rests on it. They are kept for questions about an earlier time."""
-    derived = derived_from(tx, [fact_id], with_findings=False)
+    derived = derived_from(tx, [fact_id])
     _rebuild(tx, derived, without=[fact_id, *derived])
     index.close(tx, [fact_id], at, successor)
     index.close(tx, derived, at)
-    index.outdate(tx, sources_of(tx, fact_id), successor)
+    index.outdate(tx, _turns_stating(tx, fact_id), successor)
 
 
 def reopen(tx: Tx, fact_id: UUID, at: datetime) -> None:
     index.reopen(tx, [fact_id], at)
-    index.outdate(tx, sources_of(tx, fact_id), None)
+    index.outdate(tx, _turns_stating(tx, fact_id), None)
     tx.run("UPDATE memory_items SET digested = false WHERE item_id = %s", (fact_id,))
 
 
@@ -49,17 +49,25 @@ def sources_of(tx: Tx, item_id: UUID) -> list[UUID]:
     return tx.values("SELECT source_id FROM memory_sources WHERE item_id = %s", (item_id,))
 
 
-def derived_from(tx: Tx, ids: Collection[UUID], *, with_findings: bool = True) -> list[UUID]:
-    """No engine can make a kept finding again, so only forgetting or erasing may take one."""
-    follows = """l.derived AND (%(findings)s
-        OR (SELECT type FROM memory_items m WHERE m.item_id = l.item_id) <> 'finding')"""
+def _turns_stating(tx: Tx, fact_id: UUID) -> list[UUID]:
+    """What happens to a private fact leaves the project's turns as they are."""
     return tx.values(
-        f"""WITH RECURSIVE below AS (
-                SELECT item_id FROM memory_sources l WHERE source_id = ANY(%(ids)s) AND {follows}
-                UNION SELECT l.item_id
-                FROM memory_sources l JOIN below ON l.source_id = below.item_id AND {follows})
-            SELECT item_id FROM below WHERE item_id <> ALL(%(ids)s)""",
-        {"ids": list(ids), "findings": with_findings},
+        f"""SELECT source_id FROM memory_sources JOIN {index.ITEMS} fact USING (item_id)
+                JOIN {index.ITEMS} turn ON turn.item_id = source_id
+            WHERE fact.item_id = %s AND turn.kind = 'turn'
+              AND (fact.private_to IS NULL OR turn.private_to IS NOT NULL)""",
+        (fact_id,),
+    )
+
+
+def derived_from(tx: Tx, ids: Collection[UUID]) -> list[UUID]:
+    return tx.values(
+        """WITH RECURSIVE below AS (
+               SELECT item_id FROM memory_sources WHERE source_id = ANY(%(ids)s) AND derived
+               UNION SELECT l.item_id
+               FROM memory_sources l JOIN below ON l.source_id = below.item_id AND l.derived)
+           SELECT item_id FROM below WHERE item_id <> ALL(%(ids)s)""",
+        {"ids": list(ids)},
     )
 
 
@@ -71,8 +79,7 @@ def _rebuild(tx: Tx, lost: list[UUID], *, without: list[UUID]) -> None:
         f"""SELECT DISTINCT m.tier, l.source_id, o.project_id, o.private_to
             FROM {store.JOINED} JOIN memory_sources l USING (item_id)
                 JOIN {index.ITEMS} o ON o.item_id = l.source_id
-            WHERE l.item_id = ANY(%s) AND l.source_id <> ALL(%s) AND {store.HOLDS}
-              AND m.type <> 'finding'""",
+            WHERE l.item_id = ANY(%s) AND l.source_id <> ALL(%s) AND {store.HOLDS}""",
         (lost, without),
     )
     left: dict[str, dict[UUID, Place]] = {"L2": {}, "L3": {}, "L4": {}}
