@@ -87,6 +87,7 @@ def test_a_kept_finding_names_the_turn_that_it_quotes_and_goes_with_it(stack, pm
     pm.delete(f"/api/memory/{source['id']}", 204)
     assert tables_holding(stack.services.db, "wombat") == []
     assert [(each["id"], each["kept"]) for each in pm.items(path)] == [(findings[False], True)]
+    pm.put("/api/templates/prd", content="## Research\n\n{{findings}}")
     later = pm.say(session, "/research refund")["reply"], pm.artifact(session)["content"]
     assert [("three days" in text, "Wombat" in text) for text in later] == [(True, False)] * 2
 

@@ -9,6 +9,7 @@ from whyledger.db.database import Database, Tx
 from whyledger.errors import Misconfigured
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+LAST_APPLIED = "SELECT name FROM schema_migrations ORDER BY name DESC LIMIT 1"
 
 # Held by the transaction, so it cannot outlive a killed process.
 _LOCK = "SELECT pg_advisory_xact_lock(hashtext('whyledger migrations'))"

@@ -15,7 +15,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from pydantic import BaseModel, ValidationError
 
-from whyledger.db.migrate import MIGRATIONS
+from whyledger.db.migrate import LAST_APPLIED, MIGRATIONS
 from whyledger.errors import Conflict, Invalid, NotFound, Unavailable
 from whyledger.local import data_folder, private_files
 from whyledger.local.database import database_server
@@ -128,7 +128,7 @@ def _unpack(file: Path, folder: Path) -> Manifest:
 
 def _last_migration(url: str) -> str | None:
     with suppress(psycopg.errors.UndefinedTable), psycopg.connect(url) as connection:
-        for (name,) in connection.execute("SELECT name FROM schema_migrations ORDER BY 1 DESC"):
+        for (name,) in connection.execute(LAST_APPLIED):
             return str(name)
     return None
 
