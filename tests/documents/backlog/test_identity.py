@@ -90,6 +90,33 @@ def test_a_story_that_keeps_its_subject_or_was_marked_is_the_same(before, after)
     assert (new.item_id, new.replaces) == (old.item_id, ())
 
 
+MARKED = f"{PAY} [Changed: D-1 was replaced by D-2.]"
+VOUCHERS = "As a fleet manager, I want vouchers only."
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kept"),
+    [
+        ((RESERVE, MARKED, FAULTS), (RESERVE, VOUCHERS, FAULTS), True),
+        ((MARKED,), (VOUCHERS,), True),
+        ((RESERVE, MARKED), (RATE, RESERVE, VOUCHERS), True),
+        ((RATE, MARKED, FAULTS), (VOUCHERS, FAULTS), True),
+        ((RESERVE, PAY, FAULTS), (RESERVE, VOUCHERS, FAULTS), False),
+        ((RESERVE, MARKED, FAULTS), (RESERVE, FAULTS, VOUCHERS), False),
+        ((RESERVE, MARKED), (RESERVE, VOUCHERS, FAULTS), False),
+    ],
+)
+def test_a_marked_story_with_no_id_is_known_by_its_place(before, after, kept):
+    one, two = history(bullets(*before), bullets(*after))
+    (paying,) = (item_id for title, item_id in one.items() if title.startswith(PAY))
+    assert (two[VOUCHERS] == paying, paying in two.values()) == (kept, kept)
+
+
+def test_a_story_under_another_id_does_not_take_a_marked_ones_issue():
+    one, two = history(f"### US-1: Pay\n{MARKED}", f"### US-2: Vouchers\n{VOUCHERS}")
+    assert two["Vouchers"] != one["Pay"]
+
+
 def test_a_story_replaced_twice_names_both_and_a_restored_one_gets_its_id_back():
     plan = None
     for title in ("Refund", "Dark mode", "Search", "Search fast"):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from whyledger import limits
 from whyledger.documents.backlog import labels
-from whyledger.documents.backlog.cleanup import tidied, without_anchor
+from whyledger.documents.backlog.cleanup import tidied
 from whyledger.documents.backlog.identity import Kind
 from whyledger.documents.backlog.reader import Entry, read_backlog
 from whyledger.documents.backlog.tables import row_text
@@ -142,7 +142,7 @@ def _body(entry: Entry, blocks: list[Block], rows: Mapping[int, Row], title: str
             plain = not (
                 entry.name.tags or entry.name.sentence or any(s.href or s.image for s in line.spans)
             )
-            text = without_anchor(plain_text([line]))
+            text = plain_text([line])
             said = plain and text == entry.opening.text and text.rstrip(":").endswith(title)
             lines = first.lines[1:] if said else first.lines
             blocks = [Paragraph(first.line, lines), *rest] if lines else rest

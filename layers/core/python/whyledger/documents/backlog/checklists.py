@@ -8,7 +8,7 @@ from whyledger.documents.backlog.drafts import Leftover, StoryDraft, place_in_li
 from whyledger.documents.backlog.names import Name
 from whyledger.documents.backlog.repeats import is_summary
 from whyledger.documents.backlog.scan import Openings, Scan
-from whyledger.documents.backlog.tables import is_total
+from whyledger.documents.backlog.tables import Columns, is_total
 from whyledger.documents.backlog.typography import DASH, bare, pattern
 from whyledger.documents.markdown.flat import Unit
 
@@ -22,12 +22,15 @@ def openings(scan: Scan) -> Openings | None:
     found = dict(_phases(scan.leftovers, stories))
     if not found and all(_is_task(story.opening) and not story.sentence for story in stories):
         found = dict(_tasks(scan.leftovers))
-    if not (found or stories):
-        found = {each.unit.line: each.name for each in scan.leftovers if _is_epics_story(each)}
-    if found:
-        return Openings(stories=found)
-    epics = {} if stories or scan.epics else dict(_listed_epics(scan.leftovers))
-    return Openings(epics=epics) if epics else None
+    if found or stories:
+        return Openings(stories=found) if found else None
+    leftovers = [each for each in scan.leftovers if not _is_aside(each)]
+    if any(map(_is_keyed_row, leftovers)):
+        return Openings(keyed_rows=True)
+    if not scan.epics and (epics := dict(_listed_epics(scan.leftovers))):
+        return Openings(epics=epics)
+    found = dict(_plain_items(leftovers, has_epics=bool(scan.epics)))
+    return Openings(stories=found) if found else None
 
 
 def _is_task(unit: Unit) -> bool:
@@ -90,12 +93,34 @@ def _announced(item: Leftover, section: labels.Section) -> bool:
     return bool(listed) and labels.section(caption) == section
 
 
-def _is_epics_story(item: Leftover) -> bool:
-    return (
-        item.epic is not None
-        and _announced(item, "stories")
-        and "[gap:" not in item.unit.text.lower()
-    )
+def _is_keyed_row(each: Leftover) -> bool:
+    row, header = each.unit.row, each.unit.header
+    if not (row and header):
+        return False
+    found = Columns(header, [row], keyed_rows=True).story(row)
+    return bool(found and not found.refers)
+
+
+def _plain_items(leftovers: Sequence[Leftover], *, has_epics: bool) -> Iterator[tuple[int, Name]]:
+    """The items under "Stories", or those of a text that is only a list."""
+    numbered_under: set[int] = set()
+    for each in leftovers:
+        unit, caption = each.unit, each.caption
+        if not (unit.item and unit.depth == 1 and each.name.title) or "[gap:" in unit.text.lower():
+            continue
+        # An epic's own lists describe it, whatever the document is called.
+        above = [caption] if has_epics else [*each.headings, caption]
+        announced = any(line and labels.section(line.text) == "stories" for line in above)
+        framed = caption and caption.level > 1 and labels.is_frame(caption.text)
+        bare_list = not (caption or has_epics)
+        if not (_announced(each, "stories") or ((announced or bare_list) and not framed)):
+            continue
+        place = caption.line if caption else 0
+        if unit.item.start is not None:
+            numbered_under.add(place)
+        # Bullets between numbered items belong to them, though they are indented too little.
+        if unit.item.start is not None or place not in numbered_under:
+            yield unit.line, each.name
 
 
 def _listed_epics(leftovers: Sequence[Leftover]) -> Iterator[tuple[int, Name]]:

@@ -3,7 +3,6 @@
 Only the reading of stories is affected. Descriptions hold the text as it was typed.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,7 +11,6 @@ from whyledger.documents.backlog.typography import DASH, bare, pattern
 from whyledger.documents.markdown.flat import Unit, respelt
 from whyledger.documents.markdown.tree import Cell, Row, Span
 
-_ANCHOR = re.compile(r" ?\{#[^{} ]*\}$")
 _OTHER_BOX = pattern(r"^\[(?:[ x]\]\*|[-~/>]\]) ")  # an optional task, or one in progress
 _TAGGED = pattern(r"^<(b|strong|u|summary)>([^<>]*)</\1>")
 _REMARK = pattern(
@@ -38,14 +36,8 @@ def tidied(units: Iterable[Unit]) -> Iterator[Unit]:
             yield _corrected_row(unit, unit.row, header)
 
 
-def without_anchor(heading: str) -> str:
-    return _ANCHOR.sub("", heading)
-
-
 def _without_leftovers(unit: Unit) -> tuple[Span, ...]:
     spans = list(unit.spans)
-    if unit.level and spans:
-        spans[-1] = replace(spans[-1], text=without_anchor(spans[-1].text))
     if unit.item and spans:
         spans[0] = replace(spans[0], text=_OTHER_BOX.sub("", spans[0].text))
     if spans and (found := _TAGGED.match(spans[0].text)) and labels.field(found[2]):

@@ -26,6 +26,7 @@ class Criteria:
         self._title_depth = 0
         self._stepped = False  # it is made of Given, When and Then
         self._concluded = False  # and has had its Then
+        self._leads = False  # a step outside any list ends in a colon, so a list may finish it
 
     def __bool__(self) -> bool:
         return bool(self._parts)
@@ -35,7 +36,11 @@ class Criteria:
 
     def add(self, text: str, depth: int = 0, *, new: bool = True) -> None:
         """Take a line. `new` is false where its layout says that it goes on from the last."""
+        if self._leads and depth:
+            self._parts[-1].append(text)
+            return
         step = STEP.match(bare(text))
+        self._leads = bool(step and not (step["opening"] or depth)) and text.endswith(":")
         if depth and new and self._depth is None and not (self._titled and not self._title_depth):
             self._depth = depth
         if self._goes_on(step, depth, new):

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Literal
 
@@ -104,6 +104,7 @@ def recognise(
     matcher.pair_by(lambda item: item.digest)
     matcher.pair_alike()
     matcher.pair_by_written_id()
+    matcher.pair_marked_by_place()
     return [matcher.known(index) for index in range(len(new))]
 
 
@@ -211,6 +212,36 @@ class _Matcher:
             for n, o in self._equal(key, new, old):
                 same = n not in self.pairs and self._related(n, o)
                 (self.pairs if same else self.replaced)[n] = o
+
+    def pair_marked_by_place(self) -> None:
+        """An item that a refresh marked may be rewritten in full, so the one in its place is it."""
+        new, old = self._left()
+        was = {n: o for n, o in self.pairs.items() if o < self.current}
+        new_runs = _runs(self.new, {n for n in new if n not in self.replaced}, was)
+        old_runs = _runs(self.old[: self.current], set(old), {o: o for o in was.values()})
+        renumbered = self._renumbered()
+        for place, now in new_runs.items():
+            before = old_runs.get(place, [])
+            if len(before) != len(now):
+                before = [o for o in before if self.old[o].marked]
+            # Where items were added or dropped as well, the place does not tell which is which.
+            for n, o in zip(now, before, strict=True) if len(before) == len(now) else ():
+                other_ref = self.new[n].ref and self.old[o].ref and not renumbered
+                if self.old[o].marked and not other_ref:
+                    self.pairs[n] = o
+
+
+def _runs(
+    items: Sequence[Identity], left: set[int], known: Mapping[int, int]
+) -> dict[tuple[int | None, str], list[int]]:
+    """The indexes in `left` by their place: the known item above them, and their epic."""
+    runs = defaultdict(list)
+    above = None
+    for index, item in enumerate(items):
+        above = known.get(index, above)
+        if index in left:
+            runs[above, item.epic].append(index)
+    return runs
 
 
 def _all_words(item: Identity) -> set[str]:

@@ -9,14 +9,15 @@ Section = Literal["stories", "epics", "example", "excluded", "criteria", "aside"
 
 POINT_WORDS = r"(?:story ?points?|points?|pts?|sps?)"
 FIELDS: dict[Field, str] = {
-    "criteria": r"(?:(?:key|main|detailed|functional|technical|additional|story|user) )?"
+    "criteria": r"(?:(?:key|main|detailed|functional|technical|additional|story|user) "
+    rf"|[a-z]{{1,12}} {DASH} )?"
     r"acc?ept[ae]nce[ -](?:crit[a-z]{2,6}|scenarios?|tests?|conditions)(?: for \S+)?"
     r"|acceptance|acs?|a/c|criteria|scenarios|conditions of satisfaction|success criteria"
     r"|done when|confirmations?",
     "points": rf"(?:estimated |est\.? )?{POINT_WORDS}(?: estimate)?|estimate|estimation|est\.?"
     r"|(?:estimated )?effort(?: estimate)?|size",
     "story": r"(?:user )?story(?: statement| text| description)?|description|narrative|statement",
-    "title": r"(?:user )?(?:story )?(?:title|name)|summary",
+    "title": r"(?:(?:user )?story )?(?:title|name)|summary",
     "id": r"(?:user )?(?:story |us |issue )?(?:id|key|#|no\.?|number|ref)",
     "epic": r"(?:parent )?epic(?: name| link| id)?",
     "decisions": r"decisions",

@@ -16,6 +16,9 @@ from whyledger.documents.markdown.tree import Row
 # How far below a line to look. The bound keeps the whole scan linear.
 LOOKAHEAD = 40
 _SCENARIO = re.compile(r"scenario\b|ac[- ]?\d|given\b|when\b|then\b", re.IGNORECASE)
+_STORY_LABEL = re.compile(r"(?:user )?story:?", re.IGNORECASE)
+_STORY_NOUN = re.compile(r"\bstor(?:y|ies)\b", re.IGNORECASE)
+_ONLY_STORIES = re.compile(r"(?:^|user )stories|backlog", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,10 +111,10 @@ class LineKinds:
         """Whether the text under a line is that of exactly one story."""
         unit, name = line.unit, line.name
         section = labels.section(unit.text)
-        if section == "stories" and not name.ref:
+        if section == "stories" and not (name.ref or self._is_about_stories(line)):
             return False
         told: list[Unit] = []
-        fields = line.is_estimated
+        fields, labelled = line.is_estimated, False
         criteria: Unit | None = None
         for below in self.below(line):
             inside = below.unit.rank > unit.rank
@@ -133,15 +136,25 @@ class LineKinds:
                 nested = told and told[0].item and below.unit.depth > told[0].depth
                 fields = fields or not nested
                 criteria = below.unit if below.field == "criteria" else criteria
+            elif below.field == "story" and _STORY_LABEL.fullmatch(below.unit.text):
+                labelled = bool(unit.level)
             elif inside and not (told or fields) and self._heads_sentence(below):
                 return False
         document_title = unit.level == 1 and line.index == 0
         if len(told) != 1:
             frame = section or document_title or labels.is_period(name.title)
-            return fields and not (told or frame or _precedes_criteria(line, criteria))
+            return (fields or labelled) and not (
+                told or frame or _precedes_criteria(line, criteria)
+            )
         # A lone bullet under a heading is a short list; under a numbered line it is that story's.
         numbered = unit.item and (name.ref or unit.item.start is not None)
         return fields or bool(not document_title and (numbered or not told[0].item))
+
+    def _is_about_stories(self, line: LineKind) -> bool:
+        """A product may have stories of its own, as in "Share stories" over "I share a story"."""
+        below = next(self.below(line), None)
+        told = below and not below.unit.item and _STORY_NOUN.search(below.name.sentence)
+        return bool(told) and not _ONLY_STORIES.search(line.name.title)
 
     def _heads_sentence(self, line: LineKind) -> bool:
         """A bold line or list item with a sentence directly under it."""

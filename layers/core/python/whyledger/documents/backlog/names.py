@@ -14,7 +14,7 @@ _KEY = rf"[a-z][a-z0-9]{{0,9}}(?:{DASH}[a-z][a-z0-9]{{0,11}}){{0,2}}{DASH}{_NUMB
 _US = rf"US(?:{DASH}[a-z][a-z0-9]{{0,11}}{DASH}|(?:{DASH}|[ _#])?[a-z]?){_NUMBER}"
 _STORY_ID = pattern(
     rf"[\[(]?(?:(?:user )?story(?: id)?:? \[?(?P<named>{_KEY}|{_US}|[a-z]{{1,2}}{_NUMBER})"
-    rf"|(?P<us>{_US}|story{DASH}{_NUMBER})"
+    rf"|(?:(?:card|ticket|issue|item|feature|pbi) )?(?P<us>{_US}|story{DASH}{_NUMBER})"
     rf"|(?:user )?story ?#?(?P<counted>{_NUMBER}|[a-z](?= ?[:–—]))"
     rf"|(?P<placed>(?:[a-z]{{2,12}} (?:user )?story|ticket|issue|pbi|requirement) ?#?{_NUMBER})"
     rf"(?= ?(?:[:.|()\]]|{DASH}|$))"
@@ -25,6 +25,7 @@ _STORY_WORD = pattern(rf"(?:\[(?:user )?story\]|(?:user )?story(?: ?:| {DASH})) 
 _OTHER_ID = pattern(r"(?:n?fr|req|ac|sc|tc|d|adr|r|q|oq|p|v|m|t|h|e|ep|epic|phase|sprint)(?![a-z])")
 _TRAILING_ID = pattern(rf" [\[(](?P<id>{_US})[\])]$")
 _SENTENCE_START = pattern(r"(?<=[ :–—])[\"“]?as (?:an?|the) ")
+_BRACKETED = pattern(r"\[[^\[\]]*\]")
 _DIGIT = pattern(r"\d")
 _POSITION = pattern(r"#?\d[\d.]{0,11}")
 _BETWEEN_IDS = pattern(rf" ?[,;&/+] ?| (?:and|to|{DASH}) |(?<=\.\d){DASH}(?=\d{{1,4}}\.)")
@@ -42,6 +43,7 @@ _EPIC_SUFFIX = pattern(r" [\[(]epic[\])]$")
 _NAMED_EPIC = pattern(
     r"(?!.*\b(?:an?|the|this|each|every|by|per|of|in|to|for|next|parent|related) epic$)(.+) epic"
 )
+_EPIC_MENTION = pattern(rf"\bepic(?: ?#|{DASH}| )?({_NUMBER})\b")
 _DECISION = pattern(rf"D{DASH}\d")
 
 
@@ -112,6 +114,11 @@ def epic_name(text: str, *, by_id: bool) -> Name | None:
     return Name(title or text.rstrip(":"), ref(written) or None, written, tags=tags)
 
 
+def mentions_epic(heading: str, epic: Name) -> bool:
+    """Whether a heading like "Stories for epic 2" has the epic's number."""
+    return any(ref(number) == epic.ref for number in _EPIC_MENTION.findall(heading))
+
+
 def epic_by_suffix(title: str) -> Name | None:
     """The epic in "Billing epic". "Delete epic" reads alike, so the text below has to decide."""
     found = _NAMED_EPIC.fullmatch(title)
@@ -138,8 +145,8 @@ def story_name(text: str, bold: str = "", *, prominent: bool = False) -> Name:
     rest, more = untagged(rest)
     title, sentence = _split(rest, bare(bold))
     title, last = untagged(title)
-    if sentence and field(title) == ("story", ""):
-        title = ""
+    if sentence and (field(title) == ("story", "") or _BRACKETED.fullmatch(title)):
+        title = ""  # a label or a tag
     all_tags = " ".join(filter(None, (tags, more, last)))
     return Name(title, ref(written) or None, written, labelled, counted, sentence, all_tags, number)
 

@@ -33,6 +33,7 @@ class Openings:
 
     stories: Mapping[int, Name] = field(default_factory=dict)
     epics: Mapping[int, Name] = field(default_factory=dict)
+    keyed_rows: bool = False  # any row with an id and a name is a story
 
 
 class Scan:
@@ -129,7 +130,8 @@ class Scan:
         # "Stories" may follow its epic at the same level, unless it follows a list of epics.
         last = self.stories[-1].epic if self.stories else None
         awaited = last is not self._epic and (len(self.epics) == 1 or last)
-        beside = line.name.labelled or (section == "stories" and awaited)
+        named = self._epic and names.mentions_epic(line.unit.text, self._epic.name)
+        beside = line.name.labelled or named or (section == "stories" and awaited)
         if level < self._epic_level or (level == self._epic_level and not beside):
             self._epic = None
 
@@ -154,6 +156,9 @@ class Scan:
         if line.field == "story" and line.name.title and _are_siblings(unit, opening):
             # "Story: Pay" is the next in a list of stories, but a field in a list of fields.
             return (labels.field(opening.text) or ("story",))[0] == "story" and line.name.labelled
+        listed = opening.item and (name := self._also.stories.get(opening.line)) and not name.ref
+        if listed and self._epic and not (unit.depth or unit.wrapped):
+            return True  # what follows an epic's list of titles is the epic's
         if line.field or unit.wrapped or line.has_sentence or line.is_scenario:
             return False
         if not opening.item:
@@ -254,7 +259,7 @@ class Scan:
         unit = line.unit
         row, header, story = unit.row, unit.header, self._story
         if row and row is header:
-            self._columns = Columns(row, self._lines.rows_below(line))
+            self._columns = Columns(row, self._lines.rows_below(line), self._also.keyed_rows)
         inside = story and story.opening.level
         # The columns are another table's if this one's header was part of an example.
         if not (row and self._columns and header is self._columns.header) or row is header:

@@ -9,7 +9,10 @@ from whyledger.documents.backlog.tables import is_total
 from whyledger.documents.backlog.typography import bare, pattern
 from whyledger.documents.markdown.flat import Unit
 
-_PLACEHOLDER = pattern(r"\[(?:gap|assumption|changed):|(?:tb[dc]|none(?: yet)?|n/a|etc)?\W*$")
+_PLACEHOLDER = pattern(
+    r"\[(?:gap|assumption|changed):"
+    r"|(?:tb[dc]|none(?: yet)?|n/a|etc|as an? [^,]{1,40},)?\W*$"
+)
 _REMARK = pattern(r"(?:nb|n\.b\.|ps|see also|source|total)\b[^:]{0,20}:")
 
 
@@ -22,6 +25,7 @@ class Siblings:
         self._openings = {story.opening.line for story in stories}
         self._lists = {id(s.opening.item): s for s in stories if s.opening.item}  # the last of each
         self._listed = [story for story in stories if story.opening.item]
+        self._ranked = any(estimates.are_tags(bare(story.heading)) for story in self._listed)
         self._tables = {story.section: story for story in stories if story.opening.row}
         self._headings: dict[tuple[int, int], list[StoryDraft]] = {}
         for story in stories:
@@ -79,7 +83,10 @@ class Siblings:
             return not label or unit.line > last.opening.line or any(self._below(unit))
         if not (self._lists and unit.depth == 1 and caption and caption.level > 1):
             return False
-        if labels.section(caption.text) == "stories" or estimates.are_tags(bare(caption.text)):
+        if all(span.href or span.image for span in unit.spans):
+            return False  # contents, or pictures
+        ranked = self._ranked and estimates.are_tags(bare(caption.text))
+        if ranked or labels.section(caption.text) == "stories":
             return True
         # A list between lists of stories, under a heading that names no other kind of section.
         between = self._listed[0].opening.line < unit.line < self._listed[-1].opening.line
@@ -109,6 +116,8 @@ class Siblings:
             return bool(first.name.ref)
         if unit.line < first.opening.line or labels.is_frame(unit.text):
             return False
+        if not name.number and all(s.name.ref or s.name.number for s in (first, last)):
+            return False  # the stories beside it are numbered, so it does not look like one
         # After the last story, a top-level heading more often begins a closing section.
         alike = (name.number and last.name.number) or (unit.level > 2 and not last.name.ref)
         announced = parent and parent.level > 1 and labels.section(parent.text) == "stories"

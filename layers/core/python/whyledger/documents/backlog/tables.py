@@ -17,7 +17,11 @@ _CLAUSES = {
 }
 _CUSTOM_FIELD = re.compile(r"^custom field \((.+)\)$", re.IGNORECASE)  # in Jira's exports
 _TYPE = re.compile(r"(?:issue|(?:work )?item|work)? ?type", re.IGNORECASE)
-_WORK = re.compile(r"feature|task|(?:work |backlog )?item|capability|deliverable", re.IGNORECASE)
+_WORK = re.compile(
+    r"feature|task|(?:work |(?:product )?backlog )?item|pbi|capability|deliverable", re.IGNORECASE
+)
+_WORK_ID = re.compile(rf"(?:{_WORK.pattern}) ?(?:id|#|no\.?)", re.IGNORECASE)
+_STORIES = re.compile(r"(?:# ?|no\.? of |number of )?(?:user )?stories|story count", re.IGNORECASE)
 _FEATURE_ID = re.compile(r"f(?:eat(?:ure)?)?(?![a-z])", re.IGNORECASE)
 # What a coverage table lists, as a column's name and as the beginning of a cell.
 _COVERED = re.compile(
@@ -40,15 +44,19 @@ class RowStory:
 class Columns:
     """What a table's header says about its rows."""
 
-    def __init__(self, header: Row, rows: Sequence[Row]) -> None:
-        """`rows` are the first few, which tell a coverage table from a backlog."""
+    def __init__(self, header: Row, rows: Sequence[Row], keyed_rows: bool = False) -> None:
+        """`rows` are the first few, which tell a coverage table from a backlog.
+
+        With `keyed_rows`, an id and a name are enough for a story.
+        """
         self.header = header
         self._names = [_CUSTOM_FIELD.sub(r"\1", cell.text) for cell in header.cells]
         # Every story repeats the header as its labels, so it has to be one of labels.
         self._headed = sum(map(len, self._names)) <= 2_000
         self._fields: dict[labels.Field, list[int]] = {}
         for index, name in enumerate(self._names):
-            label = labels.field(name) if name != "#" else ("id", "")
+            key = name == "#" or (keyed_rows and _WORK_ID.fullmatch(name))
+            label = labels.field("ID" if key else name)
             if label and not label[1]:
                 self._fields.setdefault(label[0], []).append(index)
         self._epic_above = ""
@@ -65,6 +73,11 @@ class Columns:
         self._of_stories = any("story" in name.lower() for name in worded) or (
             any(name.lower() in ("title", "summary") for name in worded) and self._sized
         )
+        keys = (text for row in rows for text in self._texts(row, "id"))
+        self._keyed = keyed_rows and any(not _COVERED_ID.match(key) for key in keys)
+        # Each row that counts its stories is an epic.
+        self._of_epics = "epic" in self._fields and any(map(_STORIES.fullmatch, self._names))
+        self._of_stories = (self._of_stories or self._keyed) and not self._of_epics
         self._of_stories = self._of_stories or any(map(self._is_typed_story, rows))
         self._covered = {i for i, name in enumerate(self._names) if _COVERED.fullmatch(name)}
         self._is_coverage = not self._sized and any(map(self._maps_requirement, rows))
@@ -111,7 +124,8 @@ class Columns:
         name = names.epic_name(first, by_id=True)
         if name and not rest:
             return name
-        keyed = [first] == self._texts(row, "id")[:1] or (name and named and not self.story(row))
+        listed = name and (named or self._of_epics) and not self.story(row)
+        keyed = [first] == self._texts(row, "id")[:1] or listed
         return replace(name, title=title) if name and title and keyed else None
 
     def story(self, row: Row) -> RowStory | None:
@@ -129,10 +143,11 @@ class Columns:
             return None
         if not (name.sentence or name.labelled or bare_ids or titled):
             return None
+        grouping = name.counted or _FEATURE_ID.match(name.written)
         refers = not name.sentence and (
             self._is_coverage
             or (not name.title and (self._covered or not name.labelled))
-            or (feature and not bare_ids and (name.counted or _FEATURE_ID.match(name.written)))
+            or (feature and grouping and not (bare_ids or self._keyed))
             # Its first column is about something else, such as a screen or a goal.
             or (bare_ids and not (worded or self._sized or names.only_ids(row.cells[0].text)))
         )
@@ -159,7 +174,7 @@ class Columns:
 
     def _feature(self, row: Row, key: Name) -> str:
         """A column like "Feature" or "Task" is the title of a row with an id and an estimate."""
-        usable = key.ref and (self._sized or self._bare_ids(row))
+        usable = self._keyed or (key.ref and (self._sized or self._bare_ids(row)))
         return row.cells[self._work[0]].text if usable and self._work else ""
 
     def _details(self, row: Row, worded: list[Name]) -> Details:

@@ -12,7 +12,9 @@ def pattern(source: str) -> re.Pattern[str]:
 
 DASH = "[-‐‑–—]"
 _ORNAMENT = pattern(r"(?:\d\ufe0f?\u20e3|:[a-z0-9_]{2,30}: |[^\w\[(<{])*")
-_NUMBERING = pattern(r"(?:(\d{1,4}(?:\.\d{1,4}){1,3})[.):]?|(\d{1,4})[.):]) (?:[-–—] )?")
+_NUMBERING = pattern(
+    r"(?:(\d{1,4}(?:\.\d{1,4}){1,3})[.):]?|(\d{1,4}(?:[a-z](?=[.)]))?)[.):]) (?:[-–—] )?"
+)
 _QUOTED = pattern(r'["“]([^"“”]+)["”]')
 
 
