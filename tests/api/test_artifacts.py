@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.memory import tables_holding
 from whyledger import limits
+from whyledger.documents import outline
 
 PRD = """# Alerts
 
@@ -124,6 +125,25 @@ def test_ambiguous_stories_are_refused_before_approval_with_the_line(pm, session
     twice = "### US-1: Pay\nAs a buyer, I want to pay.\n\n### US-1: Refund\nAs a buyer, I want it."
     artifact = pm.artifact(session, twice, "user_stories")
     assert "ine 4" in pm.act(artifact, "review", 422, action="approve")["detail"]
+
+
+@pytest.mark.parametrize(
+    ("content", "stored", "status"),
+    [("- [ ] Pay", "No story was found.", 200), ("- As a buyer, I pay.\n- Dark mode", None, 422)],
+)
+def test_a_version_from_another_release_is_judged_by_todays_reader(
+    pm, session, monkeypatch, content, stored, status
+):
+    read = outline.outline
+
+    def as_it_was_read(*arguments, **options):
+        return read(*arguments, **options).model_copy(update={"problem": stored, "read_by": ""})
+
+    monkeypatch.setattr(outline, "outline", as_it_was_read)
+    artifact = pm.artifact(session, content, "user_stories")
+    assert (artifact["problem"] is None) == (status == 200)
+    answer = pm.act(artifact, "review", status, action="approve")
+    assert answer.get("detail") == artifact["problem"]
 
 
 def test_a_change_makes_stale_only_what_rests_on_it_and_says_so(pm, session):

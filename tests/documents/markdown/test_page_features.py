@@ -9,6 +9,7 @@ import pytest
 from tests.support.markdown import SAVED, check_adf, description, nodes, page, preview, xml
 from whyledger.atlassian.page_text import storage_text
 from whyledger.documents.markdown.adf import adf_text
+from whyledger.documents.markdown.parse import title_of
 from whyledger.errors import Invalid
 
 MACRO = "{ac}structured-macro"
@@ -248,3 +249,22 @@ def test_what_exports_leave_behind_is_not_published_as_text():
     icon = '<img src="/icons/a.svg" alt="/icons/a.svg" width="40px" />'
     assert storage_text(page(f"<aside>\n{icon} a\n</aside>")) == "a"
     assert macros(page("```table-of-contents\n```")) == ["toc"]
+
+
+@pytest.mark.parametrize(
+    ("content", "title"),
+    [
+        ('---\ntitle: "PRD: Fares" # draft\n---\n# Summary', "PRD: Fares"),
+        ('+++\ntitle = "Fares"\n+++\nText', "Fares"),
+        ("---\nstatus: draft\n# a remark\ntitle: >-\n  Long\n---\n# Fares", "Fares"),
+        (
+            "\ufeff<!-- a\n# note -->\r\n# ![a](https://a.io) **Fares** in `C#` {#top}\r\n",
+            "Fares in C#",
+        ),
+        ("Draft\n\n[Fares](https://example.com)\n===", "Fares"),
+        ("```\n# code\n```\n## Goals\n# Annex", None),
+        ("> " * 300 + "deep", None),
+    ],
+)
+def test_a_title_is_the_front_matters_or_the_first_headings_words(content, title):
+    assert title_of(content) == title

@@ -28,6 +28,15 @@ def test_publishing_asks_every_time_until_the_pm_says_to_overwrite(pm, sandbox):
     assert summaries(sandbox) == LIVE
 
 
+def test_the_preview_says_what_publishing_will_ask_until_it_is_answered(pm):
+    stories = pm.rewrite(pm.publish(pm.stories(1, REFUND)), backlog(1, DARK))
+    (warning,) = pm.preview(stories)["warnings"]
+    stories = pm.publish(stories)
+    assert warning == f"Publishing will ask: {pm.problem(stories)['detail']}"
+    (warning,) = pm.preview(pm.settle(stories, "create"))["warnings"]
+    assert warning.startswith("“Refund” is no longer in the document.")
+
+
 def test_a_new_issue_leaves_the_old_one_tracked_and_restorable(pm, sandbox):
     stories = pm.settle(replaced(pm), "create")
     assert summaries(sandbox) == [*LIVE, "Dark mode"]

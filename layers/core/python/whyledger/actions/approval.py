@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from whyledger.actions.reviews import Remarks, record_verdict
+from whyledger.answers.artifact_views import problem_of
 from whyledger.artifacts import versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
@@ -15,7 +16,7 @@ def approve(tx: Tx, actor: Actor, artifact_id: UUID, remarks: Remarks) -> Artifa
     locked = LockedArtifact.by_pm(tx, actor, artifact_id, remarks.version, "reviewer")
     record_verdict(locked, "approve", remarks)
     row = locked.artifact
-    if problem := versions.get(tx, row, row.version).outline.get("problem"):
+    if problem := problem_of(row, versions.get(tx, row, row.version)):
         raise Invalid(problem, code="ambiguous_stories")
     locked.move("approve", "approved", approved_version=row.version)
     locked.wake("revision")

@@ -12,7 +12,7 @@ from whyledger.artifacts import basis, lifecycle, reviews, store, versions
 from whyledger.artifacts.basis import Behind
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
-from whyledger.artifacts.versions import Untied
+from whyledger.artifacts.versions import StoredVersion, Untied
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.projects.access import Access
@@ -86,12 +86,18 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
     return Artifact(
         **summary,
         content=current.content,
-        problem=current.outline.get("problem"),
+        problem=problem_of(row, current),
         marks=marks,
         gaps=gaps,
         untied=current.untied,
         feedback=[each for each in reviews.of(tx, row) if not each.done],
     )
+
+
+def problem_of(row: ArtifactRow, version: StoredVersion) -> str | None:
+    from whyledger.documents.outline import problem_today
+
+    return problem_today(row.artifact_type, row.publish_target, version.content, version.outline)
 
 
 @lru_cache(maxsize=16)

@@ -128,7 +128,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
             *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),
             *too_large(document.items),
             *document.warnings,
-            *map(changes.removal_note, gone),
+            *changes.preview_notes(document.items, rows),
         ],
         prd=attempts.prd_for(tx, artifact, site),
     )

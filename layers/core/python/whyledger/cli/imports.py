@@ -54,9 +54,11 @@ def import_file(
     user_id: UserId = DEFAULT_USER,
 ) -> None:
     """Bring in notes, a transcript or a Markdown document."""
+    from whyledger.documents.markdown.parse import title_of
+
     text = text_of(file)
     Tokens(Settings.load().home).issue(user_id)  # refuses a name that could never sign in
-    heading = title or _title_of(text) or file.stem
+    heading = title or title_of(text) or file.stem
     if kind and kind is not Kind.notes:
         if date:
             raise Invalid("--date is for notes and transcripts.")
@@ -136,8 +138,3 @@ def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
     state = "ready for review" if artifact.status == "review" else "unchanged"
     version = f" as version {artifact.version}" * (artifact.version > 1)
     say(f"“{artifact.title}” is in {project}{version}, {state}: {artifact.artifact_id}")
-
-
-def _title_of(markdown: str) -> str | None:
-    first = markdown.lstrip().partition("\n")[0]
-    return first.strip("# \r") if first.startswith("# ") else None

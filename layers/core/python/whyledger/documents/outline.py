@@ -1,7 +1,10 @@
 """What is remembered about one version of an artifact: its items' ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from importlib.metadata import version
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -19,6 +22,7 @@ from whyledger.errors import Invalid
 # Enough to restore any backlog after it was replaced twice over, without growing for ever.
 _MOST_REMOVED = 4 * limits.BACKLOG_STORIES
 _NO_STORIES = Backlog((), (), ())
+_RELEASE = version("whyledger")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Outline(BaseModel):
     issued: int = 0  # how many ids were ever given out
     places: list[Place] = Field([], exclude=True)  # only of a text that has just been read
     problem: str | None = None
+    read_by: str = ""  # the release that found that problem, or none
 
 
 def sole_kind(artifact_type: str, publish_target: str) -> Kind | None:
@@ -84,9 +89,32 @@ def outline(
     ids = [item.item_id for item in result.items]
     if kind:
         result.items = [Identity(item_id=kind, kind=kind)]
-    result.problem = problem
+    result.problem, result.read_by = problem, _RELEASE
     result.places = list(_places(text, source_lines(content, []), title, backlog, ids, kind))
     return result
+
+
+def problem_today(
+    artifact_type: str, publish_target: str, content: str, stored: Mapping[str, Any]
+) -> str | None:
+    """Why a stored version cannot be published. What another release said of it does not count."""
+    if sole_kind(artifact_type, publish_target):
+        return None
+    return stored.get("problem") if stored.get("read_by") == _RELEASE else _problem_in(content)
+
+
+@lru_cache(maxsize=16)
+def _problem_in(content: str) -> str | None:
+    """Cached, because the page polls an artifact."""
+    try:
+        problem = _read(content).problem
+    except Invalid as past_limit:
+        return past_limit.detail
+    return problem.detail if problem else None
+
+
+def _read(content: str) -> Backlog:
+    return read_backlog(list(tidied(units(parse(content).blocks))))
 
 
 def as_rendered(
@@ -99,7 +127,7 @@ def as_rendered(
     if sole_kind(artifact_type, publish_target):
         return stored
     try:
-        backlog = read_backlog(list(tidied(units(parse(content).blocks))))
+        backlog = _read(content)
     except Invalid:  # past a limit as read today, so it cannot have been rendered either
         return stored
     return (

@@ -90,6 +90,17 @@ def _question(item: Item, old: Row) -> PublishProblem:
     )
 
 
+def preview_notes(items: Sequence[Item], rows: Rows) -> list[str]:
+    """What publishing will ask, and what else has left the document."""
+    rows = _with_overwrites(items, rows)
+    asked = list(_replacements(items, rows))
+    in_question = {old.item_id for _, old in asked}
+    return [
+        *(f"Publishing will ask: {_question(item, old).detail}" for item, old in asked),
+        *(removal_note(row) for row in removed(items, rows) if row.item_id not in in_question),
+    ]
+
+
 def _with_overwrites(items: Sequence[Item], rows: Rows) -> Rows:
     """The rows once each issue that the PM chose to overwrite has passed to its new item."""
     result = dict(rows)

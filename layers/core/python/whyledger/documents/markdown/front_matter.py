@@ -32,7 +32,10 @@ def split_front_matter(source: Source) -> tuple[FrontMatter | None, Source]:
         return None, source
     key = _TOML_KEY if opener == "+++" else _YAML_KEY
     fields = _story_fields(Source(inside, source.numbers[start + 1 : end]), key)
-    matter = FrontMatter(source.numbers[start], fields)
+    title = fields["title"].text.partition(": ")[2] if "title" in fields else ""
+    # A file that holds one story may give its title here, with its id, points or epic.
+    of_story = len(fields) > 1 and any(name.endswith("title") for name in fields)
+    matter = FrontMatter(source.numbers[start], title, tuple(fields.values()) if of_story else ())
     return matter, Source(lines[end + 1 :], source.numbers[end + 1 :])
 
 
@@ -57,8 +60,7 @@ def _is_yaml(lines: Sequence[str]) -> bool:
     return lines[0] == settings[0] and not sentences
 
 
-def _story_fields(inside: Source, key: re.Pattern[str]) -> tuple[Line, ...]:
-    """A file that holds one story may give its title here, with its id, points or epic."""
+def _story_fields(inside: Source, key: re.Pattern[str]) -> dict[str, Line]:
     fields: dict[str, Line] = {}
     for number, line in zip(inside.numbers, inside.lines, strict=True):
         found = key.match(line)
@@ -66,11 +68,12 @@ def _story_fields(inside: Source, key: re.Pattern[str]) -> tuple[Line, ...]:
         if found and _STORY_FIELD.fullmatch(name):
             value = _value(line[found.end() :].strip())
             fields.setdefault(name.casefold(), Line(number, (Span(f"{name}: {value}"),), True))
-    titled = any(name.endswith("title") for name in fields)
-    return tuple(fields.values()) if titled and len(fields) > 1 else ()
+    return fields
 
 
 def _value(typed: str) -> str:
     """Without its quotes, and without a comment after it."""
     quoted = re.match(r"""(["'])(.*?)\1\s*(?:#|$)""", typed)
+    if re.fullmatch(r"[>|][+-]?", typed):  # The value is on the lines below.
+        return ""
     return (quoted[2] if quoted else typed.partition(" #")[0]).partition("<!--")[0].strip()

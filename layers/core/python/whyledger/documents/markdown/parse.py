@@ -24,6 +24,7 @@ from whyledger.documents.markdown.tree import (
     Code,
     Contents,
     Document,
+    FrontMatter,
     Heading,
     ItemList,
     Line,
@@ -35,11 +36,13 @@ from whyledger.documents.markdown.tree import (
     Table,
     marked,
 )
+from whyledger.errors import Invalid
 from whyledger.limits import one_line
 
 _CHECKBOX = re.compile(r"\[[ xX]\]$")
 _NOTION_ICON = re.compile(r'^<img src="[^"]*" alt="[^"]*" width="40px" /> *')
 _HTML_LINE = re.compile(r"</?[a-z].*>", re.IGNORECASE)
+_TITLE_WITHIN = 20_000  # characters
 
 
 def parse(content: str) -> Document:
@@ -73,6 +76,21 @@ def parse(content: str) -> Document:
                 "it is not published. If it is text, put a backslash before its bracket."
             )
     return Document((matter, *blocks) if matter else blocks, tuple(dict.fromkeys(warnings)))
+
+
+def title_of(content: str) -> str | None:
+    """The title in the front matter, or else the words of the first heading, if it is a `#`."""
+    try:
+        blocks = parse(content[:_TITLE_WITHIN]).blocks
+    except Invalid:  # Whoever reads all of the text reports that.
+        return None
+    for block in blocks:
+        if isinstance(block, FrontMatter) and block.title:
+            return block.title
+        if isinstance(block, Heading):
+            words = " ".join("".join(s.text for s in x.spans if not s.image) for x in block.lines)
+            return " ".join(words.split()) or None if block.level == 1 else None
+    return None
 
 
 def public_title(title: str) -> str:

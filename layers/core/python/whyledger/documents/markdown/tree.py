@@ -127,9 +127,10 @@ class Contents:
 
 @dataclass(frozen=True, slots=True)
 class FrontMatter:
-    """Never rendered. It keeps only the fields that can name a story."""
+    """Never rendered. It keeps only its title, and the fields that can name a story."""
 
     line: int
+    title: str
     story_fields: tuple[Line, ...]
 
 
