@@ -79,7 +79,7 @@ def finished(tx: Tx, task: ResearchTask, result: Research, material: Material) -
     for finding in result.findings:
         sources = {(each.title, each.url): each for each in finding.sources}
         for key, each in sources.items():
-            title = phrase("{}", tied(each.title, [each.passage_id]))
+            title = phrase("{}", tied(each.title, [each.passage_id], by_model=not each.passage_id))
             cited[key] = Cited(title=title, url=each.url, passage_id=each.passage_id)
             words += [part for part in title.parts if isinstance(part, Excerpt)]
         passages = [each.passage_id for each in finding.sources]
