@@ -1,4 +1,4 @@
-"""Kill the server and Postgres at random under load. WHYLEDGER_TEST_KILLS=50 is the long form."""
+"""Kill the server and Postgres at random under load. WHYLEDGER_TEST_KILLS=200 is the long form."""
 
 import os
 import random
@@ -6,7 +6,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, cycle, islice
 
 import httpx
 import pytest
@@ -14,7 +14,16 @@ import pytest
 from tests.support.pm import BUSY, eventually
 from tests.support.server import Server
 
-KILLS = int(os.environ.get("WHYLEDGER_TEST_KILLS", "3"))
+KILLS = int(os.environ.get("WHYLEDGER_TEST_KILLS", "4"))
+SETTLED, JUST_STARTED = (1, 6), (0, 0.5)
+"""Seconds before a kill. One just after a start meets the same waiting turns again."""
+ROUND = [
+    *[(victims, SETTLED) for victims in ("server", "postgres", "both")],
+    *[("server", JUST_STARTED)] * 4,
+    ("postgres", JUST_STARTED),
+    ("server", SETTLED),
+    ("both", JUST_STARTED),
+]
 USERS = 20
 STORIES = "".join(f"### US-{n}: {{name}} story {n}\nAs a PM, I want thing {n}.\n\n" for n in (1, 2))
 
@@ -23,6 +32,7 @@ STORIES = "".join(f"### US-{n}: {{name}} story {n}\nAs a PM, I want thing {n}.\n
 class Acknowledged:
     """What one user was told had happened."""
 
+    session_id: str = ""
     messages: list = field(default_factory=list)
     decisions: list = field(default_factory=list)
     artifacts: dict = field(default_factory=dict)
@@ -50,7 +60,8 @@ def work(server, user, stop):
 
         return eventually(attempt, 300)[0]
 
-    session = "/api/sessions/" + insist("POST", "/api/sessions")["session_id"]
+    told.session_id = insist("POST", "/api/sessions")["session_id"]
+    session = f"/api/sessions/{told.session_id}"
     for number in count():
         name = f"{user} round {number}"
         turn = insist("POST", f"{session}/messages", text=f"/decide Said {name}")
@@ -78,9 +89,14 @@ def work(server, user, stop):
 
 
 def check(pm, told, in_atlassian):
-    for path in told.messages:
-        assert eventually(lambda: (t := pm.get(path))["reply"] or t["error"], 300)  # noqa: B023
-        assert pm.get(path)["status"] == "done"
+    ended = [
+        eventually(lambda: (t := pm.get(path))["status"] in ("done", "failed") and t, 300)  # noqa: B023
+        for path in told.messages
+    ]
+    lost = [turn for turn in ended if not (turn["reply"] or "").startswith("Recorded decision")]
+    assert lost == [], "a turn that was acknowledged and then given up is lost"
+    replied = Counter(each["turn_id"] for each in pm.events(told.session_id, "reply"))
+    assert replied == Counter(turn["turn_id"] for turn in ended)
     (session,) = pm.items("/api/sessions")
     assert session["turn_count"] == len(told.messages)
     assert Counter(each["summary"] for each in pm.items("/api/decisions")) == Counter(
@@ -104,9 +120,8 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path
     with Server(tmp_path) as server, ThreadPoolExecutor(USERS) as pool:
         users = {f"pm-{n}": pool.submit(work, server, f"pm-{n}", stop) for n in range(USERS)}
         try:
-            for number in range(KILLS):
-                stop.wait(dice.uniform(1, 6))
-                victims = ("server", "postgres", "both")[number % 3]
+            for victims, seconds in islice(cycle(ROUND), KILLS):
+                stop.wait(dice.uniform(*seconds))
                 if victims != "server":
                     server.kill_postgres()
                 if victims != "postgres":
