@@ -210,3 +210,14 @@ def test_a_forgotten_turn_leaves_the_research_that_quoted_it(db, model, with_mod
         assert left[0].kept
         assert {each.text[:13] for each in brief.sources} == {"Churn doubles"}
         assert {each.summary[:13] for each in left} == {"Churn doubles"}
+
+
+def test_a_summary_of_replies_that_quoted_erased_work_is_dropped(talk, model):
+    talk.say("/question Okapi?")
+    other = Chat(talk.services)
+    model.script = lambda request: "Fine." if request.tools else "They asked about Okapi."
+    for text in [*["/status"] * 4, "Hello"]:
+        other.say(text)
+    assert "session_histories" in tables_holding(talk.db, "Okapi")
+    erase(talk)
+    assert tables_holding(talk.db, "Okapi") == []
