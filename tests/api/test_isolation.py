@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import pytest
 
@@ -17,6 +18,9 @@ BODY = {
     "artifact_type": "prd",
     "publish_target": "none",
     "keep": [],
+    "done": True,
+    "start": 0,
+    "way": "keep",
     "answers": [{"item_id": "page", "action": "create"}],
 }
 ACTIONS = {"review": "approve", "refresh": "keep"}
@@ -28,17 +32,34 @@ def owner(stack):
 
 
 @pytest.fixture(scope="module")
-def owned(owner):
+def owned(stack, owner):
     session = owner.session("Secret project", title="Secret title")
     turn = owner.say(session, "/question Secret question")
     context = owner.get(f"/api/sessions/{session}")
+    artifact = owner.artifact(session, "Secret text")
+    owner.act(artifact, "review", action="request_revision", feedback="Secret feedback")
+    owner.post("/api/memory/files", project="Secret project", name="Secret", text="Secret notes")
+    owner.put("/api/templates/prd", content="Secret template")
+    with stack.services.db.autocommit() as tx:  # only a model finds proposals
+        proposal_id = tx.value(
+            """INSERT INTO memory_proposals (proposal_id, project_id, kind, summary, quote,
+                   found_in, artifact_id)
+               VALUES (%s, %s, 'decision', 'Secret', 'Secret', 'review', %s)
+               RETURNING proposal_id""",
+            (uuid4(), context["project_id"], artifact["artifact_id"]),
+        )
+    assert len(owner.items("/api/proposals")) == 1
     return {
+        "proposal_id": proposal_id,
+        "item_id": owner.post("/api/memory/search", query="notes", tiers=["L1"])["items"][0]["id"],
+        "preference_id": owner.post("/api/preferences", value="Secret style")["preference_id"],
+        "feedback_id": owner.items("/api/feedback")[0]["feedback_id"],
         "session_id": session,
         "project_id": context["project_id"],
         "turn_id": turn["turn_id"],
         "question_id": context["context"]["open_questions"][0]["question_id"],
         "decision_id": owner.decide(session, "Secret decision")["decision_id"],
-        "artifact_id": owner.artifact(session, "Secret text")["artifact_id"],
+        "artifact_id": artifact["artifact_id"],
         "number": 1,
     }
 
@@ -53,12 +74,14 @@ def test_every_route_that_names_anothers_thing_is_404(pm, owner, owned):
     before = owner.get(f"/api/sessions/{owned['session_id']}")
     tried = 0
     for method, path, names in routes(pm):
-        if names and names <= owned.keys():
+        if names == {"artifact_type"}:  # every user has a template of each type
+            assert "Secret" not in pm.http.get(path.format(artifact_type="prd")).text
+        elif names:
             action = ACTIONS.get(path.rsplit("/", 1)[1], "publish")
             body = BODY | {"action": action, "supersedes": owned["decision_id"]}
             pm.call(method, path.format(**owned), 404, json=None if method == "GET" else body)
             tried += 1
-    assert tried > 35
+    assert tried > 50
     assert owner.get(f"/api/sessions/{owned['session_id']}") == before
 
 

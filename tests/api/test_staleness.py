@@ -57,6 +57,24 @@ def test_stale_text_is_not_published_until_each_change_is_answered(pm):
     assert pm.publish(keep(pm, page, quiet))["status"] == "published"
 
 
+def test_an_old_button_clears_only_the_change_that_it_was_offered_for(pm):
+    push, quiet = decide(pm, "Push only"), decide(pm, "Quiet at night")
+    page, session = pm.document("Push (D-1). Quiet (D-2)."), pm.session("Shop")
+
+    def still_holds(command):
+        options = pm.say(session, command)["options"]
+        return next(each["option_id"] for each in options if each["label"].endswith("still holds"))
+
+    first = still_holds("/retract D-1")
+    change(pm, push, "restore")
+    second = still_holds("/change D-1 Email only")
+    change(pm, quiet, "retract")
+    assert "changed since" in pm.say(session, option_id=first)["reply"]
+    assert refs(pm, page) == ["D-1", "D-2"]
+    pm.say(session, option_id=second)
+    assert refs(pm, page) == ["D-2"]
+
+
 def test_a_new_summary_makes_text_stale_and_the_old_one_makes_it_fresh(pm):
     logs = decide(pm, "Keep logs for 30 days")
     page = pm.document("We keep logs for 30 days (D-1).")

@@ -1,5 +1,6 @@
 """What a guided option does when it is picked. Reshaping one needs a migration."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -79,8 +80,8 @@ class Refresh(BaseModel):
     artifact_id: UUID
     action: Literal["revise", "keep"]
     version: int
-    versions: dict[UUID, int] = {}
-    """The decisions that the PM was shown, each with its version."""
+    seen: dict[UUID, tuple[int, datetime | None]] = {}
+    """The decisions that the PM was shown, each with its version and the time that it ended."""
 
 
 class Draft(BaseModel):

@@ -1,6 +1,7 @@
 """Say which documents, pages and issues rest on a decision, and offer to refresh them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from uuid import UUID
 
 from whyledger.actions import reviews
@@ -12,6 +13,7 @@ from whyledger.answers.artifact_views import Impact
 from whyledger.artifacts import basis, store
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
+from whyledger.errors import Conflict
 from whyledger.ledger import decisions, quotes
 from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.ledger.parts import markdown, phrase
@@ -68,7 +70,11 @@ def in_project(turn: Turn) -> Reply:
 
 
 def refresh(turn: Turn, action: Refresh) -> Reply:
-    answer = reviews.Refresh(**vars(action), decision_ids=list(action.versions))
+    now = decisions.by_ids(turn.tx, turn.access, action.seen)
+    if action.action == "keep" and (not now or _as_seen(now) != action.seen):
+        raise Conflict("The decisions have changed since this was offered; `/refresh` shows how.")
+    versions = {each.decision_id: each.version for each in now}
+    answer = reviews.Refresh(**vars(action), decision_ids=list(versions), versions=versions)
     row = reviews.refresh(turn.tx, turn.actor(), action.artifact_id, answer)
     if action.action == "keep":
         return quoting("Noted that “{}” still holds.", quotes.title(row))
@@ -111,9 +117,11 @@ def _offers(turn: Turn, artifact: Impact | ArtifactFacts, shown: Sequence[Decisi
     seen = decisions.by_ids(turn.tx, turn.access, [each.decision_id for each in shown])
     name = phrase("“{}” ({})", quotes.title(artifact, 60), KINDS[artifact.artifact_type].word)
     revise = Refresh(artifact_id=artifact.artifact_id, version=artifact.version, action="revise")
-    keep = revise.model_copy(
-        update={"action": "keep", "versions": {x.decision_id: x.version for x in seen}}
-    )
+    keep = revise.model_copy(update={"action": "keep", "seen": _as_seen(seen)})
     return offering(
         [Offer(phrase("Refresh {}", name), revise), Offer(phrase("{} still holds", name), keep)]
     )
+
+
+def _as_seen(shown: Sequence[Decision]) -> dict[UUID, tuple[int, datetime | None]]:
+    return {each.decision_id: (each.version, each.ended_at) for each in shown}
