@@ -9,7 +9,10 @@ Role = Literal["excluded", "aside", "requirements", "stories", "features", "jour
 Field = Literal["id", "title", "text", "criteria", "priority", "points", "group", "status", "note"]
 
 MODAL = pattern(r"\b(?:shall|must|should|can|may|will|needs? to|(?:is|are) able to)\b")
-OPEN_ENDED = pattern(r"(?:\b(?:shall|must|should|can|will|may)|\b(?:able|\w+s|ability) to):$")
+OPEN_ENDED = pattern(
+    r"(?:\b(?:shall|must|should|can|will|may)|\b(?:able|ability|needs?) to"
+    r"|\b(?:allow|enable|let|permit)s? (?:\w+ ){1,3}to):$"
+)
 """A lead-in like "The system shall:", which each item under it completes."""
 PRIORITY = (
     r"p[0-4]|(?:must|should|could|won['’]t)(?:[ -]haves?)?|nice[ -]to[ -]haves?"
@@ -40,24 +43,34 @@ _EXCLUDED = pattern(
     r"\bout[ -]of[ -]scope|\bnon[ -]?(?:goals?|requirements?|scope|features)|\bno[ -]gos?\b"
     r"|\bnot (?:in (?:scope|this|the|v\d|mvp)|doing|building|included|planned|now|for)"
     r"|\b(?:won['’]?t|will not) (?:have|do|build|be)|^won['’]?t$|\bpost[ -]?(?:mvp|launch|v\d)"
-    r"|^future\b(?! \w+ings$)|\b(?:for|until) later|^later\b|\(.*\b(?:future|later|deferred)\b.*\)"
+    r"|^future\b(?! \w+ings$)|\b(?:for|until) later|^(?:later|stretch)\b|\(.*\b(?:future|later|deferred)\b.*\)"
     r"|^(?:deferred|de-?scoped|excluded|exclusions|dropped|rejected|removed|alternatives?)\b"
     r"(?! (?:pay|bill|trans))|\bparking lot$|\bnon[ -]?functional|^nfrs?\b|\btraceability\b"
-    r"|\bcoverage(?: map| matrix)?$|^(?:table of )?contents$"
+    r"|\bcoverage(?: map| matrix)?$|\bto be determined"
     r"|\bchecklist results|^review\b.*checklist"
     r"|^(?:current|existing) (?:features|functionality|state)|\bcompetit|^to work in by hand$"
 )
 _QUALITIES = (
-    r"technical|performance|security|privacy|safety|quality|usability|accessibility|reliability"
-    r"|scalability|availability|compatibility|compliance|legal|regulatory|testing|test|hardware"
-    r"|software|infrastructure|deployment|documentation|design|interface|database|resource|staffing"
-    r"|operational|environment|platform|browser|maintainability|domain-specific|training|budget"
+    r"technical|performance|quality|usability|accessibility|reliability|scalability|availability"
+    r"|compatibility|maintainability|portability|infrastructure|deployment|testing|responsive design"
+    r"|design system"
 )
-_QUALITY = pattern(rf"(?:[\w/-]+,? ){{0,3}}(?:{_QUALITIES}) (?:requirements?|attributes)")
+# Alone, these may well name a feature.
+_QUALITY_SUBJECTS = (
+    r"security|privacy|safety|compliance|legal|regulatory|test|hardware|software|documentation"
+    r"|design|(?<!user )interface|database|resource|staffing|operational|environment|platform|browser"
+    r"|domain-specific|training|budget|experience"
+)
+_QUALITY = pattern(
+    rf"(?:[\w/&-]+,? ){{0,3}}(?:{_QUALITIES}|{_QUALITY_SUBJECTS}) (?:requirements?|attributes)"
+    rf"|(?:{_QUALITIES})(?: (?:&|and) \w+| \w+(?:ions|als|ets|ails|ds|gy))?"
+)
+CONTENTS = pattern(r"(?:table of )?contents")
+DOCUMENT = pattern(r"\brequirements? (?:doc|spec)|\b(?:prd|srs|brd)\b")
 _WANTED: dict[Role, re.Pattern[str]] = {
     "stories": pattern(r"\b(?:user|job) stories\b|^stories\b|^epics?\b|\bbacklog$"),
     "features": pattern(
-        r"\b(?:business|system|high[ -]level|ui|ux|data|product[ -]type) requirements$"
+        r"\b(?:business|system|high[ -]level|ui|ux|user interface|data|product[ -]type) requirements$"
         r"|\b(?:features|capabilities|functionality|functionalities|functions|use cases)\b"
         r"|^feature (?:set|list|spec|desc|detail|break|overview)|\bfeature set$|\bmodules$"
     ),
@@ -78,7 +91,7 @@ _ASIDE_NOUNS = (
     r"|decisions|change ?log|history|conventions|legend|entities|edge cases|next steps|faqs?"
     r"|stack|architecture|considerations|principles|findings|research|rollout|plan|sequences"
     r"|criteria|classes|characteristics|rabbit holes|appetite|conclusion|sign-?off"
-    r"|notes?|hypothes[ei]s"
+    r"|notes?|hypothes[ei]s|appendix|phases|challenges|pricing|monetization|installation"
 )
 _ASIDE_WORDS = (
     r"and|&|of|the|key|main|primary|secondary|business|user|product|project|technical|tech|open"
@@ -89,19 +102,21 @@ _ASIDE_WORDS = (
 _ASIDE = pattern(
     rf"(?:(?:{_ASIDE_WORDS}|{_ASIDE_NOUNS})[ ,/]+){{0,6}}(?:{_ASIDE_NOUNS})"
     rf"(?:[ ,/]+(?:{_ASIDE_WORDS})){{0,2}}|target (?:users|market|customers)|users"
-    r"|(?:priority|status|moscow) (?:key|levels?|definitions?|scale|legend)|key|data model|when|how"
+    r"|(?:priority|status|moscow) (?:key|levels?|definitions?|scale|legend)|key|(?:data|business) models?"
+    r"|when|how"
 )
 _REMARK = pattern(
     r"(?:success )?metric|kpi|goal|objective|risk|assumption|(?:open )?question|legend"
 )
-_ALSO_FEATURES = pattern(r"(?:user )?(?:history|users|timeline|issues|plan|research|classes|faqs?)")
-_SCHEDULE = pattern(r"\b(?:roadmap|timeline|milestones|rollout|plan)\b")
+_ALSO_FEATURES = pattern(
+    r"(?:user )?(?:history|users|timeline|issues|plan|research|classes|faqs?|pricing|challenges)"
+)
 _GENERIC = pattern(
     r"(?:(?:core|key|main|primary|detailed|specific|general|other|additional|functional|product|user"
     r"|system|mvp|requirements?|features?|stories|story|capabilities|functionality|functions|list"
     r"|epics?|use cases|journeys?|flows?|scenarios|testing|scope|in|and|&|set|details|summary|table"
     r"|specifications?|overview|proposed|solution|backlog|the|of|breakdown|needs"
-    r"|added|new)(?:[ ,/-]+|$))+"
+    r"|added|new|target|users|personas)(?:[ ,/-]+|$))+"
 )
 _FIELDS: dict[Field, str] = {
     "id": r"(?:(?:req\.?|requirement|story|fr|feature|use case) ?)?(?:id|#|no\.?|ref\.?|number)"
@@ -161,19 +176,23 @@ def role(heading: str) -> Role | None:
     """Which part of a PRD a heading announces, if it is a usual one."""
     whole = name(heading)
     text = _BRACKETS.sub("", whole).strip()
-    if _EXCLUDED.search(whole) or _QUALITY.fullmatch(text):
+    if _EXCLUDED.search(whole) or CONTENTS.fullmatch(text):
         # "Functional and non-functional requirements" holds both.
         return "requirements" if re.match(r"(?i)functional (?:and|&|/)", text) else "excluded"
     if is_epic(heading):
         return "stories"
-    if (
-        _NUMBERED_PART.match(numbered := unnumbered(heading)[0])
-        and numbered[:7].lower() == "feature"
-    ):
+    if (part := _part(heading)) == "feature":
         return "features"
-    if _ASIDE.fullmatch(text.partition(":")[0]):
+    if _ASIDE.fullmatch(text.partition(":")[0]) or _QUALITY.fullmatch(text):
         return "aside"
-    return next((each for each, words in _WANTED.items() if words.search(text)), None)
+    wanted = (each for each, words in _WANTED.items() if words.search(text))
+    return next(wanted, "aside" if part == "appendix" else None)
+
+
+def _part(heading: str) -> str:
+    """The word before its number, as in "Epic 2"."""
+    found = _NUMBERED_PART.match(unnumbered(heading)[0])
+    return re.split("[^a-z]", found[0].lower())[0] if found else ""
 
 
 def is_generic(heading: str) -> bool:
@@ -189,18 +208,13 @@ def field(label: str) -> Field | None:
 
 
 def is_epic(text: str) -> bool:
-    numbered = unnumbered(text)[0]
-    return bool(_NUMBERED_PART.match(numbered)) and numbered.lower().startswith("epic")
+    return _part(text) == "epic"
 
 
 def is_remark(label: str) -> bool:
     """A label that makes its line no requirement, even in a list of them."""
     text = name(label)
     return bool(_EXCLUDED.search(text) or _REMARK.fullmatch(text))
-
-
-def is_schedule(heading: str) -> bool:
-    return bool(_SCHEDULE.search(heading))
 
 
 def may_name_a_feature(heading: str) -> bool:
@@ -210,4 +224,4 @@ def may_name_a_feature(heading: str) -> bool:
 
 def without_suffix(heading: str) -> str:
     """The subject of a heading like "Billing requirements"."""
-    return re.sub(r"(?i) (?:functional )?(?:requirements|features|stories)$", "", heading)
+    return re.sub(r"(?i) (?:functional )?(?:requirements|stories)$", "", heading)

@@ -19,6 +19,7 @@ Marks = Mapping[int, str]
 _TITLE, _STATEMENT, _LEAD_IN = 8, 9, 10  # the ranks below headings, and below a title over titles
 _TYPED_ITEM = re.compile(r"(?:[•◦▪●○■‣–]|\(?[a-z]\)|\d{1,3}:|\d{1,3}(?:\.\d{1,3}){1,4}\.?) +")
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,3}\.? ")
+_NUMBERED = re.compile(r"(\d+(?:\.\d+)*)\.? ")
 _NAMED = re.compile(r"requirement|(?:user )?story|feature|use case", re.IGNORECASE)
 
 
@@ -31,7 +32,9 @@ class Node:
     part: labels.Field | None = None
     """The part of a requirement that it is labelled as."""
     label: str = ""
-    rank: int = 0
+    whole: Words = field(default_factory=Words)
+    """For a field, its label and its words."""
+    rank: float = 0
     """For a heading, its level."""
     children: list["Node"] = field(default_factory=list)
 
@@ -49,13 +52,18 @@ class Node:
             yield from child.below()
 
 
+Stack = list[tuple[float, Node]]
+"""The nodes that are still open, each with its rank."""
+
+
 def outline(blocks: Sequence[tree.Block], marks: Marks) -> list[Node]:
     """Each node holds what follows it, up to the next of its own rank or higher."""
     root = Node("heading", Words())
-    stack = [(0, root)]
+    stack: Stack = [(0, root)]
     for block in _unquoted(blocks):
         if isinstance(block, tree.Heading):
-            _place(stack, block.level, _node("heading", Words.of(block.lines, marks)))
+            node = _node("heading", Words.of(block.lines, marks))
+            _place(stack, _level(block, node, stack), node)
         elif isinstance(block, tree.Paragraph):
             for words in _lines(block, marks):
                 _place_line(stack, words)
@@ -64,7 +72,32 @@ def outline(blocks: Sequence[tree.Block], marks: Marks) -> list[Node]:
         else:
             stack[-1][1].children += _members(block, marks)
             _close(stack, _LEAD_IN)
+    for node in (root, *root.below()):
+        _restore_names(node.children)
     return root.children
+
+
+def _level(heading: tree.Heading, node: Node, stack: Stack) -> float:
+    """Section 7.1 is a part of section 7 at any level, and a table of contents has no parts."""
+    if labels.CONTENTS.fullmatch(labels.name(node.text)):
+        return 6
+    for rank, above in reversed(stack):
+        outer = above.kind == "heading" and _NUMBERED.match(above.text)
+        if outer and int(rank) == heading.level and re.match(rf"{outer[1]}\.\d", node.text):
+            return rank + 0.1
+    return heading.level
+
+
+def _restore_names(siblings: list[Node]) -> None:
+    """Beside "Search" and "Export", "Comments" names a feature and labels no field."""
+    for kind in ("heading", "item"):
+        alike = [each for each in siblings if each.kind == kind]
+        fields = [each for each in alike if each.part]
+        names = (each.text if kind == "heading" else each.words.label for each in alike)
+        if sum(bool(name) and not labels.role(name) for name in names) >= len(fields):
+            for each in fields:
+                if each.part in ("note", "group", "status"):
+                    each.words, each.part, each.label = each.whole, None, ""
 
 
 def _unquoted(blocks: Sequence[tree.Block]) -> Iterator[tree.Block]:
@@ -72,19 +105,19 @@ def _unquoted(blocks: Sequence[tree.Block]) -> Iterator[tree.Block]:
         yield from _unquoted(block.blocks) if isinstance(block, tree.Quote) else [block]
 
 
-def _close(stack: list[tuple[int, Node]], rank: int) -> None:
+def _close(stack: Stack, rank: float) -> None:
     while stack[-1][0] >= rank:
         stack.pop()
 
 
-def _place(stack: list[tuple[int, Node]], rank: int, node: Node) -> None:
+def _place(stack: Stack, rank: float, node: Node) -> None:
     node.rank = rank
     _close(stack, rank)
     stack[-1][1].children.append(node)
     stack.append((rank, node))
 
 
-def _place_line(stack: list[tuple[int, Node]], words: Words) -> None:
+def _place_line(stack: Stack, words: Words) -> None:
     rank, above = stack[-1]
     numbered = _SECTION_NUMBER.match(words.text) and words.is_phrase
     if not numbered and (typed := _TYPED_ITEM.match(words.text)):
@@ -124,7 +157,7 @@ def _node(kind: Kind, words: Words) -> Node:
     if kind == "heading" and _NAMED.fullmatch(words.label):
         return Node(kind, rest)
     if (words.label or alone) and (part := labels.field(label)) and not words.cites:
-        return Node(kind, rest, part=part, label=labels.name(label))
+        return Node(kind, rest, part=part, label=labels.name(label), whole=words)
     written, end = labels.split_id(words.text, prominent=kind == "heading" or words.opens_bold)
     return Node(kind, words.after(end), written)
 
@@ -168,7 +201,7 @@ def _item(item: tree.ListItem, marks: Marks) -> list[Node]:
     first = item.blocks[0]
     opening, *more = _lines(first, marks) or [Words()]
     node = _node("item", opening)
-    stack = [(0, node)]
+    stack: Stack = [(0, node)]
     for words in more:
         _place_line(stack, words)
     rest = outline(item.blocks[1:], marks)
@@ -227,9 +260,13 @@ def _row(cells: list[Node], mark: str) -> Node:
     if not said:
         unknown = [c for c in cells if not labels.field(c.label) and len(c.text.split()) > 2]
         said = sorted(unknown, key=lambda cell: len(cell.text))[-1:]
+    elif len(said) == 1 and said[0].label.lower() == "description":
+        first = cells[0]
+        if not labels.field(first.label) and first.words.is_phrase:
+            first.part = "title"
     for cell in said[-1:]:
         cell.part, cell.words = (
             cell.part if cell.part == "title" else "text",
             cell.words.marked(mark),
         )
-    return Node("row", Words(), children=cells if said else [])
+    return Node("row", Words(), children=cells)

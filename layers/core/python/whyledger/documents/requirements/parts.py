@@ -19,7 +19,9 @@ _TAGS = [
     pattern(r"^(?P<priority>p[0-4])(?: ?:| [-–—]) "),
 ]
 _LATER = pattern(r"[\[(](?P<remark>[^()\[\]]{1,30})[\])]\.?$|^[\[(](?P<lead>[^()\[\]]{1,30})[\])]")
-_GAP = pattern(r"\[(?:gap|needs clarification):[^\[\]]*\]|\[[^\[\]]*\]$|^(?:tb[dc]|n/a|none)\W*$")
+_GAP = pattern(
+    r"\[(?:gap|needs clarification):[^\[\]]*\]|\[[^\[\]]*\]$|^(?:tb[dc]|todo|n/a|none)\W*$"
+)
 _MOSCOW = {"M": "Must", "S": "Should", "C": "Could", "W": "Won't"}
 _NARRATIVE_CHARS = 300
 
@@ -39,6 +41,8 @@ class Requirement:
     priority: str = ""
     points: str = ""
     group: str = ""
+    section: str = ""
+    """The part of the PRD that holds it, as plain text."""
     about_group: tuple[str, ...] = ()
     """What the PRD says of the group as a whole."""
     is_narrative: bool = False
@@ -60,8 +64,10 @@ def gathered(node: Node, *, narrative: bool) -> Requirement | None:
     found = Requirement(ids=[node.id] * bool(node.id), priority=priority)
     remark = _LATER.search(words.text)
     statuses = [remark["remark"] or remark["lead"]] if remark and not words.cites else []
+    statuses += [words.after(remark.end()).text] if remark and remark["lead"] else []
     criteria = Criteria()
-    if node.kind in ("heading", "title") and not node.is_need:
+    named = node.children and words.is_phrase and words.is_bold
+    if (node.kind in ("heading", "title") or named) and not node.is_need:
         name = labels.name(words.text)
         start = words.text.find(name)
         _add_name(found, words.between(start, start + len(name)))
@@ -81,8 +87,8 @@ def gathered(node: Node, *, narrative: bool) -> Requirement | None:
     found.is_narrative = narrative or len(found.text) > _NARRATIVE_CHARS
     if found.title:
         found.title = title_of(found.title)
-    if not (found.text or found.need or found.title) and found.criteria:
-        found.title = title_of(found.criteria[0])
+    elif found.criteria and not found.need and found.text[-1:] in ("", ":"):
+        found.title = title_of(f"{found.text} {', '.join(found.criteria)}")
     unfilled = any(sentences.is_unfilled(x.replace("\\", "")) for x in (found.need, found.text))
     left_out = any(labels.LEFT_OUT.match(each) for each in [*statuses, found.priority])
     said = found.need or found.title or any(map(str.isalnum, _GAP.sub("", found.text)))
@@ -101,8 +107,12 @@ def _add_statement(found: Requirement, words: Words) -> None:
     rest = words.after_label
     if words.label and not words.cites and not sentences.is_sentence(words.text):
         names_it = words.opens_bold or sentences.is_sentence(rest.text)
-        if names_it and not found.title and not labels.field(words.label):
-            found.title = plain(bare(words.label))
+        if names_it and not found.title:
+            # A label like "Create" says too little in a list of issues.
+            more = f": {title_of(rest.markdown)}" * (
+                " " not in bare(words.label) and bool(rest.text)
+            )
+            found.title = plain(bare(words.label)) + more
         words = rest if sentences.is_sentence(rest.text) else words
     if sentences.is_sentence(words.text) and not found.need:
         found.need = words.markdown
@@ -141,8 +151,13 @@ def _add(found: Requirement, node: Node, criteria: Criteria, *, narrative: bool)
         found.need = node.words.markdown
         for child in node.children:
             _add(found, child, criteria, narrative=narrative)
+    elif node.kind == "row":
+        _add_criteria(criteria, Node("line", Words(), children=[node]), 0)
     elif (node.kind == "item" and not narrative) or is_criterion(node):
         _add_criteria(criteria, node, 1)
+    elif not narrative and found.text and _introduces_values(node):
+        listed = ", ".join(each.markdown for each in values[1:])
+        criteria.add(f"{node.words.markdown.rstrip(':')}: {listed}", 1)
     elif node.kind == "item":
         found.details.append("Step — " + "; ".join(each.markdown for each in values))
     else:
@@ -150,6 +165,12 @@ def _add(found: Requirement, node: Node, criteria: Criteria, *, narrative: bool)
             _add_statement(found, node.words)
         for child in node.children:
             _add(found, child, criteria, narrative=narrative)
+
+
+def _introduces_values(node: Node) -> bool:
+    """Under "Store:" or "Formats", items like "PDF" make no sense alone."""
+    short = all(x.kind == "item" and len(x.text.split()) < 4 for x in node.below())
+    return bool(node.children) and short and not labels.is_generic(node.text)
 
 
 def priority_in(node: Node) -> str:

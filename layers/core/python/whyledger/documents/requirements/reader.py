@@ -31,12 +31,10 @@ class _Place:
     group: str = ""
     about_group: tuple[str, ...] = ()
     priority: str = ""
-    section: int = 0
-    """Tells apart the outermost sections that hold requirements."""
-    in_schedule: bool = False
-    """A roadmap names features again, to say when."""
-    among_features: bool = False
-    """Most headings beside it each describe one feature in prose."""
+    section: str = ""
+    """The name of the outermost section around it that holds requirements."""
+    is_minor: bool = False
+    """It is in a section about something else, like a roadmap, that names features in passing."""
 
     @property
     def is_wanted(self) -> bool:
@@ -46,7 +44,6 @@ class _Place:
 @dataclass(frozen=True)
 class _Candidate:
     role: labels.Role | None
-    section: int
     requirement: Requirement
 
 
@@ -62,16 +59,17 @@ def requirements_in(prd: str) -> list[Requirement]:
     """
     found = [each for node in _outline(prd) for each in _within(node, _Place())]
     candidates = [each for each in found if isinstance(each, _Candidate)]
-    exact = [each.section for each in candidates if each.role == "requirements"]
-    sizes = Counter(each.section for each in candidates if each.role == "features")
+    exact = [each.requirement.section for each in candidates if each.role == "requirements"]
+    sizes = Counter(each.requirement.section for each in candidates if each.role == "features")
     summaries = {section for section, size in sizes.items() if size <= len(exact)} - set(exact)
+    candidates = [
+        each
+        for each in candidates
+        if not (each.role == "features" and each.requirement.section in summaries)
+    ]
     chosen: list[_Candidate] = []
     for roles in (("requirements", "stories", "features"), ("journeys",), ("scope",), (None,)):
-        chosen = chosen or [
-            each
-            for each in candidates
-            if each.role in roles and not (each.role == "features" and each.section in summaries)
-        ]
+        chosen = chosen or [each for each in candidates if each.role in roles]
     requirements = merged([(each.role, each.requirement) for each in chosen])
     share_out([each for each in found if isinstance(each, LooseCriterion)], requirements)
     return requirements
@@ -101,7 +99,8 @@ def _is_title(heading: Node) -> bool:
     roles, role = {labels.role(each.text) for each in parts}, labels.role(heading.text)
     if role in ("aside", "excluded"):
         return bool(roles - {None, "aside", "excluded"})
-    return not heading.id and (role is None or (heading.rank == 1 and bool(roles - {None})))
+    names_document = heading.rank == 1 or labels.DOCUMENT.search(heading.text)
+    return not heading.id and (role is None or bool(names_document and roles - {None}))
 
 
 def _within(node: Node, place: _Place) -> Found:
@@ -140,39 +139,37 @@ def _is_left_out(node: Node, *, names: bool) -> bool:
 
 def _is_requirement(node: Node, place: _Place) -> bool:
     """As against a group of requirements, or text that is neither."""
-    parts = {child.part for child in node.children}
-    inner = [
-        each for each in shapes.outside_fields(node) if each.id and not labels.is_other(each.id)
-    ]
-    needs = [each for each in shapes.outside_fields(node) if each.is_need]
     if node.kind == "row" or node.is_need:
         return True
-    if (
-        inner
-        or len(needs) > 1
-        or (not node.id and any(map(shapes.lists_requirements, node.children)))
-    ):
+    inside = list(shapes.outside_fields(node))
+    numbered = any(each.id and not labels.is_other(each.id) for each in inside)
+    if numbered or sum(each.is_need for each in inside) > 1:
         return False
+    has_criteria = any(
+        each.part == "criteria" or shapes.is_scenario(each) for each in node.children
+    )
+    if not node.id and any(map(shapes.lists_requirements, node.children)):
+        return has_criteria and place.is_wanted and not shapes.lists_statements(node)
     if node.id or any(each.is_need for each in node.children):
         return True
     if node.kind in ("item", "line") and not shapes.names_a_part(node):
-        return not (labels.OPEN_ENDED.search(node.text) or shapes.leads_in(node))
+        return not shapes.leads_in(node)
     if shapes.ONLY_PRIORITY.fullmatch(labels.name(node.text)) or not place.is_wanted:
         return False
-    if (
-        "criteria" in parts
-        or place.role == "journeys"
-        or any(map(shapes.is_scenario, node.children))
-    ):
-        return True
-    if any(each.part == "text" and each.kind == "item" and each.text for each in node.children):
-        return True
-    if place.among_features and shapes.about(node):
+    described = (
+        each.part == "text" and each.kind == "item" and each.text for each in node.children
+    )
+    if has_criteria or place.role == "journeys" or any(described):
         return True
     under = [each for each in node.children if not each.part]
-    if any(each.kind != "line" or each.children or each.words.label for each in under):
+    if all(each.kind == "line" and not (each.children or each.words.label) for each in under):
+        return bool(node.children) and sum(bool(shapes.SHALL.search(x.text)) for x in under) < 2
+    if shapes.lists_statements(node) or any(each.kind == "heading" for each in under):
         return False
-    return bool(node.children) and sum(bool(shapes.SHALL.search(each.text)) for each in under) < 2
+    # Under an epic, a named item is a story, since a backlog has no level between the two.
+    return bool(place.group and node.kind == "item") or (
+        place.role in ("features", "scope") and shapes.is_described(node)
+    )
 
 
 def _entered(node: Node, place: _Place, role: labels.Role | None) -> _Place:
@@ -184,21 +181,23 @@ def _entered(node: Node, place: _Place, role: labels.Role | None) -> _Place:
     name = labels.name(words.text)
     stated = (priority_in(each) for each in node.children if each.part == "priority")
     place = replace(place, priority=next(filter(None, [plain(priority), *stated]), place.priority))
-    if role == "aside" and place.role == "requirements" and labels.may_name_a_feature(name):
+    if role == "aside" and place.is_wanted and labels.may_name_a_feature(name):
         role = None
+    elif role == "aside":
+        return _Place(role, is_minor=True)
     elif role in ("features", "scope") and place.role in ("requirements", "stories"):
         role = place.role
-    elif role == "aside":
-        return _Place(role, in_schedule=labels.is_schedule(name))
+    elif role and not place.is_wanted:
+        sure = role == "stories" or name.lower().startswith("functional")
+        in_passing = place.role or (place.group and not labels.is_generic(node.text))
+        place = replace(place, section=name, is_minor=bool(in_passing) and not sure)
     names = node.kind == "heading" or ((node.id or shapes.names_a_part(node)) and words.is_phrase)
     specific = name and not labels.is_generic(name) and (place.is_wanted or not labels.role(name))
     if names and specific:
-        group = plain(labels.without_suffix(name))
-        about = tuple(
-            each for each in [shapes.about(node)] if each and not shapes.SHALL.search(each)
-        )
-        place = replace(place, group=group, about_group=about)
-    return replace(place, role=role or place.role, section=place.section or bool(role) * id(node))
+        about = shapes.about(node)
+        about_group = (about,) if about and not shapes.SHALL.search(about) else ()
+        place = replace(place, group=plain(labels.without_suffix(name)), about_group=about_group)
+    return replace(place, role=role or place.role)
 
 
 def _members(node: Node, place: _Place) -> Found:
@@ -211,10 +210,6 @@ def _members(node: Node, place: _Place) -> Found:
         children = [Node("row", Words(), children=children)]
     listed = any(each.kind != "line" or each.children or each.id for each in children)
     exact = place.role in ("features", "journeys") and any(map(shapes.lists_requirements, children))
-    titles = [each for each in children if each.kind in ("heading", "title") and not each.part]
-    in_prose = sum(bool(shapes.about(each)) and not shapes.has_list(each) for each in titles)
-    among_features = place.role in ("features", "scope") and 2 * in_prose >= len(titles)
-    place = replace(place, among_features=among_features)
     for child in children:
         plainly = child.id or child.is_need or child.kind in ("heading", "title", "row")
         if exact and not (plainly or shapes.lists_requirements(child)):
@@ -238,12 +233,12 @@ def _one(node: Node, place: _Place) -> Found:
     if not found or (not node.id and bare(node.text).endswith("?")):
         return
     role = place.role
-    if any(map(labels.is_functional, found.ids)) and (role != "aside" or found.text):
-        is_story = re.match(r"(?i)us|story", found.ids[0])
-        role = "stories" if is_story else "requirements"
+    numbered = next(filter(labels.is_functional, found.ids), "").lower()
+    if numbered and (role != "aside" or (found.text and not numbered.startswith("req"))):
+        role = "stories" if numbered.startswith(("us", "story")) else "requirements"
     elif role == "aside":
         return
-    elif labels.is_epic(node.text):
+    elif labels.is_epic(node.text) or place.is_minor:
         role = "scope"
     elif found.need and role != "requirements":
         role = "stories"
@@ -262,6 +257,5 @@ def _one(node: Node, place: _Place) -> Found:
     if not found.group:
         found.group, found.about_group = place.group, place.about_group
     found.priority = found.priority or place.priority
-    yield _Candidate(
-        "scope" if place.in_schedule and role != "stories" else role, place.section, found
-    )
+    found.section = place.section
+    yield _Candidate(role, found)

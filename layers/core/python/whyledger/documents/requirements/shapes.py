@@ -35,7 +35,9 @@ def _is_name(node: Node) -> bool:
     if node.is_need or words.label or not words.text:
         return False
     if words.is_bold or words.text.endswith(":"):
-        is_name = words.is_phrase and not _SPOKEN.search(words.text)
+        capitals = all(not word.islower() for word in words.text.split() if len(word) > 3)
+        short = words.is_bold or capitals or len(words.text.split()) < 3
+        is_name = short and words.is_phrase and not _SPOKEN.search(words.text)
         return is_name or bool(labels.role(words.text) or ONLY_PRIORITY.fullmatch(words.text))
     return words.is_phrase and len(words.text.split()) <= 4 and not _ARTICLE.search(words.text)
 
@@ -60,10 +62,38 @@ def lists_requirements(node: Node) -> bool:
     return bool(named) and labels.role(node.text or node.label) in ("requirements", "stories")
 
 
+def lists_statements(node: Node) -> bool:
+    """Most items under it say who can or must do what, so each stands alone."""
+    items = [each for each in outside_fields(node) if each.kind in ("item", "row")]
+    stated = [each for each in items if labels.MODAL.search(each.text) or _is_entry(each)]
+    return len(stated) > 1 and 2 * len(stated) > len(items)
+
+
+def _is_entry(row: Node) -> bool:
+    """A row of a table of requirements, and not of options or fields."""
+    headed = (cell for cell in row.children if cell.label.lower() != "description")
+    return row.kind == "row" and any(labels.field(c.label) not in (None, "note") for c in headed)
+
+
 def leads_in(node: Node) -> bool:
-    """A line like "We need these:" leads in. One that itself requires something does not."""
-    said = labels.MODAL.search(node.text) and not ANNOUNCES.search(node.text)
-    return node.kind == "line" and node.text.endswith(":") and not (said and node.children)
+    """A line like "We need these:" leads in. "Store for each book:" itself requires something."""
+    if not node.text.endswith(":") or node.words.label:
+        return False
+    if labels.OPEN_ENDED.search(node.text) or lists_statements(node):
+        return True
+    announces = ANNOUNCES.search(node.text) or (
+        _SPOKEN.search(node.text) and not labels.MODAL.search(node.text)
+    )
+    return node.kind == "line" and bool(announces or not node.children)
+
+
+def is_described(node: Node) -> bool:
+    """It begins by saying what it is, so that a list below only gives details."""
+    first = node.children[0] if node.children else None
+    if first and first.kind == "line" and not first.part and first.text.endswith(":"):
+        alone = len(node.children) == 1 and not labels.role(first.text)
+        return not (leads_in(first) or (names_a_part(first) and not alone))
+    return bool(about(node)) or bool(first and first.kind == "row" and not _is_entry(first))
 
 
 def about(node: Node) -> str:

@@ -19,6 +19,7 @@ _WISH = pattern(
     r"(?:['’]d like| (?:want|need|would like|can|should|must))(?: (?:to )?be able)?(?: to)? "
     r"(?P<wish>.+?)(?:,? (?:so|in order to|because) .*)?"
 )
+_ROLE = pattern(r"as an? [^,]{1,40}, ")
 _SYSTEM = (
     r"(?:the )?(?:[\w-]+ )??(?:system|app|application|platform|product|software|service|tool|site"
     r"|website|portal)"
@@ -62,10 +63,12 @@ def title_of(markdown: str, *, in_full: bool = False) -> str:
 
 def _action(words: str) -> str:
     if found := _WISH.fullmatch(bare(words)):
-        wish = found["wish"]
+        wish = re.sub(rf"(?i)^{_SYSTEM} to (?!be\b)", "", found["wish"])
         if len(wish.split()) < _LEAST_WORDS and found["who"]:
             wish = f"{wish} ({found['who']})"
         return re.sub(r"^(?:an?|the) ", "", wish)
+    if found := _ROLE.match(words):
+        return words[found.end() :]
     if found := _CONDITION.fullmatch(words):
         return f"{_action(found['rest'])} {found['word'].lower()} {found['condition']}"
     if found := _FORBIDDEN.match(words):
@@ -90,4 +93,8 @@ def _shortened(words: str) -> str:
 
 def _capitalised(words: str) -> str:
     first = words.split(" ")[0]
-    return words[0].upper() + words[1:] if first.islower() else words
+    return (
+        words[0].upper() + words[1:]
+        if first.islower() and not re.search(r"[./_]", first)
+        else words
+    )

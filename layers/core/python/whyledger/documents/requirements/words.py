@@ -144,7 +144,7 @@ class Words:
             ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
             space = " " * (len(ticks) > 1)
             part = f"{ticks}{space}{text}{space}{ticks}" if is_code else escaped(text)
-            if address:
+            if address and not address.startswith("#"):  # a place in the PRD is none in a story
                 target = address.replace("(", "%28").replace(")", "%29")
                 part = text if text == address else f"[{part}]({target})"
             parts.append(part)

@@ -1,6 +1,7 @@
 """Stories with no model: one for each requirement of the PRD, with each gap marked as one."""
 
 import re
+import textwrap
 from collections import Counter, defaultdict
 from dataclasses import replace
 
@@ -24,22 +25,33 @@ from whyledger.documents.restatements import restated
 
 _NO_NEED = "[Gap: who needs this, and why.]"
 _NO_CRITERIA = "[Gap: how a tester can tell that this is done.]"
-_NOTHING = "[Gap: there is nothing to make stories from. List requirements in the PRD.]"
+_NOTHING = "there is nothing to make stories from. List requirements in the PRD."
+_NONE_FOUND = (
+    "Found no requirements in the PRD. List them under an English heading like “Requirements” or "
+    "“Features”, or number them FR-1, FR-2."
+)
 
 
 def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
     """The backlog, with an epic for each group of requirements, and a sentence on its source."""
     prds = [source for source in brief.sources if source.kind == "prd"]
     requirements = _citing([each for prd in prds for each in requirements_in(prd.text)], brief)
+    sections = dict.fromkeys(f"“{each.section}”" for each in requirements if each.section)
     source = f"Made a story of each functional requirement in the PRD, {len(requirements)} in all."
+    if sections:
+        source += f" They come from {textwrap.shorten(', '.join(sections), 300, placeholder=' …')}."
     if not requirements:
-        source = "Found no requirements in the PRD. " * bool(prds) + "Made stories of decisions."
         requirements = [
             Requirement(citing(decision.summary, decision.ref))
             for decision in brief.decisions
             if slot_of(decision, NOT_BUILT) == "requirements"
         ]
-    parts = [f"# {plain(brief.title)}", *[_NOTHING] * (not requirements)]
+        made = "Made stories of decisions." if requirements else "Made no stories."
+        source = f"{_NONE_FOUND} {made}" if prds else made
+    parts = [
+        f"# {plain(brief.title)}",
+        *[f"[Gap: {_NONE_FOUND if prds else _NOTHING}]"] * (not requirements),
+    ]
     epics: defaultdict[str, list[Requirement]] = defaultdict(list)
     for requirement in _titled(requirements):
         epics[requirement.group or plain(brief.title)].append(requirement)
