@@ -119,3 +119,10 @@ def test_a_mark_whose_sentence_is_gone_can_only_be_dropped():
     assert settled(content, "keep") == "Cards only. Tax is extra.\n"
     with pytest.raises(NotFound):
         settle(content, 0, "keep")
+
+
+@pytest.mark.parametrize("hidden", ["%% {} %%", "{{>> {} <<}}", "<!-- a\n\n{}", "---\na: {}\n---"])
+def test_nothing_private_is_a_mark_or_a_gap(hidden):
+    words = "[Changed: D-2 was retracted. Check this text.] [Gap: who]"
+    content = "\ufeff" + hidden.format(words).replace("\n", "\r\n")
+    assert unfinished(content) == gaps(content) == []

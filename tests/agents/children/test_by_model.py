@@ -223,3 +223,45 @@ def test_the_model_is_told_of_an_amendment_and_what_it_leaves_behind_is_marked(m
     (mark,) = unfinished(write(model.settings(), request).content)
     assert 'now="amended"' in model.requests[0].prompt
     assert (mark.sentence.line, mark.wording) == (3, "Keep logs for 14 days")
+
+
+PRIVATE = (
+    "---\nowner: Secret\n---\n\n# Alerts\n\n## Channels\n\nPush (D-1). <!-- Secret one -->\n\n"
+    "%% Secret\ntwo %%\n\n## Users\n\nStaff.\n"
+)
+
+
+def test_a_prds_private_parts_are_not_written_from(model):
+    model.script = [calls(call("search_memory", query="Secret")), STORIES]
+    write(model.settings(), brief("user_stories", sources=[Source(title="", text=PRIVATE)]))
+    assert "Staff." in model.requests[0].prompt
+    assert "Secret" not in model.requests[0].prompt + model.requests[1].results[0]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("replace", 3, "## Channels\n\nOnly push (D-1). <!-- private 1 -->\n\n<!-- private 0 -->"),
+        ("replace", 3, "## Channels\n\nOnly push (D-1)."),
+        ("replace", 1, "A preface."),
+        ("delete", 3),
+    ],
+)
+def test_a_revision_keeps_the_private_parts_that_its_model_never_sees(model, edit, newline):
+    model.script = [edits(edit)]
+    text = PRIVATE.replace("\n", newline)
+    comments = [InlineComment(line=9, comment="Shorter"), InlineComment(line=16, comment="Who?")]
+    content = write(model.settings(), revising(text, written="", inline_comments=comments)).content
+    assert "Secret" not in model.requests[0].prompt
+    assert 'on="Staff."' in model.requests[0].prompt
+    assert content != text
+    assert content.startswith("---\nowner: Secret\n---\n".replace("\n", newline))
+    assert "<!-- Secret one -->" in content
+    assert f"%% Secret{newline}two %%" in content
+
+
+def test_a_revision_cannot_move_a_private_comment_into_code(model):
+    model.script = [edits(("replace", 3, "## Channels\n\nPush (D-1). `<!-- private 1 -->`"))] * 2
+    with pytest.raises(ModelFailed, match="outside code"):
+        write(model.settings(), revising(PRIVATE, feedback="Shorter"))

@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.briefs import issues, stories_from
+from tests.support.briefs import brief, issues, stories_from
+from whyledger.agents.children.writers.writer import write
+from whyledger.delegation.briefs import Source
 from whyledger.documents.requirements.reader import requirements_in
+from whyledger.settings import Settings
 
 PRDS = dict(
     case.split("\n", 1)
@@ -92,3 +95,16 @@ def test_a_criterion_of_a_whole_group_stays_with_its_epic():
 def test_requirements_that_differ_only_in_who_acts_get_different_titles():
     prd = "## Requirements\n\n- A buyer can cancel an order\n- A seller can cancel an order\n"
     assert [each.title for each in stories(prd)] == [line[2:] for line in prd.splitlines()[2:]]
+
+
+def test_a_prd_without_requirements_says_so_and_one_with_them_says_where_they_were():
+    def drafted(prd):
+        source = Source(title="", text=prd, kind="prd")
+        return write(Settings(), brief("user_stories", [], sources=[source]))
+
+    nothing = drafted("# Alerts\n\n## Goals\n\n- Fewer calls\n")
+    assert nothing.change_summary.startswith("Found no requirements in the PRD.")
+    assert "[Gap: Found no requirements in the PRD." in nothing.content
+    some = drafted("# Alerts\n\n## 2. Key features\n\n- **Mute:** silence one alert\n")
+    assert "They come from “Key features”." in some.change_summary
+    assert "US-1: Mute: Silence one alert" in some.content

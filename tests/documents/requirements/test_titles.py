@@ -22,6 +22,9 @@ from whyledger.documents.requirements.titles import title_of
             "Export every invoice of a year",
         ),
         ("iOS ships first, see [the plan](https://example.com)", "iOS ships first, see the plan"),
+        ("As a cook, I want the app to halve a recipe", "Halve a recipe"),
+        ("As a cook, I tap a timer and it starts", "Tap a timer and it starts"),
+        ("`menu.txt` lists the dishes", "menu.txt lists the dishes"),
         ("[Gap: what]", "[Gap: name this story]"),
     ],
 )

@@ -1,23 +1,23 @@
 """What writers leave in a text for the PM: `[Changed: …]` marks and `[Gap: …]` placeholders.
 
-Lines count from 1, and offsets count characters of the stored text. Nothing in code or in an HTML
-comment is a mark.
+Lines count from 1, and offsets count characters of the stored text. Nothing in code, in a comment
+or in front matter is a mark.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import accumulate, pairwise
 from typing import Literal
 
 from whyledger import references
-from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.source import blanked
 from whyledger.documents.markdown.tree import Heading, plain_text
-from whyledger.documents.prose import CITATION, REF, lines_of, mentioned, plain, recited
-from whyledger.documents.statements import Passage, Statement, blanked, passages, without_code
+from whyledger.documents.prose import CITATION, REF, as_shown, lines_of, mentioned, plain, recited
+from whyledger.documents.statements import Passage, Statement, passages, without_code
 from whyledger.errors import Invalid, NotFound
 
 Way = Literal["rewrite", "use_new", "keep", "remove"]
@@ -35,6 +35,7 @@ _QUOTE = re.compile(r"\. Check “([^“”]*)”\.$")
 _GAP = re.compile(r"(?<!\\)\[Gap:((?:\\.|[^\\\[\]]|\[[^\[\]]*\]){0,2000}+)\]", re.IGNORECASE)
 _NOTHING = re.compile(r"[\s>]*")
 _EMPTY_ITEM = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s*(?:\[[ xX]\]\s*)?)?")
+_NEXT_LINE = re.compile(r"(?:\r\n?|\n)[^\r\n]*")
 _QUOTED_CHARS = 60
 _MOST_LINES = 10
 
@@ -88,8 +89,13 @@ class Gap:
 
 def unfinished(content: str) -> list[Mark]:
     """The `[Changed: …]` marks and sections of feedback that stand, in reading order."""
+    return list(_unfinished(content))
+
+
+@lru_cache(maxsize=2)  # Each step of a refresh asks about the same text.
+def _unfinished(content: str) -> tuple[Mark, ...]:
     found = [*(mark for mark, _, _ in _changed(content)), *_feedback(content)]
-    return sorted(found, key=lambda mark: mark.start)
+    return tuple(sorted(found, key=lambda mark: mark.start))
 
 
 def gaps(content: str) -> list[Gap]:
@@ -154,13 +160,16 @@ def without(content: str, mark: Mark) -> str:
         if _NOTHING.fullmatch(content, first, mark.start):
             return before + after.lstrip(" ")
         return before.removesuffix(" ") + after
-    above, following = lines_of(content[:first]), lines_of(content[last:])[1:2]
-    if above and _NOTHING.fullmatch(above[-1]) and not _MARK.search("".join(following)):
-        above.pop()
-    kept = "".join(above)
-    if not kept:
+    if not first:
         return content[last:].lstrip("\r\n")
-    return kept.removesuffix("\n").removesuffix("\r") + content[last:]
+    end = _before_ending(content, first)
+    above, _ = _line_around(content, end, end)
+    below = _NEXT_LINE.match(content, last)
+    if _NOTHING.fullmatch(content, above, end) and not (below and _MARK.search(below[0])):
+        if not above:
+            return content[last:].lstrip("\r\n")
+        end = _before_ending(content, above)
+    return content[:end] + content[last:]
 
 
 def warnings(content: str) -> list[str]:
@@ -190,8 +199,9 @@ def _changed(content: str) -> Iterator[tuple[Mark, Passage | None, Statement | N
     worded = [each for each in passages(content, places) if each.statements]
     beginnings = [each.statements[0].start for each in worded]
     bare, quotes = blanked(content, places), cache(partial(_quotes, content))
+    shown = cache(as_shown)
     for start, end in places:
-        mark = _read(content[start:end], bisect_right(ends, start) + 1, start)
+        mark = _read(content[start:end], bisect_right(ends, start) + 1, start, shown)
         above = bisect_right(beginnings, start)
         passage = worded[above - 1] if above else None
         if passage and not _NOTHING.fullmatch(bare, min(passage.end, start), start):
@@ -204,15 +214,14 @@ def _changed(content: str) -> Iterator[tuple[Mark, Passage | None, Statement | N
         yield mark, passage, statement
 
 
-def _read(text: str, line: int, start: int) -> Mark:
+def _read(text: str, line: int, start: int, shown: Callable[[str], str]) -> Mark:
     ref, *_ = references.find("D", text)
     quote = found[1] if (found := _QUOTE.search(text.removesuffix("]"))) else None
     mark = Mark("changed", line, start, start + len(text), text, ref, quote=quote)
     if not (fate := _FATE.search(text.removesuffix("]"))):
         return mark
-    wording = " ".join(unit.text for unit in units(parse(fate["wording"]).blocks))
     now = ref if fate["amended"] else references.find("D", fate["now"])[0]
-    return replace(mark, replaced_by=now, wording=wording)
+    return replace(mark, replaced_by=now, wording=shown(fate["wording"]))
 
 
 def _quotes(content: str, passage: Passage) -> list[tuple[Statement, str, set[str]]]:
@@ -292,8 +301,14 @@ def _line_ends(content: str) -> list[int]:
     return list(accumulate(map(len, lines_of(content))))
 
 
+def _before_ending(content: str, line_start: int) -> int:
+    """Where the line above ends."""
+    return line_start - (2 if content.endswith("\r\n", 0, line_start) else 1)
+
+
 def _line_around(content: str, start: int, end: int) -> tuple[int, int]:
     """From the start of one's line to the end of the other's, before its line ending."""
-    first = max(content.rfind(ending, 0, start) for ending in "\r\n") + 1
+    first = content.rfind("\n", 0, start) + 1
+    first = max(first, content.rfind("\r", first, start) + 1)
     ending = re.compile(r"[\r\n]").search(content, end)
     return first, ending.start() if ending else len(content)

@@ -47,6 +47,11 @@ def plain(text: str) -> str:
     return line
 
 
+def as_shown(markdown: str) -> str:
+    """Its words alone, on one line."""
+    return " ".join(unit.text for unit in units(parse(markdown).blocks))
+
+
 def sentence(text: str) -> str:
     line = plain(text)
     return line if line.endswith((".", "!", "?", "…", "。")) else f"{line}."

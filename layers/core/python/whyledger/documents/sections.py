@@ -1,7 +1,8 @@
 """A document as a list of sections which, joined, give back the same bytes."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from whyledger.documents.backlog.spans import Located, Shape, spans
@@ -60,7 +61,12 @@ class Document:
     @classmethod
     def read(cls, text: str, *, backlog: bool) -> "Document":
         bom = "\ufeff" if text.startswith("\ufeff") else ""
-        return cls(backlog, split(text.removeprefix(bom), backlog=backlog), newline_of(text), bom)
+        return cls(
+            backlog,
+            [replace(each) for each in _sections(text.removeprefix(bom), backlog)],
+            newline_of(text),
+            bom,
+        )
 
     @property
     def text(self) -> str:
@@ -109,6 +115,11 @@ class Document:
         if at and self.sections[-1].is_named("Decisions"):
             at -= 1
         self.insert(at, f"{'#' * level} {title}\n\n{markdown}")
+
+
+@lru_cache(maxsize=2)  # Each step of a refresh reads the old text or the new one again.
+def _sections(text: str, backlog: bool) -> tuple[Section, ...]:
+    return tuple(split(text, backlog=backlog))
 
 
 def split(text: str, *, backlog: bool) -> list[Section]:

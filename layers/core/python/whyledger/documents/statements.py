@@ -10,10 +10,13 @@ from typing import Literal
 from whyledger import references
 from whyledger.documents.markdown import tree
 from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.source import blanked
 from whyledger.documents.markdown.wrapping import unwrapped
+from whyledger.documents.private_parts import private_places
 from whyledger.documents.prose import CITATION, lines_of
 
-_HIDDEN = re.compile(r"\\.|(?<!`)(?P<ticks>`+)(?!`)[^\r\n]+?(?<!`)(?P=ticks)(?!`)|<!--", re.DOTALL)
+_INLINE_CODE = re.compile(r"\\.|(?<!`)(?P<ticks>`+)(?!`)[^\r\n]+?(?<!`)(?P=ticks)(?!`)")
+_MAY_BE_CODE = re.compile(r"```|~~~|    |\t|<pre", re.IGNORECASE)
 _OPENING = re.compile(r"[\ufeff \t>]*(?:(?:[-*+]|\d{1,9}[.)]|\[\^[^\]\s]+\]:)[ \t]+[> \t]*)*")
 _MARKER = re.compile(r"\[[ xX]\] +|#{1,6}[ \t]+")
 _ID = (
@@ -53,25 +56,23 @@ class Passage:
     statements: tuple[Statement, ...]
 
 
-def blanked(text: str, places: Sequence[tuple[int, int]]) -> str:
-    """The text with spaces in these places, so that every offset and line stays the same."""
-    parts, at = [], 0
-    for start, end in places:
-        parts += [text[at:start], re.sub(r"[^\r\n]", " ", text[start:end])]
-        at = end
-    return "".join(parts) + text[at:]
-
-
 def without_code(content: str, *, inline: bool = True) -> str:
-    """The text with its code blocks, its HTML comments and any `inline` code blanked."""
-    text = _without_code_blocks(content, _blocks(content))
-    return blanked(text, list(_hidden(text, inline=inline)))
+    """The text with its code blocks, its private parts and any `inline` code blanked."""
+    if _MAY_BE_CODE.search(content):
+        starts, last = _line_starts(content), len(lines_of(content))
+        code = (each for each in _blocks(content) if isinstance(each, tree.Code))
+        places = [(starts[each.line - 1], starts[min(each.last_line, last)]) for each in code]
+    else:
+        places = []
+    text = blanked(blanked(content, places), private_places(content))
+    spans = [found.span() for found in _INLINE_CODE.finditer(text) if inline and found["ticks"]]
+    return blanked(text, spans)
 
 
 def passages(content: str, skipped: Sequence[tuple[int, int]] = ()) -> list[Passage]:
     """In reading order. Comments, and what stands in a `skipped` place, are in no statement."""
     starts, blocks = _line_starts(content), _blocks(content)
-    comments = list(_hidden(_without_code_blocks(content, blocks), inline=False))
+    comments = private_places(content)
     # Text that is added at the end of these lines would be hidden.
     open_lines = {
         number
@@ -111,23 +112,6 @@ def _blocks(content: str) -> list[tree.Block]:
     notes = dict.fromkeys(tree.footnotes_of(tree.lines_in(blocks)))
     found = _leaves([*blocks, *(block for note in notes for block in note.blocks)])
     return sorted(found, key=lambda block: block.line)
-
-
-def _without_code_blocks(content: str, blocks: list[tree.Block]) -> str:
-    starts = _line_starts(content)
-    code = (each for each in blocks if isinstance(each, tree.Code))
-    last = len(starts) - 1
-    return blanked(content, [(starts[c.line - 1], starts[min(c.last_line, last)]) for c in code])
-
-
-def _hidden(text: str, *, inline: bool) -> Iterator[tuple[int, int]]:
-    at, last_close = 0, text.rfind("-->")
-    while found := _HIDDEN.search(text, at):
-        at = found.end()
-        if found[0] == "<!--" and at <= last_close:
-            at = text.index("-->", at) + 3
-        if (inline and found["ticks"]) or at > found.end():
-            yield found.start(), at
 
 
 def _line_starts(text: str) -> list[int]:

@@ -7,12 +7,12 @@ begins in a paragraph and ends in the next, or that has a bar in it and stands i
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from whyledger.documents.markdown.dialect import Notes, block_tokens
-from whyledger.documents.markdown.source import Source
+from whyledger.documents.markdown.source import Source, blanked
 from whyledger.errors import Invalid
 
 _OPENER = (
@@ -56,6 +56,21 @@ def without_comments(source: Source, warnings: list[str]) -> Source:
         f"Line {line}: too many comments end inside a code block. Close each block in its comment.",
         line=line,
     )
+
+
+def comment_places(lines: Sequence[str]) -> list[tuple[int, int]]:
+    """Where the comments begin and end in these lines, joined by line feeds."""
+    text = "\n".join(lines)
+    places: list[tuple[int, int]] = []
+    for _ in range(_MOST_PASSES):
+        if not _ANY_OPENER.search(text):
+            break
+        source = Source(text.split("\n"), range(1, len(lines) + 1))
+        if not (found := list(_Finder(source, text, []).comments())):
+            break
+        places += found
+        text = blanked(text, found)
+    return sorted(places)
 
 
 class _Finder:

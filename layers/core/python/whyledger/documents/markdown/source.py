@@ -1,5 +1,6 @@
 """A stored text as numbered lines, free of control characters."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,3 +25,12 @@ def source_lines(content: str, warnings: list[str]) -> list[str]:
         if before != after
     ]
     return lines
+
+
+def blanked(text: str, places: Sequence[tuple[int, int]]) -> str:
+    """The text with spaces in these places, so that every offset and line stays the same."""
+    parts, at = [], 0
+    for start, end in places:
+        parts += [text[at:start], re.sub(r"[^\r\n]", " ", text[start:end])]
+        at = end
+    return "".join(parts) + text[at:]

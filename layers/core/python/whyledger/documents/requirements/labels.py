@@ -43,7 +43,8 @@ _EXCLUDED = pattern(
     r"\bout[ -]of[ -]scope|\bnon[ -]?(?:goals?|requirements?|scope|features)|\bno[ -]gos?\b"
     r"|\bnot (?:in (?:scope|this|the|v\d|mvp)|doing|building|included|planned|now|for)"
     r"|\b(?:won['’]?t|will not) (?:have|do|build|be)|^won['’]?t$|\bpost[ -]?(?:mvp|launch|v\d)"
-    r"|^future\b(?! \w+ings$)|\b(?:for|until) later|^(?:later|stretch)\b|\(.*\b(?:future|later|deferred)\b.*\)"
+    r"|^future\b(?! \w+ings$)|\b(?:for|until) later|^(?:later|stretch)\b"
+    r"|\(.*\b(?:future|later|deferred)\b.*\)"
     r"|^(?:deferred|de-?scoped|excluded|exclusions|dropped|rejected|removed|alternatives?)\b"
     r"(?! (?:pay|bill|trans))|\bparking lot$|\bnon[ -]?functional|^nfrs?\b|\btraceability\b"
     r"|\bcoverage(?: map| matrix)?$|\bto be determined"
@@ -52,14 +53,14 @@ _EXCLUDED = pattern(
 )
 _QUALITIES = (
     r"technical|performance|quality|usability|accessibility|reliability|scalability|availability"
-    r"|compatibility|maintainability|portability|infrastructure|deployment|testing|responsive design"
-    r"|design system"
+    r"|compatibility|maintainability|portability|infrastructure|deployment|testing"
+    r"|responsive design|design system"
 )
 # Alone, these may well name a feature.
 _QUALITY_SUBJECTS = (
     r"security|privacy|safety|compliance|legal|regulatory|test|hardware|software|documentation"
-    r"|design|(?<!user )interface|database|resource|staffing|operational|environment|platform|browser"
-    r"|domain-specific|training|budget|experience"
+    r"|design|(?<!user )interface|database|resource|staffing|operational|environment|platform"
+    r"|browser|domain-specific|training|budget|experience"
 )
 _QUALITY = pattern(
     rf"(?:[\w/&-]+,? ){{0,3}}(?:{_QUALITIES}|{_QUALITY_SUBJECTS}) (?:requirements?|attributes)"
@@ -70,7 +71,8 @@ DOCUMENT = pattern(r"\brequirements? (?:doc|spec)|\b(?:prd|srs|brd)\b")
 _WANTED: dict[Role, re.Pattern[str]] = {
     "stories": pattern(r"\b(?:user|job) stories\b|^stories\b|^epics?\b|\bbacklog$"),
     "features": pattern(
-        r"\b(?:business|system|high[ -]level|ui|ux|user interface|data|product[ -]type) requirements$"
+        r"\b(?:business|system|high[ -]level|ui|ux|user interface|data|product[ -]type)"
+        r" requirements$"
         r"|\b(?:features|capabilities|functionality|functionalities|functions|use cases)\b"
         r"|^feature (?:set|list|spec|desc|detail|break|overview)|\bfeature set$|\bmodules$"
     ),
@@ -102,8 +104,8 @@ _ASIDE_WORDS = (
 _ASIDE = pattern(
     rf"(?:(?:{_ASIDE_WORDS}|{_ASIDE_NOUNS})[ ,/]+){{0,6}}(?:{_ASIDE_NOUNS})"
     rf"(?:[ ,/]+(?:{_ASIDE_WORDS})){{0,2}}|target (?:users|market|customers)|users"
-    r"|(?:priority|status|moscow) (?:key|levels?|definitions?|scale|legend)|key|(?:data|business) models?"
-    r"|when|how"
+    r"|(?:priority|status|moscow) (?:key|levels?|definitions?|scale|legend)|key"
+    r"|(?:data|business) models?|when|how"
 )
 _REMARK = pattern(
     r"(?:success )?metric|kpi|goal|objective|risk|assumption|(?:open )?question|legend"

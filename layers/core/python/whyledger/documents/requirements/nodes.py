@@ -230,10 +230,26 @@ def _rows(table: tree.Table, marks: Marks) -> list[Node]:
             members = found[-1].children
             continue
         cells = [_cell(h.text, c, {}) for h, c in zip(header.cells, row.cells, strict=False)]
+        cells = _with_need(cells)
         for cell in (each for each in cells[:2] if each.part == "group"):
             cell.words = group = cell.words if cell.text else group  # an empty cell repeats it
         members.append(_row([c for c in cells if c.text or c.children], marks.get(row.line, "")))
     return found
+
+
+def _with_need(cells: list[Node]) -> list[Node]:
+    """Columns headed "As a", "I want to" and "So that" make one sentence."""
+    clauses = [each for each in cells if sentences.CLAUSE.match(each.label) and each.text]
+    if len(clauses) < 2:
+        return cells
+    words = Words()
+    for each in clauses:
+        label = re.sub(r"\(.*\)|/an?\b|[.…:]+$", "", each.label).strip()
+        label = label if label.startswith("I ") or not words.text else label.lower()
+        repeated = each.text.lower().startswith(label.lower() + " ")
+        words += each.words if repeated else Words.plain(label) + each.words
+    others = [each for each in cells if each not in clauses]
+    return [*others, Node("line", words, part="text", label="Story")]
 
 
 def _cell(label: str, cell: tree.Cell, marks: Marks) -> Node:

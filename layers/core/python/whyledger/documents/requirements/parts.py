@@ -85,6 +85,8 @@ def gathered(node: Node, *, narrative: bool) -> Requirement | None:
         if found.criteria and not words.mark and not words.cites:
             found.text = ""
     found.is_narrative = narrative or len(found.text) > _NARRATIVE_CHARS
+    if found.need and labels.is_generic(found.title):
+        found.title = ""
     if found.title:
         found.title = title_of(found.title)
     elif found.criteria and not found.need and found.text[-1:] in ("", ":"):
@@ -161,7 +163,8 @@ def _add(found: Requirement, node: Node, criteria: Criteria, *, narrative: bool)
     elif node.kind == "item":
         found.details.append("Step — " + "; ".join(each.markdown for each in values))
     else:
-        if node.kind == "line" and not (node.children and node.text.endswith(":") and found.text):
+        leads = node.text.endswith(":") and node.children and (found.text or " " not in node.text)
+        if node.kind == "line" and not leads:
             _add_statement(found, node.words)
         for child in node.children:
             _add(found, child, criteria, narrative=narrative)

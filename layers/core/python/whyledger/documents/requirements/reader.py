@@ -1,13 +1,14 @@
 """Finds a PRD's functional requirements, and leaves out its goals, metrics, risks and non-goals."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from whyledger.documents import marks
 from whyledger.documents.backlog.typography import bare
 from whyledger.documents.markdown.parse import parse
+from whyledger.documents.markdown.source import blanked
 from whyledger.documents.prose import plain
 from whyledger.documents.requirements import labels, shapes
 from whyledger.documents.requirements.nodes import Node, outline
@@ -20,7 +21,6 @@ from whyledger.documents.requirements.parts import (
 )
 from whyledger.documents.requirements.repeats import LooseCriterion, merged, share_out
 from whyledger.documents.requirements.words import Words
-from whyledger.documents.statements import blanked
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,7 @@ def requirements_in(prd: str) -> list[Requirement]:
     """
     found = [each for node in _outline(prd) for each in _within(node, _Place())]
     candidates = [each for each in found if isinstance(each, _Candidate)]
-    exact = [each.requirement.section for each in candidates if each.role == "requirements"]
-    sizes = Counter(each.requirement.section for each in candidates if each.role == "features")
-    summaries = {section for section, size in sizes.items() if size <= len(exact)} - set(exact)
+    summaries = _summaries(candidates)
     candidates = [
         each
         for each in candidates
@@ -73,6 +71,21 @@ def requirements_in(prd: str) -> list[Requirement]:
     requirements = merged([(each.role, each.requirement) for each in chosen])
     share_out([each for each in found if isinstance(each, LooseCriterion)], requirements)
     return requirements
+
+
+def _summaries(candidates: list[_Candidate]) -> set[str]:
+    """The lists of features that only sum up what the PRD says more fully elsewhere."""
+    exact = [each.requirement.section for each in candidates if each.role == "requirements"]
+    lists: defaultdict[str, list[Requirement]] = defaultdict(list)
+    for each in (each for each in candidates if each.role == "features"):
+        lists[each.requirement.section].append(each.requirement)
+    bare_names = {
+        section
+        for section, members in lists.items()
+        if all(each.text and each.text.count(" ") < 2 and not each.group for each in members)
+    }
+    shorter = {section for section, members in lists.items() if len(members) <= len(exact)}
+    return (shorter | (bare_names if lists.keys() - bare_names else set())) - set(exact)
 
 
 def _outline(prd: str) -> list[Node]:
@@ -112,7 +125,7 @@ def _within(node: Node, place: _Place) -> Found:
     if role == "excluded" or (not node.id and _is_left_out(node, names=names)):
         return
     if node.part == "criteria":
-        yield from (LooseCriterion(each, place.group) for each in criteria_in(node))
+        yield from (LooseCriterion(each, place.group, place.section) for each in criteria_in(node))
         return
     if role == "features" and not labels.is_generic(node.text) and node.text:
         # "Feature 2: Review" may be a group, or one requirement.
@@ -120,6 +133,9 @@ def _within(node: Node, place: _Place) -> Found:
         if not shapes.has_list(node) and _is_requirement(node, inside):
             yield from _one(node, inside)
             return
+    if node.part == "note" and node.kind == "item" and shapes.states_a_feature(node):
+        yield from _one(replace(node, words=node.whole, part=None), place)
+        return
     if node.part and not role:
         # A label like "Description" over a group, with no requirement for it to be a part of.
         if node.is_need or (node.part == "text" and not node.text and shapes.has_list(node)):
@@ -150,8 +166,10 @@ def _is_requirement(node: Node, place: _Place) -> bool:
     )
     if not node.id and any(map(shapes.lists_requirements, node.children)):
         return has_criteria and place.is_wanted and not shapes.lists_statements(node)
-    if node.id or any(each.is_need for each in node.children):
+    if node.id:
         return True
+    if any(each.is_need for each in node.children):
+        return node.kind != "heading" or [each.kind for each in node.children] != ["item"]
     if node.kind in ("item", "line") and not shapes.names_a_part(node):
         return not shapes.leads_in(node)
     if shapes.ONLY_PRIORITY.fullmatch(labels.name(node.text)) or not place.is_wanted:
@@ -164,7 +182,7 @@ def _is_requirement(node: Node, place: _Place) -> bool:
     under = [each for each in node.children if not each.part]
     if all(each.kind == "line" and not (each.children or each.words.label) for each in under):
         return bool(node.children) and sum(bool(shapes.SHALL.search(x.text)) for x in under) < 2
-    if shapes.lists_statements(node) or any(each.kind == "heading" for each in under):
+    if shapes.lists_statements(node) or any(x.kind == "heading" and x.children for x in under):
         return False
     # Under an epic, a named item is a story, since a backlog has no level between the two.
     return bool(place.group and node.kind == "item") or (
@@ -192,7 +210,8 @@ def _entered(node: Node, place: _Place, role: labels.Role | None) -> _Place:
         in_passing = place.role or (place.group and not labels.is_generic(node.text))
         place = replace(place, section=name, is_minor=bool(in_passing) and not sure)
     names = node.kind == "heading" or ((node.id or shapes.names_a_part(node)) and words.is_phrase)
-    specific = name and not labels.is_generic(name) and (place.is_wanted or not labels.role(name))
+    is_area = place.is_wanted or labels.is_epic(node.text) or not labels.role(name)
+    specific = name and is_area and not labels.is_generic(name)
     if names and specific:
         about = shapes.about(node)
         about_group = (about,) if about and not shapes.SHALL.search(about) else ()

@@ -21,6 +21,7 @@ class LooseCriterion:
 
     text: str
     group: str
+    section: str
 
 
 def merged(found: list[tuple[Role | None, Requirement]]) -> list[Requirement]:
@@ -29,6 +30,7 @@ def merged(found: list[tuple[Role | None, Requirement]]) -> list[Requirement]:
     by_id: defaultdict[str, list[int]] = defaultdict(list)
     by_role: defaultdict[Role | None, set[int]] = defaultdict(set)
     by_text: dict[tuple[str, ...], int] = {}
+    by_words: dict[tuple[str, frozenset[str]], int] = {}
     for role, each in found:
         words = _words(each)
         keys = [re.sub(r"\W|(?<!\d)0+", "", written).casefold() for written in each.ids]
@@ -41,6 +43,8 @@ def merged(found: list[tuple[Role | None, Requirement]]) -> list[Requirement]:
             >= (_SAME_NAME if each.title or kept[at].title else _SAME_WORDS)
         ]
         same += [by_text[text]] if text in by_text else []
+        twin = by_words.get((each.group, words), len(kept))
+        same += [twin] if words and twin < len(kept) and kept[twin].section != each.section else []
         if not same:
             elsewhere = set().union(*by_role.values()) - by_role[role]
             alike = [at for at in elsewhere if _retells(each, words, kept[at], said[at])]
@@ -51,7 +55,7 @@ def merged(found: list[tuple[Role | None, Requirement]]) -> list[Requirement]:
         else:
             kept.append(each)
             said.append(words)
-        by_text[text] = at
+        by_text[text] = by_words[each.group, words] = at
         by_role[role].add(at)
         for key in keys:
             by_id[key].append(at)
@@ -63,15 +67,16 @@ def share_out(criteria: list[LooseCriterion], requirements: list[Requirement]) -
     by_id: defaultdict[str, list[Requirement]] = defaultdict(list)
     groups: defaultdict[str, list[tuple[Requirement, frozenset[str]]]] = defaultdict(list)
     for each in requirements if criteria else []:
-        groups[each.group].append((each, _words(each)))
+        groups[each.group or each.section].append((each, _words(each)))
         for written in each.ids:
             by_id[written].append(each)
     for criterion in criteria:
         ids = dict.fromkeys(_ID.findall(criterion.text))
         owners = [by_id[written][0] for written in ids if len(by_id[written]) == 1]
-        members = groups[criterion.group] if criterion.group else []
+        members = groups[place] if (place := criterion.group or criterion.section) else []
         shared = [len(terms(criterion.text).words & words) for _, words in members]
-        if not owners and max(shared, default=0) > 1 and shared.count(max(shared)) == 1:
+        plainly = max(shared, default=0) > 1 and shared.count(max(shared)) == 1
+        if not owners and (plainly or len(members) == 1):
             owners = [members[shared.index(max(shared))][0]]
         for owner in owners:
             lead = rf"^(?:{'|'.join(map(re.escape, owner.ids))}): "

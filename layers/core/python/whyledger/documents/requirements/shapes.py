@@ -18,6 +18,7 @@ ONLY_PRIORITY = pattern(
     r"(?: ?[(:–—-].*)?"
 )
 _SPOKEN = pattern(r"\b(?:we|these|following|follows|below|includes?|are|is)\b")
+_CAN = pattern(r"(?:\S+ ){1,3}(?:can|shall|must)\b")
 _ARTICLE = pattern(r"\b(?:an?|the|my|their|your|its)\b")
 
 
@@ -93,7 +94,14 @@ def is_described(node: Node) -> bool:
     if first and first.kind == "line" and not first.part and first.text.endswith(":"):
         alone = len(node.children) == 1 and not labels.role(first.text)
         return not (leads_in(first) or (names_a_part(first) and not alone))
+    if first and first.label.lower() == "description":
+        return True
     return bool(about(node)) or bool(first and first.kind == "row" and not _is_entry(first))
+
+
+def states_a_feature(field: Node) -> bool:
+    """In a list, "Comments: readers can reply" is a requirement, and "Note: this can wait" none."""
+    return field.label.lower() not in ("note", "rationale") and bool(_CAN.match(field.text))
 
 
 def about(node: Node) -> str:

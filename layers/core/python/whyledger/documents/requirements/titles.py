@@ -5,10 +5,8 @@ import textwrap
 
 from whyledger.documents.backlog import sentences
 from whyledger.documents.backlog.typography import bare, pattern
-from whyledger.documents.markdown.flat import units
-from whyledger.documents.markdown.parse import parse
 from whyledger.documents.marks import unmarked
-from whyledger.documents.prose import CITATION, plain
+from whyledger.documents.prose import CITATION, as_shown, plain
 
 _SHORT, _LONG = 70, 160  # characters
 _LEAST_WORDS = 3
@@ -22,7 +20,7 @@ _WISH = pattern(
 _ROLE = pattern(r"as an? [^,]{1,40}, ")
 _SYSTEM = (
     r"(?:the )?(?:[\w-]+ )??(?:system|app|application|platform|product|software|service|tool|site"
-    r"|website|portal)"
+    r"|website|portal|extension|plugin|bot)"
 )
 _MUST = r"(?:shall|must|should|will|needs to)"
 _WHO = r"(?:(?!(?:that|which|who|if|when|so|no|only|not|never|nobody|and)\b)[\w'’/-]+ ){1,4}?"
@@ -38,8 +36,8 @@ _SUBJECT = pattern(
 )
 _FORBIDDEN = pattern(rf"{_SYSTEM} {_MUST} (?P<word>not|never) (?!be\b)")
 _CLAUSES = [
-    pattern(r",? (?:so that|in order to|because) |; | [-–—] |—"),
-    pattern(r" \(|: |,? (?:including|such as|e\.g\.|which|using) "),
+    pattern(r",? (?:so that|in order to|because|including|such as) |; | [-–—] |—"),
+    pattern(r" \(|: |,? (?:e\.g\.|which|using) "),
     pattern(r", |,? (?:and|or|but|with|when|while|if|via|based on|that|so|by|for|from|within) "),
 ]
 
@@ -49,7 +47,7 @@ def title_of(markdown: str, *, in_full: bool = False) -> str:
 
     With `in_full` it keeps the subject, and all that fits.
     """
-    shown = " ".join(unit.text for unit in units(parse(unmarked(markdown)).blocks))
+    shown = as_shown(unmarked(markdown))
     words = _PLACEHOLDER.sub("…", CITATION.sub("", shown)).strip()
     words = _SENTENCE_END.split(words)[0].rstrip(" .:;,")
     if not in_full:
@@ -63,12 +61,12 @@ def title_of(markdown: str, *, in_full: bool = False) -> str:
 
 def _action(words: str) -> str:
     if found := _WISH.fullmatch(bare(words)):
-        wish = re.sub(rf"(?i)^{_SYSTEM} to (?!be\b)", "", found["wish"])
+        wish = re.sub(rf"(?i)^(?:{_SYSTEM}|the (?:ability|option)) to (?!be\b)", "", found["wish"])
         if len(wish.split()) < _LEAST_WORDS and found["who"]:
             wish = f"{wish} ({found['who']})"
         return re.sub(r"^(?:an?|the) ", "", wish)
     if found := _ROLE.match(words):
-        return words[found.end() :]
+        return words[found.end() :].removeprefix("I ")
     if found := _CONDITION.fullmatch(words):
         return f"{_action(found['rest'])} {found['word'].lower()} {found['condition']}"
     if found := _FORBIDDEN.match(words):

@@ -1,6 +1,6 @@
 """Put a visible mark under each sentence or title that may still state a changed decision."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,10 +9,11 @@ from itertools import accumulate
 from whyledger.agents.children.writers.decision_list import ENTRY
 from whyledger.agents.children.writers.history import History
 from whyledger.documents import marks
+from whyledger.documents.markdown.source import blanked
 from whyledger.documents.prose import lines_of, mentioned
 from whyledger.documents.restatements import restated, terms
 from whyledger.documents.sections import Document, Section
-from whyledger.documents.statements import Passage, Statement, blanked, passages, without_code
+from whyledger.documents.statements import Passage, Statement, passages, without_code
 from whyledger.references import number_in
 
 
@@ -43,17 +44,20 @@ def with_marks(text: str, history: History, *, backlog: bool, by_model: bool = F
     _find_outdated(sentences, history, by_model=by_model)
     _find_outdated_titles(sentences, history)
     added: defaultdict[Passage, list[str]] = defaultdict(list)
+    marked_at = _marked_at(sentences, standing)
     for each in (each for each in sentences if each.refs):
-        marked = {m.ref for m in standing if m.sentence and _covers(m.sentence, each.place)}
+        marked = marked_at[each.place]
         for ref in sorted(each.refs - marked, key=number_in):
             alone = len(each.passage.statements) == 1
             among = None if alone else text[each.place.start : each.place.end]
             added[each.passage].append(_mark(history, ref, ref, among))
-    for passage, new in reversed(added.items()):
+    parts, at = [], 0
+    for passage, new in added.items():
         apart = [passage.margin.rstrip()] * (passage.kind != "paragraph")
         lines = document.newline.join(["", *apart, *(passage.margin + mark for mark in new)])
-        text = text[: passage.end] + lines + text[passage.end :]
-    return text
+        parts += [text[at : passage.end], lines]
+        at = max(at, passage.end)
+    return "".join(parts) + text[at:]
 
 
 def _mark(history: History, ref: str, latest: str, among: str | None) -> str:
@@ -152,5 +156,14 @@ def _has_old_words(text: str, history: History, ref: str) -> bool:
     return bool(said.words & (old.words - new.words) or (flipped and said.denied & old.words))
 
 
-def _covers(marked: marks.Sentence, place: Statement) -> bool:
-    return marked.start < place.end and place.start < marked.end
+def _marked_at(
+    sentences: list[_Sentence], standing: list[marks.Mark]
+) -> defaultdict[Statement, set[str | None]]:
+    """The decisions for which each sentence has a mark already."""
+    starts, ends = [x.place.start for x in sentences], [x.place.end for x in sentences]
+    found: defaultdict[Statement, set[str | None]] = defaultdict(set)
+    for mark in standing:
+        if words := mark.sentence:
+            for each in sentences[bisect_right(ends, words.start) : bisect_left(starts, words.end)]:
+                found[each.place].add(mark.ref)
+    return found

@@ -12,9 +12,11 @@ from whyledger.agents.children.payload import Payload, instructions
 from whyledger.agents.children.writers.change_marks import with_marks
 from whyledger.agents.children.writers.decision_list import with_lists
 from whyledger.agents.children.writers.history import History
+from whyledger.agents.children.writers.stand_ins import StandIns
 from whyledger.agents.children.writers.task_prompt import revision_blocks, task_blocks
 from whyledger.delegation.briefs import Revision, Writing, WritingBrief
 from whyledger.documents.outline import outline
+from whyledger.documents.private_parts import without_private
 from whyledger.documents.prose import cited, lines_of, mentioned, plain
 from whyledger.documents.sections import Document, Section, split
 from whyledger.errors import Invalid, ModelFailed
@@ -51,7 +53,7 @@ class _Attempt:
 
 def draft(settings: Settings, brief: WritingBrief) -> Writing:
     backlog = brief.artifact_type == "user_stories"
-    payload, history = Payload(brief, brief.sources), History(brief)
+    payload, history = _payload(brief), History(brief)
     system = instructions("writer", "stories" if backlog else "document", "draft")
     prompt = f"{payload.blocks()}\n{task_blocks(brief)}"
 
@@ -78,18 +80,24 @@ def draft(settings: Settings, brief: WritingBrief) -> Writing:
 
 def revise(settings: Settings, brief: WritingBrief, revision: Revision) -> Writing:
     backlog = brief.artifact_type == "user_stories"
-    payload, history = Payload(brief, brief.sources), History(brief)
+    payload, history = _payload(brief), History(brief)
     system = instructions("writer", "stories" if backlog else "document", "revise")
     current = Document.read(revision.content, backlog=backlog)
-    prompt = f"{payload.blocks()}\n{revision_blocks(current, revision)}\n{task_blocks(brief)}"
+    private = StandIns(current)
+    shown = revision_blocks(private.document, revision)
+    prompt = f"{payload.blocks()}\n{shown}\n{task_blocks(brief)}"
 
     def attempt(correction: str) -> _Attempt:
         answer = ask_for(settings, system, prompt + correction, Edits, tools=payload.tools())
         document = Document.read(revision.content, backlog=backlog)
         tried = _Attempt(answer.model_dump_json(), document, unquoted(answer.change_summary))
-        tried.faults += _apply(answer.edits, document)
+        tried.faults += _apply(answer.edits, document, private)
+        if not private.are_private_in(document.text):
+            tried.faults.append("Leave each <!-- private --> note where it is, outside code.")
         tried.lost = _lost(current, document, revision, history)
-        tried.doubts += [f"Keep the PM's own line as it is: {line}" for line in tried.lost]
+        tried.doubts += [
+            f"Keep the PM's own line as it is: {private.hidden(x)}" for x in tried.lost
+        ]
         return _checked(tried, brief, history, prompt)
 
     best = _at_most_twice(attempt)
@@ -100,6 +108,11 @@ def revise(settings: Settings, brief: WritingBrief, revision: Revision) -> Writi
         change_summary=" ".join([best.summary, *lost]),
         store_context=payload.stored,
     )
+
+
+def _payload(brief: WritingBrief) -> Payload:
+    sources = (x.model_copy(update={"text": without_private(x.text)}) for x in brief.sources)
+    return Payload(brief, list(sources))
 
 
 def _at_most_twice(attempt: Callable[[str], _Attempt]) -> _Attempt:
@@ -141,7 +154,7 @@ def _without_lists(markdown: str, backlog: bool) -> list[Section]:
     return [replace(each, closing="") for each in sections if each.body]
 
 
-def _apply(edits: list[Edit], document: Document) -> list[str]:
+def _apply(edits: list[Edit], document: Document, private: StandIns) -> list[str]:
     """Change the named sections and no other byte. Returns what was wrong with the edits."""
     editable = {at: section for at, section in enumerate(document.sections, 1) if section.body}
     rewritten = [edit.section for edit in edits if edit.action != "insert_after"]
@@ -154,11 +167,15 @@ def _apply(edits: list[Edit], document: Document) -> list[str]:
     for edit in sorted(edits, key=lambda e: (e.section, e.action == "insert_after"))[::-1]:
         section, at = editable[edit.section], edit.section
         if edit.action == "delete":
-            document.remove(at - 1)
+            if notes := private.restored("", at - 1):
+                section.body, section.closing = document.in_place_of(section.body, notes), ""
+            else:
+                document.remove(at - 1)
             continue
         text = unquoted(edit.markdown)
         if edit.action == "replace" and text and not text.startswith("#") and section.level:
             text = f"{'#' * section.level} {section.title}\n\n{text}"
+        text = text and private.restored(text, at - 1 if edit.action == "replace" else None)
         new = _without_lists(text, document.backlog)
         for each in new if section.shape == "item" and not text.startswith("#") else []:
             each.body = textwrap.indent(each.body, re.split(r"\S", section.bullet)[0])

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import get_args
 
 from whyledger.agents.children.writers.decision_list import ENTRY
@@ -62,8 +63,9 @@ def restated(text: str, history: History, brief: WritingBrief) -> str:
 
 def with_newer(text: str, history: History, *, backlog: bool) -> tuple[str, list[DecisionBrief]]:
     """State the decisions made since the draft. Also gives those that have no obvious place."""
-    document = Document.read(text, backlog=False)
-    latest, present = max(map(number_in, cited(history.text)), default=0), cited(text)
+    document = Document.read(text, backlog=backlog)
+    cites = cache(cited)
+    latest, present = max(map(number_in, cites(history.text)), default=0), cites(text)
     places = {slot: found for slot in GAPS if (found := document.named(heading_of(slot)))}
     unplaced = []
     for decision in history.in_force.values():
