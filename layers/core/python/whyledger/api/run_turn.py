@@ -64,7 +64,7 @@ def run_turn(body: RunTurn) -> Answer | Turn:
     number = body.turn_number or body.turn_id or 0
     try:
         answer = conversation.run_turn(number, said, body.conversation_history or ())
-    except ForeignKeyViolation:
+    except (ForeignKeyViolation, NotFound):
         raise Conflict("This conversation was erased meanwhile; send the turn again.") from None
     if body.content is None:
         return answer
