@@ -218,3 +218,52 @@ def test_a_wrong_space_is_mended_and_a_colleagues_comment_stops_an_update(app, s
     app.go("Document")
     expect(app.page.get_by_role("complementary")).to_contain_text("Could this be faster?")
     assert "faster" not in app.pm.get(path)["content"]
+
+
+def test_publishing_asks_about_a_held_page_and_a_replaced_story_and_clears_an_emptied_field(app):
+    pm = app.pm
+    parent, held = (pm.publish(pm.approve(pm.document(text))) for text in ("Parent", "Held"))
+    target = {"space": "DEMO", "parent_page_id": parent["external_id"]}
+    taker = pm.approve(pm.document("Mine", title=held["title"], target_config=target))
+    app.open(f"/documents/{taker['artifact_id']}/publish")
+    app.field("Parent page").fill("")
+    app.press("Publish")
+    app.sees("was published from another document")
+    app.choose("Take the page over")
+    app.audit("held-page")
+    app.press("Go on publishing")
+    app.has_status("Published")
+    taken = pm.settled(taker)
+    assert (taken["external_id"], taken["target_config"]) == (
+        held["external_id"],
+        {"space": "DEMO"},
+    )
+
+    story = "### US-1: {}\nAs a buyer, I want {}.\n".format
+    refund = story("Refund", "my money back for a broken item")
+    live = pm.publish(pm.approve(pm.document(refund, "user_stories")))
+    pm.approve(pm.edit(live, story("Dark mode", "dim screens at night")))
+    app.open(f"/documents/{live['artifact_id']}/publish")
+    app.press("Publish")
+    app.choose("Create a new issue")
+    app.audit("replaced-story")
+    app.press("Go on publishing")
+    app.has_status("Published")
+    assert pm.settled(live)["external_id"] != live["external_id"]
+
+
+def test_what_is_live_of_a_rejected_document_stays_in_sight(app):
+    pm = app.pm
+    decision = pm.decide(pm.session("Shop"), "Charge 10 dollars")
+    live = pm.publish(pm.approve(pm.document("We charge 10 dollars (D-1).")))
+    pm.act(pm.edit(live, "It is free."), "review", action="reject")
+    pm.post(f"/api/decisions/{decision['decision_id']}/retract")
+    app.open(f"/projects/{decision['project_id']}/decisions/{decision['decision_id']}")
+    app.sees("Only what was published rests on it")
+    page_link = app.page.get_by_role("link", name="Confluence page")
+    expect(page_link).to_have_attribute("href", live["external_url"])
+    app.audit("rejected-impact")
+    app.follow(live["title"])
+    app.sees("Still live")
+    expect(page_link).to_have_attribute("href", live["external_url"])
+    app.audit("rejected")

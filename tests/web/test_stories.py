@@ -76,6 +76,11 @@ def test_a_pm_goes_from_a_decision_to_a_published_page_with_no_command(app, stac
     app.audit("to-do")
     to_do.get_by_label("Say when the days start").check()
     eventually(lambda: not app.pm.get(path)["feedback"])
+    app.go("History")
+    page.locator("summary", has_text="Version 1").click()
+    app.press("Put back on the to-do list")
+    app.go("Document")
+    expect(to_do.get_by_label("Say when the days start")).not_to_be_checked()
 
     approve_and_publish(app, "This will create 1 page.", "still to fill in")
     app.audit("published")

@@ -127,7 +127,8 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
     session = app.pm.session(title="A long title " * 8)
     app.pm.say(session, f"/decide Link to https://example.com/{'long' * 30} because it is there")
     table = "| " + " | ".join(["Something wide"] * 8) + " |\n" + "|---" * 8 + "|\n"
-    app.pm.artifact(session, f"It rests on D-1.\n\n{table}")
+    artifact = app.pm.artifact(session, f"It rests on D-1.\n\n{table}")
+    app.pm.act(artifact, "review", action="request_revision", feedback="Make the table narrower")
     app.open()
     app.sees("Pick up where you left off")
     app.audit("phone-home")
@@ -148,7 +149,7 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
         app.audit(f"phone-{tab}")
     for screen, landmark in (
         ("Alerts", "Waiting for you"),
-        ("Documents", "Version 1"),
+        ("Documents", "Version 2"),
         ("Memory", "Episodes"),
         ("Decisions", "it is there"),
         ("Settings", "Story writer"),

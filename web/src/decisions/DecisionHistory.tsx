@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
@@ -36,9 +36,11 @@ async function readSteps(decisionId: string) {
   return steps.flat().toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
-export function DecisionHistory({ decision: { decision_id } }: { decision: Decision }) {
+export function DecisionHistory({ decision }: { decision: Decision }) {
+  const { decision_id, version, status } = decision;
   const steps = useQuery({
-    queryKey: ["history", decision_id],
+    queryKey: ["history", decision_id, version, status],
+    placeholderData: keepPreviousData,
     queryFn: () => readSteps(decision_id),
   });
   return (

@@ -26,7 +26,7 @@ type Impact = Schemas["Impact"];
 const NEXT_STEPS: Partial<Record<Impact["status"], string>> = {
   review: "Review and publish the update",
   approved: "Publish the update",
-  rejected: "Open it to reopen it",
+  rejected: "Open the rejected document",
 };
 
 export const readImpact = (decisionId: string) =>
@@ -40,7 +40,9 @@ export function ImpactMap({ decision, project }: { decision: Decision; project: 
   const artifacts = useArtifacts(project.project_id).data ?? [];
   const roots = [...decision.replaces, decision];
   // A writer's new version may rest on other decisions, so the tree is read again with each.
-  const versions = artifacts.map((each) => `${each.version}${each.status}`).join();
+  const versions = artifacts
+    .map((each) => `${each.version}${each.status}${each.stale.length}`)
+    .join();
   useEffect(() => {
     if (versions) cache.invalidateQueries({ queryKey: ["impact"] });
   }, [versions]);

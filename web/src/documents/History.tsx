@@ -14,7 +14,7 @@ import { Loaded } from "../ui/Loaded";
 import { toast } from "../ui/toasts";
 import { When } from "../ui/words";
 import { VersionDiff } from "./Diff";
-import { restoreVersion } from "./review";
+import { restoreVersion, tickFeedback } from "./review";
 
 const VERDICTS = {
   approve: "You approved it",
@@ -73,6 +73,30 @@ export function History({ artifact }: { artifact: Artifact }) {
   );
 }
 
+function Verdict({ artifact, review }: { artifact: Artifact; review: Schemas["Review"] }) {
+  const { action, created_at, feedback, inline_comments, done } = review;
+  const reopen = useAction(() => tickFeedback(artifact, review, false));
+  const wasToDo = action === "request_revision" && done && (feedback || inline_comments.length > 0);
+  return (
+    <div className="quoted">
+      <small>
+        {VERDICTS[action]} · <When at={created_at} />
+      </small>
+      {feedback && <p className="typed">{feedback}</p>}
+      {inline_comments.map(({ line, comment }) => (
+        <p key={`${line} ${comment}`} className="typed">
+          Line {line}: {comment}
+        </p>
+      ))}
+      {wasToDo && (
+        <Button small kind="quiet" busy={reopen.isPending} onClick={() => reopen.mutate()}>
+          Put back on the to-do list
+        </Button>
+      )}
+    </div>
+  );
+}
+
 type ChangesProps = { artifact: Artifact; version: number; reviews: Schemas["Review"][] };
 
 function Changes({ artifact, version, reviews }: ChangesProps) {
@@ -84,18 +108,8 @@ function Changes({ artifact, version, reviews }: ChangesProps) {
   });
   return (
     <>
-      {reviews.map(({ action, created_at, feedback, inline_comments }) => (
-        <div key={created_at} className="quoted">
-          <small>
-            {VERDICTS[action]} · <When at={created_at} />
-          </small>
-          {feedback && <p className="typed">{feedback}</p>}
-          {inline_comments.map(({ line, comment }) => (
-            <p key={`${line} ${comment}`} className="typed">
-              Line {line}: {comment}
-            </p>
-          ))}
-        </div>
+      {reviews.map((each) => (
+        <Verdict key={each.review_id} artifact={artifact} review={each} />
       ))}
       <div className="row compare">
         {version > 2 && (

@@ -7,6 +7,15 @@ export function review({ artifact_id, version }: Artifact, verdict: Schemas["Ver
   return read(api.POST("/api/artifacts/{artifact_id}/review", request)).then(ownChange);
 }
 
+export function tickFeedback(
+  { artifact_id }: Artifact,
+  { review_id }: Schemas["Review"],
+  done: boolean,
+) {
+  const request = { params: { path: { artifact_id, number: review_id } }, body: { done } };
+  return read(api.PUT("/api/artifacts/{artifact_id}/feedback/{number}", request));
+}
+
 export function restoreVersion({ artifact_id, version }: Artifact, number: number) {
   const request = { params: { path: { artifact_id, number } }, body: { version } };
   const path = "/api/artifacts/{artifact_id}/versions/{number}/restore";

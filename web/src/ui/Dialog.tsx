@@ -55,7 +55,13 @@ export function Dialog({ title, submit, onSubmit, onClose, action, danger, child
           <Button kind="quiet" onClick={onClose}>
             Cancel
           </Button>
-          <Button type="submit" kind={danger ? "danger" : "primary"} busy={action.isPending}>
+          <Button
+            type="submit"
+            kind={danger ? "danger" : "primary"}
+            busy={action.isPending}
+            // A first click may bring up a further question, which a double click must not answer.
+            onClick={(event) => event.detail > 1 && event.preventDefault()}
+          >
             {submit}
           </Button>
         </footer>

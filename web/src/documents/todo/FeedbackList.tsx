@@ -1,15 +1,17 @@
 import { useState } from "react";
-import { api, read, type Schemas } from "../../api/client";
+import type { Schemas } from "../../api/client";
 import { type Artifact, useVersion } from "../../api/queries";
 import { useAction } from "../../api/useAction";
 import { Check } from "../../ui/fields";
 import { When } from "../../ui/words";
 import { unixLines } from "../editing/unsaved";
+import { tickFeedback } from "../review";
 
 type Review = Schemas["Review"];
 
 /** Requests for changes that no writer has worked in. One that is ticked stays until the PM leaves. */
-export function FeedbackList({ artifact: { artifact_id, feedback } }: { artifact: Artifact }) {
+export function FeedbackList({ artifact }: { artifact: Artifact }) {
+  const { artifact_id, feedback } = artifact;
   const [ticked, setTicked] = useState<Review[]>([]);
   const isOpen = ({ review_id }: Review) => feedback.some((each) => each.review_id === review_id);
   const all = [...feedback, ...ticked.filter((each) => !isOpen(each))];
@@ -18,10 +20,7 @@ export function FeedbackList({ artifact: { artifact_id, feedback } }: { artifact
       ...before.filter((each) => each.review_id !== review.review_id),
       review,
     ]);
-    const params = { path: { artifact_id, number: review.review_id } };
-    return read(
-      api.PUT("/api/artifacts/{artifact_id}/feedback/{number}", { params, body: { done } }),
-    );
+    return tickFeedback(artifact, review, done);
   });
   const pending = tick.isPending ? tick.variables : undefined;
   if (all.length === 0) return null;
