@@ -74,8 +74,8 @@ function Choices({ saved }: { saved: Settings }) {
         onChange={(long_term) => change({ long_term })}
       />
       <Select
-        label="Keep unused preferences, feedback and shared notes for"
-        hint="Conversations, decisions and documents never expire."
+        label="Keep unused feedback, shared notes and learned preferences for"
+        hint="Preferences that you stated never expire, nor do conversations, decisions and documents."
         options={RETENTIONS}
         value={String(now.retention_days)}
         onChange={(days) => change({ retention_days: Number(days) as typeof now.retention_days })}
