@@ -25,7 +25,7 @@ class Cognito:
 
     def __init__(self, stack, user_id):
         self._user_id = user_id
-        self._site = site(Gateway(Api(stack.services), self))
+        self._site = site(Gateway(Api(stack.services), self, require_healthy=lambda: None))
         self._challenges = {}
         self.id_tokens, self.refresh_tokens = set(), set()
         self.grants = []
