@@ -218,3 +218,9 @@ def test_an_undone_change_is_not_restored_beside_a_later_one(pm):
 def test_decisions_of_one_day_are_listed_by_number(pm):
     refs = [record(pm, f"Rule {n}", decided_at="2026-01-10")["ref"] for n in range(12)]
     assert in_force(pm, limit=5) == refs
+
+
+def test_a_session_is_named_after_its_first_decision(pm, session):
+    for summary in ("Push only", "Quiet at night"):
+        pm.decide(session, summary)
+    assert pm.get(f"/api/sessions/{session}")["title"] == "Push only"

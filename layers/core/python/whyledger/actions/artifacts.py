@@ -14,7 +14,6 @@ from whyledger.artifacts.store import ArtifactRow, BasedOn
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Conflict, Invalid, require_version
-from whyledger.ledger import sessions
 from whyledger.ledger.project_ledger import Actor, Change
 from whyledger.limits import CONTENT, Content, Text, Title
 from whyledger.projects.access import Access
@@ -73,10 +72,7 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
         kind = new.artifact_type, new.publish_target
         text = NewText.imported(tx, actor.access, kind, new.title, new.content)
     change = Change.begin(tx, actor)
-    if actor.session_id:
-        session = sessions.get(tx, actor.access.user_id, actor.session_id)
-        if session.title == sessions.UNTITLED and not session.turn_count:  # else a message names it
-            sessions.set_title(tx, session, new.title)
+    change.name_session(new.title)
     given = {
         "artifact_type",
         "title",

@@ -61,6 +61,7 @@ def record(tx: Tx, actor: Actor, new: NewDecision) -> Decision:
         )
     )
     decision = decisions.insert(change, step, new.decided_by, rejected)
+    change.name_session(new.summary)
     _show(change, decision, "recorded")
     if old is None:
         return decision

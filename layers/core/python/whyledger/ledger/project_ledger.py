@@ -89,6 +89,10 @@ class Change:
             journal.append(self.tx, session_id, NewEntry(**named, summary=""))
         return step
 
+    def name_session(self, subject: str) -> None:
+        if self.actor.session_id and not self.actor.turn_id:
+            sessions.name_if_silent(self.tx, self.actor.session_id, subject)
+
     def show(self, event: Event, origin: UUID | None = None) -> None:
         """Show the event in one session."""
         if session_id := self.actor.session_id or origin:

@@ -48,6 +48,7 @@ def ask(tx: Tx, actor: Actor, text: str) -> Question:
         (question_id, access.project_id, actor.session_id, access.user_id, number, text,
          change.number),
     )  # fmt: skip
+    change.name_session(text)
     change.show(QuestionEvent(change="opened", ref=question.ref))
     return question
 

@@ -10,10 +10,12 @@ from pydantic import BaseModel
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.errors import Conflict, NotFound
+from whyledger.ledger.parts import shortened
 from whyledger.projects import projects
 from whyledger.projects.access import Access, access_to
 
 SessionStatus = Literal["active", "paused", "completed", "abandoned"]
+TITLE_CHARS = 60
 UNTITLED = "Untitled session"
 
 
@@ -75,6 +77,14 @@ def set_status(tx: Tx, session: Session, status: SessionStatus) -> None:
 
 def set_title(tx: Tx, session: Session, title: str) -> None:
     tx.run("UPDATE sessions SET title = %s WHERE session_id = %s", (title, session.session_id))
+
+
+def name_if_silent(tx: Tx, session_id: UUID, subject: str) -> None:
+    """Title a session after its first piece of work, unless a message came first."""
+    tx.run(
+        "UPDATE sessions SET title = %s WHERE session_id = %s AND title = %s AND turn_count = 0",
+        (shortened(subject, TITLE_CHARS), session_id, UNTITLED),
+    )
 
 
 def delete(tx: Tx, session: Session) -> None:

@@ -12,7 +12,6 @@ from whyledger.ledger.queue import Lease
 from whyledger.ledger.working_context import SNAPSHOT_EVERY_TURNS
 from whyledger.memory.agentcore import hooks as agentcore
 
-TITLE_CHARS = 60
 _PROMOTED: tuple[EntryType, ...] = ("decision", "constraint")
 
 
@@ -83,4 +82,4 @@ def _give_title(turn: Turn) -> None:
     typed = command_in(turn.claimed.text)
     subject = subject_of(typed) if typed else turn.claimed.text
     if subject.strip() and (session := turn.session()).title == sessions.UNTITLED:
-        sessions.set_title(turn.tx, session, shortened(subject, TITLE_CHARS))
+        sessions.set_title(turn.tx, session, shortened(subject, sessions.TITLE_CHARS))
