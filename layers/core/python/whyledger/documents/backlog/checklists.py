@@ -25,11 +25,13 @@ def openings(scan: Scan) -> Openings | None:
     if found or stories:
         return Openings(stories=found) if found else None
     leftovers = [each for each in scan.leftovers if not _is_aside(each)]
-    if any(map(_is_keyed_row, leftovers)):
+    first_rows = {id(each.unit.header): each for each in reversed(leftovers) if each.unit.row}
+    if any(map(_is_keyed_row, first_rows.values())):
         return Openings(keyed_rows=True)
     if not scan.epics and (epics := dict(_listed_epics(scan.leftovers))):
         return Openings(epics=epics)
-    found = dict(_plain_items(leftovers, has_epics=bool(scan.epics)))
+    found = {each.unit.line: each.name for each in leftovers if _is_keyed_heading(each)}
+    found = found or dict(_plain_items(leftovers, has_epics=bool(scan.epics)))
     return Openings(stories=found) if found else None
 
 
@@ -91,6 +93,10 @@ def _announced(item: Leftover, section: labels.Section) -> bool:
     caption = item.caption.text if item.caption else ""
     listed = item.unit.item and item.unit.depth == 1 and item.name.title
     return bool(listed) and labels.section(caption) == section
+
+
+def _is_keyed_heading(each: Leftover) -> bool:
+    return bool(each.unit.level > 1 and each.name.ref and not each.name.counted)
 
 
 def _is_keyed_row(each: Leftover) -> bool:

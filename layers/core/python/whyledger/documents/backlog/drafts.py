@@ -36,7 +36,7 @@ class Leftover:
     unit: Unit
     name: Name
     headings: tuple[Unit, ...]  # those that it is under, the outermost first
-    caption: Unit | None  # the last heading or paragraph line above it
+    caption: Unit | None  # the last heading or paragraph line above an item or a row
     epic: EpicDraft | None
 
 

@@ -10,7 +10,7 @@ Section = Literal["stories", "epics", "example", "excluded", "criteria", "aside"
 POINT_WORDS = r"(?:story ?points?|points?|pts?|sps?)"
 FIELDS: dict[Field, str] = {
     "criteria": r"(?:(?:key|main|detailed|functional|technical|additional|story|user) "
-    rf"|[a-z]{{1,12}} {DASH} )?"
+    rf"|[a-z]{{1,12}} {DASH} |feature \d{{1,3}} )?"
     r"acc?ept[ae]nce[ -](?:crit[a-z]{2,6}|scenarios?|tests?|conditions)(?: for \S+)?"
     r"|acceptance|acs?|a/c|criteria|scenarios|conditions of satisfaction|success criteria"
     r"|done when|confirmations?",
@@ -68,6 +68,7 @@ _FRAME = pattern(
     r"|future.{0,20})\b(?: ?[:(–—-].*| \w)?"
 )
 _PERIOD = pattern(r"(?:sprint|iteration|phase|release|milestone|week) #?v?\d")
+_COUNT = pattern(rf"(?:^|: | {DASH} )\d{{1,4}} (?:(?:user )?stor(?:y|ies)|tasks?|items?)$")
 _EXAMPLE_LEAD = pattern(
     r"(?:\b(?:the|this|following|standard|usual|same|story) (?:format|template|pattern|form)"
     r"(?: is| below)?|\b(?:for|an) example|\be\.g\.|\blike (?:this|so)):$"
@@ -101,6 +102,11 @@ def is_frame(heading: str) -> bool:
     """A heading that backlogs have around their stories, like "Goals" or "Next steps"."""
     usual = section(heading) or field(heading) or is_background(heading)
     return bool(usual or _FRAME.fullmatch(unnumbered(heading)[0]))
+
+
+def is_count(title: str) -> bool:
+    """A subtotal like "Must have: 4 stories", whose points are those of the stories."""
+    return bool(_COUNT.search(title))
 
 
 def is_period(title: str) -> bool:

@@ -111,6 +111,8 @@ class LineKinds:
         """Whether the text under a line is that of exactly one story."""
         unit, name = line.unit, line.name
         section = labels.section(unit.text)
+        if labels.is_count(estimates.untagged(unit.text)[0]):
+            return False
         if section == "stories" and not (name.ref or self._is_about_stories(line)):
             return False
         told: list[Unit] = []
@@ -223,7 +225,7 @@ def _shows_format(name: Name) -> bool:
     if name.ref or not name.sentence:
         return False
     led = labels.introduces_example(f"{name.title}:") and sentences.is_unfilled(name.sentence)
-    return led or labels.section(name.title) == "example"
+    return led or labels.section(name.title.partition(":")[0]) == "example"
 
 
 def _precedes_criteria(line: LineKind, criteria: Unit | None) -> bool:

@@ -84,7 +84,7 @@ def _grouped(
     scan = Scan(units, also)
     for draft in scan.stories:
         _fill(draft)
-    found = standing(scan.epics, _without_background(_without_example(scan.stories, scan.epics)))
+    found = standing(scan.epics, _without_background(scan.stories))
     problems: list[Ambiguous] = []
     return scan, found, merged(found.stories, problems), problems
 
@@ -93,7 +93,6 @@ def certain_stories(drafts: list[StoryDraft]) -> list[StoryDraft]:
     """As many drafts as there must be stories, whatever else the backlog holds."""
     for draft in drafts:
         _fill(draft)
-    drafts = _without_example(drafts, [])
     return unmergeable([d for d in drafts if not (d.struck or _may_be_background(d))])
 
 
@@ -109,16 +108,6 @@ def _fill(draft: StoryDraft) -> None:
         draft.name = replace(
             draft.name, ref=names.ref(written), written=written, labelled=True, counted=False
         )
-
-
-def _without_example(drafts: list[StoryDraft], epics: list[EpicDraft]) -> list[StoryDraft]:
-    """A sentence with slots, above everything else and in no list, shows the format."""
-    if len(drafts) < 2:
-        return drafts
-    first = drafts[0]
-    alone = not (first.name.ref or first.name.title or first.opening.item or first.opening.row)
-    above = not epics or first.opening.line < epics[0].opening.line
-    return drafts[1:] if alone and above and sentences.is_unfilled(first.sentence) else drafts
 
 
 def _without_background(drafts: list[StoryDraft]) -> list[StoryDraft]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from whyledger import limits
-from whyledger.documents.backlog import labels, names
+from whyledger.documents.backlog import labels, names, sentences
 from whyledger.documents.backlog.drafts import EpicDraft, Leftover, StoryDraft
 from whyledger.documents.backlog.line_kinds import LOOKAHEAD, LineKind, LineKinds
 from whyledger.documents.backlog.names import Name
@@ -90,7 +90,8 @@ class Scan:
         else:
             self._note(line)
             self._pass_over(line)
-        if unit.level or (unit.kind == "text" and not unit.depth):
+        # A story's own "Decisions:" says nothing of the items that follow the story.
+        if unit.level or (unit.kind == "text" and not unit.depth and line.field != "decisions"):
             self._caption = unit
 
     def _pass_over(self, line: LineKind) -> None:
@@ -98,7 +99,8 @@ class Scan:
         self._keep(unit)
         if not self._story and (unit.level or unit.item or unit.row):
             above = tuple(heading for heading, _ in self._headings if heading is not unit)
-            self.leftovers.append(Leftover(unit, line.name, above, self._caption, self._epic))
+            caption = None if unit.level else self._caption
+            self.leftovers.append(Leftover(unit, line.name, above, caption, self._epic))
 
     def _keep(self, unit: Unit) -> None:
         if owner := self._story or self._epic:
@@ -237,9 +239,11 @@ class Scan:
         return bool(name.ref or story.name.title or story.name.sentence or story.body)
 
     def _sums_up(self, line: LineKind) -> bool:
-        """A lone sentence between a heading and the stories under it describes them all."""
+        """A lone sentence above stories describes them all, or with slots shows their format."""
         if line.unit.level or line.unit.item or line.name.ref or line.name.title:
             return False
+        if not (self.stories or self.epics) and sentences.is_unfilled(line.name.sentence):
+            return True
         heading = self._headings[-1][0].line if self._headings else 0
         first = not self.stories or self.stories[-1].section != heading
         return first and self._lines.holds_stories(line, self._level())

@@ -1,6 +1,8 @@
 """The "As a" sentence: how it is told from prose, where it ends, and its unfilled slots."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 
 from whyledger.documents.backlog import criteria, labels
 from whyledger.documents.backlog.typography import bare, pattern
@@ -17,6 +19,8 @@ _SENTENCE = pattern(
     r"|when .{1,200}? I (?:want|need) .{1,300}? so (?:that |I )"
 )
 _ROLE = pattern(rf"{_AS}.{{1,160}}?[ ,](?=(?:I|we)\b)")
+_ONLY_ROLE = pattern(rf"({_AS}[^,.:…]{{1,60}})[ ,.:…]*")
+_WISH_FIRST = pattern(_WISH)
 CLAUSE = pattern(r"(?:I (?:want|need|can|would|should)|I['’]d|so that|so I|in order to|as an?)\b")
 
 _SLOT = (
@@ -58,14 +62,30 @@ def is_wrapped(before: str, unit: Unit) -> bool:
     return unit.wrapped and (full or before.endswith(","))
 
 
+def _shared_role(units: Sequence[Unit], index: int) -> str:
+    """The "As a rider" that stands once above a list of wishes, if this is one of them."""
+    wishes = units[index].item
+    if not (wishes and len(wishes.items) > 1 and _WISH_FIRST.match(units[index].text)):
+        return ""
+    first, second = (bisect_left(units, i.line, key=attrgetter("line")) for i in wishes.items[:2])
+    several = all(
+        _WISH_FIRST.match(unit.text) for unit in (units[first], *units[second : second + 1])
+    )
+    role = _ONLY_ROLE.fullmatch(bare(units[first - 1].text)) if first and several else None
+    return role[1] if role else ""
+
+
 def sentence_at(units: Sequence[Unit], index: int, text: str) -> tuple[str, int]:
     """`text` with the lines that finish its sentence, and how many those are."""
-    parts = [text]
+    role = _shared_role(units, index)
+    parts = [f"{role}, {text}" if role else text]
     if CLAUSE.search(text) or bare(text)[:5].lower() == "when ":
-        for unit in units[index + 1 : index + 6]:
+        for at, unit in enumerate(units[index + 1 : index + 6], index + 1):
             clause = CLAUSE.match(unit.text)
             role_first = unit.text[:3].lower() == "as " and not text.lower().startswith("in order")
-            if unit.kind != "text" or role_first or parts[-1].endswith((".", "!", "?")):
+            if unit.kind != "text" or role_first or _shared_role(units, at):
+                break
+            if parts[-1].endswith((".", "!", "?")):
                 break
             labelled = labels.PAIR.match(unit.text) or criteria.STEP.match(unit.text)
             plain = not (unit.item or unit.bold or labelled)

@@ -1,5 +1,6 @@
 """Finds what stands among stories as one of them would, but does not read as a story."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from whyledger.documents.backlog import estimates, labels
@@ -14,6 +15,11 @@ _PLACEHOLDER = pattern(
     r"|(?:tb[dc]|none(?: yet)?|n/a|etc|as an? [^,]{1,40},)?\W*$"
 )
 _REMARK = pattern(r"(?:nb|n\.b\.|ps|see also|source|total)\b[^:]{0,20}:")
+
+
+def _form(unit: Unit) -> tuple[bool, bool]:
+    """Whether a list item is numbered, and whether it begins with a label in bold."""
+    return bool(unit.item and unit.item.start is not None), unit.bold.endswith(":")
 
 
 class Siblings:
@@ -88,10 +94,16 @@ class Siblings:
         ranked = self._ranked and estimates.are_tags(bare(caption.text))
         if ranked or labels.section(caption.text) == "stories":
             return True
-        # A list between lists of stories, under a heading that names no other kind of section.
-        between = self._listed[0].opening.line < unit.line < self._listed[-1].opening.line
-        usual = labels.is_frame(caption.text) or item.epic
-        return between and not (usual or labels.is_period(bare(caption.text)))
+        usual = labels.is_frame(caption.text) or labels.is_period(bare(caption.text))
+        return not (usual or item.epic) and self._is_between_groups(unit)
+
+    def _is_between_groups(self, unit: Unit) -> bool:
+        """Whether its list is like the lists of stories on both sides, each under a name."""
+        at = bisect_left(self._listed, unit.line, key=lambda story: story.opening.line)
+        return 0 < at < len(self._listed) and all(
+            story.under is None and _form(story.opening) == _form(unit)
+            for story in self._listed[at - 1 : at + 1]
+        )
 
     def _is_sibling_row(self, unit: Unit) -> bool:
         story = self._tables.get(unit.header.line) if unit.header else None

@@ -17,10 +17,9 @@ _CLAUSES = {
 }
 _CUSTOM_FIELD = re.compile(r"^custom field \((.+)\)$", re.IGNORECASE)  # in Jira's exports
 _TYPE = re.compile(r"(?:issue|(?:work )?item|work)? ?type", re.IGNORECASE)
-_WORK = re.compile(
-    r"feature|task|(?:work |(?:product )?backlog )?item|pbi|capability|deliverable", re.IGNORECASE
-)
-_WORK_ID = re.compile(rf"(?:{_WORK.pattern}) ?(?:id|#|no\.?)", re.IGNORECASE)
+_WORK_WORD = r"(?:feature|task|(?:work |(?:product )?backlog )?item|pbi|capability|deliverable)"
+_WORK = re.compile(rf"{_WORK_WORD}(?: name| title| description)?(?: \(.*\))?", re.IGNORECASE)
+_WORK_ID = re.compile(rf"{_WORK_WORD} ?(?:id|#|no\.?)", re.IGNORECASE)
 _STORIES = re.compile(r"(?:# ?|no\.? of |number of )?(?:user )?stories|story count", re.IGNORECASE)
 _FEATURE_ID = re.compile(r"f(?:eat(?:ure)?)?(?![a-z])", re.IGNORECASE)
 # What a coverage table lists, as a column's name and as the beginning of a cell.
@@ -56,7 +55,7 @@ class Columns:
         self._fields: dict[labels.Field, list[int]] = {}
         for index, name in enumerate(self._names):
             key = name == "#" or (keyed_rows and _WORK_ID.fullmatch(name))
-            label = labels.field("ID" if key else name)
+            label = labels.field("ID" if key else name.partition(" / ")[0])
             if label and not label[1]:
                 self._fields.setdefault(label[0], []).append(index)
         self._epic_above = ""
