@@ -27,7 +27,8 @@ _NUMBER = r"\d{1,5}(?:[.-]\d{1,4}){0,4}[a-z]?"
 _ID = re.compile(
     rf"[\[(]?(?P<id>(?P<word>(?i:(?:functional )?requirement|req|(?:user )?story|use case"
     rf"|(?:user )?(?:journey|flow))) ?#?{_NUMBER}"
-    rf"|(?P<key>[A-Z]{{1,6}})(?:[-_.][A-Za-z]{{1,12}}){{0,3}}[-_.]?{_NUMBER}|(?P<spaced>N?FR) \d+)"
+    rf"|(?P<key>[A-Z]{{1,6}})(?:[-_.][A-Za-z](?:\d?[A-Za-z]){{0,11}}){{0,3}}[-_.]?{_NUMBER}"
+    r"|(?P<spaced>N?FR) \d+)"
     rf"(?![\w%])(?P<separator>[\])]? ?(?:[:.)|]|{DASH}(?= )|$)|[\])])? ?"
 )
 _FUNCTIONAL = pattern(r"(?:fr|req|functional|requirement|us|user story|story)(?![a-z])")
@@ -48,8 +49,9 @@ _EXCLUDED = pattern(
     r"|^(?:deferred|de-?scoped|excluded|exclusions|dropped|rejected|removed|alternatives?)\b"
     r"(?! (?:pay|bill|trans))|\bparking lot$|\bnon[ -]?functional|^nfrs?\b|\btraceability\b"
     r"|\bcoverage(?: map| matrix)?$|\bto be determined"
-    r"|\bchecklist results|^review\b.*checklist"
+    r"|\b(?:test\w*|verification)(?: \w+)? matrix$|\bchecklist results|^review\b.*checklist"
     r"|^(?:current|existing) (?:features|functionality|state)|\bcompetit|^to work in by hand$"
+    r"|^success (?:metrics|criteria)$|^kpis$"
 )
 _QUALITIES = (
     r"technical|performance|quality|usability|accessibility|reliability|scalability|availability"
@@ -64,6 +66,7 @@ _QUALITY_SUBJECTS = (
 )
 _QUALITY = pattern(
     rf"(?:[\w/&-]+,? ){{0,3}}(?:{_QUALITIES}|{_QUALITY_SUBJECTS}) (?:requirements?|attributes)"
+    r"|(?:\w+ )?technical features"
     rf"|(?:{_QUALITIES})(?: (?:&|and) \w+| \w+(?:ions|als|ets|ails|ds|gy))?"
 )
 CONTENTS = pattern(r"(?:table of )?contents")
@@ -77,7 +80,7 @@ _WANTED: dict[Role, re.Pattern[str]] = {
         r"|^feature (?:set|list|spec|desc|detail|break|overview)|\bfeature set$|\bmodules$"
     ),
     "requirements": pattern(
-        r"\brequirements\b|^requirement$|^functional(?: spec\w*| scope| details)?$|^frs$"
+        r"\brequirements\b|^requirement$|^functional(?: req\w*| spec\w*| scope| details)?$|^frs$"
     ),
     "journeys": pattern(r"\b(?:journeys?|(?:user|key|core|main) (?:flows?|scenarios|workflows))\b"),
     "scope": pattern(
@@ -138,6 +141,7 @@ _FIELDS: dict[Field, str] = {
     "note": r"notes?|comments?|rationale|why\b.{0,30}|how it works"
     r"|reason|source|owner|actors?|trigger"
     r"|inputs?|outputs?|processing|pre-?conditions?|(?:main|basic|alternat\w+|exception) flows?"
+    r"|user flow"
     r"|steps|independent test|dependenc(?:y|ies)|depends on|persona|goal|benefit|(?:user )?value"
     r"|effort|estimate|edge cases|error handling|examples?|(?:technical|design) notes|purpose"
     r"|covers|implements|related(?: requirements?)?|traces to|verification|business rules",

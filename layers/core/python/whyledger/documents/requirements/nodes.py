@@ -1,8 +1,9 @@
 """A parsed PRD as one outline, in which headings, bold lines, list items and rows nest alike."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from whyledger.documents.backlog import sentences
@@ -56,6 +57,24 @@ Stack = list[tuple[float, Node]]
 """The nodes that are still open, each with its rank."""
 
 
+def with_typed_headings(blocks: Sequence[tree.Block]) -> Iterator[tree.Block]:
+    """In a text with no headings, "3. Features" is one, though Markdown reads a list item."""
+    has_headings = any(isinstance(block, tree.Heading) for block in blocks)
+    for block in blocks:
+        if has_headings or not isinstance(block, tree.ItemList) or block.start is None:
+            yield block
+            continue
+        for item in block.items:
+            match item.blocks:
+                case [tree.Paragraph(lines=[name, *more]) as first, *rest] if (
+                    words := Words.of([name], {})
+                ).is_phrase and (len(block.items) == 1 or labels.role(words.text)):
+                    yield tree.Heading(first.line, 2, (name,))
+                    yield from [replace(first, lines=tuple(more)), *rest]
+                case _:
+                    yield replace(block, items=(item,))
+
+
 def outline(blocks: Sequence[tree.Block], marks: Marks) -> list[Node]:
     """Each node holds what follows it, up to the next of its own rank or higher."""
     root = Node("heading", Words())
@@ -74,6 +93,8 @@ def outline(blocks: Sequence[tree.Block], marks: Marks) -> list[Node]:
             _close(stack, _LEAD_IN)
     for node in (root, *root.below()):
         _restore_names(node.children)
+    for node in (root, *root.below()):
+        _find_own_fields(node.children)
     return root.children
 
 
@@ -94,10 +115,25 @@ def _restore_names(siblings: list[Node]) -> None:
         alike = [each for each in siblings if each.kind == kind]
         fields = [each for each in alike if each.part]
         names = (each.text if kind == "heading" else each.words.label for each in alike)
-        if sum(bool(name) and not labels.role(name) for name in names) >= len(fields):
+        if sum(name[-1:] not in ("", ":") and not labels.role(name) for name in names) >= len(
+            fields
+        ):
             for each in fields:
                 if each.part in ("note", "group", "status"):
                     each.words, each.part, each.label = each.whole, None, ""
+
+
+def _find_own_fields(siblings: list[Node]) -> None:
+    """Labels that several sections have alike are the fields of the author's own template."""
+    forms: defaultdict[tuple[str, ...], list[Node]] = defaultdict(list)
+    for each in siblings:
+        forms[tuple(x.label or x.words.label for x in each.children if not x.id)].append(each)
+    for form, sections in forms.items():
+        if len(form) > 1 and all(form) and len(sections) > 1:
+            for each in (x for section in sections for x in section.children):
+                if not (each.part or each.id or labels.MODAL.search(each.text)):
+                    each.label, each.whole, each.part = each.words.label, each.words, "note"
+                    each.words = each.words.after_label
 
 
 def _unquoted(blocks: Sequence[tree.Block]) -> Iterator[tree.Block]:
@@ -124,7 +160,7 @@ def _place_line(stack: Stack, words: Words) -> None:
         above.children.append(_node("item", words.after(typed.end())))
         return
     node = _node("line", words)
-    is_title = (words.is_bold and not node.is_need) or numbered
+    is_title = (words.is_bold and not node.is_need) or numbered or _is_epic_name(words)
     if is_title and not node.part:
         node.kind = "title"
         part_of_prd = not node.id and labels.role(words.text)
@@ -145,6 +181,10 @@ def _place_line(stack: Stack, words: Words) -> None:
     else:
         _close(stack, _LEAD_IN if stack[-1][1].id else _STATEMENT)
         stack[-1][1].children.append(node)
+
+
+def _is_epic_name(words: Words) -> bool:
+    return labels.is_epic(words.text) and Words.plain(labels.name(words.text)).is_phrase
 
 
 def _starts_requirement(node: Node, field: Node) -> bool:
@@ -276,7 +316,7 @@ def _row(cells: list[Node], mark: str) -> Node:
     if not said:
         unknown = [c for c in cells if not labels.field(c.label) and len(c.text.split()) > 2]
         said = sorted(unknown, key=lambda cell: len(cell.text))[-1:]
-    elif len(said) == 1 and said[0].label.lower() == "description":
+    elif len(said) == 1 and not re.search("(?i)req|story|need", said[0].label):
         first = cells[0]
         if not labels.field(first.label) and first.words.is_phrase:
             first.part = "title"

@@ -80,6 +80,7 @@ def gathered(node: Node, *, narrative: bool) -> Requirement | None:
             statuses.append(child.text)
         _add(found, child, criteria, narrative=narrative)
     found.criteria = _lines(criteria)
+    said = re.sub(rf"^{re.escape(found.title)}(?::| [-–—]|\.) ", "", found.text)
     if not (found.text or found.need):
         found.text = found.title
         if found.criteria and not words.mark and not words.cites:
@@ -89,13 +90,16 @@ def gathered(node: Node, *, narrative: bool) -> Requirement | None:
         found.title = ""
     if found.title:
         found.title = title_of(found.title)
+        if " " not in found.title and node.kind not in ("heading", "title") and said:
+            # A label like "Create" says too little in a list of issues.
+            found.title += f": {title_of(said)}"
     elif found.criteria and not found.need and found.text[-1:] in ("", ":"):
         found.title = title_of(f"{found.text} {', '.join(found.criteria)}")
     unfilled = any(sentences.is_unfilled(x.replace("\\", "")) for x in (found.need, found.text))
     left_out = any(labels.LEFT_OUT.match(each) for each in [*statuses, found.priority])
-    said = found.need or found.title or any(map(str.isalnum, _GAP.sub("", found.text)))
+    worded = found.need or found.title or any(map(str.isalnum, _GAP.sub("", found.text)))
     other = any(map(labels.is_other, found.ids))
-    return found if said and not (unfilled or left_out or other or node.words.struck) else None
+    return found if worded and not (unfilled or left_out or other or node.words.struck) else None
 
 
 def _add_name(found: Requirement, words: Words) -> None:
@@ -110,11 +114,7 @@ def _add_statement(found: Requirement, words: Words) -> None:
     if words.label and not words.cites and not sentences.is_sentence(words.text):
         names_it = words.opens_bold or sentences.is_sentence(rest.text)
         if names_it and not found.title:
-            # A label like "Create" says too little in a list of issues.
-            more = f": {title_of(rest.markdown)}" * (
-                " " not in bare(words.label) and bool(rest.text)
-            )
-            found.title = plain(bare(words.label)) + more
+            found.title = plain(words.label if words.label[0] in '"“' else bare(words.label))
         words = rest if sentences.is_sentence(rest.text) else words
     if sentences.is_sentence(words.text) and not found.need:
         found.need = words.markdown

@@ -11,7 +11,7 @@ from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import blanked
 from whyledger.documents.prose import plain
 from whyledger.documents.requirements import labels, shapes
-from whyledger.documents.requirements.nodes import Node, outline
+from whyledger.documents.requirements.nodes import Node, outline, with_typed_headings
 from whyledger.documents.requirements.parts import (
     Requirement,
     criteria_in,
@@ -57,7 +57,9 @@ def requirements_in(prd: str) -> list[Requirement]:
     a longer list of requirements. Journeys, then the scope, then any other list item that says what
     someone can or must do, count only where there is nothing more exact.
     """
-    found = [each for node in _outline(prd) for each in _within(node, _Place())]
+    nodes = _outline(prd)
+    is_list = all(node.kind == "item" for node in nodes)
+    found = [each for node in nodes for each in _within(node, _Place("scope" if is_list else None))]
     candidates = [each for each in found if isinstance(each, _Candidate)]
     summaries = _summaries(candidates)
     candidates = [
@@ -82,7 +84,7 @@ def _summaries(candidates: list[_Candidate]) -> set[str]:
     bare_names = {
         section
         for section, members in lists.items()
-        if all(each.text and each.text.count(" ") < 2 and not each.group for each in members)
+        if all(x.text and x.text.count(" ") < 2 and not (x.group or x.details) for x in members)
     }
     shorter = {section for section, members in lists.items() if len(members) <= len(exact)}
     return (shorter | (bare_names if lists.keys() - bare_names else set())) - set(exact)
@@ -97,7 +99,7 @@ def _outline(prd: str) -> list[Node]:
                 mark.ref, mark.replaced_by, mark.wording, None
             )
     places = [(mark.start, mark.end) for mark in standing if mark.kind == "changed"]
-    nodes = outline(parse(blanked(prd, places)).blocks, on_line)
+    nodes = outline(list(with_typed_headings(parse(blanked(prd, places)).blocks)), on_line)
     # "Product Requirements Document" on top does not make every section a requirement.
     title = next((node for node in nodes if node.kind == "heading"), None)
     if title and _is_title(title):
@@ -118,7 +120,7 @@ def _is_title(heading: Node) -> bool:
 
 def _within(node: Node, place: _Place) -> Found:
     """The requirements that a node is or holds."""
-    if node.words.struck or labels.is_other(node.id):
+    if node.words.struck or (labels.is_other(node.id) and not shapes.holds_numbered(node)):
         return
     names = shapes.names_a_part(node)
     role = labels.role(node.label or node.text) if names and not node.id else None
@@ -182,12 +184,11 @@ def _is_requirement(node: Node, place: _Place) -> bool:
     under = [each for each in node.children if not each.part]
     if all(each.kind == "line" and not (each.children or each.words.label) for each in under):
         return bool(node.children) and sum(bool(shapes.SHALL.search(x.text)) for x in under) < 2
-    if shapes.lists_statements(node) or any(x.kind == "heading" and x.children for x in under):
+    if shapes.lists_statements(node) or any(map(shapes.is_subsection, under)):
         return False
-    # Under an epic, a named item is a story, since a backlog has no level between the two.
-    return bool(place.group and node.kind == "item") or (
-        place.role in ("features", "scope") and shapes.is_described(node)
-    )
+    if node.kind == "item" and (place.group or place.role == "features"):
+        return True  # it names a feature, or stands under an epic already
+    return place.role in ("features", "scope") and shapes.is_described(node)
 
 
 def _entered(node: Node, place: _Place, role: labels.Role | None) -> _Place:
@@ -203,15 +204,19 @@ def _entered(node: Node, place: _Place, role: labels.Role | None) -> _Place:
         role = None
     elif role == "aside":
         return _Place(role, is_minor=True)
-    elif role in ("features", "scope") and place.role in ("requirements", "stories"):
+    elif role == "stories" or (role and name.lower().startswith("functional")):
+        place = place if place.is_wanted else replace(place, section=name, is_minor=False)
+    elif place.role == "journeys" or (
+        role in ("features", "scope")
+        and (place.role in ("requirements", "stories") or (place.is_wanted and node.kind == "line"))
+    ):
         role = place.role
     elif role and not place.is_wanted:
-        sure = role == "stories" or name.lower().startswith("functional")
         in_passing = place.role or (place.group and not labels.is_generic(node.text))
-        place = replace(place, section=name, is_minor=bool(in_passing) and not sure)
+        place = replace(place, section=name, is_minor=bool(in_passing))
     names = node.kind == "heading" or ((node.id or shapes.names_a_part(node)) and words.is_phrase)
-    is_area = place.is_wanted or labels.is_epic(node.text) or not labels.role(name)
-    specific = name and is_area and not labels.is_generic(name)
+    is_area = place.is_wanted or labels.is_epic(node.text) or role in (None, "requirements")
+    specific = name and is_area and not (labels.is_generic(name) or shapes.is_speech(node))
     if names and specific:
         about = shapes.about(node)
         about_group = (about,) if about and not shapes.SHALL.search(about) else ()
@@ -235,7 +240,7 @@ def _members(node: Node, place: _Place) -> Found:
             continue
         if child.kind == "line" and not (plainly or child.part or child.text.endswith(":")):
             stated = shapes.SHALL.search(child.text) or (
-                child.words.label and child.words.opens_bold
+                child.words.label and (child.words.opens_bold or " " in child.words.label)
             )
             if shapes.ANNOUNCES.search(child.text) or (listed and not stated):
                 continue
@@ -252,6 +257,7 @@ def _one(node: Node, place: _Place) -> Found:
     if not found or (not node.id and bare(node.text).endswith("?")):
         return
     role = place.role
+    in_earnest = node.kind != "line" or "SHALL" in found.text
     numbered = next(filter(labels.is_functional, found.ids), "").lower()
     if numbered and (role != "aside" or (found.text and not numbered.startswith("req"))):
         role = "stories" if numbered.startswith(("us", "story")) else "requirements"
@@ -261,7 +267,7 @@ def _one(node: Node, place: _Place) -> Found:
         role = "scope"
     elif found.need and role != "requirements":
         role = "stories"
-    elif role != "stories" and shapes.SHALL.search(found.text) and (role or node.kind != "line"):
+    elif role != "stories" and shapes.SHALL.search(found.text) and (role or in_earnest):
         role = "requirements"
     elif role is None and narrative:
         role = "journeys"

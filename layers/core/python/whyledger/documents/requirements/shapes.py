@@ -10,6 +10,7 @@ from whyledger.documents.requirements.parts import is_criterion, untagged
 SHALL = pattern(r"\bshall\b")
 ANNOUNCES = pattern(
     r"^(?:this|these|the following|below|each|all) (?:\w+ )?(?:section|document|table|list|chapter"
+    r"|epic"
     r"|requirements?|features?|stories|are|is)\b|^(?:note|see)\b|\?$|\bfollowing\b"
     r"(?: \w+)? (?:requirements|features|capabilities|functions|stories)|\bthe following:$"
 )
@@ -43,6 +44,15 @@ def _is_name(node: Node) -> bool:
     return words.is_phrase and len(words.text.split()) <= 4 and not _ARTICLE.search(words.text)
 
 
+def is_speech(node: Node) -> bool:
+    """A line like "These are the requirements:" announces a part, and is no name for it."""
+    return node.kind == "line" and bool(_SPOKEN.search(node.text))
+
+
+def is_subsection(node: Node) -> bool:
+    return node.kind == "heading" and bool(node.children) and not node.text.endswith(":")
+
+
 def has_list(node: Node) -> bool:
     return any(each.kind in ("item", "row") and not each.part for each in node.children)
 
@@ -61,6 +71,10 @@ def outside_fields(node: Node) -> Iterator[Node]:
 def lists_requirements(node: Node) -> bool:
     named = names_a_part(node) and not node.id and node.children
     return bool(named) and labels.role(node.text or node.label) in ("requirements", "stories")
+
+
+def holds_numbered(node: Node) -> bool:
+    return any(labels.is_functional(each.id) for each in node.below())
 
 
 def lists_statements(node: Node) -> bool:

@@ -35,6 +35,7 @@ _SUBJECT = pattern(
     r"(?!(?:be|have|not|never|only|also|no)\b)"
 )
 _FORBIDDEN = pattern(rf"{_SYSTEM} {_MUST} (?P<word>not|never) (?!be\b)")
+_OPENING = pattern(r"(?:when|if|upon|on|after|before|once|during|for|while) [^,]{1,50}, ")
 _CLAUSES = [
     pattern(r",? (?:so that|in order to|because|including|such as) |; | [-–—] |—"),
     pattern(r" \(|: |,? (?:e\.g\.|which|using) "),
@@ -56,7 +57,7 @@ def title_of(markdown: str, *, in_full: bool = False) -> str:
         words = textwrap.wrap(words, most)[0].rstrip(" ,;:") + "…"
     if not any(map(str.isalnum, words)) or sentences.is_unfilled(words):
         return "[Gap: name this story]"
-    return plain(_capitalised(words))
+    return plain(words if markdown.startswith("`") else _capitalised(words))
 
 
 def _action(words: str) -> str:
@@ -78,8 +79,12 @@ def _action(words: str) -> str:
 
 def _shortened(words: str) -> str:
     """Cut at the weakest joint that leaves enough, and as late as fits."""
+    opening = _OPENING.match(words)
     for joint in _CLAUSES:
-        cuts = (found.start() for found in joint.finditer(words, 0, _SHORT + 12))
+        cuts = (
+            found.start()
+            for found in joint.finditer(words, opening.end() if opening else 0, _SHORT + 12)
+        )
         heads = [words[:at] for at in cuts if at <= _SHORT]
         whole = [
             h for h in heads if len(h.split()) >= _LEAST_WORDS and h.count("(") == h.count(")")

@@ -67,6 +67,10 @@ def _has_room(section: Section, following: Section | None) -> bool:
     """A row holds no list, and the list items or rows that follow must not become part of one."""
     if not section.is_main or section.shape == "row" or section.text.lstrip().startswith(">"):
         return False
+    margin = " " * len(section.bullet.expandtabs(4)) if section.shape == "item" else ""
+    below = (line.expandtabs(4) for line in lines_of(section.body)[1:] if _ITEM.match(line))
+    if not all(line.startswith(margin) for line in below):
+        return False  # Markdown has left the item there, so a list would join another
     if following is None or following.level:
         return True
     if section.shape == "item":
