@@ -224,3 +224,20 @@ def test_a_session_is_named_after_its_first_decision(pm, session):
     for summary in ("Push only", "Quiet at night"):
         pm.decide(session, summary)
     assert pm.get(f"/api/sessions/{session}")["title"] == "Push only"
+
+
+def test_a_replaced_decision_can_be_restored_once_nothing_holds_in_its_place(pm):
+    old = record(pm, "Stripe")
+    new = record(pm, "Adyen", supersedes=old["decision_id"])
+    change(pm, old, "restore", 409)
+    change(pm, new, "retract")
+    change(pm, old, "restore")
+    assert in_force(pm) == ["D-1"]
+    change(pm, new, "restore")
+    assert in_force(pm) == ["D-2"]
+
+
+def test_a_change_is_not_dated_into_the_time_of_one_that_was_undone(pm):
+    replacing = {"supersedes": record(pm, "Stripe", decided_at="2026-01-10")["decision_id"]}
+    change(pm, record(pm, "Adyen", decided_at="2026-03-01", **replacing), "undo")
+    record(pm, "Chargebee", 422, decided_at="2026-02-01", **replacing)

@@ -1,5 +1,6 @@
 """A project owns the work, and a session is only where some of it was typed."""
 
+from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 from tests.support.memory import tables_holding
@@ -76,3 +77,20 @@ def test_erasing_a_project_asks_first_and_leaves_nothing_of_it(stack, pm):
     pm.delete(path, 404, confirm=True)
     assert tables_holding(stack.services.db, word) == []
     assert [each["session_id"] for each in pm.items("/api/sessions")] == [other]
+
+
+def test_erasing_a_project_that_is_in_use_fails_no_request(pm):
+    for _ in range(6):
+        session = pm.session()
+        project = pm.get(f"/api/sessions/{session}")["project_id"]
+        calls = [
+            ("POST", f"/api/sessions/{session}/messages", {"text": "/help"}),
+            ("POST", f"/api/sessions/{session}/pause", {}),
+            ("DELETE", f"/api/projects/{project}?confirm=true", None),
+            ("POST", "/api/sessions", {"project": project}),
+            ("POST", "/api/memory/files", {"project": project, "name": "Notes", "text": "Hello"}),
+        ]
+        with ThreadPoolExecutor(len(calls)) as pool:
+            answers = pool.map(lambda x: pm.http.request(x[0], x[1], json=x[2]), calls)
+        assert max(answer.status_code for answer in answers) < 500
+        assert pm.items("/api/projects") == []

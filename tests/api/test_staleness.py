@@ -161,13 +161,23 @@ def test_gaps_are_listed_and_block_nothing(pm):
         ("Invoices go monthly (D-1).\n\n## Decisions\n\n- **D-1** Invoice every month.", False),
         ("See D-1.\n\n| Id | Decision |\n|---|---|\n| D-1 | Invoice every month |", False),
         ("See D-1.\n\n## Decisions\n\n- D-1: Alerts go by push. Why: invoices every month", True),
+        ("Totals are rounded (Tax D-1).", False),
+        ("It follows D-1 in the Tax project.", False),
+        ("### D-1\n\nInvoice every month.", False),
         ("Per D-1, we notify.", True),
+        ("Ensure D-1 is met. However D-1 is costly.", True),
+        ("This was decided in D-1.", True),
+        ("## Mobile Alerts D-1", True),
+        ("- D-1: see the runbook", True),
+        ("| Decision | Where |\n|---|---|\n| D-1 | Section 4, nightly job |", True),
+        ("We notify (D-1), unlike Billing D-1.", True),
         ("Shop D-1 holds.", True),
         ("D-1 applies to every customer.", True),
     ],
 )
 def test_a_reference_that_means_another_decision_stays_untied(pm, text, tied):
     decide(pm, "Invoice every month", project="Billing")
+    decide(pm, "Use passkeys", project="Sign in")
     push = decide(pm, "Send alerts by push")
     page = pm.edit(pm.document(text), f"A new first line.\n\n{text}")
     assert {each["ref"] for each in page["untied"]} == (set() if tied else {"D-1"})
@@ -204,3 +214,62 @@ def test_what_is_live_stays_in_the_impact_whatever_becomes_of_later_versions(pm)
     assert impact() == [(True, [live["external_id"]])]
     again = pm.publish(pm.approve(pm.act(rejected, "versions/2/restore")))
     assert (again["external_id"], impact()) == (live["external_id"], [])
+
+
+def test_what_still_held_goes_stale_again_when_the_successor_changes(pm):
+    push = decide(pm, "Send alerts by push")
+    page = pm.document("Alerts go by push (D-1).")
+    both = decide(pm, "Send alerts by push and SMS", replaces=push)
+    (seen,) = pm.settled(page)["stale"]
+    keep(pm, page, push, changed_in=seen["changed_in"])
+    change(pm, both, "amend", reasoning="Some have no app")
+    assert refs(pm, page) == []
+    decide(pm, "Send alerts by email", replaces=both)
+    (impact,) = pm.items(f"/api/decisions/{both['decision_id']}/impact")
+    assert (impact["stale"], impact["decision_id"]) == (True, push["decision_id"])
+    keep(pm, page, push, expect=409, changed_in=seen["changed_in"])
+    assert refs(pm, page) == ["D-1"]
+
+
+def test_a_change_is_unanswered_while_any_sentence_cites_the_old_decision(pm):
+    price = decide(pm, "Charge 10 dollars a seat")
+    page = pm.document("We charge 10 dollars (D-1).\n\nIt is a tenner (D-1), yearly.")
+    decide(pm, "Charge 15 dollars a seat", replaces=price)
+    for old, new in [("10 dollars (D-1)", "15 dollars (D-2)"), ("yearly", "annually")]:
+        page = pm.edit(page, page["content"].replace(old, new))
+        assert refs(pm, page) == ["D-1"]
+    assert pm.edit(page, page["content"].replace("a tenner (D-1)", "more"))["stale"] == []
+
+
+@pytest.mark.parametrize("cited", [" (D-1)", ""])
+@pytest.mark.parametrize("refreshed", [False, True])
+@pytest.mark.parametrize("action", ["amend", "retract"])
+def test_stories_drafted_from_an_outdated_prd_are_not_published(pm, action, refreshed, cited):
+    exports = decide(pm, "Keep exports for 30 days")
+    prd = pm.document(f"## Requirements\n\n- FR-1: Keep exports for 30 days{cited}.\n")
+    change(pm, exports, action, summary="Keep exports for 14 days")
+    pm.approve(pm.act(prd, "refresh", action="revise") if refreshed else prd)
+    stories = pm.document(None, "user_stories")
+    if "30 days" in stories["content"]:
+        pm.act(pm.approve(stories), "publish", 409, target_config={"project": "DEMO"})
+    else:
+        assert "14 days" in stories["content"] or action == "retract"
+
+
+def test_an_untied_reference_stays_untied_in_the_stories(pm):
+    decide(pm, "Send alerts by push", "Nobody reads email")
+    pm.approve(pm.document("## Requirements\n\n- FR-1: Round invoices (Billing D-1).\n"))
+    stories = pm.document(None, "user_stories")
+    (story,) = (x for x in json.loads(sent(pm, stories)) if "Round invoices" in x["title"])
+    assert "Nobody reads" not in str(story)
+
+
+@pytest.mark.parametrize("way", ["refresh", "marks"])
+def test_the_mark_of_a_change_that_was_taken_back_goes_and_the_citation_stays(pm, way):
+    push = decide(pm, "Send alerts by push")
+    page = pm.document("We buzz phones (D-1).\n")
+    change(pm, push, "retract")
+    page = pm.act(page, "refresh", action="revise")
+    change(pm, push, "restore")
+    page = pm.act(page, way, None, action="revise", start=page["marks"][0]["start"], way="keep")
+    assert (page["marks"], page["content"].splitlines()[0]) == ([], "We buzz phones (D-1).")

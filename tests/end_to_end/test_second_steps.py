@@ -14,7 +14,7 @@ STEPS = 45
 SUBJECTS = ["refunds", "invoices", "vouchers", "receipts", "statements", "reminders"]
 FEATURES = ["pay by card", "download a report", "change their address"]
 # What may end a change's staleness, because the PM was looking at the change when they did it.
-ANSWERS = {"refresh", "draft_again", "restore_version", "reject"}
+ANSWERS = {"refresh", "draft_again", "import_again", "restore_version", "reject"}
 
 
 class Project:
@@ -86,6 +86,16 @@ class Project:
         route = self.random.choice(["retract", "undo", "restore"])
         path = f"/api/decisions/{self.random.choice(self.decisions())['decision_id']}/{route}"
         return lambda: self.pm.http.post(path)
+
+    def replace(self):
+        new, old = (self.random.choice(self.decisions())["decision_id"] for _ in range(2))
+        return lambda: self.pm.http.post(f"/api/decisions/{new}/replace", json={"supersedes": old})
+
+    def import_again(self):
+        content = f"{self.text}\nEdition {self.random.randint(1, 3)}.\n"
+        new = {"artifact_type": "prd", "title": self.space_title, "publish_target": "confluence"}
+        body = new | {"project": "Shop", "content": content, "if_exists": "next_version"}
+        return lambda: self.pm.post("/api/artifacts", **body)
 
     def draft_again(self):
         if_exists = self.random.choice(["separate", "next_version"])
@@ -161,7 +171,8 @@ class Project:
 
 ACTIONS = """decide change change amend retract_undo_or_restore retract_undo_or_restore draft_again
     fix_a_typo approve approve approve reject request_changes restore_version refresh refresh keep
-    settle_mark settle_mark publish publish publish erase_the_chat""".split()  # noqa: SIM905
+    settle_mark settle_mark publish publish publish erase_the_chat replace
+    import_again""".split()  # noqa: SIM905
 
 
 def assert_no_change_cleared_unseen(project, before, after):

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from whyledger.agents.children.writers.writer import write
 from whyledger.artifacts.basis import DecisionState
-from whyledger.artifacts.ties import Earlier, Ties, WriterRun
+from whyledger.artifacts.ties import EarlierVersion, Ties, WriterRun
 from whyledger.delegation.briefs import (
     Change,
     DecisionBrief,
@@ -82,10 +82,10 @@ def rests_on(content, kind="prd", *, replaced=True):
             successor=5 if n == 2 and replaced else None,
             version=1,
             summary_version=1,
-            change_num=1,
+            changed_in=1,
         )
         for n in range(1, 10)
     }
     places = outline(kind, target, "Alerts", content, None).places
-    ties = Ties(places, frozenset(), states, Earlier(), WriterRun({}, True), "Mobile", [])
+    ties = Ties(places, frozenset(), states, EarlierVersion(), WriterRun({}, True), "Mobile", [])
     return {tie.decision_id.int for tie in ties.all()}

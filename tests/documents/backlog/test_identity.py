@@ -58,6 +58,11 @@ def edited(before, after):
     ("before", "after"),
     [
         ("### US-2: Refund", "### US-2: Dark mode"),
+        (
+            "### US-2: Refund an order\nAs a buyer, I want my money back for an order.",
+            "### US-2: Track an order\nAs a buyer, I want to see where my order is.",
+        ),
+        ("### US-2: Refund by email", "### US-2: Change email address"),
         ("### US-2: View refunds", "### US-2: View in dark mode"),
         (
             REFUND,

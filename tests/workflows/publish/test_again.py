@@ -1,5 +1,6 @@
 """Doing it again, or from another document, doubles and overwrites nothing unasked."""
 
+from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
@@ -103,3 +104,24 @@ def test_a_file_imported_again_is_its_next_version(pm):
     pm.edit(again, edited + "Mine.\n")
     assert "Mine." in pm.document(edited.replace("\n", "\r\n"), title="Shop", **file)["content"]
     assert pm.document("Quite another matter", title="Tax", **file)["version"] == 1
+
+
+def test_another_backlog_with_other_stories_is_not_stopped(pm):
+    for what in ("invoices", "users"):
+        story = f"### US-1: Export {what} to CSV\nAs an admin, I want to export {what} to CSV."
+        assert pm.publish(pm.approve(pm.document(story, "user_stories")))["status"] == "published"
+
+
+def test_two_imports_of_one_file_at_once_make_one_document(pm):
+    pm.post("/api/projects", name="Shop")
+    file = {"title": "Shop", "file_name": "shop.md", "if_exists": "next_version"}
+    with ThreadPoolExecutor(4) as pool:
+        made = list(pool.map(lambda _: pm.document(PRD, **file), range(4)))
+    assert len({each["artifact_id"] for each in made}) == 1
+
+
+def test_stories_link_to_the_prd_that_they_were_drafted_from(pm):
+    own, _ = (pm.publish(pm.approve(pm.document(text))) for text in (PRD, "Dark mode"))
+    drafted = stories(pm, based_on=[{"artifact_id": own["artifact_id"]}])
+    preview = pm.get(f"/api/artifacts/{drafted['artifact_id']}/preview")
+    assert preview["prd"]["url"] == own["external_url"]

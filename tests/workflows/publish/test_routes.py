@@ -54,24 +54,13 @@ def test_ambiguous_stories_have_no_preview_and_the_line_is_named(pm):
     assert "line" in pm.preview(stories, 422)["detail"].lower()
 
 
-def test_stale_text_is_warned_of_before_and_at_publishing(pm):
-    decision = pm.decide(pm.session_id, "Push only")
-    prd = pm.prd("## Scope\n\nPush only (D-1).\n")
-    pm.decide(pm.session_id, "Email too", supersedes=decision["decision_id"])
-    assert "D-1" in pm.preview(prd)["warnings"][0]
-    pm.publish(prd)
-    assert any("publishing" in text and "stale" in text for text in pm.notices())
-
-
-def test_what_a_refresh_could_only_mark_is_warned_of_before_and_at_publishing(pm):
+def test_the_preview_names_what_would_stop_a_publish(pm):
     decision = pm.decide(pm.session_id, "Push only")
     prd = pm.prd("## Scope\n\nWe send nothing but push (D-1).\n")
     pm.decide(pm.session_id, "Email too", supersedes=decision["decision_id"])
-    prd = pm.approve(pm.act(prd, "refresh", action="revise"))
-    (marked,) = pm.preview(prd)["warnings"]
-    assert (prd["stale"], marked.startswith("Line 4: text marked")) == ([], True)
-    pm.publish(prd)
-    assert any(marked in text for text in pm.notices())
+    assert "D-1" in pm.preview(prd)["warnings"][0]
+    (marked,) = pm.preview(pm.act(prd, "refresh", action="revise"))["warnings"]
+    assert marked.startswith("Line 4: text marked")
 
 
 def test_with_no_site_publishing_goes_to_the_sandbox_and_says_so(stack):

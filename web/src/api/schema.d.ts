@@ -3889,6 +3889,12 @@ export interface components {
              */
             stale: boolean;
             /**
+             * Decision Id
+             * Format: uuid
+             * @description This one, or a predecessor that it still holds under.
+             */
+            decision_id: string;
+            /**
              * Only Live
              * @description The current version no longer rests on it.
              */
@@ -4909,6 +4915,11 @@ export interface components {
             versions?: {
                 [key: string]: number;
             } | null;
+            /**
+             * Changed In
+             * @description For `keep`: the highest `changed_in` seen. A later change gives 409.
+             */
+            changed_in?: number | null;
             /** Reasoning */
             reasoning?: string | null;
         };
@@ -5197,6 +5208,11 @@ export interface components {
              */
             version: number;
             /**
+             * Changed In
+             * @description Rises when it, or what replaced it, changes again.
+             */
+            changed_in: number;
+            /**
              * Sections
              * @description Empty when no passage could be tied to it.
              */
@@ -5464,7 +5480,7 @@ export interface components {
         };
         /**
          * Untied
-         * @description A reference that was not taken for this project's decision, and the text that holds it.
+         * @description A reference that was not taken for this project's decision, and the Markdown that holds it.
          */
         Untied: {
             /** Ref */

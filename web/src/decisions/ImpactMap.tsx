@@ -76,7 +76,7 @@ export function ImpactMap({ decision, project }: { decision: Decision; project: 
               {resting.map((impact) => (
                 <Branch
                   key={impact.artifact_id}
-                  {...{ impact, root }}
+                  impact={impact}
                   artifact={artifacts.find((each) => each.artifact_id === impact.artifact_id)}
                 />
               ))}
@@ -90,12 +90,11 @@ export function ImpactMap({ decision, project }: { decision: Decision; project: 
 
 type BranchProps = {
   impact: Impact;
-  root: Schemas["DecisionRef"] | Decision;
   artifact?: ArtifactSummary;
 };
 
-function Branch({ impact, root, artifact }: BranchProps) {
-  const isUnanswered = artifact?.stale.some((each) => each.decision_id === root.decision_id);
+function Branch({ impact, artifact }: BranchProps) {
+  const unanswered = artifact?.stale.find((each) => each.decision_id === impact.decision_id);
   const sent = impact.publications.filter((each) => each.external_id);
   const tone = impact.stale ? "node stale" : "node";
   return (
@@ -116,12 +115,12 @@ function Branch({ impact, root, artifact }: BranchProps) {
         {impact.only_live && (
           <small>Only what was published rests on it now, not version {impact.version}.</small>
         )}
-        {artifact && isUnanswered && (
+        {artifact && unanswered && (
           <div className="row">
-            <RefreshButtons artifact={artifact} shown={[root]} />
+            <RefreshButtons artifact={artifact} shown={[unanswered]} />
           </div>
         )}
-        {!isUnanswered && sent.length > 0 && impact.status in NEXT_STEPS && (
+        {!unanswered && sent.length > 0 && impact.status in NEXT_STEPS && (
           <div className="row">
             <LinkButton small href={to.document(impact)}>
               {NEXT_STEPS[impact.status]}

@@ -8,7 +8,7 @@ import { ownChange } from "./seen";
 type Props = {
   artifact: ArtifactSummary;
   /** The decisions that are on screen. “It still holds” covers only these. */
-  shown: { decision_id: string; version?: number }[];
+  shown: { decision_id: string; version?: number; changed_in?: number }[];
 };
 
 /** The two answers to a changed decision. */
@@ -18,6 +18,7 @@ export function RefreshButtons({ artifact: { artifact_id, version, allowed }, sh
     versions: Object.fromEntries(
       shown.flatMap((x) => (x.version ? [[x.decision_id, x.version]] : [])),
     ),
+    changed_in: Math.max(0, ...shown.map((each) => each.changed_in ?? 0)),
   };
   const refresh = useAction((action: "revise" | "keep") => {
     const body = { action, version, ...(action === "keep" && seen) };

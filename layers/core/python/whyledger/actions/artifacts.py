@@ -14,6 +14,7 @@ from whyledger.artifacts.store import ArtifactRow, BasedOn
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Conflict, Invalid, require_version
+from whyledger.ledger import decisions
 from whyledger.ledger.project_ledger import Actor, Change
 from whyledger.limits import CONTENT, Content, Text, Title
 from whyledger.projects.access import Access
@@ -52,17 +53,6 @@ class MarkAnswer(BaseModel):
 
 def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = None) -> ArtifactRow:
     """Import the given text, or with none have a writer draft it."""
-    if new.if_exists != "separate" and (earlier := made_before(tx, actor.access, new)):
-        if new.if_exists == "next_version":
-            return next_version(tx, actor, earlier, new)
-        raise Conflict(
-            f"This project has “{earlier.title}” already. Make this its next version, or keep "
-            "the two separate.",
-            code="exists",
-            artifact_id=earlier.artifact_id,
-            artifact_title=earlier.title,
-            version=earlier.version,
-        )
     text, based_on = None, []
     if new.content is None:
         based_on = _based_on(tx, actor.access, new)
@@ -72,6 +62,17 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
         kind = new.artifact_type, new.publish_target
         text = NewText.imported(tx, actor.access, kind, new.title, new.content)
     change = Change.begin(tx, actor)
+    if new.if_exists != "separate" and (earlier := made_before(tx, actor.access, new)):
+        if new.if_exists == "next_version":
+            return _next_version(LockedArtifact(change, earlier), new, plan_step)
+        raise Conflict(
+            f"This project has “{earlier.title}” already. Make this its next version, or keep "
+            "the two separate.",
+            code="exists",
+            artifact_id=earlier.artifact_id,
+            artifact_title=earlier.title,
+            version=earlier.version,
+        )
     change.name_session(new.title)
     given = {
         "artifact_type",
@@ -102,28 +103,34 @@ def made_before(tx: Tx, access: Access, new: NewArtifact) -> ArtifactRow | None:
     """The artifact whose next version this is likely meant to be."""
     kind, title = new.artifact_type, new.title
     if new.content is None:
-        return origins.drafted_before(tx, access, kind, title, _based_on(tx, access, new))
-    return origins.imported_before(tx, access, kind, title, new.file_name, new.content)
+        found = origins.drafted_before(tx, access, kind, title, _based_on(tx, access, new))
+    else:
+        found = origins.imported_before(tx, access, kind, title, new.file_name, new.content)
+    return found if found and found.publish_target == new.publish_target else None
 
 
-def next_version(tx: Tx, actor: Actor, earlier: ArtifactRow, new: NewArtifact) -> ArtifactRow:
-    """Import or draft it as the next version of `earlier`, which keeps its page or issues."""
+def _next_version(locked: LockedArtifact, new: NewArtifact, plan_step: int | None) -> ArtifactRow:
+    """Import or draft it as the next version of an artifact, which keeps its page or issues."""
+    tx, earlier, actor = locked.tx, locked.artifact, locked.change.actor
+    given = new.model_dump(include={"target_config", "file_name"}, exclude_none=True)
+    if "target_config" in given:
+        given["target_config"] = (earlier.target_config or {}) | given["target_config"]
     if new.content is not None:
         last = versions.last_import(tx, earlier)
         is_same_file = last and versions.lines_of(last.content) == versions.lines_of(new.content)
         if is_same_file and earlier.status != "rejected":
             return earlier  # it must not undo what has been done here since
-        return _by_hand(tx, actor, earlier, new.title, new.content, versions.IMPORTED)
-    based_on = _based_on(tx, actor.access, new)
-    locked = LockedArtifact.by_pm(tx, actor, earlier.artifact_id, earlier.version)
-    reviews.insert(tx, locked.artifact, "request_revision")
-    instructions = new.instructions or earlier.instructions
+        row = _by_hand(tx, actor, earlier, new.title, new.content, versions.IMPORTED)
+        return store.update(locked.change, row, **given)
+    reviews.insert(tx, earlier, "request_revision")
     locked.move(
         "request_revision",
         "to be drafted again",
         redraft=True,
-        based_on=based_on,
-        instructions=instructions,
+        based_on=_based_on(tx, actor.access, new),
+        instructions=new.instructions,
+        plan_step=plan_step,
+        **given,
     )
     locked.wake("revision")
     return locked.artifact
@@ -157,11 +164,20 @@ def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> 
     row = store.get(tx, actor.access, artifact_id)
     require_version("this artifact", answer.version, row.version)
     old = versions.get(tx, row, row.version).content
+    mark = next((each for each in marks.unfinished(old) if each.start == answer.start), None)
+    if mark and mark.ref and answer.way == "keep" and _is_in_force(tx, actor.access, mark.ref):
+        settled = marks.without(old, mark)  # the sentence goes on citing it
+    else:
+        settled = marks.settle(old, answer.start, answer.way, answer.text)
     try:
-        content = CONTENT.validate_python(marks.settle(old, answer.start, answer.way, answer.text))
+        content = CONTENT.validate_python(settled)
     except ValueError:
         raise Invalid("That would leave the text empty or too long; use the editor.") from None
     return _by_hand(tx, actor, row, row.title, content, "Settled a marked sentence")
+
+
+def _is_in_force(tx: Tx, access: Access, ref: str) -> bool:
+    return any(each.ref == ref for each in decisions.in_force(tx, access))
 
 
 def _based_on(tx: Tx, access: Access, new: NewArtifact) -> list[BasedOn]:

@@ -71,7 +71,12 @@ def _changes(tx: Tx, artifact: ArtifactRow) -> list[Change]:
 
 def _documents(tx: Tx, artifact: ArtifactRow) -> list[Source]:
     return [
-        Source(title=text.title, text=text.content, kind=row.artifact_type, url=row.external_url)
+        Source(
+            title=text.title,
+            text=origins.own_text(text),
+            kind=row.artifact_type,
+            url=row.external_url,
+        )
         for row, text in origins.texts(tx, artifact)
     ]
 

@@ -1,6 +1,7 @@
 """Recording and changing decisions. Only the PM changes one; a model can propose it."""
 
 from datetime import datetime, timedelta
+from itertools import pairwise
 from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field
@@ -51,7 +52,7 @@ def record(tx: Tx, actor: Actor, new: NewDecision) -> Decision:
             entry_id=decision_id,
             subject_id=decision_id,
             action="recorded",
-            effective_at=_not_before(old, new.decided_at),
+            effective_at=_not_before(change, old, new.decided_at),
             entry_type=old.kind if old and "kind" not in new.model_fields_set else new.kind,
             scope=new.scope or (old.scope if old else "general"),
             summary=new.summary,
@@ -77,7 +78,9 @@ def replace(tx: Tx, actor: Actor, decision_id: UUID, old_id: UUID) -> Decision:
         raise Invalid("A decision cannot replace itself.")
     if all(each.decision_id != old_id for each in new.replaces):
         old = _in_force(change, old_id)
-        _supersede(change, old, new, new.decided_at if new.decided_at >= old.decided_at else None)
+        _supersede(
+            change, old, new, new.decided_at if new.decided_at >= _held_since(change, old) else None
+        )
     return _get(change, decision_id)
 
 
@@ -113,13 +116,19 @@ def withdraw(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = No
 
 
 def restore(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
-    """Put a retracted or undone decision back in force, again in place of what it replaced."""
+    """Put it back in force, again in place of what it replaced, unless another holds by now."""
     change = Change.begin(tx, actor)
     decision = _get(change, decision_id)
-    if decision.status not in ("retracted", "undone"):
+    is_replaced = decision.status == "superseded" and decisions.successor(
+        tx, change.access, decision_id
+    )
+    if decision.status in ("active", "erased") or is_replaced:
         return _in_force(change, decision_id)
-    ending = decision_log.steps(tx, change.access, decision_id)[-1]
-    put_back = decisions.by_ids(tx, change.access, ending.related_entries)
+    taken = decision_log.steps(tx, change.access, decision_id)
+    ids = {old for x in taken if x.action in ("recorded", "undone") for old in x.related_entries}
+    put_back = [
+        x for x in decisions.by_ids(tx, change.access, ids) if x.superseded_by != decision_id
+    ]
     # Restoring it beside a later replacement of the same decision would put two in force.
     replaced = [
         _in_force(change, old.decision_id)
@@ -165,16 +174,24 @@ def _reason(text: str | None) -> str | None:
     return (text or "").strip() or None
 
 
-def _not_before(old: Decision | None, decided_at: datetime | None) -> datetime | None:
+def _not_before(change: Change, old: Decision | None, at: datetime | None) -> datetime | None:
     """A day has no hour, so a change on the day of what it replaces comes after that."""
-    if old is None or decided_at is None:
-        return decided_at
-    if decided_at.date() < old.decided_at.date():
+    if old is None or at is None:
+        return at
+    since = _held_since(change, old)
+    if at.date() < since.date():
         raise Invalid(
-            f"decided_at: {old.ref} was decided later, on {old.decided_at.date()}, so a decision "
-            f"of {decided_at.date()} cannot replace it."
+            f"decided_at: {old.ref} holds from {since.date()}, so a decision of {at.date()} "
+            "cannot replace it."
         )
-    return max(decided_at, old.decided_at + timedelta.resolution)
+    return max(at, since + timedelta.resolution)
+
+
+def _held_since(change: Change, decision: Decision) -> datetime:
+    """Its own time, or if another once held in its place, the time when it came back."""
+    taken = decision_log.steps(change.tx, change.access, decision.decision_id)
+    returns = (after for before, after in pairwise(taken) if before.action == "replaced")
+    return max((step.effective_at for step in returns), default=decision.decided_at)
 
 
 def _get(change: Change, decision_id: UUID) -> Decision:

@@ -86,6 +86,7 @@ def erase_project(tx: Tx, access: Access, *, confirm: bool) -> None:
         raise work.needs_confirmation(
             "project", "Its sessions and imports go too. Repeat with ?confirm=true to go ahead."
         )
+    sessions.lock_all(tx, access)
     runs.dismiss(tx, access.project_id)
     projects.delete(tx, access)
     _drop_copies(tx, access.user_id)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from whyledger.actions import preferences
 from whyledger.artifacts import basis, reviews, versions
-from whyledger.artifacts.basis import Behind
+from whyledger.artifacts.basis import Lag
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
@@ -37,6 +37,9 @@ class Refresh(BaseModel):
     decision_ids: list[UUID] | None = Field(None, description="`keep` covers only these.")
     versions: dict[UUID, int] | None = Field(
         None, description="For `keep`: the version that was seen of each amended decision."
+    )
+    changed_in: int | None = Field(
+        None, description="For `keep`: the highest `changed_in` seen. A later change gives 409."
     )
     reasoning: Text | None = None
 
@@ -90,7 +93,7 @@ def refresh(tx: Tx, actor: Actor, artifact_id: UUID, answer: Refresh) -> Artifac
     behind = basis.behind(tx, [locked.artifact])[artifact_id]
     if answer.action == "keep" and answer.decision_ids:
         _keep(locked, behind, answer.decision_ids, answer)
-    elif not behind.every:
+    elif not (behind.every or _is_marked(locked)):
         raise Conflict("This artifact is up to date with the decisions.", code="not_stale")
     elif answer.action == "keep":
         raise Invalid("decision_ids: name the changed decisions that you have looked at.")
@@ -101,12 +104,18 @@ def refresh(tx: Tx, actor: Actor, artifact_id: UUID, answer: Refresh) -> Artifac
     return locked.artifact
 
 
-def _keep(locked: LockedArtifact, behind: Behind, ids: Sequence[UUID], answer: Refresh) -> None:
+def _keep(locked: LockedArtifact, behind: Lag, ids: Sequence[UUID], answer: Refresh) -> None:
     tx, row, seen = locked.tx, locked.artifact, answer.versions or {}
     if len(basis.states(tx, row.access, ids)) < len(set(ids)):
         raise Invalid("decision_ids: one of these is not a decision of this project.")
     for each in behind.stale:
-        if each.decision_id in ids and each.status == "active":
+        if each.decision_id not in ids:
+            continue
+        if answer.changed_in is not None and each.changed_in > answer.changed_in:
+            raise Conflict(
+                f"{each.ref} has changed since you looked at it; look again.", code="wrong_version"
+            )
+        if each.status == "active":
             require_version(each.ref, seen.get(each.decision_id), each.version)
     if kept := [each for each in behind.every if each.decision_id in ids]:
         basis.acknowledge(tx, row, ids)
@@ -116,3 +125,11 @@ def _keep(locked: LockedArtifact, behind: Behind, ids: Sequence[UUID], answer: R
             reasoning=answer.reasoning,
             kept_decisions=row.kept_decisions + newer,
         )
+
+
+def _is_marked(locked: LockedArtifact) -> bool:
+    """A refresh also takes away the marks of changes that have been taken back."""
+    from whyledger.documents import marks
+
+    current = versions.current(locked.tx, locked.artifact)
+    return current is not None and bool(marks.unfinished(current.content))

@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from whyledger.artifacts import basis, lifecycle, reviews, store, versions
-from whyledger.artifacts.basis import Behind
+from whyledger.artifacts.basis import Lag
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
 from whyledger.artifacts.versions import StoredVersion, Untied
@@ -38,7 +38,7 @@ class Gap(BaseModel):
     text: str
 
 
-class ArtifactSummary(Behind, ArtifactFacts):
+class ArtifactSummary(Lag, ArtifactFacts):
     publications: list[Publication]
     allowed: list[lifecycle.Move] = Field(description="What the PM can do in this status.")
 
@@ -59,6 +59,7 @@ class Impact(BaseModel):
     status: lifecycle.Status
     version: int
     stale: bool = Field(description="Its current version, or what is live of it, is behind.")
+    decision_id: UUID = Field(description="This one, or a predecessor that it still holds under.")
     only_live: bool = Field(description="The current version no longer rests on it.")
     sections: list[str] = Field(description="Those that cite it; empty if the text cites nothing.")
     publications: list[Publication] = Field(description="The page, or the issues that cite it.")
@@ -114,9 +115,9 @@ def left_in(content: str) -> tuple[list[Mark], list[Gap]]:
 
 def impact(tx: Tx, access: Access, decision_id: UUID) -> list[Impact]:
     """What rests on a decision: current versions, and pages and issues of any version."""
-    ties = {(x.artifact_id, x.version): x for x in basis.tied_to(tx, access, decision_id)}
+    ties = basis.tied_to(tx, access, decision_id)
     rows = store.by_ids(tx, access, {artifact_id for artifact_id, _ in ties})
-    (decision,), live = basis.states(tx, access, [decision_id]), publications.live(tx, rows)
+    live = publications.live(tx, rows)
     found = []
     for row in rows:
         current = None if row.status == "rejected" else ties.get((row.artifact_id, row.version))
@@ -131,7 +132,8 @@ def impact(tx: Tx, access: Access, decision_id: UUID) -> list[Impact]:
             found.append(
                 Impact(
                     **vars(row),
-                    stale=any(tie.is_stale(decision) for tie in resting),
+                    stale=any(tie.stale for tie in resting),
+                    decision_id=resting[0].decision_id,
                     only_live=current is None,
                     sections=resting[0].sections,
                     publications=[Publication(**vars(item)) for item, _ in published],

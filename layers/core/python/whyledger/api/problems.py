@@ -8,6 +8,7 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler.exceptions import NotFoundError
 from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
+from psycopg.errors import ForeignKeyViolation
 from pydantic import BaseModel, ConfigDict
 
 from whyledger import errors
@@ -53,6 +54,8 @@ def problem_of(error: Exception) -> Problem:
         error = _refusal(error.errors())
     elif isinstance(error, NotFoundError):
         error = errors.NotFound("There is no such route; /api/openapi.json lists them.")
+    elif isinstance(error, ForeignKeyViolation):
+        error = errors.NotFound("What this request was for has just been erased.")
     status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), None)
     if status is None or not isinstance(error, errors.WhyLedgerError):
         # The frames without the message, which may quote a user's text.

@@ -23,7 +23,7 @@ class DecisionState(BaseModel):
     successor: int | None
     version: int
     summary_version: int
-    change_num: int
+    changed_in: int
 
 
 class Tie(BaseModel):
@@ -51,17 +51,18 @@ class Tie(BaseModel):
     def is_stale(self, decision: DecisionState) -> bool:
         if decision.status == "active":
             return self.summary_version != decision.summary_version
-        return self.acknowledged != decision.change_num
+        return (self.acknowledged or 0) < decision.changed_in
 
 
 class Stale(DecisionRef):
     status: Status = Field(description="`active` if its wording was amended.")
     version: int = Field(description="The decision's.")
+    changed_in: int = Field(description="Rises when it, or what replaced it, changes again.")
     sections: list[str] = Field(description="Empty when no passage could be tied to it.")
     item_ids: list[str]
 
 
-class Behind(BaseModel):
+class Lag(BaseModel):
     """How an artifact's current version lags behind the decisions."""
 
     stale: list[Stale] = Field([], description="Changed decisions that this version rests on.")
@@ -78,6 +79,7 @@ class Behind(BaseModel):
 class VersionTie(Tie):
     artifact_id: UUID
     version: int
+    stale: bool = Field(False, exclude=True)
 
 
 def states(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> list[DecisionState]:
@@ -118,9 +120,9 @@ def wording_of(tx: Tx, access: Access, decision_id: UUID, version: int) -> tuple
     )
 
 
-def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Behind]:
+def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Lag]:
     """For each artifact that has a text and has not been rejected."""
-    found: defaultdict[UUID, Behind] = defaultdict(Behind)
+    found: defaultdict[UUID, Lag] = defaultdict(Lag)
     standing = [each for each in artifacts if each.version and each.status != "rejected"]
     # Only the pairs in which something may have changed are read.
     rows = tx.rows(
@@ -158,28 +160,34 @@ def stale(tx: Tx, artifact: ArtifactRow) -> list[Stale]:
     return behind(tx, [artifact])[artifact.artifact_id].stale
 
 
-def tied_to(tx: Tx, access: Access, decision_id: UUID) -> list[VersionTie]:
-    """The versions of the project's artifacts that rest on a decision, past ones too."""
-    return tx.all(
+def tied_to(tx: Tx, access: Access, decision_id: UUID) -> dict[tuple[UUID, int], VersionTie]:
+    """By artifact and version, past ones too, what rests on a decision.
+
+    That includes what the PM said still holds after this decision replaced the one in its text.
+    """
+    ties = tx.all(
         VersionTie,
-        """SELECT b.* FROM artifact_basis b JOIN artifacts a USING (artifact_id)
-           WHERE decision_id = %s AND project_id = %s""",
-        (decision_id, access.project_id),
+        f"""WITH RECURSIVE family AS (
+                SELECT %(id)s::uuid AS decision_id
+                UNION SELECT d.decision_id FROM {decisions.STATES} d
+                JOIN family ON d.superseded_by = family.decision_id)
+            SELECT b.* FROM family JOIN artifact_basis b USING (decision_id)
+                JOIN artifacts a USING (artifact_id)
+            WHERE project_id = %(project)s AND (decision_id = %(id)s OR acknowledged IS NOT NULL)
+            ORDER BY decision_id = %(id)s""",
+        {"id": decision_id, "project": access.project_id},
     )
+    if ties:
+        known = {x.decision_id: x for x in states(tx, access, {tie.decision_id for tie in ties})}
+        for tie in ties:
+            tie.stale = tie.is_stale(known[tie.decision_id])
+    return {(tie.artifact_id, tie.version): tie for tie in ties}
 
 
 def made_stale_by(tx: Tx, access: Access, decision_id: UUID) -> list[ArtifactRow]:
-    ties = {(x.artifact_id, x.version): x for x in tied_to(tx, access, decision_id)}
-    if not ties:
-        return []
-    (decision,) = states(tx, access, [decision_id])
-    return [
-        each
-        for each in store.by_ids(tx, access, {artifact_id for artifact_id, _ in ties})
-        if each.status != "rejected"
-        and (tie := ties.get((each.artifact_id, each.version)))
-        and tie.is_stale(decision)
-    ]
+    stale = {key for key, tie in tied_to(tx, access, decision_id).items() if tie.stale}
+    rows = store.by_ids(tx, access, {artifact_id for artifact_id, _ in stale}) if stale else []
+    return [x for x in rows if x.status != "rejected" and (x.artifact_id, x.version) in stale]
 
 
 def acknowledge(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -> None:
@@ -190,6 +198,6 @@ def acknowledge(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -
         if decision.status == "active":
             tie.summary_version, tie.kept_version = decision.summary_version, decision.version
         else:
-            tie.acknowledged = decision.change_num
+            tie.acknowledged = decision.changed_in
         kept.append(tie)
     save(tx, artifact, artifact.version, kept)

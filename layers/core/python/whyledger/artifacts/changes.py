@@ -96,6 +96,7 @@ class LockedArtifact:
             title=text.title,
             seen_decision=text.seen_decision,
             redraft=False,
+            instructions=None,  # they are words of a chat, and the draft no longer needs them
         )
 
     def log(self, action: str, entry_type: EntryType, summary: str, **fields: Any) -> None:

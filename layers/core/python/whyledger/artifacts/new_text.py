@@ -8,7 +8,7 @@ from whyledger.artifacts import basis, versions
 from whyledger.artifacts.basis import Tie
 from whyledger.artifacts.kinds import PublishTarget
 from whyledger.artifacts.store import ArtifactRow
-from whyledger.artifacts.ties import Earlier, Ties, WriterRun
+from whyledger.artifacts.ties import EarlierVersion, Ties, WriterRun
 from whyledger.artifacts.versions import StoredVersion, Untied
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
@@ -41,7 +41,7 @@ class NewText:
     ) -> Self:
         seen = projects.last_number(tx, access, "decision_num")
         read = outline.outline(*kind, title, content, None)
-        ties = _ties(tx, access, content, read.places, Earlier(), None)
+        ties = _ties(tx, access, content, read.places, EarlierVersion(), None)
         return cls(0, title, content, read, ties.all(), ties.untied(), seen)
 
     @classmethod
@@ -57,11 +57,12 @@ class NewText:
     ) -> Self:
         """A text that restores an old version rests on what that one was written under."""
         access, kind = artifact.access, (artifact.artifact_type, artifact.publish_target)
-        last, previous, earlier = versions.current(tx, artifact), None, Earlier()
+        last, previous, earlier = versions.current(tx, artifact), None, EarlierVersion()
         if last:
             stored = Outline.model_validate(last.outline)
             previous = outline.as_rendered(*kind, last.title, last.content, stored)
-            earlier = _earlier(tx, artifact, restores or last)
+            if not (writer and artifact.redraft):
+                earlier = _earlier(tx, artifact, restores or last)
         revised = writer is not None and not artifact.redraft
         read = outline.outline(*kind, title, content, previous, revised=revised)
         ties = _ties(tx, access, content, read.places, earlier, writer)
@@ -74,7 +75,7 @@ class NewText:
         return cls(artifact.version, title, content, read, ties.all(), ties.untied(), seen)
 
 
-def _earlier(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> Earlier:
+def _earlier(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> EarlierVersion:
     ties = basis.of_version(tx, artifact, version.version)
     summaries = {
         each.decision_id: basis.wording_of(
@@ -84,7 +85,7 @@ def _earlier(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> Earlier:
         if each.summary_version != ties[each.decision_id].summary_version
     }
     lines = frozenset(source_lines(version.content, []))
-    return Earlier(ties, version.untied, lines, summaries)
+    return EarlierVersion(ties, version.untied, lines, summaries)
 
 
 def _ties(
@@ -92,7 +93,7 @@ def _ties(
     access: Access,
     content: str,
     places: list[Place],
-    earlier: Earlier,
+    earlier: EarlierVersion,
     writer: WriterRun | None,
 ) -> Ties:
     marked = {references.number_in(mark.ref) for mark in marks.unfinished(content) if mark.ref}

@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from uuid import UUID
 
-from whyledger.artifacts import store, versions
+from whyledger import references
+from whyledger.artifacts import basis, lifecycle, store, versions
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow, BasedOn
 from whyledger.artifacts.versions import StoredVersion
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Invalid, NotFound
+from whyledger.ledger import decision_log
 from whyledger.projects.access import Access
 
 
@@ -49,13 +52,52 @@ def texts(tx: Tx, artifact: ArtifactRow) -> list[tuple[ArtifactRow, StoredVersio
     ]
 
 
+def own_text(version: StoredVersion) -> str:
+    """Its text with the untied references spelt so that a draft which copies one cites nothing."""
+    content = "\n".join(versions.lines_of(version.content)) if version.untied else version.content
+    for each in version.untied:
+        number = references.number_in(each.ref)
+        uncited = re.sub(rf"(?i)(?<!\w)(D)[-‐‑](?=0*{number}\b)", "\\1\N{EN DASH}", each.text)
+        content = content.replace(each.text, uncited)
+    return content
+
+
+def outdated(tx: Tx, artifact: ArtifactRow) -> dict[UUID, tuple[int, str]]:
+    """What its sources still say of changed decisions: a version of each, and its summary."""
+    from whyledger.documents import marks
+
+    found = {}
+    for row, version in texts(tx, artifact):
+        ties = basis.of_version(tx, row, version.version)
+        marked = {references.number_in(x.ref) for x in marks.unfinished(version.content) if x.ref}
+        for decision in basis.states(tx, row.access, None if marked else ties):
+            tie = ties.get(decision.decision_id)
+            is_stale = tie is not None and bool(tie.sections) and tie.is_stale(decision)
+            if is_stale or decision.number in marked:
+                steps = decision_log.steps(tx, row.access, decision.decision_id)
+                summaries = [step.summary for step in decision_log.wordings(steps)] or [""]
+                # A mark has taken the place of the tie, so the wording before the last stands in.
+                others = [
+                    x for x in summaries if x != decision.summary or decision.status != "active"
+                ]
+                old = (
+                    summaries[tie.summary_version - 1]
+                    if tie and is_stale and steps
+                    else (others or summaries)[-1]
+                )
+                found[decision.decision_id] = summaries.index(old) + 1, old
+    return found
+
+
 def drafted_before(
     tx: Tx, access: Access, artifact_type: ArtifactType, title: str, based_on: Sequence[BasedOn]
 ) -> ArtifactRow | None:
     """The backlog that was drafted from the same PRD, or any artifact of this type and title."""
     main = based_on[0].artifact_id if based_on and artifact_type == "user_stories" else None
     for row in store.of_type(tx, access, artifact_type):
-        is_dead = not row.version or (row.status == "rejected" and not row.external_id)
+        is_dead = row.stage == lifecycle.FAILED_DRAFT or (
+            row.status == "rejected" and not row.external_id
+        )
         if row.created_by == versions.BY_HAND or is_dead:
             continue
         if main and row.based_on:

@@ -108,7 +108,8 @@ def update(change: Change, artifact: ArtifactRow, **columns: Any) -> ArtifactRow
 
 def drop_instructions(tx: Tx, session: Session) -> None:
     """They are words of the chat. Only a draft that is still to be written keeps them."""
-    sql = "UPDATE artifacts SET instructions = NULL WHERE session_id = %s AND version > 0"
+    sql = """UPDATE artifacts SET instructions = NULL WHERE session_id = %s AND NOT redraft
+             AND (version > 0 OR error IS NOT NULL)"""
     tx.run(sql, (session.session_id,))
 
 

@@ -15,7 +15,7 @@ from whyledger.documents.restatements import restated
 
 
 @dataclass(frozen=True)
-class Earlier:
+class EarlierVersion:
     """The version that a text follows, or restores."""
 
     ties: Mapping[UUID, Tie] = field(default_factory=dict)
@@ -35,6 +35,8 @@ class WriterRun:
     decisions: Mapping[UUID, DecisionState]
     was_refresh: bool
     """The PM asked for it in answer to the changed decisions, or the text is new."""
+    outdated: Mapping[UUID, tuple[int, str]] = field(default_factory=dict)
+    """What a new draft's sources still say of changed decisions: a version and its summary."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +48,20 @@ class Mention:
 
 @dataclass(frozen=True)
 class Ties:
-    """A person's edit answers a change only by touching the text that rests on it."""
+    """A person's edit answers a change only once no text rests on the old decision."""
 
     places: Sequence[Place]
     marked: frozenset[int]
     """The decisions that a `[Changed: …]` mark names. The mark then stands for the change."""
     decisions: Mapping[int, DecisionState]
-    earlier: Earlier
+    earlier: EarlierVersion
     writer: WriterRun | None
     project: str
     other_projects: Sequence[str]
 
     def untied(self) -> list[Untied]:
         foreign = (x for x in self._references if x in self._foreign)
-        pairs = dict.fromkeys((references.ref("D", x.number), x.place.text) for x in foreign)
+        pairs = dict.fromkeys((references.ref("D", x.number), x.place.markdown) for x in foreign)
         return [Untied(ref=ref, text=text) for ref, text in pairs]
 
     def all(self) -> list[Tie]:
@@ -83,13 +85,13 @@ class Ties:
         described = set() if self.writer else untied.described_otherwise(self.places, new)
 
         def is_foreign(number: int, place: Place) -> bool:
-            text = place.text
-            if number not in self.decisions or (number, text) in was_untied:
+            if number not in self.decisions or (number, place.markdown) in was_untied:
                 return True
             if self.writer or self.earlier.has(place):
                 return False
-            own = {number: f"{self.project} {self.decisions[number].summary}"}
-            return number in described | untied.named_otherwise(text, own, self.other_projects)
+            own = f"{self.project} {self.decisions[number].summary}"
+            is_named = untied.named_otherwise(place, number, own, self.other_projects)
+            return is_named or number in described
 
         return {each for each in self._references if is_foreign(each.number, each.place)}
 
@@ -103,7 +105,12 @@ class Ties:
             )
             if decision.status == "active" or (is_old and not self.writer):
                 summaries[number, False] = decision.summary
-            if wording := self.earlier.summaries.get(decision.decision_id):
+            outdated = self.writer and self.writer.outdated.get(decision.decision_id)
+            if (
+                wording := outdated[1]
+                if outdated
+                else self.earlier.summaries.get(decision.decision_id)
+            ):
                 summaries[number, True] = wording
         found = restated(((place, place.text) for place in self.places), summaries)
         return [(place, *key) for place, keys in found.items() for key in keys]
@@ -119,8 +126,8 @@ class Ties:
             decision, place = self.decisions[mention.number], mention.place
             if decision.status != "active" and mention.number in self.marked:
                 continue
-            is_untouched = not self.writer and self.earlier.has(place) and self._is_open(decision)
-            beside = place.cited if is_untouched else in_section[place.item_id, place.section]
+            is_unanswered = not self.writer and self._is_open(decision)
+            beside = place.cited if is_unanswered else in_section[place.item_id, place.section]
             if not any(later in beside for later in self._successors(decision)):
                 yield mention
 
@@ -160,7 +167,14 @@ class Ties:
         if self.writer and not self._is_unplaced_change(decision):
             told = self.writer.decisions.get(decision.decision_id, decision)
             tie.decision_version, tie.summary_version = told.version, told.summary_version
-        elif self._is_worked_in(decision):
+            outdated = self.writer.outdated.get(decision.decision_id)
+            if (
+                outdated
+                and decision.number not in self.marked
+                and not self._has_new_wording(decision)
+            ):
+                tie.summary_version, tie.acknowledged = outdated[0], None
+        elif decision.decision_id in self.earlier.summaries and self._has_new_wording(decision):
             tie.decision_version, tie.summary_version = decision.version, decision.summary_version
         in_body = {x.place.item_id for x in mentions if not x.place.in_appendix}
         # The closing list repeats every citation, so it names a place only if nothing else does.
@@ -179,10 +193,8 @@ class Ties:
         )
         return tie
 
-    def _is_worked_in(self, decision: DecisionState) -> bool:
-        """Whether an edit has put the amended wording in, and the earlier one is gone."""
-        if decision.decision_id not in self.earlier.summaries:
-            return False
+    def _has_new_wording(self, decision: DecisionState) -> bool:
+        """Whether the amended wording has been put in, and the earlier one is gone."""
         found = [(at, is_old) for at, number, is_old in self._restated if number == decision.number]
-        is_typed = any(not self.earlier.has(place) for place, _ in found)
-        return is_typed and not any(is_old for _, is_old in found)
+        is_new = any(not (place.in_appendix or self.earlier.has(place)) for place, _ in found)
+        return is_new and not any(is_old for _, is_old in found)

@@ -1,139 +1,80 @@
-"""References in a person's text that do not mean this project's decision of that number."""
+"""References in a person's text that mean another project's decision.
+
+A reference that is wrongly untied lets outdated text through, so one in doubt stays tied.
+"""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from whyledger import references
 from whyledger.documents.outline import Place
 from whyledger.documents.restatements import terms
 
 _REF = references.pattern("D")
-_NAMED = re.compile(rf"(?<![\w-])(?P<name>[^\W\d_][\w&-]*)(?:['’]s)?[ /](?P<ref>{_REF})(?!\w)")
-_DEFINED = re.compile(rf"\W{{0,3}}(?P<ref>{_REF})(?P<mark>\s*[:|.)\]—–-]\s*|\s+)(?P<words>.+)")
+_ANY = re.compile(rf"(?<![\w-]){_REF}(?!\w)")
+# A capital shows a name only where no sentence or label begins.
+_NAME_BEFORE = re.compile(r"(?:[\w,] |\()([^\W\d_][\w&]*)[ /]$|([^\W\d_][\w&]*)['’]s $")
+_PROJECT_AFTER = re.compile(r" (?:in|of|from) (?:the )?([^\W\d_][\w& ]{0,60}?) project\b")
+_DEFINED = re.compile(rf"\W{{0,3}}(?P<ref>{_REF})[\s:|.)\]—–-]*(?P<words>.*)")
+_LIST_TITLE = re.compile(r"\W*(?:[\w#]+\W+){0,3}decisions?\b.{0,60}", re.IGNORECASE)
 _REASON = re.compile(r"\b(?:why|reason|rationale|because)\b", re.IGNORECASE)
-# Words that stand before a reference at the start of a sentence or a label, and name nothing.
-_ORDINARY = frozenset(
-    [
-        "about",
-        "according",
-        "adr",
-        "after",
-        "against",
-        "also",
-        "although",
-        "and",
-        "apply",
-        "applies",
-        "as",
-        "at",
-        "based",
-        "because",
-        "before",
-        "both",
-        "but",
-        "by",
-        "cf",
-        "cites",
-        "constraint",
-        "covers",
-        "decided",
-        "decision",
-        "decisions",
-        "despite",
-        "follow",
-        "following",
-        "follows",
-        "for",
-        "from",
-        "given",
-        "if",
-        "implement",
-        "implements",
-        "in",
-        "including",
-        "like",
-        "meets",
-        "note",
-        "of",
-        "on",
-        "once",
-        "only",
-        "or",
-        "our",
-        "per",
-        "ref",
-        "reference",
-        "references",
-        "reflects",
-        "related",
-        "replace",
-        "replaced",
-        "replaces",
-        "replacing",
-        "requires",
-        "rule",
-        "satisfies",
-        "see",
-        "since",
-        "so",
-        "source",
-        "superseded",
-        "supersedes",
-        "supports",
-        "that",
-        "the",
-        "then",
-        "this",
-        "though",
-        "to",
-        "under",
-        "unless",
-        "unlike",
-        "until",
-        "use",
-        "uses",
-        "via",
-        "vs",
-        "was",
-        "when",
-        "where",
-        "whereas",
-        "while",
-        "why",
-        "with",
-        "without",
-    ]
+_NO_NAME = frozenset(
+    """adr also cf constraint constraints decision decisions implements our per ref replaces rule
+    see supersedes this today was""".split()  # noqa: SIM905
 )
 
 
-def named_otherwise(text: str, own_words: Mapping[int, str], projects: Iterable[str]) -> set[int]:
-    """The numbers that stand after another name, as in "Billing D-1".
+def named_otherwise(place: Place, number: int, own_words: str, projects: Sequence[str]) -> bool:
+    """Whether each reference to `number` here comes with another name, as in "Billing D-1".
 
-    `own_words` gives this project's name and wording for each number, and `projects` the names of
-    the person's other projects, which count in any letter case.
+    `own_words` are this project's name and wording, and `projects` the person's other projects.
     """
-    others, found = {name.casefold().split()[-1] for name in projects}, set()
-    for each in _NAMED.finditer(text):
-        name, (number, *_) = each["name"], references.numbers("D", each["ref"])
-        word = name.casefold()
-        is_name = word in others or (name[0].isupper() and word not in _ORDINARY)
-        own = re.findall(r"[\w&-]+", own_words.get(number, "").casefold())
-        is_reference = re.fullmatch(r"[a-z]+-\d+", word)
-        if is_name and not is_reference and (word in others or word not in own):
-            found.add(number)
-    return found
+    own = {*re.findall(r"[\w&]+", own_words.casefold()), *_NO_NAME}
+
+    def is_named(found: re.Match[str]) -> bool:
+        before, after = place.text[: found.start()][-300:], place.text[found.end() :]
+        for name in map(re.escape, projects):
+            leads = re.search(rf"(?<!\w){name}(?:['’]s)?[ /]$", before, re.IGNORECASE)
+            if leads or re.match(rf" (?:in|of|from) (?:the )?{name}(?!\w)", after):
+                return True
+        named = _PROJECT_AFTER.match(after) or (
+            not place.is_heading and _NAME_BEFORE.search(before)
+        )
+        name = (named[1] or named[2]) if named else ""
+        return name[:1].isupper() and name.casefold().split()[0] not in own
+
+    uses = [x for x in _ANY.finditer(place.text) if references.numbers("D", x[0]) == [number]]
+    return bool(uses) and all(map(is_named, uses))
 
 
-def described_otherwise(places: Iterable[Place], summaries: Mapping[int, str]) -> set[int]:
+def described_otherwise(places: Sequence[Place], summaries: Mapping[int, str]) -> set[int]:
     """The numbers that the text's own list of decisions gives to other decisions."""
     alike: dict[int, bool] = {}
-    for place in places:
-        defined = _DEFINED.match(place.text)
-        if not defined or not (place.in_appendix or place.is_entry or defined["mark"].strip()):
-            continue
-        number, *_ = references.numbers("D", defined["ref"])
-        theirs = terms(_REASON.split(defined["words"])[0]).words
+    for number, description in _definitions(places):
+        theirs = terms(_REASON.split(description)[0]).words
         if theirs and (ours := terms(summaries.get(number, "")).words):
             shared = len(theirs & ours) / min(len(theirs), len(ours))
             alike[number] = alike.get(number, False) or shared >= 1 / 2
     return {number for number, is_alike in alike.items() if not is_alike}
+
+
+def _definitions(places: Sequence[Place]) -> Iterator[tuple[int, str]]:
+    """Headings that begin with a reference, and entries under a title like "Decision log"."""
+    in_list = False
+    for place, following in pairwise([*places, None]):
+        assert place is not None
+        if defined := _DEFINED.match(place.text):
+            below = following.text if following and place.is_heading else ""
+            if in_list or place.in_appendix or place.is_heading:
+                yield references.numbers("D", defined["ref"])[0], defined["words"] or below
+        elif place.is_heading:
+            in_list = bool(_LIST_TITLE.fullmatch(place.text))
+        elif not (in_list or place.cited):
+            # A table that begins with a column "Decision" maps references to something else.
+            is_key_column = re.match(r"decisions? \|", place.text, re.IGNORECASE)
+            in_list = (
+                bool(_LIST_TITLE.fullmatch(place.text))
+                and not is_key_column
+                and ("|" in place.text or place.text.endswith(":"))
+            )

@@ -33,7 +33,7 @@ class Version(VersionSummary):
 
 
 class Untied(BaseModel):
-    """A reference that was not taken for this project's decision, and the text that holds it."""
+    """A reference that means no decision of this project, and the Markdown that holds it."""
 
     ref: str
     text: str

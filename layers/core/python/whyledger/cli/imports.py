@@ -55,6 +55,7 @@ def import_file(
 ) -> None:
     """Bring in notes, a transcript or a Markdown document."""
     from whyledger.documents.markdown.parse import title_of
+    from whyledger.documents.private_parts import without_private
 
     text = text_of(file)
     Tokens(Settings.load().home).issue(user_id)  # refuses a name that could never sign in
@@ -67,7 +68,14 @@ def import_file(
     document = named and _document(
         named, heading, file, text, separate
     )  # refused before anything is stored
-    _notes(user_id, project, title or file.name, text, date, quiet=bool(named))
+    _notes(
+        user_id,
+        project,
+        title or file.name,
+        without_private(text) if named else text,
+        date,
+        quiet=bool(named),
+    )
     if document:
         _put_up(user_id, project, document)
     return None

@@ -36,8 +36,11 @@ class Place:
     section: str
     item_id: str | None
     in_appendix: bool
-    is_entry: bool
-    """It begins a heading, a list item or a row."""
+    is_heading: bool
+
+    @property
+    def markdown(self) -> str:
+        return "\n".join(self.source)
 
 
 class Outline(BaseModel):
@@ -186,5 +189,5 @@ def _places(
                 section=(heading if owner is None else entries[owner].title)[: limits.TITLE_CHARS],
                 item_id=sole or (None if owner is None else ids[owner]),
                 in_appendix=unit.line in appendix,
-                is_entry=bool(unit.level or unit.item or unit.row),
+                is_heading=bool(unit.level),
             )

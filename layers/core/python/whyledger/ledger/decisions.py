@@ -44,8 +44,15 @@ class Decision(DecisionRef):
 
 
 STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summary, status,
-    superseded_by, version AS decision_version, summary_version, change_num FROM decisions)"""
-"""For other packages' queries to join."""
+    superseded_by, version AS decision_version, summary_version, change_num,
+    CASE WHEN superseded_by IS NULL THEN changed_in ELSE (
+        WITH RECURSIVE later AS (
+            SELECT own.superseded_by, own.changed_in
+            UNION SELECT d.superseded_by, d.changed_in
+            FROM decisions d JOIN later ON d.decision_id = later.superseded_by)
+        SELECT max(changed_in) FROM later) END AS changed_in
+    FROM decisions own)"""
+"""For other packages' queries to join. `changed_in` counts its successors' changes too."""
 
 _COLUMNS = """d.*, 'D-' || d.number AS ref,
     CASE WHEN isempty(d.in_force) THEN d.decided_at ELSE upper(d.in_force) END AS ended_at, (
@@ -71,11 +78,12 @@ def insert(change: Change, step: Step, decided_by: str | None, rejected: Sequenc
         Decision,
         f"""INSERT INTO decisions AS d (
                 decision_id, project_id, session_id, number, kind, summary, reasoning, scope,
-                rejected_options, in_force, decided_at, decided_by, recorded_by, change_num)
+                rejected_options, in_force, decided_at, decided_by, recorded_by, change_num,
+                changed_in)
             VALUES (%(entry_id)s, %(project)s, %(session)s, %(number)s, %(entry_type)s, %(summary)s,
                 %(reasoning)s, %(scope)s, %(rejected)s,
                 tstzmultirange(tstzrange(%(effective_at)s, NULL)), %(effective_at)s, %(decided_by)s,
-                %(acted_by)s, %(change)s)
+                %(acted_by)s, %(change)s, %(change)s)
             RETURNING {_COLUMNS}""",
         vars(step)
         | {
@@ -95,7 +103,7 @@ def close(
     _update(
         change,
         decision_id,
-        """status = %(status)s, superseded_by = %(successor)s,
+        """status = %(status)s, superseded_by = %(successor)s, changed_in = %(change)s,
            in_force = in_force - tstzmultirange(tstzrange(%(at)s, NULL))""",
         status=status,
         successor=successor,
@@ -107,7 +115,7 @@ def reopen(change: Change, decision_id: UUID, at: datetime) -> None:
     _update(
         change,
         decision_id,
-        """status = 'active', superseded_by = NULL,
+        """status = 'active', superseded_by = NULL, changed_in = %(change)s,
            in_force = in_force + tstzmultirange(tstzrange(%(at)s, NULL))""",
         at=at,
     )
@@ -118,7 +126,8 @@ def reword(change: Change, step: Step, summary_version: int) -> None:
         change,
         step.subject_id,
         """summary = %(summary)s, reasoning = %(reasoning)s, scope = %(scope)s,
-           version = version + 1, summary_version = %(summary_version)s""",
+           version = version + 1, summary_version = %(summary_version)s,
+           changed_in = CASE WHEN summary = %(summary)s THEN changed_in ELSE %(change)s END""",
         **step.model_dump(include={"summary", "reasoning", "scope"}),
         summary_version=summary_version,
     )
@@ -128,10 +137,11 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
     """Leave textless tombstones: references stay taken, and what was superseded stays so."""
     change.tx.run(
         """UPDATE decisions SET status = 'erased', summary = '', reasoning = NULL,
-                  scope = 'general', rejected_options = '{}', decided_by = NULL, change_num = %s,
+                  scope = 'general', rejected_options = '{}', decided_by = NULL,
+                  change_num = %s, changed_in = %s,
                   in_force = in_force - tstzmultirange(tstzrange(clock_timestamp(), NULL))
            WHERE decision_id = ANY(%s) AND project_id = %s""",
-        (change.number, list(ids), change.access.project_id),
+        (change.number, change.number, list(ids), change.access.project_id),
     )
 
 

@@ -37,10 +37,19 @@ def save_with(tx: Tx, texts: Any, sql: str, names: dict[str, Any]) -> int:
     return tx.run(f"WITH saved AS ({_SAVE}) {rest}", names | {"excerpts": jsonb(new)})
 
 
+def expire_erasures(tx: Tx) -> None:
+    """An erasure is noted only for the turns that were under way at the time."""
+    tx.run(
+        """DELETE FROM erasures WHERE at < (
+               SELECT least(min(created_at), now() - interval '1 hour') FROM turns
+               WHERE status IN ('queued', 'running'))"""
+    )
+
+
 def withhold(tx: Tx, project_id: UUID, ids: Collection[UUID], mark: str) -> dict[UUID, UUID | None]:
     """Take what came from these out of a locked project's chats. Returns each excerpt's turn.
 
-    An excerpt whose sources are not known yet names the project, and so goes with anything.
+    An excerpt whose sources are not known yet names the project, so any erasure there removes it.
     """
     rows = tx.rows("SELECT * FROM withhold_excerpts(%s, %s)", ([*ids, project_id], mark))
     withheld = {row["excerpt_id"]: row["turn_id"] for row in rows}

@@ -74,7 +74,7 @@ def wake(tx: Tx, machine: Machine, access: Access, subject_id: UUID) -> None:
     )
     outbox.enqueue(tx, Start(run=run), project_id=access.project_id)
     if waiting:
-        outbox.enqueue(tx, waiting)  # it finds itself overtaken, and ends
+        outbox.enqueue(tx, waiting)  # the old execution wakes, sees the new epoch and ends
 
 
 def hold(tx: Tx, run: Run, seconds: int = LEASE_SECONDS) -> None:

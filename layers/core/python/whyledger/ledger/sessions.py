@@ -67,6 +67,12 @@ def lock(tx: Tx, user_id: str, session_id: UUID) -> Session:
     return _owned(tx, f"{_SELECT} WHERE {_OWNED} FOR NO KEY UPDATE OF s", user_id, session_id)
 
 
+def lock_all(tx: Tx, access: Access) -> None:
+    """Wait for whoever holds a session of the project, since they may be about to refer to it."""
+    sql = "SELECT FROM sessions WHERE project_id = %s ORDER BY session_id FOR UPDATE"
+    tx.run(sql, (access.project_id,))
+
+
 def set_status(tx: Tx, session: Session, status: SessionStatus) -> None:
     tx.run(
         """UPDATE sessions SET status = %s, updated_at = clock_timestamp(),

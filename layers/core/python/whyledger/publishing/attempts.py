@@ -76,14 +76,15 @@ def remember_target(tx: Tx, access: Access, site: str, product: str, target: Tar
 def prd_for(tx: Tx, artifact: ArtifactRow, site: str) -> PublishedPrd | None:
     """The project's PRD on this site that an artifact's issues link to.
 
-    Of several: the one they link to already, else the one from the same session, else the latest
-    that is older than the artifact.
+    Of several: the one they link to already, else the one that it was drafted from, else the one
+    from the same session, else the latest that is older than the artifact.
     """
     if artifact.publish_target != "jira":
         return None
     prds = sorted(
         store.of_type(tx, artifact.access, "prd"),
         key=lambda prd: (
+            any(each.artifact_id == prd.artifact_id for each in artifact.based_on),
             artifact.session_id is not None and prd.session_id == artifact.session_id,
             prd.created_at < artifact.created_at,
             prd.created_at,

@@ -1,4 +1,4 @@
-"""Pages and issues that another artifact holds. No two artifacts may hold the same one."""
+"""Pages and issues that another artifact holds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,9 @@ class Claim:
     row: Row
 
 
-def on(tx: Tx, artifact: ArtifactRow, destination: str, external_ids: Sequence[str]) -> list[Claim]:
+def claims_on(
+    tx: Tx, artifact: ArtifactRow, destination: str, external_ids: Sequence[str]
+) -> list[Claim]:
     """The claims of other artifacts, in the projects of the person who publishes."""
     rows = publications.of_others(tx, artifact, destination, external_ids)
     holders = {
@@ -45,16 +47,21 @@ def repeated(tx: Tx, artifact: ArtifactRow, destination: str) -> dict[str, Claim
         if not (live := {item_id: row for item_id, row in rows.items() if row.external_id}):
             continue
         own, theirs = own or _outline(tx, artifact), _outline(tx, other)
+        old = [each for each in theirs.items + theirs.removed if each.item_id in live]
+        # Backlogs with no story in common are about other things, however alike two may sound.
+        if _story_names(old).isdisjoint(_story_names(own.items)):
+            continue
         for kind in ("epic", "story"):
-            new = _of_kind(own.items, kind)
-            old = [x for x in _of_kind(theirs.items + theirs.removed, kind) if x.item_id in live]
-            for item, known in zip(new, recognise(new, old, [], trust_ids=False), strict=True):
-                if known.item_id in live:
-                    found.setdefault(item.item_id, Claim(other, live[known.item_id]))
+            items = _of_kind(own.items, kind)
+            unnamed = [each.model_copy(update={"item_id": "", "ref": None}) for each in items]
+            known = recognise(unnamed, _of_kind(old, kind), [], trust_ids=False)
+            for item, same in zip(items, known, strict=True):
+                if same.item_id:
+                    found.setdefault(item.item_id, Claim(other, live[same.item_id]))
     return found
 
 
-def questioned(
+def with_questions(
     planned: Sequence[Row], repeats: dict[str, Claim]
 ) -> tuple[list[Row], PublishProblem | None]:
     """The rows with each repeat stopped for the PM's answer, or settled by it."""
@@ -82,6 +89,13 @@ def _outline(tx: Tx, artifact: ArtifactRow) -> Outline:
     return as_rendered(*kind, version.title, version.content, Outline.model_validate(stored))
 
 
+def _story_names(items: Sequence[Identity]) -> set[str | frozenset[str]]:
+    """Each story's title, and the words of its title and sentence."""
+    stories = _of_kind(items, "story")
+    gists = (frozenset(each.gist.split()) for each in stories if each.gist)
+    return {*(each.title.casefold() for each in stories), *gists}
+
+
 def _of_kind(items: Sequence[Identity], kind: str) -> list[Identity]:
     return [item for item in items if item.kind == kind]
 
@@ -103,6 +117,6 @@ def _summary(asked: Sequence[Claim]) -> PublishProblem:
     more = f" and {len(asked) - _KEYS_NAMED} more" * (len(asked) > _KEYS_NAMED)
     return PublishProblem(
         code=REPEATED,
-        detail=f"This backlog repeats {keys}{more}, which “{asked[0].holder.title}” published, so "
+        detail=f"This backlog repeats {keys}{more}, which another backlog published, so "
         "nothing was sent. Say for each whether to overwrite it or to create a second issue.",
     )

@@ -18,7 +18,7 @@ def release_taken(db: Database, run: runs.Run) -> None:
             return
         rows = publications.at(tx, artifact, attempt.destination).values()
         taken = [row.external_id for row in rows if row.external_id and row.state in _SENT]
-        found = claims.on(tx, artifact, attempt.destination, taken)
+        found = claims.claims_on(tx, artifact, attempt.destination, taken)
     # Each holder may be in another project, so each has a transaction of its own.
     for holder in {each.holder.artifact_id: each.holder for each in found}.values():
         with db.transaction() as tx:

@@ -78,7 +78,7 @@ class Sender:
         if self.artifact.artifact_type == "user_stories" and any(not x.external_id for x in rows):
             with self.services.db.autocommit() as tx:
                 repeats = claims.repeated(tx, self.artifact, attempt.destination)
-            rows, attempt.problem = claims.questioned(rows, repeats)
+            rows, attempt.problem = claims.with_questions(rows, repeats)
         gone = [changes.removal_note(row) for row in rows if row.state == "removed"]
         attempt.notes, attempt.tries = attempt.setup.notes + gone, 0
         if left_out := self.document.left_out:
@@ -158,7 +158,7 @@ class Sender:
 
     def _holder_of(self, page_id: str) -> str | None:
         with self.services.db.autocommit() as tx:
-            found = claims.on(tx, self.artifact, self.attempt.destination, [page_id])
+            found = claims.claims_on(tx, self.artifact, self.attempt.destination, [page_id])
         return found[0].holder.title if found else None
 
     def _require_current(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from whyledger import limits
 from whyledger.actions import preferences
 from whyledger.actions.briefs import writing_brief
-from whyledger.artifacts import basis, lifecycle, reviews
+from whyledger.artifacts import basis, lifecycle, origins, reviews
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.new_text import NewText
@@ -93,6 +93,9 @@ def _begin(services: Services, run: runs.Run) -> Job | None:
             {each.decision_id: each for each in basis.states(tx, artifact.access)},
             was_refresh=not requests
             or any(not (x.feedback or x.inline_comments) for x in requests),
+            outdated=origins.outdated(tx, artifact)
+            if artifact.redraft or not artifact.version
+            else {},
         )
         review_ids = [each.review_id for each in requests]
         return Job(artifact, writing_brief(tx, artifact, in_force), told, review_ids)
@@ -139,7 +142,7 @@ def _being_written(locked: LockedArtifact) -> bool:
 
 def _record_result(locked: LockedArtifact, status: StepStatus, outcome: str) -> None:
     artifact = locked.artifact
-    step = artifact.plan_step if artifact.version == 0 else None
+    step = artifact.plan_step if artifact.redraft or not artifact.version else None
     locked.log(
         "result",
         "child_agent_result",

@@ -2,6 +2,7 @@
 
 from whyledger.actions import recovery
 from whyledger.db import idempotency, outbox
+from whyledger.ledger import excerpts
 from whyledger.services import Services
 
 
@@ -10,4 +11,5 @@ def sweep(services: Services) -> float:
     recovery.revive(services.db)
     with services.db.autocommit() as tx:
         idempotency.expire(tx)
+        excerpts.expire_erasures(tx)
         return outbox.oldest_age_seconds(tx)

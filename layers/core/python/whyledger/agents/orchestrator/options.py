@@ -1,6 +1,5 @@
 """What a guided option does when it is picked. Reshaping one needs a migration."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -80,8 +79,9 @@ class Refresh(BaseModel):
     artifact_id: UUID
     action: Literal["revise", "keep"]
     version: int
-    seen: dict[UUID, tuple[int, datetime | None]] = {}
-    """The decisions that the PM was shown, each with its version and the time that it ended."""
+    versions: dict[UUID, int] = {}
+    changed_in: int = 0
+    """These two say which decisions the PM was shown, and in what state."""
 
 
 class Draft(BaseModel):

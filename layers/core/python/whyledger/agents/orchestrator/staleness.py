@@ -1,7 +1,6 @@
 """Say which documents, pages and issues rest on a decision, and offer to refresh them."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterator
 from uuid import UUID
 
 from whyledger.actions import reviews
@@ -11,11 +10,12 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
 from whyledger.artifacts import basis, store
+from whyledger.artifacts.basis import Lag
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
 from whyledger.errors import Conflict
 from whyledger.ledger import decisions, quotes
-from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import markdown, phrase
 from whyledger.ledger.queue import Offer
 from whyledger.publishing.publications import Publication
@@ -44,7 +44,7 @@ def resting_on(turn: Turn, decision: Decision) -> Reply:
     if not resting:
         return saying(f"No document, page or issue rests on {decision.ref}.")
     heading = quoting("Resting on **{}** ({}):", decision.ref, quotes.summary(decision, 120))
-    return heading + _listed(turn, decision, resting)
+    return heading + _listed(turn, resting)
 
 
 def in_project(turn: Turn) -> Reply:
@@ -63,18 +63,16 @@ def in_project(turn: Turn) -> Reply:
                 KINDS[row.artifact_type].word,
                 ", ".join(behind),
             )
-            lines.append(line + _offers(turn, row, lags[row.artifact_id].every))
+            lines.append(line + _offers(row, lags[row.artifact_id]))
     if not lines:
         return saying("Every document is up to date with the decisions.")
     return saying("Behind the decisions:") + joined(lines, "\n")
 
 
 def refresh(turn: Turn, action: Refresh) -> Reply:
-    now = decisions.by_ids(turn.tx, turn.access, action.seen)
-    if action.action == "keep" and (not now or _as_seen(now) != action.seen):
-        raise Conflict("The decisions have changed since this was offered; `/refresh` shows how.")
-    versions = {each.decision_id: each.version for each in now}
-    answer = reviews.Refresh(**vars(action), decision_ids=list(versions), versions=versions)
+    if action.action == "keep" and not action.versions:
+        raise Conflict("That offer is out of date; `/refresh` shows what is behind the decisions.")
+    answer = reviews.Refresh(**vars(action), decision_ids=list(action.versions))
     row = reviews.refresh(turn.tx, turn.actor(), action.artifact_id, answer)
     if action.action == "keep":
         return quoting("Noted that “{}” still holds.", quotes.title(row))
@@ -83,7 +81,7 @@ def refresh(turn: Turn, action: Refresh) -> Reply:
     )
 
 
-def _listed(turn: Turn, decision: Decision, resting: list[Impact]) -> Reply:
+def _listed(turn: Turn, resting: list[Impact]) -> Reply:
     lines = []
     for each in resting:
         kind, status = KINDS[each.artifact_type].word, _STATUSES.get(each.status, each.status)
@@ -96,9 +94,18 @@ def _listed(turn: Turn, decision: Decision, resting: list[Impact]) -> Reply:
             sections = quotes.excerpt("; ".join(each.sections), each.artifact_id)
             lines.append(quoting("  - Sections: {}", sections))
         lines += [_published(each, item) for item in each.publications if item.external_id]
-    return joined(lines, "\n") + joined(
-        _offers(turn, each, [decision]) for each in resting if each.stale and not each.only_live
-    )
+    return joined(lines, "\n") + joined(_offers_for(turn, resting))
+
+
+def _offers_for(turn: Turn, resting: list[Impact]) -> Iterator[Reply]:
+    """An offer covers only the change that its artifact was listed for."""
+    named = {each.artifact_id: each.decision_id for each in resting if each.stale}
+    rows = store.by_ids(turn.tx, turn.access, named)
+    lags = basis.behind(turn.tx, rows)
+    for row in rows:
+        stale = lags[row.artifact_id].stale
+        if shown := [each for each in stale if each.decision_id == named[row.artifact_id]]:
+            yield _offers(row, Lag(stale=shown))
 
 
 def _published(artifact: Impact, item: Publication) -> Reply:
@@ -113,15 +120,15 @@ def _published(artifact: Impact, item: Publication) -> Reply:
     return line.shown_as(quoting("  - [{}](<{}>): {}", markdown(name), url, title))
 
 
-def _offers(turn: Turn, artifact: Impact | ArtifactFacts, shown: Sequence[DecisionRef]) -> Reply:
-    seen = decisions.by_ids(turn.tx, turn.access, [each.decision_id for each in shown])
+def _offers(artifact: ArtifactFacts, shown: Lag) -> Reply:
     name = phrase("“{}” ({})", quotes.title(artifact, 60), KINDS[artifact.artifact_type].word)
     revise = Refresh(artifact_id=artifact.artifact_id, version=artifact.version, action="revise")
-    keep = revise.model_copy(update={"action": "keep", "seen": _as_seen(seen)})
+    versions = dict.fromkeys((each.decision_id for each in shown.every), 1)
+    versions |= {each.decision_id: each.version for each in shown.stale}
+    changed_in = max((each.changed_in for each in shown.stale), default=0)
+    keep = revise.model_copy(
+        update={"action": "keep", "versions": versions, "changed_in": changed_in}
+    )
     return offering(
         [Offer(phrase("Refresh {}", name), revise), Offer(phrase("{} still holds", name), keep)]
     )
-
-
-def _as_seen(shown: Sequence[Decision]) -> dict[UUID, tuple[int, datetime | None]]:
-    return {each.decision_id: (each.version, each.ended_at) for each in shown}

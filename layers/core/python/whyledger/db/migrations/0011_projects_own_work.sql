@@ -36,8 +36,12 @@ ALTER TABLE decisions
     ADD decided_by       text,
     ADD version          integer NOT NULL DEFAULT 1,  -- rises with each amendment
     ADD summary_version  integer NOT NULL DEFAULT 1,  -- the first version with today's summary
+    ADD changed_in       bigint,  -- the change_num of its latest new status or summary
     DROP CONSTRAINT decisions_project_id_fkey,
     ADD FOREIGN KEY (project_id) REFERENCES projects ON DELETE CASCADE;
+
+UPDATE decisions SET changed_in = change_num;
+ALTER TABLE decisions ALTER changed_in SET NOT NULL;
 
 ALTER TABLE questions
     ADD asked_by text,

@@ -20,9 +20,34 @@ ALTER TABLE artifact_basis
     ADD kept_version      integer,  -- the decision's version when the PM said that it still holds
     ADD listed_in         text[] NOT NULL DEFAULT '{}',  -- items whose text gives or gave its reason
     ADD explained_in      text[] NOT NULL DEFAULT '{}';  -- issues to which its reason is added
+-- A version has the wording of the time when it was made, whatever was amended afterwards.
+WITH wordings AS (
+    SELECT subject_id, timestamp, summary,
+           row_number() OVER (PARTITION BY subject_id ORDER BY position) AS version
+    FROM project_ledger WHERE action IN ('recorded', 'amended')),
+numbered AS (
+    SELECT *, min(version) OVER (PARTITION BY subject_id, summary) AS summary_version FROM wordings),
+written AS (
+    SELECT DISTINCT ON (artifact_id, b.version, decision_id)
+        artifact_id, b.version, decision_id, n.version AS decision_version, n.summary_version
+    FROM artifact_basis b JOIN artifact_versions v USING (artifact_id, version)
+        LEFT JOIN numbered n ON subject_id = decision_id AND timestamp <= v.created_at
+    ORDER BY artifact_id, b.version, decision_id, n.version DESC)
 UPDATE artifact_basis b
-SET decision_version = d.version, summary_version = d.summary_version, listed_in = item_ids
-FROM decisions d WHERE d.decision_id = b.decision_id;
+SET decision_version = coalesce(w.decision_version, 1), listed_in = item_ids,
+    summary_version = coalesce(w.summary_version, 1)
+FROM written w WHERE (w.artifact_id, w.version, w.decision_id) = (b.artifact_id, b.version, b.decision_id);
+
+-- `acknowledged` is now the project's change_num when the PM said that the version still holds.
+UPDATE artifact_basis b SET acknowledged = CASE WHEN acknowledged = d.change_num THEN p.change_num END
+FROM decisions d JOIN projects p USING (project_id)
+WHERE d.decision_id = b.decision_id AND acknowledged IS NOT NULL;
+
+-- A repeated request gets its first answer, in today's shape.
+UPDATE idempotency_keys SET response = jsonb_set(response, '{stale}', (
+    SELECT jsonb_agg(item || '{"version": 1, "changed_in": 0}')
+    FROM jsonb_array_elements(response -> 'stale') AS item))
+WHERE response -> 'stale' <> '[]';
 ALTER TABLE artifact_basis ALTER decision_version SET NOT NULL, ALTER summary_version SET NOT NULL;
 
 -- False while a request for changes is on the PM's own list, because no model worked it in.

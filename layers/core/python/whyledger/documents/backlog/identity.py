@@ -157,7 +157,9 @@ class _Matcher:
         shared = _all_words(now) & _all_words(before) - _GENERAL
         # A word that most of the other items use is the backlog's own, and shows nothing.
         shared = {word for word in shared if 2 * (self.uses[word] - 1) < max(self.current, 2)}
-        if shared & (_subject(now) | _subject(before)):
+        # One word is enough only if it led the old title: an order is refunded, or tracked.
+        lead = next((word for word in before.gist.split() if word not in _GENERAL), None)
+        if lead in shared or len(shared & (_subject(now) | _subject(before))) > 1:
             return True
         details = [set(item.detail.split()) for item in (now, before)]
         if now.kind == "epic" and any(word.startswith("story-") for word in shared):

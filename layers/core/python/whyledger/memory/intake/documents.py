@@ -77,8 +77,10 @@ def take_in(tx: Tx, project_id: UUID) -> None:
 
 def _replace_passages(tx: Tx, project_id: UUID, document: _Document) -> None:
     """A passage's id follows from its text, so one that is unchanged is not embedded again."""
+    from whyledger.documents.private_parts import without_private
+
     items = {}
-    for passage in passages.split(document.new_text):
+    for passage in passages.split(without_private(document.new_text)):
         item_id = wording.identity(project_id, document.artifact_id, passage.titled)
         items[item_id] = NewItem(
             item_id,
