@@ -40,10 +40,11 @@ def test_confluence_only_ever_holds_text_that_was_approved(stack, steps):
     approved, on_page = set(), set()
     for number, step in enumerate([*steps, "settle", "edit", "approve", "publish", "settle"], 2):
         now = pm.settled(artifact) if step == "settle" else pm.get(path)
+        seen = {"version": now["version"]}
         method, route, body = {
-            "approve": ("POST", "/review", {"action": "approve"}),
-            "revise": ("POST", "/review", {"action": "request_revision", "feedback": "More"}),
-            "edit": ("PUT", "", {"content": f"Text {number}.", "version": now["version"]}),
+            "approve": ("POST", "/review", {"action": "approve", **seen}),
+            "revise": ("POST", "/review", {"action": "request_revision", "feedback": "More", **seen}),
+            "edit": ("PUT", "", {"content": f"Text {number}.", **seen}),
             "restore": ("POST", "/versions/1/restore", {}),
             "publish": ("POST", "/publish", target),
             "retry": ("POST", "/retry-publish", target),

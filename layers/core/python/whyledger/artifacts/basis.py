@@ -131,7 +131,8 @@ def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Lag]:
                 LEFT JOIN artifact_basis b USING (artifact_id, version, decision_id)
             WHERE a.artifact_id = ANY(%s) AND (
                 b.decision_id IS NOT NULL
-                    AND (d.status <> 'active' OR d.decision_version <> b.decision_version)
+                    AND (d.status <> 'active' OR d.decision_version <> b.decision_version
+                         OR d.summary_version <> b.summary_version)
                 OR d.number > a.seen_decision AND d.status = 'active') ORDER BY d.number""",
         ([each.artifact_id for each in standing],),
     )

@@ -98,7 +98,7 @@ def delete_keyed(tx: Tx, user_id: str, key: str | None) -> int:
 
 
 def lock(tx: Tx, project_id: UUID) -> None:
-    """Locks are taken in one order: project, session, artifact, workflow run."""
+    """Take this before the lock of an artifact, or of a second session."""
     tx.run("SELECT FROM projects WHERE project_id = %s FOR NO KEY UPDATE", (project_id,))
 
 

@@ -89,13 +89,11 @@ def _begin(services: Services, run: runs.Run) -> Job | None:
         _tell(locked, "started", "Revising" if artifact.version else "Drafting")
         in_force = decisions.in_force(tx, artifact.access)
         requests = reviews.unanswered(tx, artifact)
+        is_new = artifact.redraft or not artifact.version
         told = WriterRun(
             {each.decision_id: each for each in basis.states(tx, artifact.access)},
-            was_refresh=not requests
-            or any(not (x.feedback or x.inline_comments) for x in requests),
-            outdated=origins.outdated(tx, artifact)
-            if artifact.redraft or not artifact.version
-            else {},
+            was_refresh=is_new or any(not (x.feedback or x.inline_comments) for x in requests),
+            outdated=origins.outdated(tx, artifact) if is_new else {},
         )
         review_ids = [each.review_id for each in requests]
         return Job(artifact, writing_brief(tx, artifact, in_force), told, review_ids)

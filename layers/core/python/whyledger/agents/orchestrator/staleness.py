@@ -35,7 +35,7 @@ def caused_by(turn: Turn, decision_id: UUID) -> Reply:
         return Reply()
     decision = decisions.get(turn.tx, turn.access, decision_id)
     return saying(f"Now stale, because {decision.ref} has changed:") + _listed(
-        turn, decision, stale
+        turn, stale
     )
 
 
