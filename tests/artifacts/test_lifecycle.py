@@ -43,7 +43,11 @@ def test_confluence_only_ever_holds_text_that_was_approved(stack, steps):
         seen = {"version": now["version"]}
         method, route, body = {
             "approve": ("POST", "/review", {"action": "approve", **seen}),
-            "revise": ("POST", "/review", {"action": "request_revision", "feedback": "More", **seen}),
+            "revise": (
+                "POST",
+                "/review",
+                {"action": "request_revision", "feedback": "More", **seen},
+            ),
             "edit": ("PUT", "", {"content": f"Text {number}.", **seen}),
             "restore": ("POST", "/versions/1/restore", {}),
             "publish": ("POST", "/publish", target),

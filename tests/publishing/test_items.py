@@ -1,7 +1,7 @@
 import pytest
 
+from tests.support.adf import adf_text
 from tests.support.markdown import nodes, preview
-from whyledger.documents.markdown.adf import adf_text
 from whyledger.errors import Invalid
 
 BACKLOG = """# Alerts

@@ -15,6 +15,7 @@ from whyledger.db.paging import Window
 from whyledger.ledger import queue, sessions
 from whyledger.ledger.parts import phrase
 from whyledger.memory import proposals
+from whyledger.memory.recall import block
 from whyledger.memory.system import MemorySystem
 from whyledger.models.prompt_text import unquoted
 from whyledger.projects.access import granted
@@ -97,6 +98,11 @@ class Project:
 
     def texts(self, tier, **options):
         return sorted(item.text for item in self.all(tier, **options))
+
+
+def context_block(memory, query):
+    found = memory.context(query)
+    return block.render(found.items, found.missing, memory.backend.tuning.block_chars)
 
 
 def tables_holding(db, text):

@@ -6,11 +6,11 @@ from itertools import count
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from tests.support.adf import adf_text
 from tests.support.markdown import check_adf, description, nodes, page, preview, xml
 from whyledger.atlassian.page_text import storage_text
 from whyledger.documents.backlog.cleanup import tidied
 from whyledger.documents.backlog.reader import read_backlog
-from whyledger.documents.markdown.adf import adf_text
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.outline import outline

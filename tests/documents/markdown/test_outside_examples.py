@@ -7,9 +7,9 @@ from html import unescape
 import jsonschema_rs
 import pytest
 
+from tests.support.adf import adf_text
 from tests.support.markdown import SAVED, description, nodes, page, words, xml
 from whyledger.atlassian.page_text import storage_text
-from whyledger.documents.markdown.adf import adf_text
 
 
 def load(folder, name):

@@ -6,9 +6,9 @@ import textwrap
 
 import pytest
 
+from tests.support.adf import adf_text
 from tests.support.markdown import SAVED, check_adf, description, nodes, page, preview, xml
 from whyledger.atlassian.page_text import storage_text
-from whyledger.documents.markdown.adf import adf_text
 from whyledger.documents.markdown.parse import title_of
 from whyledger.errors import Invalid
 

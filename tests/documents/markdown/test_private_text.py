@@ -5,10 +5,10 @@ import json
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
+from tests.support.adf import adf_text
 from tests.support.markdown import SAVED, description, page, preview
 from whyledger import limits
 from whyledger.atlassian.page_text import storage_text
-from whyledger.documents.markdown.adf import adf_text
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.outline import outline

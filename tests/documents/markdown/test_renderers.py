@@ -2,9 +2,9 @@ import gc
 
 import pytest
 
+from tests.support.adf import adf_text
 from tests.support.markdown import check_adf, description, nodes, page, preview, xml
 from whyledger.atlassian.page_text import storage_text
-from whyledger.documents.markdown.adf import adf_text
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 from whyledger.errors import Invalid

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from tests.support.memory import elements, on
+from tests.support.memory import context_block, elements, on
 from tests.support.scripted_model import http_error, shaped
 from whyledger.errors import Invalid
 from whyledger.memory.items import NewFact
@@ -126,7 +126,7 @@ def test_recalled_text_and_an_agents_words_are_not_stored_as_new(smart, engines,
     old = smart.decide("Use Stripe", "Best docs")
     smart.decide("Go with Adyen", supersedes=old.decision_id)
     maintenance.everything(smart.backend)
-    block = smart.memory.context_block("Adyen")
+    block = context_block(smart.memory, "Adyen")
     assert "Go with Adyen" in block
 
     smart.memory.append_turn(f"{block}\nThanks")

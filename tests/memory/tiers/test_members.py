@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.memory import Project, on
+from tests.support.memory import Project, context_block, on
 from whyledger.actions.proposals import dismiss
 from whyledger.answers.export import files_of
 from whyledger.errors import Forbidden, NotFound
@@ -71,7 +71,7 @@ def test_a_member_finds_what_is_shared_in_every_tier_and_nothing_private(first):
         second.memory.nearest_turns("Walrus"),
         second.memory.strongest_facts(),
         second.memory.related_entities("launch", 3),
-        second.memory.context_block("Walrus launch"),
+        context_block(second.memory, "Walrus launch"),
         second.memory.synthesize("Walrus launch"),
         second.memory.workspace.read("plan"),
         exported(second),

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.memory import Project, on
+from tests.support.memory import Project, context_block, on
 from whyledger.errors import Conflict, Forbidden, Misconfigured, NotFound
 from whyledger.memory import domain
 from whyledger.memory.items import TIERS, NewFact, Place
@@ -93,7 +93,7 @@ def test_with_one_tier_down_the_rest_answer_and_the_result_says_so(project, monk
     monkeypatch.setattr(project.backend.index, "search", without_episodes)
     found = project.memory.search("Stripe")
     assert ({item.tier for item in found.items}, found.missing) == ({"L2", "L4"}, ["L3"])
-    assert project.memory.context_block("Stripe").startswith('<memory missing="L3">')
+    assert context_block(project.memory, "Stripe").startswith('<memory missing="L3">')
 
 
 def test_if_catching_up_fails_what_is_there_answers(project):
@@ -115,7 +115,7 @@ def test_the_context_block_is_escaped_and_keeps_its_shares_and_its_limit(project
         project.memory.append_turn(f"{number} {hostile}", speaker='"><x>')
         project.decide(f"{hostile} {number}")
     maintenance.everything(project.backend)
-    root = ElementTree.fromstring(project.memory.context_block("basket"))
+    root = ElementTree.fromstring(context_block(project.memory, "basket"))
     assert {group.tag: len(group) for group in root} == {
         "knowledge": 2,
         "episodes": 1,

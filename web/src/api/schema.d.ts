@@ -617,7 +617,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["Reasoned"];
+                    "application/json": components["schemas"]["StepReason"];
                 };
             };
             responses: {
@@ -654,7 +654,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["Reasoned"];
+                    "application/json": components["schemas"]["StepReason"];
                 };
             };
             responses: {
@@ -691,7 +691,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["Reasoned"];
+                    "application/json": components["schemas"]["StepReason"];
                 };
             };
             responses: {
@@ -4886,14 +4886,6 @@ export interface components {
              */
             turn_id: string;
         };
-        /** Reasoned */
-        Reasoned: {
-            /**
-             * Reasoning
-             * @description Why this step is taken.
-             */
-            reasoning?: string | null;
-        };
         /** Refresh */
         Refresh: {
             /**
@@ -5308,6 +5300,14 @@ export interface components {
             /** Outcome Summary */
             outcome_summary: string | null;
         };
+        /** StepReason */
+        StepReason: {
+            /**
+             * Reasoning
+             * @description Why this step is taken.
+             */
+            reasoning?: string | null;
+        };
         /** TargetCheck */
         TargetCheck: {
             /** Target Config */
@@ -5480,7 +5480,7 @@ export interface components {
         };
         /**
          * Untied
-         * @description A reference that was not taken for this project's decision, and the Markdown that holds it.
+         * @description A reference that means no decision of this project, and the Markdown that holds it.
          */
         Untied: {
             /** Ref */

@@ -68,4 +68,4 @@ Title = Annotated[
     str, StringConstraints(max_length=TITLE_CHARS), _STORABLE, AfterValidator(one_line), _NOT_BLANK
 ]
 Content = Annotated[str, StringConstraints(max_length=ARTIFACT_CHARS), _STORABLE, _NOT_BLANK]
-CONTENT: TypeAdapter[str] = TypeAdapter(Content)
+CONTENT: TypeAdapter[str] = TypeAdapter(Content, config={"defer_build": True})

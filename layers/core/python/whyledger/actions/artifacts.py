@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts import origins, reviews, store, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.kinds import KINDS, PublishTarget
 from whyledger.artifacts.store import ArtifactRow, BasedOn
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Conflict, Invalid, require_version
 from whyledger.ledger import decisions
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from whyledger.artifacts.versions import StoredVersion
 
 
-class NewArtifact(BaseModel):
+class NewArtifact(DeferredModel):
     artifact_type: ArtifactType
     title: Title
     publish_target: PublishTarget
@@ -44,7 +45,7 @@ class NewArtifact(BaseModel):
     )
 
 
-class MarkAnswer(BaseModel):
+class MarkAnswer(DeferredModel):
     start: int = Field(description="The mark's.")
     way: Literal["rewrite", "use_new", "keep", "remove"]
     text: Text = Field("", description="For `rewrite`: the Markdown in place of the sentence.")

@@ -4,11 +4,12 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger import limits
 from whyledger.artifacts import basis
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
 from whyledger.ledger import decision_log, decisions, quotes
 from whyledger.ledger.decision_log import Action
@@ -22,7 +23,7 @@ from whyledger.moments import Past
 from whyledger.projects import projects
 
 
-class NewDecision(BaseModel):
+class NewDecision(DeferredModel):
     summary: Summary
     kind: Kind = "decision"
     reasoning: Text | None = None
@@ -33,7 +34,7 @@ class NewDecision(BaseModel):
     decided_by: Title | None = Field(None, description="A name.")
 
 
-class Amendment(BaseModel):
+class Amendment(DeferredModel):
     """What is left out stays as it is. A blank reason removes the reason."""
 
     summary: Summary | None = None

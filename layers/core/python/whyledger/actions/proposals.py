@@ -2,10 +2,11 @@
 
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.actions import decisions
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 from whyledger.ledger import sessions
 from whyledger.ledger.decisions import Decision, Kind
@@ -15,7 +16,7 @@ from whyledger.memory import proposals
 from whyledger.memory.proposals import Proposal
 
 
-class Confirmation(BaseModel):
+class Confirmation(DeferredModel):
     """What is left out is taken as it was proposed."""
 
     session_id: UUID | None = Field(None, description="By default, it is in no session.")

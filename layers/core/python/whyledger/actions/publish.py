@@ -2,12 +2,13 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
 from whyledger.artifacts import basis, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
 from whyledger.limits import Title
 from whyledger.publishing import attempts, publications, target_checks, targets
@@ -19,7 +20,7 @@ from whyledger.publishing.target_choice import PLACE, target_config, target_of
 from whyledger.publishing.targets import IssueKey, Target
 
 
-class Answer(BaseModel):
+class Answer(DeferredModel):
     """The PM's way out for one item."""
 
     item_id: Title

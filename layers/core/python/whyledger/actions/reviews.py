@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.actions import preferences
 from whyledger.artifacts import basis, reviews, versions
@@ -12,6 +12,7 @@ from whyledger.artifacts.basis import Lag
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import InlineComment
 from whyledger.errors import Conflict, Invalid, require_version
 from whyledger.ledger.project_ledger import Actor
@@ -23,7 +24,7 @@ class LineComment(InlineComment):
     comment: Message
 
 
-class Remarks(BaseModel):
+class Remarks(DeferredModel):
     """What comes with a verdict."""
 
     version: int | None = Field(None, description="Needed once there is more than one.")
@@ -31,7 +32,7 @@ class Remarks(BaseModel):
     inline_comments: list[LineComment] = Field([], max_length=1000)
 
 
-class Refresh(BaseModel):
+class Refresh(DeferredModel):
     action: Literal["revise", "keep"]
     version: int | None = None
     decision_ids: list[UUID] | None = Field(None, description="`keep` covers only these.")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts import basis, lifecycle, reviews, store, versions
 from whyledger.artifacts.basis import Lag
@@ -14,13 +14,14 @@ from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
 from whyledger.artifacts.versions import StoredVersion, Untied
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.projects.access import Access
 from whyledger.publishing import publications
 from whyledger.publishing.publications import Publication
 
 
-class Mark(BaseModel):
+class Mark(DeferredModel):
     """A `[Changed: …]` line, or a section of feedback. It stops a publish."""
 
     kind: Literal["changed", "feedback"]
@@ -33,7 +34,7 @@ class Mark(BaseModel):
     ways: list[Literal["rewrite", "use_new", "keep", "remove"]]
 
 
-class Gap(BaseModel):
+class Gap(DeferredModel):
     line: int
     text: str
 
@@ -52,7 +53,7 @@ class Artifact(ArtifactSummary):
     feedback: list[Review] = Field([], description="Requests for changes that are still to do.")
 
 
-class Impact(BaseModel):
+class Impact(DeferredModel):
     artifact_id: UUID
     artifact_type: ArtifactType
     title: str

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from cachetools import LRUCache, cached
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.answers.artifact_views import Gap, left_in
 from whyledger.artifacts import basis, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import markers
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
 from whyledger.limits import ARTIFACT_CHARS
 from whyledger.publishing import attempts, changes, publications, target_checks, targets
@@ -31,7 +32,7 @@ _LISTED = 50
 _CACHED_CHARS, _ENTRY_CHARS = 4 * ARTIFACT_CHARS, 5_000
 
 
-class PreviewItem(BaseModel):
+class PreviewItem(DeferredModel):
     item_id: str
     kind: Kind
     title: str
@@ -46,7 +47,7 @@ class PreviewItem(BaseModel):
     external_url: str | None = None
 
 
-class Preview(BaseModel):
+class Preview(DeferredModel):
     version: int
     items: list[PreviewItem]
     warnings: list[str]
@@ -54,7 +55,7 @@ class Preview(BaseModel):
     prd: PublishedPrd | None = Field(description="The page that each issue will link to.")
 
 
-class Publishing(BaseModel):
+class Publishing(DeferredModel):
     site: str | None = Field(description="Null when publishing goes to the sandbox.")
     target_config: dict[str, Any] | None = Field(description="Used if a publish gives none.")
     problem: PublishProblem | None = Field(description="Why the latest attempt failed.")

@@ -10,7 +10,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.actions import approval, recovery
 from whyledger.actions import artifacts as actions
@@ -26,6 +26,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.versions import Version, VersionSummary
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import sessions
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Content, Title
@@ -43,17 +44,17 @@ class Verdict(Remarks):
     action: Literal["approve", "request_revision", "reject"]
 
 
-class Edit(BaseModel):
+class Edit(DeferredModel):
     content: Content
     version: int | None = Field(None, description="Needed once there is more than one.")
     title: Title | None = None
 
 
-class AtVersion(BaseModel):
+class AtVersion(DeferredModel):
     version: int | None = None
 
 
-class Tick(BaseModel):
+class Tick(DeferredModel):
     done: bool
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger import moments
 from whyledger.actions import decisions as actions
@@ -17,6 +17,7 @@ from whyledger.answers.artifact_views import Impact
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid, require_version
 from whyledger.ledger import decision_log, decisions
 from whyledger.ledger.decision_log import LogItem
@@ -41,11 +42,11 @@ class SeenAmendment(Amendment):
     version: int | None = Field(None, description="Needed once it has been amended.")
 
 
-class Replacement(BaseModel):
+class Replacement(DeferredModel):
     supersedes: UUID
 
 
-class Reasoned(BaseModel):
+class StepReason(DeferredModel):
     reasoning: Text | None = Field(None, description="Why this step is taken.")
 
 
@@ -122,17 +123,17 @@ def resembling_decisions(decision_id: UUID) -> Page[Decision]:
 
 
 @router.post("/api/decisions/<decision_id>/retract", summary="Retract a decision")
-def retract_decision(decision_id: UUID, body: Reasoned) -> Decision:
+def retract_decision(decision_id: UUID, body: StepReason) -> Decision:
     return _changed(actions.retract, decision_id, body.reasoning)
 
 
 @router.post("/api/decisions/<decision_id>/undo", summary="Take back its recording or retraction")
-def undo_decision(decision_id: UUID, body: Reasoned) -> Decision:
+def undo_decision(decision_id: UUID, body: StepReason) -> Decision:
     return _changed(actions.undo, decision_id, body.reasoning)
 
 
 @router.post("/api/decisions/<decision_id>/restore", summary="Put it back in force")
-def restore_decision(decision_id: UUID, body: Reasoned) -> Decision:
+def restore_decision(decision_id: UUID, body: StepReason) -> Decision:
     return _changed(actions.restore, decision_id, body.reasoning)
 
 

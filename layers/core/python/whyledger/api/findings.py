@@ -3,11 +3,12 @@
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.actions import findings
 from whyledger.api.request import current
 from whyledger.db.paging import Page
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import sessions
 from whyledger.memory import promotion
 from whyledger.memory.promotion import Finding
@@ -15,7 +16,7 @@ from whyledger.memory.promotion import Finding
 router = Router()
 
 
-class Pick(BaseModel):
+class Pick(DeferredModel):
     keep: list[UUID] = Field(max_length=1000, description="Findings kept earlier stay kept.")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from whyledger.documents.markdown import tree
+from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.markdown.storage import StorageRenderer
-from whyledger.documents.markdown.wrapping import unwrapped
 
 
 def blocks_of(blocks: Sequence[tree.Block]) -> str:

@@ -6,13 +6,14 @@ from uuid import UUID
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger import limits
 from whyledger.actions.proposals import Confirmation, confirm, dismiss
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 from whyledger.ledger.decisions import Decision
 from whyledger.limits import Content, Message, Title
@@ -33,12 +34,12 @@ router = Router()
 _NO_PROJECT = UUID(int=0)
 
 
-class TurnsImport(BaseModel):
+class TurnsImport(DeferredModel):
     project: Title
     turns: list[NewTurn] = Field(max_length=limits.IMPORT_TURNS)
 
 
-class FileImport(BaseModel):
+class FileImport(DeferredModel):
     project: Title
     name: Title = Field(description="The file's name, which names the conversation.")
     text: Content = Field(description="WebVTT, `Name: text` lines, or notes in Markdown.")
@@ -52,7 +53,7 @@ class FileImported(Imported):
     held_at: Moment | None = Field(description="Null if unknown: then “yesterday” is not dated.")
 
 
-class Search(BaseModel):
+class Search(DeferredModel):
     query: Message
     project: Title | None = None
     tiers: list[Tier] | None = None

@@ -5,11 +5,12 @@ from uuid import UUID
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.memory.preferences import feedback, settings, store, templates
 from whyledger.memory.preferences.choices import Choices, MemorySettings
@@ -22,7 +23,7 @@ from whyledger.memory.preferences.templates import Template
 router = Router()
 
 
-class _Stated(BaseModel):
+class _Stated(DeferredModel):
     """All that is stored for a repeated request, so that no text outlives its preference."""
 
     preference_id: UUID
@@ -32,7 +33,7 @@ class HeldPreference(Preference):
     replaced: list[Preference] = Field(description="What `undo` or `keep-both` puts back in force.")
 
 
-class TemplateText(BaseModel):
+class TemplateText(DeferredModel):
     content: str
     version: int | None = Field(None, description="The version that was seen.")
 

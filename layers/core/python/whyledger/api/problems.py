@@ -9,9 +9,10 @@ from typing import Any
 from aws_lambda_powertools.event_handler.exceptions import NotFoundError
 from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
 from psycopg.errors import ForeignKeyViolation
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
 from whyledger import errors
+from whyledger.deferred import DeferredModel
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ HEADERS = {
 }
 
 
-class Problem(BaseModel):
+class Problem(DeferredModel):
     model_config = ConfigDict(extra="allow")
 
     type: str = "about:blank"

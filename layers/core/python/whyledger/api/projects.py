@@ -4,11 +4,11 @@ from uuid import UUID
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel
 
 from whyledger.actions import erasure
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.paging import Page, Window
+from whyledger.deferred import DeferredModel
 from whyledger.limits import Title
 from whyledger.projects import projects
 from whyledger.projects.access import access_to
@@ -17,7 +17,7 @@ from whyledger.projects.projects import Project
 router = Router()
 
 
-class Named(BaseModel):
+class Named(DeferredModel):
     name: Title
 
 

@@ -3,10 +3,10 @@
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel
 
 from whyledger.api.request import ProjectName, current
 from whyledger.db.paging import Page
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import questions, sessions
 from whyledger.ledger.project_ledger import Actor
 from whyledger.ledger.questions import Question
@@ -16,7 +16,7 @@ from whyledger.projects import projects
 router = Router()
 
 
-class NewQuestion(BaseModel):
+class NewQuestion(DeferredModel):
     text: Summary
 
 
@@ -24,7 +24,7 @@ class ProjectQuestion(NewQuestion):
     project: Title
 
 
-class Resolution(BaseModel):
+class Resolution(DeferredModel):
     answer: Text | None = None
 
 

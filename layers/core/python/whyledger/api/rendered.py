@@ -3,15 +3,16 @@
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.api.request import current
 from whyledger.artifacts import store, versions
+from whyledger.deferred import DeferredModel
 
 router = Router()
 
 
-class RenderedVersion(BaseModel):
+class RenderedVersion(DeferredModel):
     body: str = Field(description="Storage XHTML, with `data-line` on what can be commented on.")
     warnings: list[str]
 

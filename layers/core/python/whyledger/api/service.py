@@ -1,19 +1,20 @@
 """Routes about the service itself."""
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.api.request import current
+from whyledger.deferred import DeferredModel
 
 router = Router()
 
 
-class Health(BaseModel):
+class Health(DeferredModel):
     status: str = "ok"
     agents: list[str] = ["memory", "rag", "full_context"]
 
 
-class About(BaseModel):
+class About(DeferredModel):
     user_id: str
     model: str | None
     atlassian_site: str | None = Field(description="Null when publishing goes to the sandbox.")

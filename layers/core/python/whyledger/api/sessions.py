@@ -7,7 +7,7 @@ from uuid import UUID
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel, model_validator
+from pydantic import model_validator
 
 from whyledger.actions import erasure, recovery
 from whyledger.actions import sessions as actions
@@ -16,6 +16,7 @@ from whyledger.answers.session_views import SessionView
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import events, sessions, turns
 from whyledger.ledger.events import Event
 from whyledger.ledger.sessions import SessionSummary
@@ -28,16 +29,16 @@ Keep = Annotated[Literal["work"] | None, Query(description="Erase the conversati
 Position = Annotated[int | None, Query(ge=0, le=2**53)]
 
 
-class NewSession(BaseModel):
+class NewSession(DeferredModel):
     title: Title | None = None
     project: Title | None = None
 
 
-class SessionTitle(BaseModel):
+class SessionTitle(DeferredModel):
     title: Title
 
 
-class NewMessage(BaseModel):
+class NewMessage(DeferredModel):
     text: Message | None = None
     option_id: UUID | None = None
 
@@ -48,11 +49,11 @@ class NewMessage(BaseModel):
         return self
 
 
-class Queued(BaseModel):
+class Queued(DeferredModel):
     turn_id: UUID
 
 
-class Events(BaseModel):
+class Events(DeferredModel):
     items: list[Event]
     next: str | None
 

@@ -5,17 +5,18 @@ from collections.abc import Collection, Iterable
 from typing import Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import decision_log, decisions
 from whyledger.ledger.decisions import DecisionRef, Status
 from whyledger.projects.access import Access
 
 
-class DecisionState(BaseModel):
+class DecisionState(DeferredModel):
     decision_id: UUID
     number: int
     summary: str
@@ -26,7 +27,7 @@ class DecisionState(BaseModel):
     changed_in: int
 
 
-class Tie(BaseModel):
+class Tie(DeferredModel):
     """One decision that one version rests on. The table's columns say what each field holds."""
 
     decision_id: UUID
@@ -62,7 +63,7 @@ class Stale(DecisionRef):
     item_ids: list[str]
 
 
-class Lag(BaseModel):
+class Lag(DeferredModel):
     """How an artifact's current version lags behind the decisions."""
 
     stale: list[Stale] = Field([], description="Changed decisions that this version rests on.")

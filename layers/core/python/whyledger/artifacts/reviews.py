@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import InlineComment
 from whyledger.errors import NotFound
 from whyledger.memory.intake import documents
@@ -15,7 +16,7 @@ from whyledger.memory.intake import documents
 Action = Literal["approve", "request_revision", "publish", "reject"]
 
 
-class Review(BaseModel):
+class Review(DeferredModel):
     review_id: int
     action: Action
     version_reviewed: int

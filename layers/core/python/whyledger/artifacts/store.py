@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts import lifecycle
 from whyledger.artifacts.kinds import PublishTarget
 from whyledger.db.database import Params, Tx, jsonb
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import NotFound, require_version
 from whyledger.ledger.project_ledger import Change
@@ -20,12 +21,12 @@ from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
 
 
-class BasedOn(BaseModel):
+class BasedOn(DeferredModel):
     artifact_id: UUID
     version: int | None = Field(None, description="By default the approved one, else the latest.")
 
 
-class ArtifactFacts(BaseModel):
+class ArtifactFacts(DeferredModel):
     """The columns that people see."""
 
     artifact_id: UUID

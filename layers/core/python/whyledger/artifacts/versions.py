@@ -5,10 +5,11 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ IMPORTED = "Imported"
 """The change summary of a version that is a file as it was brought."""
 
 
-class VersionSummary(BaseModel):
+class VersionSummary(DeferredModel):
     version: int
     title: str
     change_summary: str
@@ -32,7 +33,7 @@ class Version(VersionSummary):
     content: str
 
 
-class Untied(BaseModel):
+class Untied(DeferredModel):
     """A reference that means no decision of this project, and the Markdown that holds it."""
 
     ref: str

@@ -1,8 +1,8 @@
 """What the stacks tell a function or runtime. It is told of a thing only if its role may use it."""
 
-from pydantic import BaseModel
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Misconfigured
 from whyledger.ledger.runs import Machine
 
@@ -15,7 +15,7 @@ SECRET_SETTINGS = {
 """The keys that a secret may hold, and their fields of `Settings`."""
 
 
-class Aurora(BaseModel):
+class Aurora(DeferredModel):
     host: str
     port: int
     name: str

@@ -4,15 +4,14 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.context.tuning import Tuning
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import turns
 from whyledger.ledger.parts import Part
 
 
-class PastTurn(BaseModel):
+class PastTurn(DeferredModel):
     """A message and its answer. Tool calls are not kept, so none is ever parted from its result."""
 
     turn_id: UUID
@@ -38,7 +37,7 @@ class PastTurn(BaseModel):
         return len(self.text) + len(self.answer)
 
 
-class Progress(BaseModel):
+class Progress(DeferredModel):
     archived_through: int = 0
     rotations: int = 0
     summary: str | None = None

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from whyledger.context.prompt import Prompt
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
 from whyledger.ledger import sessions
 from whyledger.ledger.long_term import DECISIONS, MESSAGES, QUESTIONS
@@ -19,7 +20,7 @@ from whyledger.search.store import ITEMS
 Label = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=80)]
 
 
-class TurnAnalysis(BaseModel):
+class TurnAnalysis(DeferredModel):
     """What only a model can tell is null without one."""
 
     intent: Label | None = None
@@ -30,7 +31,7 @@ class TurnAnalysis(BaseModel):
     urgency: Literal["low", "normal", "high"] | None = Field(None, description="`high` pins it.")
 
 
-class GivenItem(BaseModel):
+class GivenItem(DeferredModel):
     kind: str
     id: str | None = None
     why: str
@@ -39,7 +40,7 @@ class GivenItem(BaseModel):
     text: str | None = Field(None, description="As it reads today; null if it is not stored now.")
 
 
-class GivenBlock(BaseModel):
+class GivenBlock(DeferredModel):
     name: str
     chars: int
     limit: int
@@ -47,7 +48,7 @@ class GivenBlock(BaseModel):
     items: list[GivenItem]
 
 
-class Given(BaseModel):
+class Given(DeferredModel):
     format: Format
     chars: int = Field(description="Without the message itself and the tools' descriptions.")
     blocks: list[GivenBlock]

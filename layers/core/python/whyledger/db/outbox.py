@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import WITHOUT_FLUSH, Database, Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -18,7 +17,7 @@ QUEUED = "(SELECT kind, payload FROM outbox)"
 """For other packages' queries to join."""
 
 
-class Message(BaseModel):
+class Message(DeferredModel):
     """Subclasses name a `kind`, which is stored, and carry ids rather than users' text."""
 
     kind: ClassVar[str]

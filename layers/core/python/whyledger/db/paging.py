@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
-from pydantic import AwareDatetime, BaseModel, TypeAdapter
+from pydantic import AwareDatetime, TypeAdapter
 
 from whyledger.db.database import Model, Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 
 Item = TypeVar("Item")
-_Position = TypeAdapter(tuple[AwareDatetime, UUID])
+_Position = TypeAdapter(tuple[AwareDatetime, UUID], config={"defer_build": True})
 
 
-class Page(BaseModel, Generic[Item]):
+class Page(DeferredModel, Generic[Item]):
     items: list[Item]
     next: str | None = None
 

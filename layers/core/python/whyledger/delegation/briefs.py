@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel
-
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.skills import Skill
 
 ArtifactType = Literal[
@@ -14,12 +13,12 @@ ArtifactType = Literal[
 ]
 
 
-class Replaced(BaseModel):
+class Replaced(DeferredModel):
     ref: str
     summary: str
 
 
-class DecisionBrief(BaseModel):
+class DecisionBrief(DeferredModel):
     ref: str
     kind: Literal["decision", "constraint"]
     summary: str
@@ -30,7 +29,7 @@ class DecisionBrief(BaseModel):
     replaces: list[Replaced] = []
 
 
-class Change(BaseModel):
+class Change(DeferredModel):
     """A decision that the text rests on, and that was replaced, retracted or amended."""
 
     ref: str
@@ -41,7 +40,7 @@ class Change(BaseModel):
     sections: list[str] = []
 
 
-class Source(BaseModel):
+class Source(DeferredModel):
     """A document, passage or finding to work from."""
 
     title: str
@@ -53,12 +52,12 @@ class Source(BaseModel):
     """Set for research, so that what it quotes can be tied to the passage."""
 
 
-class InlineComment(BaseModel):
+class InlineComment(DeferredModel):
     line: int
     comment: str
 
 
-class Revision(BaseModel):
+class Revision(DeferredModel):
     content: str
     feedback: str | None = None
     inline_comments: list[InlineComment] = []
@@ -77,7 +76,7 @@ def typed_lines(versions: Iterable[tuple[str, bool]]) -> list[str]:
     return [line for line in dict.fromkeys(lines) if line and by_pm[line]]
 
 
-class WritingBrief(BaseModel):
+class WritingBrief(DeferredModel):
     artifact_type: ArtifactType
     title: str
     project: str
@@ -94,13 +93,13 @@ class WritingBrief(BaseModel):
     revision: Revision | None = None
 
 
-class Writing(BaseModel):
+class Writing(DeferredModel):
     content: str
     change_summary: str
     store_context: dict[str, str] = {}
 
 
-class ResearchBrief(BaseModel):
+class ResearchBrief(DeferredModel):
     question: str
     decisions: list[DecisionBrief] = []
     passages: list[Source] = []
@@ -108,12 +107,12 @@ class ResearchBrief(BaseModel):
     shared_context: dict[str, str] = {}
 
 
-class Finding(BaseModel):
+class Finding(DeferredModel):
     summary: str
     sources: list[Source] = []
 
 
-class Paragraph(BaseModel):
+class Paragraph(DeferredModel):
     markdown: str
     passage_ids: list[UUID] = []
     """The passages that it quotes or cites."""
@@ -125,7 +124,7 @@ class Paragraph(BaseModel):
         return cls(markdown=markdown, passage_ids=ids, by_model=by_model)
 
 
-class Research(BaseModel):
+class Research(DeferredModel):
     paragraphs: list[Paragraph]
     findings: list[Finding] = []
     searched_outside: bool = False

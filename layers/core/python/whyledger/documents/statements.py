@@ -9,9 +9,9 @@ from typing import Literal
 
 from whyledger import references
 from whyledger.documents.markdown import tree
+from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import blanked
-from whyledger.documents.markdown.wrapping import unwrapped
 from whyledger.documents.private_parts import private_places
 from whyledger.documents.prose import CITATION, lines_of
 

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, project_ledger
 from whyledger.ledger.decisions import Decision, DecisionRef, Status
 from whyledger.ledger.project_ledger import Step
@@ -25,7 +26,7 @@ _STATUS_AFTER: dict[str, Status] = {
 }
 
 
-class LogItem(BaseModel):
+class LogItem(DeferredModel):
     at: datetime
     by: str
     action: Action

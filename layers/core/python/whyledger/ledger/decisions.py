@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger import references
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
 from whyledger.ledger.project_ledger import Change, Step
 from whyledger.projects import projects
@@ -20,7 +21,7 @@ Kind = Literal["decision", "constraint"]
 Status = Literal["active", "superseded", "retracted", "undone", "erased"]
 
 
-class DecisionRef(BaseModel):
+class DecisionRef(DeferredModel):
     decision_id: UUID
     ref: str
     summary: str

@@ -4,8 +4,9 @@ from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from whyledger.deferred import DeferredModel
 from whyledger.ledger.parts import Text
 
 EntryType = Literal[
@@ -25,20 +26,20 @@ EntrySource = Literal["user", "child_agent", "orchestrator"]
 StepStatus = Literal["pending", "in_progress", "completed", "skipped", "failed"]
 
 
-class Note(BaseModel):
+class Note(DeferredModel):
     """Worth recording, but no change to the working context."""
 
     op: Literal["note"] = "note"
 
 
-class Injected(BaseModel):
+class Injected(DeferredModel):
     """The preferences that a session started with."""
 
     op: Literal["injected"] = "injected"
     preferences: list[UUID] = []
 
 
-class Planned(BaseModel):
+class Planned(DeferredModel):
     """A new plan in place of any earlier one, a new intent, or both."""
 
     op: Literal["planned"] = "planned"
@@ -46,19 +47,19 @@ class Planned(BaseModel):
     steps: list[str] = []
 
 
-class StepMoved(BaseModel):
+class StepMoved(DeferredModel):
     op: Literal["step"] = "step"
     step_id: int
     status: StepStatus
     outcome_summary: str | None = None
 
 
-class Citation(BaseModel):
+class Citation(DeferredModel):
     title: str
     url: str | None = None
 
 
-class Cited(BaseModel):
+class Cited(DeferredModel):
     """A citation as it is stored. A source from outside WhyLedger has no `passage_id`."""
 
     title: Text
@@ -66,12 +67,12 @@ class Cited(BaseModel):
     passage_id: UUID | None = None
 
 
-class Found(BaseModel):
+class Found(DeferredModel):
     op: Literal["found"] = "found"
     sources: list[Cited] = []
 
 
-class Checkpoint(BaseModel):
+class Checkpoint(DeferredModel):
     op: Literal["checkpoint"] = "checkpoint"
     turn_count: int
 
@@ -81,12 +82,12 @@ Payload = Annotated[
 ]
 
 
-class Options(BaseModel):
+class Options(DeferredModel):
     presented: list[str]
     selected: str
 
 
-class NewEntry(BaseModel):
+class NewEntry(DeferredModel):
     entry_id: UUID = Field(default_factory=uuid4)
     entry_type: EntryType
     summary: str

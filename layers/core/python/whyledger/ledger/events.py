@@ -4,16 +4,17 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel, Field, PrivateAttr, TypeAdapter
+from pydantic import Field, PrivateAttr, TypeAdapter
 
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken
-from whyledger.ledger import excerpts, rendering
+from whyledger.ledger import excerpts, renderer
 from whyledger.ledger.entries import Citation
 from whyledger.ledger.parts import Text
 
 
-class BaseEvent(BaseModel):
+class BaseEvent(DeferredModel):
     """`emit` fills these in."""
 
     seq: int = 0
@@ -24,15 +25,15 @@ class BaseEvent(BaseModel):
     @classmethod
     def of(cls, **fields: Any) -> Self:
         """With a `Text` in place of any string. It is stored as parts, and rendered when read."""
-        event = cls(**rendering.mapped(fields, str))
-        event._quoting = {name: x for name, x in fields.items() if rendering.parts_in(x)}
+        event = cls(**renderer.mapped(fields, str))
+        event._quoting = {name: x for name, x in fields.items() if renderer.parts_in(x)}
         return event
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(exclude=set(BaseEvent.model_fields)) | self._quoting
 
 
-class Option(BaseModel):
+class Option(DeferredModel):
     option_id: UUID
     label: str
     choice: int = Field(default=0, description="Options with the same number exclude one another.")
@@ -53,7 +54,7 @@ class TextEvent(BaseEvent):
     text: str
 
 
-class OnPage(BaseModel):
+class OnPage(DeferredModel):
     """A reply less what the cards of its new decisions say, and with no talk of commands."""
 
     text: str
@@ -170,7 +171,7 @@ Event = Annotated[
     | StatusEvent,
     Field(discriminator="type"),
 ]
-_EVENTS = TypeAdapter(list[Event])
+_EVENTS = TypeAdapter(list[Event], config={"defer_build": True})
 
 OPTIONS_OF_TURN = """(
     SELECT coalesce(jsonb_agg(to_jsonb(o) ORDER BY position), '[]') FROM (
@@ -238,8 +239,8 @@ def _read(tx: Tx, where: str, session_id: UUID, seq: int, limit: int) -> list[Ev
             WHERE e.session_id = %s AND {where} LIMIT %s""",
         (session_id, seq, limit),
     )
-    rows = [_with_outcome(row) for row in rendering.filled(tx, rows)]
-    return _EVENTS.validate_python(rendering.mapped(rows, str))
+    rows = [_with_outcome(row) for row in renderer.filled(tx, rows)]
+    return _EVENTS.validate_python(renderer.mapped(rows, str))
 
 
 def _with_outcome(row: dict[str, Any]) -> dict[str, Any]:

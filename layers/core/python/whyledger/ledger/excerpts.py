@@ -6,7 +6,7 @@ from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
 from whyledger.ledger.parts import Excerpt
-from whyledger.ledger.rendering import parts_in
+from whyledger.ledger.renderer import parts_in
 
 # A source may have gone since the turn read it, while a model was writing.
 _SAVE = """

@@ -3,15 +3,14 @@
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
-from whyledger.ledger import rendering
+from whyledger.deferred import DeferredModel
+from whyledger.ledger import renderer
 from whyledger.ledger.entries import Citation
 from whyledger.ledger.long_term import FINDINGS
 
 
-class Finding(BaseModel):
+class Finding(DeferredModel):
     id: UUID
     summary: str
     sources: list[Citation]
@@ -26,4 +25,4 @@ def of_session(tx: Tx, session_id: UUID) -> list[Finding]:
            FROM {FINDINGS} f WHERE session_id = %s ORDER BY sequence_num""",
         (session_id,),
     )
-    return [Finding(**row) for row in rendering.mapped(rendering.filled(tx, rows), str)]
+    return [Finding(**row) for row in renderer.mapped(renderer.filled(tx, rows), str)]

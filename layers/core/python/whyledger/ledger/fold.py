@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
+from whyledger.deferred import DeferredModel
 from whyledger.ledger.entries import Checkpoint, Entry, Planned, StepMoved, StepStatus
 
 
-class Step(BaseModel):
+class Step(DeferredModel):
     model_config = ConfigDict(frozen=True)
 
     id: int
@@ -18,7 +19,7 @@ class Step(BaseModel):
     outcome_summary: str | None = None
 
 
-class Plan(BaseModel):
+class Plan(DeferredModel):
     model_config = ConfigDict(frozen=True)
 
     status: Literal["in_progress", "completed"]
@@ -26,7 +27,7 @@ class Plan(BaseModel):
     steps: tuple[Step, ...]
 
 
-class State(BaseModel):
+class State(DeferredModel):
     """The fold up to `sequence_num`, which is also what a snapshot stores."""
 
     model_config = ConfigDict(frozen=True)

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 
 # Sub-selects for other packages' queries to join.
 SESSIONS = "(SELECT session_id, user_id, project_id FROM sessions)"
@@ -23,7 +22,7 @@ RECORDINGS = """(SELECT turn_id, (body ->> 'decision_id')::uuid AS decision_id F
     WHERE body ->> 'change' = 'recorded')"""
 
 
-class FinishedTurn(BaseModel):
+class FinishedTurn(DeferredModel):
     user_id: str
     session_id: UUID
     turn_id: UUID

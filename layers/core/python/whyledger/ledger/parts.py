@@ -9,7 +9,9 @@ from collections.abc import Iterable
 from typing import Annotated, Literal
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
+
+from whyledger.deferred import DeferredModel
 
 Form = Literal["text", "page"]
 """`text` stands alone. The `page` draws Markdown, and has cards and buttons."""
@@ -21,7 +23,7 @@ FORGOTTEN = "[forgotten]"
 _MARKUP = re.compile(r"https?://[^\s<>\[\]]+|([\\`*_\[\]<&~|\n\r])")
 
 
-class _Part(BaseModel):
+class _Part(DeferredModel):
     model_config = ConfigDict(frozen=True)
 
     only: Form | None = None
@@ -63,7 +65,7 @@ class Excerpt(_Part):
 Part = Words | Quotation | Excerpt
 
 
-class Text(BaseModel):
+class Text(DeferredModel):
     model_config = ConfigDict(frozen=True)
 
     parts: tuple[Annotated[Part, Field(discriminator="kind")], ...] = ()

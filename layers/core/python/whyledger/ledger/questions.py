@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict
 from whyledger.ledger.events import QuestionEvent
 from whyledger.ledger.project_ledger import Actor, Change, NewStep
@@ -14,7 +13,7 @@ from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
 
 
-class Question(BaseModel):
+class Question(DeferredModel):
     question_id: UUID
     ref: str
     text: str

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from whyledger.db import outbox
 from whyledger.db.database import WITHOUT_FLUSH, Database, Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken
 from whyledger.ledger import events, excerpts
 from whyledger.ledger.parts import Text, phrase
@@ -31,14 +32,14 @@ class AlreadyEnded(Overtaken):
     """The turn's reply or its end was committed, though its worker may never have heard so."""
 
 
-class Lease(BaseModel):
+class Lease(DeferredModel):
     user_id: str
     project_id: UUID
     session_id: UUID
     fence: int
 
 
-class ClaimedTurn(BaseModel):
+class ClaimedTurn(DeferredModel):
     turn_id: UUID
     turn_number: int
     text: str

@@ -6,7 +6,7 @@ from uuid import UUID
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import Excerpt, Quotation, shortened
 from whyledger.ledger.questions import Question
-from whyledger.ledger.rendering import BETWEEN_OPTIONS
+from whyledger.ledger.renderer import BETWEEN_OPTIONS
 
 
 class Titled(Protocol):

@@ -9,10 +9,9 @@ from collections.abc import Collection
 from typing import ClassVar, Literal
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db import outbox
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken
 from whyledger.projects.access import Access
 
@@ -22,7 +21,7 @@ LEASE_SECONDS = 120
 """Outlasts a short step's timeout. A longer step asks `hold` for more."""
 
 
-class Run(BaseModel):
+class Run(DeferredModel):
     """All that an execution carries."""
 
     subject_id: UUID

@@ -5,10 +5,9 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.parts import shortened
 from whyledger.projects import projects
@@ -19,7 +18,7 @@ TITLE_CHARS = 60
 UNTITLED = "Untitled session"
 
 
-class SessionSummary(BaseModel):
+class SessionSummary(DeferredModel):
     session_id: UUID
     project_id: UUID
     project: str

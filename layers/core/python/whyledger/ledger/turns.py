@@ -5,18 +5,17 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger import limits
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound, TooMany
-from whyledger.ledger import rendering
+from whyledger.ledger import renderer
 from whyledger.ledger.events import OPTIONS_OF_TURN, Option
 from whyledger.ledger.parts import FORGOTTEN, Part, Text, markdown
 from whyledger.ledger.sessions import UNTITLED, Session
 
 
-class Turn(BaseModel):
+class Turn(DeferredModel):
     turn_id: UUID
     turn_number: int
     text: str
@@ -32,7 +31,7 @@ class TurnWithParts(Turn):
     """Of its reply and its labels."""
 
 
-class Picked(BaseModel):
+class Picked(DeferredModel):
     action: Any
     """None if the option was withdrawn, because it retold something that has gone."""
     offered_at: datetime
@@ -85,8 +84,8 @@ def finished(tx: Tx, session_id: UUID, numbers: Collection[int]) -> list[TurnWit
                   {_SELECT} WHERE session_id = %s AND turn_number = number
                      AND finished_at IS NOT NULL LIMIT 1) found
               ORDER BY number"""
-    rows = rendering.filled(tx, tx.rows(sql, (list(numbers), session_id)))
-    return [TurnWithParts(**rendering.mapped(x, str), parts=rendering.parts_in(x)) for x in rows]
+    rows = renderer.filled(tx, tx.rows(sql, (list(numbers), session_id)))
+    return [TurnWithParts(**renderer.mapped(x, str), parts=renderer.parts_in(x)) for x in rows]
 
 
 def all_in(tx: Tx, session_id: UUID) -> list[Turn]:
@@ -107,7 +106,7 @@ def choose(tx: Tx, session: Session, option_id: UUID) -> Text:
     if option["answered"]:
         raise Conflict("That choice has been answered already.", code="already_answered")
     tx.run("UPDATE turn_options SET chosen = true WHERE option_id = %s", (option_id,))
-    label: Text = rendering.filled(tx, option["label"])
+    label: Text = renderer.filled(tx, option["label"])
     return label
 
 
@@ -146,5 +145,5 @@ def blank(tx: Tx, session_id: UUID, turn_id: UUID, text: str) -> None:
 
 
 def _rendered(tx: Tx, sql: str, *params: object) -> list[Turn]:
-    rows = rendering.filled(tx, tx.rows(sql, params))
-    return [Turn(**row) for row in rendering.mapped(rows, str)]
+    rows = renderer.filled(tx, tx.rows(sql, params))
+    return [Turn(**row) for row in renderer.mapped(rows, str)]

@@ -3,9 +3,8 @@
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, journal, questions, sessions
 from whyledger.ledger.decisions import DecisionRef
 from whyledger.ledger.entries import Checkpoint, NewEntry
@@ -17,7 +16,7 @@ from whyledger.projects.access import Access
 SNAPSHOT_EVERY_TURNS = 5
 
 
-class ArtifactRef(BaseModel):
+class ArtifactRef(DeferredModel):
     artifact_id: UUID
     type: str
     title: str
@@ -28,7 +27,7 @@ class ArtifactRef(BaseModel):
     external_url: str | None
 
 
-class WorkingContext(BaseModel):
+class WorkingContext(DeferredModel):
     """Conclusions only; the reasons are fetched when they are asked for."""
 
     session_id: UUID

@@ -5,9 +5,10 @@ from datetime import date, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger import limits
+from whyledger.deferred import DeferredModel
 from whyledger.memory.tiers.ciar import Ciar
 from whyledger.search.items import RELATED, Kind
 
@@ -31,25 +32,25 @@ LEDGER = "ledger"
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class NewFact(BaseModel):
+class NewFact(DeferredModel):
     text: limits.Summary
     type: FactType = "fact"
     certainty: Share = 1
     impact: Share = 0.8
 
 
-class Imported(BaseModel):
+class Imported(DeferredModel):
     imported: int
     skipped: int = Field(description="Turns that were known already, or had been forgotten.")
 
 
-class Source(BaseModel):
+class Source(DeferredModel):
     kind: SourceKind
     id: str
     external_id: str | None = None
 
 
-class MemoryItem(BaseModel):
+class MemoryItem(DeferredModel):
     id: UUID
     tier: ItemTier
     type: str
@@ -74,7 +75,7 @@ class MemoryItem(BaseModel):
     relevance: float = Field(default=0, description="How much of the query it matches, 0–1.")
 
 
-class Recall(BaseModel):
+class Recall(DeferredModel):
     """Items, best first, and the parts of memory that could not contribute."""
 
     items: list[MemoryItem]

@@ -5,10 +5,11 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.decisions import Kind
 from whyledger.limits import Summary, Text
@@ -26,7 +27,7 @@ Status = Literal["open", "confirmed", "dismissed"]
 FoundIn = Literal["import", "review", "edit"]
 
 
-class Candidate(BaseModel):
+class Candidate(DeferredModel):
     """A decision or constraint that the text says was settled."""
 
     kind: Kind = "decision"
@@ -50,7 +51,7 @@ class Candidate(BaseModel):
         )
 
 
-class Proposal(BaseModel):
+class Proposal(DeferredModel):
     proposal_id: UUID
     project_id: UUID
     project: str

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx, jsonb
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
 from whyledger.memory.items import KIND_OF, ItemTier, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import access, ciar
@@ -149,7 +148,7 @@ def count_access(tx: Tx, scope: Scope, ids: Collection[UUID]) -> int:
     )
 
 
-class _Key(BaseModel):
+class _Key(DeferredModel):
     item_id: UUID
 
 

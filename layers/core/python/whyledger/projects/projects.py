@@ -7,10 +7,10 @@ from typing import Literal
 from uuid import UUID
 
 import psycopg
-from pydantic import BaseModel
 
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.projects.access import Access, Role, access_to, granted
 
@@ -23,7 +23,7 @@ NAMES = "(SELECT project_id, name AS project FROM projects)"
 _SELECT = "SELECT * FROM projects JOIN project_members USING (project_id) WHERE user_id = %(user)s"
 
 
-class Project(BaseModel):
+class Project(DeferredModel):
     project_id: UUID
     name: str
     role: Role

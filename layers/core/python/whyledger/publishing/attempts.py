@@ -4,18 +4,17 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.projects.access import Access
 from whyledger.publishing.checks import Setup
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.targets import Target
 
 
-class Attempt(BaseModel):
+class Attempt(DeferredModel):
     artifact_id: UUID
     site: str
     destination: str
@@ -26,7 +25,7 @@ class Attempt(BaseModel):
     comments_asked_at: datetime | None = None
 
 
-class PublishedPrd(BaseModel):
+class PublishedPrd(DeferredModel):
     title: str
     url: str
 

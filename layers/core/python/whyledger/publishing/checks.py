@@ -6,9 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
-
 from whyledger.atlassian import skills
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.client import Children
 from whyledger.limits import TITLE_CHARS
 from whyledger.publishing import jira_forms
@@ -24,7 +23,7 @@ DESCRIPTION_CHARS = 32_767
 PAGE_BYTES = 5_000_000
 
 
-class Setup(BaseModel):
+class Setup(DeferredModel):
     """What the check learnt about the destination."""
 
     sandbox: bool

@@ -6,9 +6,8 @@ import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
-
 from whyledger.atlassian.skills import IssueType, Project, ScreenField
+from whyledger.deferred import DeferredModel
 from whyledger.publishing.problems import Blocked, PublishProblem, RequiredField
 from whyledger.publishing.targets import JiraTarget
 
@@ -22,7 +21,7 @@ _POINTS = ("story points", "story point estimate")
 _FROM_THE_DOCUMENT = ("project", "issuetype", "summary", "description", "parent")
 
 
-class Form(BaseModel):
+class Form(DeferredModel):
     """How one kind of item is entered in one project."""
 
     type_id: str

@@ -2,15 +2,14 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
-
 from whyledger.atlassian.skills import Comment
+from whyledger.deferred import DeferredModel
 from whyledger.errors import WhyLedgerError
 
 WayOut = Literal["link", "create", "overwrite", "keep"]
 
 
-class RequiredField(BaseModel):
+class RequiredField(DeferredModel):
     """Give its value in the target's `fields`, under `field_id` or `name`."""
 
     field_id: str
@@ -20,7 +19,7 @@ class RequiredField(BaseModel):
     choices: list[str]
 
 
-class PublishProblem(BaseModel):
+class PublishProblem(DeferredModel):
     """A retry is always possible; `ways_out` are the answers that settle an item besides."""
 
     code: str

@@ -5,10 +5,9 @@ from datetime import datetime
 from typing import Any, Literal, Self
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.publishing.problems import PublishProblem
 
 Kind = Literal["page", "epic", "story", "task"]
@@ -17,7 +16,7 @@ State = Literal[
 ]
 
 
-class Publication(BaseModel):
+class Publication(DeferredModel):
     item_id: str
     kind: Kind
     title: str
@@ -33,7 +32,7 @@ class Live(Publication):
     """The version whose text the site has. None while its first publish is under way."""
 
 
-class Write(BaseModel):
+class Write(DeferredModel):
     """Enough to recognise one write later. `fields` holds a hash of each Jira field."""
 
     digest: str

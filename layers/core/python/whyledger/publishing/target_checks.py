@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.publishing.problems import PublishProblem
 
 
-class TargetCheck(BaseModel):
+class TargetCheck(DeferredModel):
     target_config: dict[str, Any]
     done: bool = False
     problem: PublishProblem | None = Field(None, description="What would stop a publish.")

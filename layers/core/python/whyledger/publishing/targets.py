@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+from pydantic import ConfigDict, Field, JsonValue, StringConstraints, ValidationError
 
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 from whyledger.limits import Title
 from whyledger.settings import Settings
@@ -25,7 +26,7 @@ _EXPECTED = {
 }
 
 
-class _Target(BaseModel):
+class _Target(DeferredModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     def config(self) -> dict[str, Any]:

@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from whyledger import limits
+from whyledger.deferred import DeferredModel
 
 YEARS = range(1900, 2201)
 
@@ -24,7 +25,7 @@ Name = Annotated[
 ]
 
 
-class NewTurn(BaseModel):
+class NewTurn(DeferredModel):
     external_id: Name
     conversation: Name
     speaker: Name | None = None

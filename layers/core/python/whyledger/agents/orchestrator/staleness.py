@@ -34,9 +34,7 @@ def caused_by(turn: Turn, decision_id: UUID) -> Reply:
     if not stale:
         return Reply()
     decision = decisions.get(turn.tx, turn.access, decision_id)
-    return saying(f"Now stale, because {decision.ref} has changed:") + _listed(
-        turn, stale
-    )
+    return saying(f"Now stale, because {decision.ref} has changed:") + _listed(turn, stale)
 
 
 def resting_on(turn: Turn, decision: Decision) -> Reply:

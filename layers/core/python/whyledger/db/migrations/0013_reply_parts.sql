@@ -187,7 +187,8 @@ ALTER TABLE turns DROP plain_reply, DROP error, ENABLE TRIGGER USER;
 CREATE TRIGGER forgotten AFTER UPDATE OF text, reply ON turns FOR EACH ROW
     WHEN (OLD.finished_at IS NOT NULL) EXECUTE FUNCTION forget_what_was_said_of_turn();
 
--- A piece of a reply goes when any of that reply does, and a failed turn's piece with anything.
+-- A streamed piece is withheld with any part of its reply. A failed turn has no reply, so any
+-- erasure in the project withholds its pieces.
 UPDATE session_events e SET body = body || jsonb_build_object('text', pg_temp.stored(
     jsonb_build_array(pg_temp.part(e.session_id, e.turn_id, body ->> 'text', ARRAY(
         SELECT (jsonb_path_query(reply, '$.parts[*].id') #>> '{}')::uuid

@@ -1,9 +1,10 @@
 """Atlassian Document Format, for Jira. What ADF cannot nest is flattened, with every word kept."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.markdown.tree import (
     Block,
     Cell,
@@ -27,11 +28,9 @@ from whyledger.documents.markdown.tree import (
     marked,
     runs,
 )
-from whyledger.documents.markdown.wrapping import unwrapped
 
 Node = dict[str, Any]
 
-_INLINE = {"text", "mention", "emoji", "status", "date", "inlineCard"}
 _PANELS = {
     "note": "info",
     "tip": "success",
@@ -49,21 +48,6 @@ def to_adf(blocks: Sequence[Block]) -> Node:
         items = tuple(ListItem(0, None, footnote.blocks) for footnote in footnotes)
         blocks = [*blocks, Rule(0), ItemList(0, 1, items)]
     return {"version": 1, "type": "doc", "content": _Renderer(footnotes).blocks(blocks, "doc")}
-
-
-def adf_text(node: Mapping[str, Any]) -> str:
-    """What a reader sees of a description, a line for each block. Takes any ADF from Jira."""
-    return "\n".join(line for line in "".join(_texts(node)).split("\n") if line.strip())
-
-
-def _texts(node: Mapping[str, Any]) -> Iterator[str]:
-    if node.get("type") in _INLINE:
-        attrs = node.get("attrs") or {}
-        yield node.get("text") or attrs.get("text") or attrs.get("url") or ""
-        return
-    for child in node.get("content") or ():
-        yield from _texts(child)
-    yield "\n"
 
 
 def _node(kind: str, content: list[Node], **attrs: Any) -> Node:

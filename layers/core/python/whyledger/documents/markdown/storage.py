@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from itertools import count, groupby
 
+from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.markdown.tree import (
     Block,
     Cell,
@@ -24,7 +25,6 @@ from whyledger.documents.markdown.tree import (
     lines_in,
     runs,
 )
-from whyledger.documents.markdown.wrapping import unwrapped
 
 _MARKS = {
     "strong": "<strong>{}</strong>",

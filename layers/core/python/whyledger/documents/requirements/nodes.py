@@ -9,7 +9,7 @@ from typing import Literal
 from whyledger.documents.backlog import sentences
 from whyledger.documents.backlog.typography import bare
 from whyledger.documents.markdown import tree
-from whyledger.documents.markdown.wrapping import unwrapped
+from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.requirements import labels
 from whyledger.documents.requirements.words import Words
 

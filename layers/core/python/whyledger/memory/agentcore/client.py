@@ -9,7 +9,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
+
+from whyledger.deferred import DeferredModel
 
 if TYPE_CHECKING:
     from mypy_boto3_bedrock_agentcore import BedrockAgentCoreClient
@@ -20,7 +22,7 @@ _QUERY_CHARS = 10_000
 _MESSAGE_CHARS = 20_000  # a message is at most 100 KB, and a character up to four bytes
 
 
-class LongTermRecord(BaseModel):
+class LongTermRecord(DeferredModel):
     """A decision or constraint in force, or a finding that the PM kept."""
 
     entry_id: UUID
@@ -30,7 +32,7 @@ class LongTermRecord(BaseModel):
     at: datetime
 
 
-class Said(BaseModel):
+class Said(DeferredModel):
     turn_id: UUID
     session_id: UUID
     text: str
@@ -52,7 +54,7 @@ class Record:
         return next(iter(learned.categories), "general"), learned.preference
 
 
-class _Learned(BaseModel):
+class _Learned(DeferredModel):
     preference: str
     categories: list[str] = []
 

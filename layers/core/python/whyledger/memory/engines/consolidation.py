@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import ModelFailed
 from whyledger.ledger import decisions
 from whyledger.limits import Message, Title
@@ -34,14 +35,14 @@ _MIXED = f"""EXISTS (SELECT FROM memory_sources l JOIN {ITEMS} o ON o.item_id = 
     WHERE l.item_id = m.item_id AND o.private_to IS DISTINCT FROM s.private_to)"""
 
 
-class Relation(BaseModel):
+class Relation(DeferredModel):
     subject: Title
     predicate: Title = Field(description="A short verb phrase, such as `owns` or `depends on`.")
     object: Title
     fact: int = Field(description="The `n` of the fact that names both.")
 
 
-class Episode(BaseModel):
+class Episode(DeferredModel):
     """What the facts of one period come to."""
 
     summary: Message

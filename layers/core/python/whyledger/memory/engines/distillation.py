@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import ModelFailed
 from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision
@@ -27,13 +28,13 @@ _DECISIONS_PER_SUMMARY = 10
 _MADE_BY = f"{store.IN_PLACE} AND m.tier = 'L4' AND m.agent = %(agent)s AND {store.HOLDS}"
 
 
-class Lesson(BaseModel):
+class Lesson(DeferredModel):
     type: KnowledgeType
     text: Summary
     episodes: list[int] = Field(description="The `n` of every episode that it rests on.")
 
 
-class Lessons(BaseModel):
+class Lessons(DeferredModel):
     """What the episodes teach."""
 
     knowledge: list[Lesson] = Field(max_length=30)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import ModelFailed
 from whyledger.ledger import events
 from whyledger.ledger.events import MemoryEvent
@@ -27,7 +28,7 @@ READING_CHARS = 24_000
 _KNOWN_PER_TURN = 3
 
 
-class FoundFact(BaseModel):
+class FoundFact(DeferredModel):
     """Something worth knowing months from now."""
 
     text: Summary = Field(description="One statement that stands alone.")
@@ -45,7 +46,7 @@ class FoundDecision(Candidate):
     turn: int = Field(description="The `n` of the turn that is quoted.")
 
 
-class Extraction(BaseModel):
+class Extraction(DeferredModel):
     """What the turns hold."""
 
     facts: list[FoundFact] = Field(max_length=100)

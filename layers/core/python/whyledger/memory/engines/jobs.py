@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken
 from whyledger.memory.items import Place
 from whyledger.search.store import WORK_OF_USER
@@ -23,7 +22,7 @@ _READY = f"""engine = ANY(%(engines)s) AND due_at <= clock_timestamp()
                       AND open_until > clock_timestamp())"""
 
 
-class Job(BaseModel):
+class Job(DeferredModel):
     job_id: int
     project_id: UUID
     private_to: str | None

@@ -2,8 +2,9 @@
 
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from whyledger.deferred import DeferredModel
 from whyledger.errors import ModelFailed
 from whyledger.ledger import decisions
 from whyledger.memory import proposals
@@ -20,7 +21,7 @@ from whyledger.projects.access import owner_access
 _DECISIONS_SHOWN = 50
 
 
-class Proposed(BaseModel):
+class Proposed(DeferredModel):
     """The decisions that the text holds."""
 
     decisions: list[Candidate] = Field(max_length=50)

@@ -3,9 +3,10 @@
 import logging
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.errors import ModelFailed, Unavailable
 from whyledger.limits import Message, Summary
 from whyledger.memory import store
@@ -19,24 +20,24 @@ from whyledger.search import wording
 log = logging.getLogger(__name__)
 
 
-class Disagreement(BaseModel):
+class Disagreement(DeferredModel):
     items: list[int] = Field(min_length=2, description="The `n` of the items that disagree.")
     about: Summary
 
 
-class Answer(BaseModel):
+class Answer(DeferredModel):
     """What the knowledge says about the question."""
 
     answer: Message
     conflicts: list[Disagreement] = []
 
 
-class KnowledgeConflict(BaseModel):
+class KnowledgeConflict(DeferredModel):
     item_ids: list[UUID]
     about: str
 
 
-class Synthesis(BaseModel):
+class Synthesis(DeferredModel):
     answer: str
     conflicts: list[KnowledgeConflict] | None = Field(description="Null if no model looked.")
     sources: list[MemoryItem] = []

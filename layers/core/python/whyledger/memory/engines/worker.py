@@ -8,9 +8,10 @@ from typing import Literal
 from uuid import UUID
 
 import psycopg
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken, Unavailable, WhyLedgerError
 from whyledger.memory import catch_up, store
 from whyledger.memory.backend import Backend
@@ -33,7 +34,7 @@ _EMBED_AT_ONCE = 64
 _LEASE_TIMEOUTS = 4
 
 
-class Status(BaseModel):
+class Status(DeferredModel):
     pending: int = Field(description="Items to index and jobs to run. It reaches 0 unaided.")
     failed: int = Field(description="Jobs whose last try failed. They are tried again.")
 

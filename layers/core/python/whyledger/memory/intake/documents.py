@@ -7,9 +7,8 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.ledger.project_ledger import Change
 from whyledger.memory import store
 from whyledger.memory.engines import jobs
@@ -21,7 +20,7 @@ from whyledger.search import store as index
 RemarkKind = Literal["review", "edit"]
 
 
-class Remark(BaseModel):
+class Remark(DeferredModel):
     """A review's feedback, or the lines that a hand edit added."""
 
     artifact_id: UUID
@@ -29,7 +28,7 @@ class Remark(BaseModel):
     text: str
 
 
-class _Document(BaseModel):
+class _Document(DeferredModel):
     artifact_id: UUID
     title: str
     new_text: str

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.memory.items import TIERS, Tier
 from whyledger.memory.preferences import settings, sharing, store
 from whyledger.memory.preferences.choices import Agent, Strategy
@@ -41,7 +40,7 @@ _READ = f"""
            array(SELECT to_json(f) FROM f ORDER BY created_at DESC) AS feedback"""
 
 
-class Allowance(BaseModel):
+class Allowance(DeferredModel):
     short_term: bool
     long_term: bool
     quotes_memory: bool

@@ -3,8 +3,9 @@
 from typing import Any, Literal, TypeVar
 from zlib import crc32
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, computed_field
+from pydantic import ConfigDict, Field, StrictBool, computed_field
 
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 
 Agent = Literal["orchestrator", "confluence", "jira", "research"]
@@ -14,7 +15,7 @@ Days = Literal[7, 30, 90]
 RETENTION_DAYS: Days = 30
 
 
-class AgentSettings(BaseModel):
+class AgentSettings(DeferredModel):
     model_config = ConfigDict(frozen=True)
 
     short_term: bool
@@ -31,7 +32,7 @@ SUGGESTED: dict[Agent, AgentSettings] = {
 }
 
 
-class MemorySettings(BaseModel):
+class MemorySettings(DeferredModel):
     short_term: bool = Field(description="Off here, it is off for every agent.")
     long_term: bool = Field(description="Off here, it is off for every agent.")
     retention_days: Days
@@ -53,7 +54,7 @@ class MemorySettings(BaseModel):
         )
 
 
-class _Switches(BaseModel):
+class _Switches(DeferredModel):
     model_config = ConfigDict(extra="forbid")
 
     short_term: StrictBool | None = None

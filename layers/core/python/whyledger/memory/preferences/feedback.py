@@ -4,10 +4,11 @@ from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
 from whyledger.db.database import Tx, jsonb
 from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
 from whyledger.limits import Title, storable
 from whyledger.memory.preferences import retention, settings
@@ -20,7 +21,7 @@ Rating = Literal["positive", "neutral", "negative", 1, 2, 3, 4, 5]
 _OWN = "SELECT * FROM feedback WHERE user_id = %(user)s"
 
 
-class NewFeedback(BaseModel):
+class NewFeedback(DeferredModel):
     entity_type: Label = Field(description="For a review, the artifact's type.")
     entity_id: Title
     rating: Rating

@@ -2,9 +2,8 @@
 
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict
 from whyledger.limits import Summary, Title
 from whyledger.memory.preferences import retention, settings, statements
@@ -15,7 +14,7 @@ SHARED = """SELECT * FROM shared_context
     WHERE user_id = %(user)s AND conversation = %(conversation)s ORDER BY created_at DESC"""
 
 
-class NewNote(BaseModel):
+class NewNote(DeferredModel):
     key: Title
     value: Summary
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator
 
+from whyledger.deferred import DeferredModel
 from whyledger.documents import criteria_forms
 from whyledger.limits import Summary, Title
 from whyledger.search.wording import coverage, plain
@@ -37,7 +38,7 @@ _NEGATION = re.compile(r"\b(?:do not|don t|dont|never|no longer|not|no|without|w
 _FILLER = {*terms("always please i prefer like want do my our the a an usual default preferred")}
 
 
-class Statement(BaseModel):
+class Statement(DeferredModel):
     category: Label = GENERAL
     preference: Title | None = None
     value: Summary

@@ -1,15 +1,16 @@
 """A user's own templates, in place of the built-in ones. They do not expire."""
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.delegation.templates import builtin_template, check_template
 from whyledger.errors import require_version
 from whyledger.memory.preferences.owner import Owner
 
 
-class Template(BaseModel):
+class Template(DeferredModel):
     artifact_type: ArtifactType
     content: str = Field(description="The one in use.")
     version: int = Field(description="Rises with each change. It is 0 before the first.")

@@ -23,7 +23,7 @@ from whyledger.memory.items import (
     Recall,
     Tier,
 )
-from whyledger.memory.recall import block, tier_search
+from whyledger.memory.recall import tier_search
 from whyledger.memory.tiers import access, facts, graph, lineage, turns
 from whyledger.projects.access import Access, access_to, granted
 from whyledger.search.items import RELATED, SIMILAR, Scope
@@ -126,10 +126,6 @@ class MemoryReader:
             except tier_search.OUTAGES:
                 missing.append(tier)
         return Recall(items=items, missing=list(dict.fromkeys(missing)))
-
-    def context_block(self, query: str) -> str:
-        found = self.context(query)
-        return block.render(found.items, found.missing, self.backend.tuning.block_chars)
 
     def get(self, item_id: UUID) -> MemoryItem:
         scope = self._scope()

@@ -2,12 +2,13 @@
 
 import math
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from whyledger.deferred import DeferredModel
 from whyledger.memory.tuning import Tuning
 
 
-class Ciar(BaseModel):
+class Ciar(DeferredModel):
     """A score with every factor that went into it."""
 
     certainty: float

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import BaseModel
-
 from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
 from whyledger.projects.access import Access
 from whyledger.search import wording
 from whyledger.search.store import ITEMS, OPEN_TO_USER
@@ -14,7 +13,7 @@ from whyledger.search.store import ITEMS, OPEN_TO_USER
 MOST_EDGES = 100
 
 
-class Edge(BaseModel):
+class Edge(DeferredModel):
     subject: str
     predicate: str
     object: str

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from pydantic import BaseModel, validate_call
+from pydantic import validate_call
 
 from whyledger.db.database import Database
+from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict
 from whyledger.limits import Text
 from whyledger.memory.tiers import access
@@ -21,7 +22,7 @@ _INSERT = """INSERT INTO memory_notes AS n (
 _OVERWRITE = "SET value = %(value)s, version = n.version + 1"
 
 
-class Note(BaseModel):
+class Note(DeferredModel):
     key: str
     value: str
     version: int
