@@ -160,7 +160,7 @@ def test_a_second_backlog_from_a_prd_asks_before_it_is_made_and_before_it_repeat
     second = pm.publish(pm.approve(pm.items("/api/artifacts")[0]))
     app.go("Publishing")
     app.has_status("Needs your answer")
-    app.sees("which “First stories” published")
+    app.sees("which another backlog published, so nothing was sent")
     app.press("Overwrite the existing issue")
     app.audit("repeats")
     app.press("Go on publishing")

@@ -140,9 +140,9 @@ def test_a_turn_reads_settings_and_preferences_in_two_queries(user):
     asked = []
 
     class Counting:
-        def execute(self, sql, params):
+        def execute(self, sql, params, **options):
             asked.append(sql)
-            return tx.connection.execute(sql, params)
+            return tx.connection.execute(sql, params, **options)
 
     with user.db.autocommit() as tx:
         allowed = allowance(Tx(user.db, Counting()), user.owner, "confluence")

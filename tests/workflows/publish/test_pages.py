@@ -153,7 +153,7 @@ def test_a_wrong_space_parent_or_token_says_what_to_fix(pm, sandbox):
     assert "no space with the key NOPE" in prd["error"]
     assert "no page 5" in pm.retry(prd, space="DEMO", parent_page_id="5")["error"]
     sandbox.behave(token_expired=True)
-    assert "WHYLEDGER_ATLASSIAN_TOKEN" in pm.retry(prd, space="DEMO")["error"]
+    assert "WHYLEDGER_ATLASSIAN_TOKEN" in pm.retry(prd, parent_page_id=None)["error"]
     assert "WHYLEDGER_ATLASSIAN_TOKEN" in pm.notices()[-1]
     assert sandbox.writes == []
     sandbox.behave(token_expired=False)

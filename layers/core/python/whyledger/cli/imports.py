@@ -142,7 +142,9 @@ def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
 
     with local_database(Settings.load()) as local, local.db.transaction() as tx:
         actor = Actor(projects.find_or_create(tx, user_id, project))
+        before = new.if_exists != "separate" and artifacts.made_before(tx, actor.access, new)
         artifact = artifacts.create(tx, actor, new)
-    state = "ready for review" if artifact.status == "review" else "unchanged"
+    is_same = before and before.version == artifact.version
+    state = "imported before and unchanged" if is_same else "ready for review"
     version = f" as version {artifact.version}" * (artifact.version > 1)
     say(f"“{artifact.title}” is in {project}{version}, {state}: {artifact.artifact_id}")

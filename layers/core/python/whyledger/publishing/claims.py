@@ -49,7 +49,7 @@ def repeated(tx: Tx, artifact: ArtifactRow, destination: str) -> dict[str, Claim
         own, theirs = own or _outline(tx, artifact), _outline(tx, other)
         old = [each for each in theirs.items + theirs.removed if each.item_id in live]
         # Backlogs with no story in common are about other things, however alike two may sound.
-        if _story_names(old).isdisjoint(_story_names(own.items)):
+        if _story_titles(old).isdisjoint(_story_titles(own.items)):
             continue
         for kind in ("epic", "story"):
             items = _of_kind(own.items, kind)
@@ -89,11 +89,8 @@ def _outline(tx: Tx, artifact: ArtifactRow) -> Outline:
     return as_rendered(*kind, version.title, version.content, Outline.model_validate(stored))
 
 
-def _story_names(items: Sequence[Identity]) -> set[str | frozenset[str]]:
-    """Each story's title, and the words of its title and sentence."""
-    stories = _of_kind(items, "story")
-    gists = (frozenset(each.gist.split()) for each in stories if each.gist)
-    return {*(each.title.casefold() for each in stories), *gists}
+def _story_titles(items: Sequence[Identity]) -> set[str]:
+    return {each.title.casefold() for each in _of_kind(items, "story")}
 
 
 def _of_kind(items: Sequence[Identity], kind: str) -> list[Identity]:

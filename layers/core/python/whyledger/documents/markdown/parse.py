@@ -37,7 +37,7 @@ from whyledger.documents.markdown.tree import (
     marked,
 )
 from whyledger.errors import Invalid
-from whyledger.limits import one_line
+from whyledger.limits import one_line, without_controls
 
 _CHECKBOX = re.compile(r"\[[ xX]\]$")
 _NOTION_ICON = re.compile(r'^<img src="[^"]*" alt="[^"]*" width="40px" /> *')
@@ -81,7 +81,7 @@ def parse(content: str) -> Document:
 def title_of(content: str) -> str | None:
     """The title in the front matter, or else the words of the first heading, if it is a `#`."""
     try:
-        blocks = parse(content[:_TITLE_WITHIN]).blocks
+        blocks = parse(_without_codes(content[:_TITLE_WITHIN])).blocks
     except Invalid:  # Whoever reads all of the text reports that.
         return None
     for block in blocks:
@@ -91,6 +91,11 @@ def title_of(content: str) -> str | None:
             words = " ".join("".join(s.text for s in x.spans if not s.image) for x in block.lines)
             return " ".join(words.split()) or None if block.level == 1 else None
     return None
+
+
+def _without_codes(text: str) -> str:
+    """A page's body shows where a control character stood; a title does not."""
+    return "\n".join(without_controls(line, "") for line in re.split(r"\r\n?|\n", text))
 
 
 def public_title(title: str) -> str:
