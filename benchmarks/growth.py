@@ -70,7 +70,7 @@ def every_route(client: Client, number: int) -> None:
     artifact = f"/artifacts/{made['artifact_id']}"
     client.call("PUT", artifact, content=PRD + "More.", version=1)
     client.call("POST", f"{artifact}/versions/1/restore")
-    client.call("POST", f"{artifact}/review", action="approve")
+    client.call("POST", f"{artifact}/review", action="approve", version=3)
     client.call("POST", f"{artifact}/publish", target_config={"space": "DEMO"})
     client.settled(artifact, 0.05)
     reads = ["/projects?limit=10", "/sessions", "/artifacts", "/decisions", "/memory/status"]

@@ -30,7 +30,7 @@ def main_job(client: Client, name: str) -> None:
         client.call("POST", f"{artifact}/review", action="request_revision", feedback="And nights?")
         client.settled(artifact, POLL_SECONDS)
         client.call("GET", f"{artifact}/preview")
-        client.call("POST", f"{artifact}/review", action="approve")
+        client.call("POST", f"{artifact}/review", action="approve", version=2)
         client.call("POST", f"{artifact}/publish", target_config={place: "DEMO"})
         client.settled(artifact, POLL_SECONDS)
         client.call("GET", f"{session}/events")
