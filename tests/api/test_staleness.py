@@ -164,7 +164,17 @@ def test_gaps_are_listed_and_block_nothing(pm):
         ("Totals are rounded (Tax D-1).", False),
         ("It follows D-1 in the Tax project.", False),
         ("### D-1\n\nInvoice every month.", False),
+        ("Tax D-1 says so.", False),
+        ("- Related: **Payments D-1**", False),
+        ("It follows Tax decision D-1.", False),
+        ("- D-1: Invoice every month", False),
+        ("| Decision | Summary |\n|---|---|\n| D-1 | Invoice every month |", False),
         ("Per D-1, we notify.", True),
+        ("Enforces D-1.", True),
+        ("Currently D-1 holds.", True),
+        ("We buzz (Following D-1).", True),
+        ("## D-1 rollout plan", True),
+        ("## Decisions\n\n- D-1 applies here too\n- D-1 (agreed on 3 March)", True),
         ("Ensure D-1 is met. However D-1 is costly.", True),
         ("This was decided in D-1.", True),
         ("## Mobile Alerts D-1", True),
@@ -273,3 +283,14 @@ def test_the_mark_of_a_change_that_was_taken_back_goes_and_the_citation_stays(pm
     change(pm, push, "restore")
     page = pm.act(page, way, None, action="revise", start=page["marks"][0]["start"], way="keep")
     assert (page["marks"], page["content"].splitlines()[0]) == ([], "We buzz phones (D-1).")
+
+
+def test_an_amendment_is_answered_only_at_every_sentence_that_cites_it(pm):
+    exports = decide(pm, "Keep exports for 30 days")
+    page = pm.document("Files go after a month (D-1).\n\nLinks last a month (D-1).\n")
+    change(pm, exports, "amend", summary="Keep exports for 14 days")
+    page = pm.edit(page, page["content"] + "\nWe keep audit logs for 14 days.\n")
+    for _ in range(2):
+        assert refs(pm, page) == ["D-1"]
+        page = pm.edit(page, page["content"].replace("a month", "14 days", 1))
+    assert page["stale"] == []

@@ -125,3 +125,18 @@ def test_stories_link_to_the_prd_that_they_were_drafted_from(pm):
     drafted = stories(pm, based_on=[{"artifact_id": own["artifact_id"]}])
     preview = pm.get(f"/api/artifacts/{drafted['artifact_id']}/preview")
     assert preview["prd"]["url"] == own["external_url"]
+
+
+def test_a_second_draft_from_the_same_prd_stops_though_its_titles_differ(pm, live):
+    (prd,) = (pm.settled(x) for x in pm.items("/api/artifacts") if x["artifact_type"] == "prd")
+    pm.approve(pm.edit(prd, PRD.replace("by card", "by bank card").replace("an inv", "a PDF inv")))
+    stopped = pm.publish(pm.approve(stories(pm)))
+    assert all(key in stopped["error"] for key in keys(live))
+
+
+def test_a_second_epic_of_the_same_title_stops(pm):
+    first, second = (
+        pm.publish(pm.approve(pm.document("Faster checkout", "epic", title="Checkout")))
+        for _ in range(2)
+    )
+    assert first["external_id"] in second["error"]

@@ -116,7 +116,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
     version = versions.get(tx, artifact, artifact.version)
     gaps = left_in(version.content)[1]
     untied = [
-        f"{ref} is not tied to a decision of this project, so no change to one will flag this text."
+        f"{ref} is not read as a citation of this project's decision, in one place or more."
         for ref in dict.fromkeys(each.ref for each in version.untied)
     ]
     return Preview(

@@ -234,6 +234,9 @@ def _created(acting: Callable[[Tx], Actor], new: NewArtifact) -> Artifact:
 
 def _changed(artifact_id: UUID, change: Callable[[Tx, Actor], ArtifactRow]) -> Artifact:
     request = current()
-    with request.transaction() as tx:
+
+    def work(tx: Tx) -> Artifact:
         actor = Actor(store.access_to(tx, request.user_id, artifact_id))
         return artifact_views.view(tx, change(tx, actor))
+
+    return request.once(Artifact, work)

@@ -11,7 +11,7 @@ from whyledger.artifacts import untied
 from whyledger.artifacts.basis import DecisionState, Tie
 from whyledger.artifacts.versions import Untied
 from whyledger.documents.outline import Place
-from whyledger.documents.restatements import restated
+from whyledger.documents.restatements import restated, terms
 
 
 @dataclass(frozen=True)
@@ -171,10 +171,14 @@ class Ties:
             if (
                 outdated
                 and decision.number not in self.marked
-                and not self._has_new_wording(decision)
+                and not self._has_new_wording(decision, outdated[1], mentions)
             ):
                 tie.summary_version, tie.acknowledged = outdated[0], None
-        elif decision.decision_id in self.earlier.summaries and self._has_new_wording(decision):
+        elif (
+            tie.sections
+            and (wording := self.earlier.summaries.get(decision.decision_id))
+            and self._has_new_wording(decision, wording, mentions)
+        ):
             tie.decision_version, tie.summary_version = decision.version, decision.summary_version
         in_body = {x.place.item_id for x in mentions if not x.place.in_appendix}
         # The closing list repeats every citation, so it names a place only if nothing else does.
@@ -193,8 +197,17 @@ class Ties:
         )
         return tie
 
-    def _has_new_wording(self, decision: DecisionState) -> bool:
-        """Whether the amended wording has been put in, and the earlier one is gone."""
-        found = [(at, is_old) for at, number, is_old in self._restated if number == decision.number]
-        is_new = any(not (place.in_appendix or self.earlier.has(place)) for place, _ in found)
-        return is_new and not any(is_old for _, is_old in found)
+    def _has_new_wording(
+        self, decision: DecisionState, old_summary: str, mentions: Sequence[Mention]
+    ) -> bool:
+        """Whether an amendment has been put in at every place that rests on the decision."""
+        restating = {(at, is_old) for at, n, is_old in self._restated if n == decision.number}
+        new_words = terms(decision.summary).words - terms(old_summary).words
+
+        def is_current(place: Place) -> bool:
+            says_it = (place, False) in restating or bool(new_words & terms(place.text).words)
+            return says_it and (place, True) not in restating
+
+        places = [each.place for each in mentions]
+        is_edited = any(not (at.in_appendix or self.earlier.has(at)) for at in places)
+        return is_edited and all(map(is_current, places))

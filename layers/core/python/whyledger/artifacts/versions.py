@@ -80,6 +80,13 @@ def last_import(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
     return tx.first(StoredVersion, sql, (artifact.artifact_id, BY_HAND, IMPORTED))
 
 
+def last_written(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
+    """The latest version that a writer made."""
+    sql = """SELECT * FROM artifact_versions WHERE artifact_id = %s AND created_by <> %s
+             ORDER BY version DESC LIMIT 1"""
+    return tx.first(StoredVersion, sql, (artifact.artifact_id, BY_HAND))
+
+
 def history(tx: Tx, artifact: ArtifactRow, after: int, limit: int) -> list[VersionSummary]:
     return tx.all(
         VersionSummary,

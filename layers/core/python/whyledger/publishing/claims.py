@@ -46,10 +46,14 @@ def repeated(tx: Tx, artifact: ArtifactRow, destination: str) -> dict[str, Claim
         rows = publications.at(tx, other, destination)
         if not (live := {item_id: row for item_id, row in rows.items() if row.external_id}):
             continue
+        if artifact.artifact_type == "epic":
+            if "epic" in live and other.title.casefold() == artifact.title.casefold():
+                found.setdefault("epic", Claim(other, live["epic"]))
+            continue
         own, theirs = own or _outline(tx, artifact), _outline(tx, other)
         old = [each for each in theirs.items + theirs.removed if each.item_id in live]
-        # Backlogs with no story in common are about other things, however alike two may sound.
-        if _story_titles(old).isdisjoint(_story_titles(own.items)):
+        # Other backlogs are about other things, however alike two of their stories may sound.
+        if _names(old).isdisjoint(_names(own.items)) and not _is_redraft(tx, artifact, own, other):
             continue
         for kind in ("epic", "story"):
             items = _of_kind(own.items, kind)
@@ -65,8 +69,6 @@ def with_questions(
     planned: Sequence[Row], repeats: dict[str, Claim]
 ) -> tuple[list[Row], PublishProblem | None]:
     """The rows with each repeat stopped for the PM's answer, or settled by it."""
-    new = [row for row in planned if row.item_id in repeats and not row.external_id]
-    is_backlog_repeat = any(row.kind == "story" for row in new)
     rows, asked = [], []
     for row in planned:
         claim = repeats.get(row.item_id)
@@ -74,7 +76,7 @@ def with_questions(
         if claim and is_new and row.answered(claim.row.external_id) == "overwrite":
             taken = claim.row.model_dump(include={"external_id", "external_url", "linked_to"})
             row = row.but(**taken, written=claim.row.written, problem=None, answer=None)
-        elif claim and is_new and is_backlog_repeat:
+        elif claim and is_new:
             row = row.but(state="stopped", problem=_question(row, claim), answer=None)
             asked.append(claim)
         elif row.problem and row.problem.code == REPEATED:
@@ -89,8 +91,19 @@ def _outline(tx: Tx, artifact: ArtifactRow) -> Outline:
     return as_rendered(*kind, version.title, version.content, Outline.model_validate(stored))
 
 
-def _story_titles(items: Sequence[Identity]) -> set[str]:
-    return {each.title.casefold() for each in _of_kind(items, "story")}
+def _is_redraft(tx: Tx, artifact: ArtifactRow, own: Outline, other: ArtifactRow) -> bool:
+    """Whether its stories are a writer's, from the same document as the other backlog's."""
+    ours, theirs = ([x.artifact_id for x in row.based_on[:1]] for row in (artifact, other))
+    is_same = ours == theirs and other.created_by != versions.BY_HAND
+    drafted = versions.last_written(tx, artifact) if is_same else None
+    written = Outline.model_validate(drafted.outline).items if drafted else []
+    return not _names(written).isdisjoint(_names(own.items))
+
+
+def _names(items: Sequence[Identity]) -> set[str]:
+    """Each story's title, and the telling words of its title and sentence."""
+    stories = _of_kind(items, "story")
+    return {name for each in stories for name in (each.title.casefold(), each.gist) if name}
 
 
 def _of_kind(items: Sequence[Identity], kind: str) -> list[Identity]:

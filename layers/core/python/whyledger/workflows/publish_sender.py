@@ -75,7 +75,7 @@ class Sender:
         rows = changes.plan(
             self.run.subject_id, attempt.destination, items, self.rows, self.target, prd_url
         )
-        if self.artifact.artifact_type == "user_stories" and any(not x.external_id for x in rows):
+        if any(row.kind in ("epic", "story") and not row.external_id for row in rows):
             with self.services.db.autocommit() as tx:
                 repeats = claims.repeated(tx, self.artifact, attempt.destination)
             rows, attempt.problem = claims.with_questions(rows, repeats)
