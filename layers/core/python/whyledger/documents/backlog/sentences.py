@@ -21,6 +21,7 @@ _SENTENCE = pattern(
 _ROLE = pattern(rf"{_AS}.{{1,160}}?[ ,](?=(?:I|we)\b)")
 _ONLY_ROLE = pattern(rf"({_AS}[^,.:…]{{1,60}})[ ,.:…]*")
 _WISH_FIRST = pattern(_WISH)
+_WANT = pattern(r"(?<!when )\b(?:I|we)(?: (?:want|need|can|would|should)|['’]d)\b")
 CLAUSE = pattern(r"(?:I (?:want|need|can|would|should)|I['’]d|so that|so I|in order to|as an?)\b")
 
 _SLOT = (
@@ -75,6 +76,12 @@ def _shared_role(units: Sequence[Unit], index: int) -> str:
     return role[1] if role else ""
 
 
+def _is_second_wish(sentence: str, unit: Unit) -> bool:
+    """Whether a list item wishes for something, where the sentence above has its wish already."""
+    wishes = unit.item and _WANT.search(unit.text) and not unit.text.lower().startswith("so ")
+    return bool(wishes and (_WANT.search(sentence) or is_sentence(sentence)))
+
+
 def sentence_at(units: Sequence[Unit], index: int, text: str) -> tuple[str, int]:
     """`text` with the lines that finish its sentence, and how many those are."""
     role = _shared_role(units, index)
@@ -85,7 +92,7 @@ def sentence_at(units: Sequence[Unit], index: int, text: str) -> tuple[str, int]
             role_first = unit.text[:3].lower() == "as " and not text.lower().startswith("in order")
             if unit.kind != "text" or role_first or _shared_role(units, at):
                 break
-            if parts[-1].endswith((".", "!", "?")):
+            if parts[-1].endswith((".", "!", "?")) or _is_second_wish(" ".join(parts), unit):
                 break
             labelled = labels.PAIR.match(unit.text) or criteria.STEP.match(unit.text)
             plain = not (unit.item or unit.bold or labelled)
