@@ -6,9 +6,9 @@ from tests.support.briefs import AFTER, REPLACED, brief, decision, issues, rests
 from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, shaped
 from whyledger.agents.children.apps import child_app
 from whyledger.agents.children.writers.writer import write
-from whyledger.delegation.briefs import WRITE_BACKLOG, Change, InlineComment, Source
+from whyledger.delegation.briefs import WRITE_BACKLOG, Change, InlineComment, Replaced, Source
 from whyledger.delegation.client import Children, over_http
-from whyledger.documents.marks import unfinished
+from whyledger.documents.marks import settle, unfinished
 from whyledger.documents.sections import Document
 from whyledger.errors import ModelFailed
 from whyledger.local.loopback import serve
@@ -220,9 +220,71 @@ def test_the_model_is_told_of_an_amendment_and_what_it_leaves_behind_is_marked(m
     change = Change(ref="D-1", summary="Keep logs for 30 days", replaced_by="D-1")
     model.script = edits()
     request = revising(content, decisions=[decision(1, "Keep logs for 14 days")], changes=[change])
-    (mark,) = unfinished(write(model.settings(), request).content)
+    marks = unfinished(write(model.settings(), request).content)
     assert 'now="amended"' in model.requests[0].prompt
-    assert (mark.sentence.line, mark.wording) == (3, "Keep logs for 14 days")
+    assert [(mark.sentence.text, mark.wording) for mark in marks] == [
+        ("Logs are kept 30 days (D-1).", "Keep logs for 14 days"),
+        ("It runs nightly (D-1).", "Keep logs for 14 days"),
+    ]
+
+
+THIRTY, FOURTEEN = "Keep exports for 30 days", "Keep exports for 14 days"
+KEPT, MONTH = "Exports are kept for 30 days (D-1).", "Files go after a month (D-1)."
+FIXED = "Exports are kept for 14 days (D-3)."
+
+
+def after_a_change(model, content, *made, now="D-3", kind="prd", **fields):
+    model.script = edits(*made)
+    replaces = [Replaced(ref="D-1", summary=THIRTY)] * (now != "D-1")
+    decisions = [decision(int(now[2:]), FOURTEEN, replaces=replaces)]
+    changes = [Change(ref="D-1", summary=THIRTY, replaced_by=now)]
+    request = revising(content, kind, decisions, changes=changes, **fields)
+    return write(model.settings(), request).content
+
+
+def marked(content):
+    return [mark.sentence.text for mark in unfinished(content)]
+
+
+@pytest.mark.parametrize("feedback", [None, "Say 14"])
+def test_a_sentence_that_the_model_overlooks_after_an_amendment_is_marked(model, feedback):
+    content = f"# Exports\n\n{KEPT}\n\n## FAQ\n\n{MONTH}\n"
+    edit = ("replace", 1, KEPT.replace("30", "14"))
+    assert marked(after_a_change(model, content, edit, now="D-1", feedback=feedback)) == [MONTH]
+
+
+@pytest.mark.parametrize(
+    ("fine", "outdated"),
+    [
+        ("", "Exports are kept for 30 days (D-3)."),
+        ("", "Exports are kept for 30 days (D-1, D-3)."),
+        (FIXED, "We keep exports for 30 days."),
+        (FIXED, MONTH),
+        (f"{FIXED} Exports were kept for 30 days (D-1).", ""),
+        ("D-3 shortens D-1, to keep exports for 30 days.", ""),
+        ("Files go after two weeks (D-3).", ""),
+    ],
+)
+def test_old_words_beside_the_successor_are_marked_unless_they_tell_history(model, fine, outdated):
+    edit = ("replace", 1, f"{fine} {outdated}".strip())
+    revised = after_a_change(model, f"# Exports\n\n{KEPT} {MONTH}\n", edit)
+    assert marked(revised) == [outdated] * bool(outdated)
+
+
+def test_old_words_that_the_pm_kept_are_not_marked_again(model):
+    content = after_a_change(model, f"# Exports\n\n{KEPT}\n\n## FAQ\n\n{MONTH}\n")
+    kept = settle(content, unfinished(content)[0].start, "keep")
+    assert marked(after_a_change(model, kept)) == [MONTH]
+
+
+@pytest.mark.parametrize(
+    "heading", ["### US-1 Purge (3 points)", "US-1: Purge\n---", "### US-1 Purge <!-- ask -->"]
+)
+def test_an_edit_with_no_heading_leaves_the_heading_as_it_is_written(model, heading):
+    story = "As an admin, I want exports purged (D-3)."
+    content = f"{heading}\n\n{story.replace('D-3', 'D-1')}\n"
+    revised = after_a_change(model, content, ("replace", 1, story), kind="user_stories")
+    assert revised.startswith(f"{heading}\n\n{story}\n")
 
 
 PRIVATE = (

@@ -1,5 +1,6 @@
 """Put a visible mark under each sentence or title that may still state a changed decision."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,13 +9,21 @@ from itertools import accumulate
 
 from whyledger.agents.children.writers.decision_list import ENTRY
 from whyledger.agents.children.writers.history import History
+from whyledger.delegation.briefs import Change
 from whyledger.documents import marks
 from whyledger.documents.markdown.source import blanked
-from whyledger.documents.prose import lines_of, mentioned
+from whyledger.documents.prose import CITATION, lines_of, mentioned
 from whyledger.documents.restatements import restated, terms
 from whyledger.documents.sections import Document, Section
 from whyledger.documents.statements import Passage, Statement, passages, without_code
 from whyledger.references import number_in
+
+_PAST = re.compile(
+    r"\b(?:was|were|had|said|used to|no longer|previous(?:ly)?|former(?:ly)?|original(?:ly)?"
+    r"|earlier|at first|until now|instead of|rather than|replac(?:e[sd]|ing)|supersede[sd]"
+    r"|rejected|ruled out|dropped|considered)\b"
+)
+_PAST_SECTION = re.compile(r"[\d. ]*(?:history|change ?log|alternatives|rejected)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -33,15 +42,15 @@ class _Sentence:
     """The changed decisions that it may still state."""
 
 
-def with_marks(text: str, history: History, *, backlog: bool, by_model: bool = False) -> str:
-    """`by_model` says that a model has read the text beside the changes, and left it so."""
+def with_marks(text: str, history: History, *, backlog: bool) -> str:
+    """The same rules hold with a model, which may overlook a sentence or change only its ref."""
     text = _with_marks_current(text, history)
     if not history.changed:
         return text
     standing = marks.unfinished(text)
     document = Document.read(text, backlog=backlog)
     sentences = _sentences(text, document, standing)
-    _find_outdated(sentences, history, by_model=by_model)
+    _find_outdated(sentences, history, backlog=backlog)
     _find_outdated_titles(sentences, history)
     added: defaultdict[Passage, list[str]] = defaultdict(list)
     marked_at = _marked_at(sentences, standing)
@@ -100,11 +109,12 @@ def _sentences(content: str, document: Document, standing: list[marks.Mark]) -> 
     return found
 
 
-def _find_outdated(sentences: list[_Sentence], history: History, *, by_model: bool) -> None:
+def _find_outdated(sentences: list[_Sentence], history: History, *, backlog: bool) -> None:
     summaries = {(ref, "old"): history.changed[ref].summary for ref in history.unanswered}
     summaries |= {(n.ref, "new"): n.summary for r in history.unanswered if (n := history.now(r))}
     echoes = restated(enumerate(each.text for each in sentences), summaries)
     outdated_in = cache(history.outdated)
+    earlier = cache(lambda: _named_beside(history.text, backlog=backlog))
     for at, each in enumerate(sentences):
         cites, said = mentioned(each.text), echoes.get(at, [])
         for ref in history.changed.keys() & (cites | {ref for ref, _ in said}):
@@ -113,18 +123,40 @@ def _find_outdated(sentences: list[_Sentence], history: History, *, by_model: bo
             if each.entry:  # a successor's entry joins it, but an amendment has none
                 outdated = now == ref and old_words and history.may_be_typed(each.entry)
             elif now != ref and now in mentioned(each.beside):
-                outdated = False
+                # What stood beside the successor before this revision, the PM has kept.
+                overlooked = ref in cites and now not in cites and each.text in history.text
+                outdated = (
+                    (old_words or (overlooked and ref in history.unanswered))
+                    and not _tells_history(each, history.changed[ref])
+                    and now not in earlier()[each.text]
+                )
             elif ref not in cites:
                 outdated = old_words
             elif now == ref:
-                unread = not by_model and each.text in history.text and (ref, "new") not in said
-                outdated = unread or _has_old_words(each.text, history, ref)
+                overlooked = each.text in history.text and (ref, "new") not in said
+                outdated = overlooked or _has_old_words(each.text, history, ref)
             else:
                 # A successor elsewhere in the section makes no history of what was there before.
                 predates = ref in history.unanswered and each.text in history.text
                 outdated = predates or ref in outdated_in(each.section.body)
             if outdated:
                 each.refs.add(ref)
+
+
+def _named_beside(text: str, *, backlog: bool) -> defaultdict[str, set[str]]:
+    """For each sentence, the decisions that its paragraph or row names."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    named = cache(mentioned)
+    for each in _sentences(text, Document.read(text, backlog=backlog), marks.unfinished(text)):
+        found[each.text] |= named(each.beside)
+    return found
+
+
+def _tells_history(sentence: _Sentence, old: Change) -> bool:
+    """Whether it speaks of the old decision itself, or puts its words in the past."""
+    past = {*_PAST.findall(sentence.text.lower())} - {*_PAST.findall(old.summary.lower())}
+    in_past_section = not sentence.section.issue and _PAST_SECTION.match(sentence.section.title)
+    return bool(past or in_past_section or old.ref in mentioned(CITATION.sub("", sentence.text)))
 
 
 def _find_outdated_titles(sentences: list[_Sentence], history: History) -> None:

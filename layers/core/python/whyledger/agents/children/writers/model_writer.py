@@ -26,6 +26,7 @@ from whyledger.references import number_in
 from whyledger.settings import Settings
 
 _FENCED = re.compile(r"(`{3,})(?:markdown|md)?\n(.*)\n\1", re.DOTALL)
+_UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
 
 
 class Edit(BaseModel):
@@ -71,7 +72,7 @@ def draft(settings: Settings, brief: WritingBrief) -> Writing:
         return _checked(tried, brief, history, prompt)
 
     best = _at_most_twice(attempt)
-    text = with_marks(best.document.text, history, backlog=backlog, by_model=True)
+    text = with_marks(best.document.text, history, backlog=backlog)
     # With no citation to go by, the reader is shown all that the writer was given.
     uncited = not backlog and not cited(text) & history.in_force.keys()
     text = with_lists(text, history, backlog=backlog, also=history.in_force if uncited else ())
@@ -101,7 +102,7 @@ def revise(settings: Settings, brief: WritingBrief, revision: Revision) -> Writi
         return _checked(tried, brief, history, prompt)
 
     best = _at_most_twice(attempt)
-    text = with_marks(best.document.text, history, backlog=backlog, by_model=True)
+    text = with_marks(best.document.text, history, backlog=backlog)
     lost = [f"The refresh reworded or removed your line: “{line}”" for line in best.lost]
     return Writing(
         content=with_lists(text, history, backlog=backlog),
@@ -174,7 +175,7 @@ def _apply(edits: list[Edit], document: Document, private: StandIns) -> list[str
             continue
         text = unquoted(edit.markdown)
         if edit.action == "replace" and text and not text.startswith("#") and section.level:
-            text = f"{'#' * section.level} {section.title}\n\n{text}"
+            text = f"{_heading(private.document.sections[at - 1])}\n\n{text}"
         text = text and private.restored(text, at - 1 if edit.action == "replace" else None)
         new = _without_lists(text, document.backlog)
         for each in new if section.shape == "item" and not text.startswith("#") else []:
@@ -191,6 +192,14 @@ def _apply(edits: list[Edit], document: Document, private: StandIns) -> list[str
         if new:
             document.insert(at, "".join(each.body for each in new))
     return [] if any(each.body for each in document.sections) else ["Nothing would be left."]
+
+
+def _heading(section: Section) -> str:
+    """As it is written, with any id and tags that its title lacks."""
+    lines = lines_of(section.body)
+    underlines = (at for at, line in enumerate(lines) if _UNDERLINE.fullmatch(line))
+    last = 0 if lines[0].lstrip().startswith("#") else next(underlines, 0)
+    return "".join(lines[: last + 1]).rstrip()
 
 
 def _lost(before: Document, after: Document, revision: Revision, history: History) -> list[str]:
