@@ -126,3 +126,57 @@ def test_nothing_private_is_a_mark_or_a_gap(hidden):
     words = "[Changed: D-2 was retracted. Check this text.] [Gap: who]"
     content = "\ufeff" + hidden.format(words).replace("\n", "\r\n")
     assert unfinished(content) == gaps(content) == []
+
+
+@pytest.mark.parametrize("save", SAVED)
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "### US-1 {}",
+        "### [US-1] {}",
+        "### PAY-12. {}",
+        "### Story 1 {}",
+        "### 1.2 {}",
+        "### {} (US-1)",
+        "### US-1: {} (3 points)",
+        "### **US-1 {}**",
+        "### `US-1` {}",
+        "### [PAY-12](https://example.com/PAY-12) {}",
+        "### [US-1 {}](https://example.com/1)",
+        "## Epic 1 {}",
+        "**US-1 {}**",
+    ],
+)
+def test_the_new_wording_leaves_a_titles_id_and_tags(heading, save):
+    story = "\n\nAs a member, I want to pay.\n"
+    content = save(f"{heading.format('Pay 10')}\n\n{PRICE}{story}")
+    title = "We charge 12 dollars" + " (D-2)" * heading.startswith("**")
+    after = settle(content, unfinished(content)[0].start, "use_new", backlog=True)
+    assert after == save(heading.format(title) + story)
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "### Pay\n\nAs a member, I want to pay (D-1), so that I stay.\n{}\n",
+        "- As a member, I want to pay (D-1).\n  {}\n- As a guest, I want to look.\n",
+        "- **Pay:** As a member, I want to pay (D-1).\n  {}\n",
+        "### Pay\n\n- **As a** member\n- **I want** to pay (D-1)\n  {}\n- **So that** I stay\n",
+    ],
+)
+def test_the_sentence_that_makes_a_story_is_not_given_the_new_wording(story):
+    content = story.format(PRICE)
+    assert unfinished(content)[0].ways == ("rewrite", "keep")
+    with pytest.raises(Invalid, match="not use_new"):
+        settled(content, "use_new")
+
+
+def test_a_rewrite_keeps_a_story_a_story_unless_it_deletes_it():
+    other = "- As a guest, I want to look.\n"
+    content = f"- As a member, I want to pay (D-1).\n  {PRICE}\n{other}"
+    start = unfinished(content)[0].start
+    with pytest.raises(Invalid, match="which stories"):
+        settle(content, start, "rewrite", "It costs 12", backlog=True)
+    after = settle(content, start, "rewrite", "As a member, I want to pay 12", backlog=True)
+    assert after == f"- As a member, I want to pay 12 (D-2).\n{other}"
+    assert settle(content, start, "rewrite", backlog=True) == other

@@ -11,6 +11,7 @@ from whyledger.documents.backlog.spans import spans
 from whyledger.documents.marks import settle, unfinished
 from whyledger.documents.outline import outline
 from whyledger.documents.prose import lines_of
+from whyledger.errors import Invalid
 
 OLD, NEW = "We charge 10 dollars a month", "We charge 12 dollars a month"
 CARDS = decision(1, "Take cards only", "Cash is slow")
@@ -76,6 +77,15 @@ def test_a_story_follows_its_decision_and_keeps_its_issue(requirement, how):
         5 if how == "replaced" else 2
     }
     assert ids(draft, marked, final) == ids(draft)
+
+
+def test_a_story_whose_id_has_no_colon_stays_when_both_its_marks_take_the_new_wording():
+    story = "As an admin, I want one price (D-2), so that we earn."
+    content = f"### US-1 {OLD}\n{story}\n\n### US-2 Push\nAs a user, I want push.\n"
+    marked = refreshed(content, "replaced")
+    final = settled(marked, "use_new")
+    assert final.startswith(f"### US-1 {NEW}\n{NEW} (D-5).\n")
+    assert ids(content, marked, final) == ids(content)
 
 
 def test_a_story_tied_only_by_its_list_is_tied_to_the_successor():
@@ -176,3 +186,15 @@ def test_a_refresh_only_adds_lines_to_a_backlog_of_any_shape_and_changes_no_stor
 def test_only_the_marked_sentence_changes_whatever_stands_around_it(before, after):
     marked = refreshed(f"# Plans\n\n{before}", "replaced", "prd")
     assert settled(marked, "use_new").startswith(f"# Plans\n\n{after}\n## Decisions\n")
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_new_wording_never_takes_a_story_from_its_issue(name):
+    content = citing_in_its_first_story(SHAPES[name])
+    versions = [content, refreshed(content, "replaced")]
+    while marks := unfinished(versions[-1]):
+        try:
+            versions.append(settle(versions[-1], marks[0].start, "use_new", backlog=True))
+        except Invalid:
+            versions.append(settle(versions[-1], marks[0].start, "keep", backlog=True))
+    assert ids(*versions) == ids(content)

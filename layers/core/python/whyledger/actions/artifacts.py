@@ -169,7 +169,8 @@ def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> 
     if mark and mark.ref and answer.way == "keep" and _is_in_force(tx, actor.access, mark.ref):
         settled = marks.without(old, mark)  # the sentence goes on citing it
     else:
-        settled = marks.settle(old, answer.start, answer.way, answer.text)
+        backlog = row.artifact_type == "user_stories"
+        settled = marks.settle(old, answer.start, answer.way, answer.text, backlog=backlog)
     try:
         content = CONTENT.validate_python(settled)
     except ValueError:

@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from whyledger import references
+from whyledger.documents.backlog.wording import lines_without_id, same_issues, tells_story, title_in
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import blanked
 from whyledger.documents.markdown.tree import Heading, plain_text
@@ -48,6 +49,8 @@ class Sentence:
     start: int
     end: int
     text: str
+    makes_story: bool = False
+    """Without these words, a story would be a story no more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +80,9 @@ class Mark:
             return ("remove",)
         if not self.sentence:
             return ("keep",)
-        return ("rewrite", "use_new", "keep") if self.wording else ("rewrite", "keep")
+        if self.wording and not self.sentence.makes_story:
+            return ("rewrite", "use_new", "keep")
+        return ("rewrite", "keep")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +114,7 @@ def gaps(content: str) -> list[Gap]:
     ]
 
 
-def settle(content: str, start: int, way: Way, text: str = "") -> str:
+def settle(content: str, start: int, way: Way, text: str = "", *, backlog: bool = False) -> str:
     """The content without the mark that begins at offset `start`, settled in one of its `ways`.
 
     - `rewrite` puts the Markdown `text` in place of the sentence. With no text, the sentence goes.
@@ -119,7 +124,8 @@ def settle(content: str, start: int, way: Way, text: str = "") -> str:
 
     The sentence then cites the decision now in force in place of the changed one, so it is stale no
     more. Every other byte stays. Later marks move, so read them again before settling the next.
-    Raises `NotFound` if no mark begins there, and `Invalid` for a way that it does not have.
+    Raises `NotFound` if no mark begins there, and `Invalid` for a way that it does not have, or
+    for new words that would add a story to a `backlog` or take one away.
     """
     mark = next((each for each in unfinished(content) if each.start == start), None)
     if mark is None:
@@ -134,7 +140,13 @@ def settle(content: str, start: int, way: Way, text: str = "") -> str:
     if not (passage and statement and mark.ref):
         return content
     words = None if way == "keep" else plain(mark.wording or "") if way == "use_new" else text
-    return _reworded(content, passage, statement, words, mark.ref, mark.replaced_by)
+    settled = _reworded(content, passage, statement, words, mark.ref, mark.replaced_by)
+    if backlog and words and words.strip() and not same_issues(content, settled):
+        raise Invalid(
+            "Those words would change which stories the backlog has. Rewrite the text in the form "
+            "that it has now, such as “As a …, I want …”, or use the editor."
+        )
+    return settled
 
 
 def changed(ref: str, replaced_by: str | None, wording: str | None, among: str | None) -> str:
@@ -199,7 +211,7 @@ def _changed(content: str) -> Iterator[tuple[Mark, Passage | None, Statement | N
     worded = [each for each in passages(content, places) if each.statements]
     beginnings = [each.statements[0].start for each in worded]
     bare, quotes = blanked(content, places), cache(partial(_quotes, content))
-    shown = cache(as_shown)
+    shown, without_id = cache(as_shown), cache(partial(lines_without_id, content))
     for start, end in places:
         mark = _read(content[start:end], bisect_right(ends, start) + 1, start, shown)
         above = bisect_right(beginnings, start)
@@ -207,11 +219,26 @@ def _changed(content: str) -> Iterator[tuple[Mark, Passage | None, Statement | N
         if passage and not _NOTHING.fullmatch(bare, min(passage.end, start), start):
             passage = None  # something else stands between them
         statement = _marked(quotes(passage), passage, mark) if passage else None
-        if statement:
+        if passage and statement:
+            statement = _without_name(content, passage, statement)
             first, last = statement.words
-            line = bisect_right(ends, first) + 1
-            mark = replace(mark, sentence=Sentence(line, first, last, content[first:last]))
+            line, words = bisect_right(ends, first) + 1, content[first:last]
+            makes_story = tells_story(shown(" ".join(words.split()))) and line in without_id()
+            mark = replace(mark, sentence=Sentence(line, first, last, words, makes_story))
         yield mark, passage, statement
+
+
+def _without_name(content: str, passage: Passage, statement: Statement) -> Statement:
+    """A story's id and tags are no part of the words to replace."""
+    if passage.kind == "table":
+        return statement
+    line = content[statement.start : statement.end]
+    start, end = title_in(line, heading=passage.kind == "heading")
+    first, last = statement.words
+    first, last = max(first, statement.start + start), min(last, statement.start + end)
+    if content.count("**", first, last) % 2 and content.endswith("**", first, last):
+        last -= 2  # the bold began before the id
+    return replace(statement, words=(first, last)) if first < last else statement
 
 
 def _read(text: str, line: int, start: int, shown: Callable[[str], str]) -> Mark:

@@ -1,6 +1,6 @@
 """What is remembered about one version of an artifact: its items' ids."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
@@ -17,6 +17,7 @@ from whyledger.documents.markdown.citations import appendix_lines, cited
 from whyledger.documents.markdown.flat import Unit, units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import source_lines
+from whyledger.documents.marks import unfinished
 from whyledger.errors import Invalid
 
 # Enough to restore any backlog after it was replaced twice over, without growing for ever.
@@ -88,7 +89,12 @@ def outline(
     previous = previous or Outline()
     # An ambiguous version passes the ids on untouched, for the version that mends it.
     issues = _NO_STORIES if kind else backlog
-    result = previous.model_copy() if problem else identify(issues, previous, trust_ids=revised)
+    marked = {x.sentence.line for x in unfinished(content) if x.sentence} if issues.stories else ()
+    result = (
+        previous.model_copy()
+        if problem
+        else identify(issues, previous, trust_ids=revised, marked=marked)
+    )
     ids = [item.item_id for item in result.items]
     if kind:
         result.items = [Identity(item_id=kind, kind=kind)]
@@ -138,7 +144,9 @@ def as_rendered(
     )
 
 
-def identify(backlog: Backlog, previous: Outline, *, trust_ids: bool) -> Outline:
+def identify(
+    backlog: Backlog, previous: Outline, *, trust_ids: bool, marked: Container[int] = ()
+) -> Outline:
     """Give each epic and story the id that it had before, or one that was never used."""
     issued = previous.issued
     current = [item for item in previous.items if item.item_id != item.kind]
@@ -152,7 +160,8 @@ def identify(backlog: Backlog, previous: Outline, *, trust_ids: bool) -> Outline
 
     titles = {index: epic.title for index, epic in enumerate(backlog.epics)}
     described = [
-        describe("story", s, titles[s.epic] if s.epic is not None else "") for s in backlog.stories
+        describe("story", s, titles[s.epic] if s.epic is not None else "", marked=marked)
+        for s in backlog.stories
     ]
     stories = list(named("story", described))
     members: list[list[str]] = [[] for _ in backlog.epics]

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Literal
 
@@ -50,8 +50,14 @@ class Identity(BaseModel):
     replaces: tuple[str, ...] = ()  # the unrelated items that had its written id, the latest first
 
 
-def describe(kind: Kind, entry: Entry, epic: str = "", members: Sequence[str] = ()) -> Identity:
-    """An identity with no id yet."""
+def describe(
+    kind: Kind,
+    entry: Entry,
+    epic: str = "",
+    members: Sequence[str] = (),
+    marked: Container[int] = (),
+) -> Identity:
+    """An identity with no id yet. `marked` has the lines of the marked sentences."""
     told = [entry.sentence] if entry.sentence else [unit.text for unit in entry.body[:1]]
     told = [text for text in told if kind == "story" and not labels.field(text)]
     text = [unit.text for unit in (*entry.body, *entry.rows)]
@@ -65,7 +71,8 @@ def describe(kind: Kind, entry: Entry, epic: str = "", members: Sequence[str] = 
         epic=epic[: limits.TITLE_CHARS],
         gist=_words(map(sentences.without_role, [entry.title, *told, entry.opening.erased])),
         detail=" ".join(members) or _words(entry.criteria if kind == "story" else text),
-        marked=any("[changed:" in line.casefold() for line in (entry.opening.text, *text)),
+        marked=any("[changed:" in line.casefold() for line in (entry.opening.text, *text))
+        or any(row.line in marked for row in entry.rows),  # its mark stands under the table
     )
 
 
