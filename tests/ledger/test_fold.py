@@ -20,7 +20,12 @@ from whyledger.ledger.fold import State, fold
 payloads = st.one_of(
     st.just(Note()),
     st.builds(Planned, intent=st.none() | st.text(), steps=st.lists(st.text(), max_size=3)),
-    st.builds(StepMoved, step_id=st.integers(1, 6), outcome_summary=st.none() | st.text()),
+    st.builds(
+        StepMoved,
+        step_id=st.integers(1, 6),
+        status=st.from_type(StepMoved.model_fields["status"].annotation),
+        outcome_summary=st.none() | st.text(),
+    ),
     st.builds(Checkpoint, turn_count=st.integers(0, 99)),
 )
 
