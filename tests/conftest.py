@@ -2,7 +2,9 @@ import ast
 import gc
 import os
 import threading
+from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 from uuid import uuid4
 
 import psycopg
@@ -112,10 +114,26 @@ def new_stack(tmp_path_factory, new_database_url):
 
 
 @pytest.fixture(scope="session")
-def stack(new_stack):
-    """The product with no model and no embedder, shared by the tests."""
-    with new_stack() as running:
-        yield running
+def shared_stack(new_stack):
+    """A running product, and what its sandbox holds."""
+    from whyledger.local.sandbox.site import Site
+
+    with ExitStack() as stack:
+        with patch.object(Site, "save", autospec=True, side_effect=Site.save) as save:
+            running = stack.enter_context(new_stack())
+        yield running, save.call_args.args[0]
+
+
+@pytest.fixture(scope="module")
+def stack(shared_stack):
+    """The product with no model and no embedder, shared by the tests.
+
+    A page's title is unique in its space, and which files share a process differs from run to run,
+    so each file starts with no pages.
+    """
+    running, site = shared_stack
+    site.content.pages = {}
+    return running
 
 
 @pytest.fixture
