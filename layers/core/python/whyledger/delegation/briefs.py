@@ -1,7 +1,7 @@
 """What a writer or the researcher is told, and what it answers. Children have no database."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal, Self
 from uuid import UUID
 
@@ -27,6 +27,37 @@ class DecisionBrief(DeferredModel):
     decided_at: datetime
     rejected_options: list[str] = []
     replaces: list[Replaced] = []
+    tags: list[str] = []
+
+
+class Dropped(DeferredModel):
+    """A decision that was retracted, or deferred if it has a day to revisit it."""
+
+    ref: str
+    summary: str
+    reasoning: str | None = None
+    """Why it was dropped, not why it was made."""
+    revisit_on: date | None = None
+
+
+class AnsweredQuestion(DeferredModel):
+    question: str
+    answer: str | None = None
+
+
+class Passage(DeferredModel):
+    """One turn of a meeting, or one paragraph of a document, that the project holds."""
+
+    ref: str
+    """Its source's, such as S-3."""
+    title: str
+    kind: str
+    held_on: date | None = None
+    speaker: str | None = None
+    heading: str | None = None
+    text: str
+    sections: list[str] = []
+    """The headings of the draft that it bears on."""
 
 
 class Change(DeferredModel):
@@ -80,16 +111,20 @@ class WritingBrief(DeferredModel):
     artifact_type: ArtifactType
     title: str
     project: str
+    project_brief: str | None = None
     intent: str | None = None
     instructions: str | None = None
     decisions: list[DecisionBrief] = []
     """The decisions and constraints in force."""
+    dropped: list[Dropped] = []
     open_questions: list[str] = []
+    answered_questions: list[AnsweredQuestion] = []
     preferences: list[str] = []
     shared_context: dict[str, str] = {}
     template: str | None = None
     """The PM's own template, in place of the built-in one."""
     sources: list[Source] = []
+    passages: list[Passage] = []
     revision: Revision | None = None
 
 
@@ -101,6 +136,7 @@ class Writing(DeferredModel):
 
 class ResearchBrief(DeferredModel):
     question: str
+    project_brief: str | None = None
     decisions: list[DecisionBrief] = []
     passages: list[Source] = []
     preferences: list[str] = []
