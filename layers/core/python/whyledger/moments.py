@@ -1,5 +1,6 @@
 """Days and times as people give them. A time with no zone is in UTC."""
 
+import re
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated
 
@@ -8,6 +9,9 @@ from pydantic import BeforeValidator, Field
 YEARS = range(1900, 2201)
 _LATEST_ZONE = timedelta(hours=14)
 _CLOCK_DRIFT = timedelta(minutes=5)
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS_IN = {"d": 1, "w": 7, "m": 31, "y": 366}
+_AGO = re.compile(r"([0-9]{1,3}|last|past|a) ?(d|days?|w|weeks?|m|months?|y|years?)(?: ago)?")
 
 
 def as_of(given: object) -> datetime:
@@ -27,6 +31,25 @@ def past(given: object) -> datetime:
     if is_future:
         raise ValueError("that is in the future; give a past day or time")
     return min(moment, now)
+
+
+def since(given: object, today: date | None = None) -> datetime:
+    """The moment to report from. A day means its start, and may be `monday` or `2 weeks`."""
+    words = " ".join(str(given).lower().split()).removeprefix("since ").removeprefix("the ")
+    today = today or datetime.now(UTC).date()
+    days_back = {"today": 0, "yesterday": 1, "this week": today.weekday()}
+    days_back["this month"] = today.day - 1
+    for number, name in enumerate(_WEEKDAYS):
+        days_back[name] = days_back[f"last {name}"] = (today.weekday() - number) % 7 or 7
+    if ago := _AGO.fullmatch(words):
+        days_back[words] = (int(ago[1]) if ago[1].isdigit() else 1) * _DAYS_IN[ago[2][0]]
+    try:
+        read = today - timedelta(days_back[words]) if words in days_back else _read(words)
+    except ValueError:
+        raise ValueError(
+            "give a day such as 2026-01-31 or monday, or a span such as 2 weeks"
+        ) from None
+    return read if isinstance(read, datetime) else datetime.combine(read, time.min, UTC)
 
 
 def _read(given: object) -> date | datetime:
@@ -57,4 +80,9 @@ AsOf = Annotated[
 ]
 Past = Annotated[
     datetime, BeforeValidator(_in_known_years), Field(description="A past time, or a past day.")
+]
+Since = Annotated[
+    datetime,
+    BeforeValidator(lambda given: since(given)),
+    Field(description="A time, or a date for the start of that day in UTC."),
 ]

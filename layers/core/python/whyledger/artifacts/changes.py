@@ -64,12 +64,13 @@ class LockedArtifact:
     ) -> None:
         """Change the status, clear any error, and set `columns`. `what` is for the ledger."""
         columns = {"status": self.require(move), "error": None, **columns}
-        self.update(what, jira_keys=jira_keys, **columns)
+        self.update(what, action=move, jira_keys=jira_keys, **columns)
 
     def update(
         self,
         what: str,
         *,
+        action: str = "updated",
         jira_keys: Collection[str] = (),
         reasoning: str | None = None,
         **columns: Any,
@@ -78,7 +79,7 @@ class LockedArtifact:
         self._tell_memory(before)
         summary = f"{self.artifact.title}, version {self.artifact.version}: {what}"
         self.log(
-            "updated", "artifact_updated", summary, jira_keys=list(jira_keys), reasoning=reasoning
+            action, "artifact_updated", summary, jira_keys=list(jira_keys), reasoning=reasoning
         )
         self.announce()
 
