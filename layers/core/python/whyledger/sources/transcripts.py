@@ -10,9 +10,9 @@ from typing import Literal
 from whyledger import limits
 from whyledger.errors import Invalid
 from whyledger.search import wording
-from whyledger.sources import captions, dates, dialogue
-from whyledger.sources.dialogue import Said
 from whyledger.sources.new_turns import YEARS, FileTurn, NewTurn
+from whyledger.sources.readers import captions, dates, dialogue
+from whyledger.sources.readers.dialogue import Said
 
 Format = Literal["captions", "dialogue", "notes"]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from whyledger.errors import Invalid
-from whyledger.sources.dialogue import Said, is_name, label_of
+from whyledger.sources.readers.dialogue import Said, is_name, label_of
 
 _MERGED_CHARS = 500
 
