@@ -89,10 +89,10 @@ def world(new_stack):
 
 
 @pytest.mark.parametrize(("user", "choices", "given"), CASES.values(), ids=CASES)
-def test_a_writer_is_given_what_the_settings_allow(world, user, choices, given):
+def test_a_writer_is_given_what_the_settings_allow_but_never_a_chat(world, user, choices, given):
     session = world.session(user, "confluence", choices)
     assert world.pm.artifact(session, title=TASK)["status"] == "review"
-    assert world.marks("<task>") == given
+    assert world.marks("<task>") == given - {"turn", "episode"}
 
 
 @pytest.mark.parametrize(("user", "choices", "given"), CASES.values(), ids=CASES)

@@ -1,6 +1,13 @@
 import pytest
 
-from whyledger.search.quotation import contradicts, is_quoted, is_supported, mentions
+from whyledger.search.quotation import (
+    contradicts,
+    figures_in,
+    is_quoted,
+    is_supported,
+    mentions,
+    unsupported_figures,
+)
 
 MESSAGE = "We’ll skip email in v1, because there is no vendor. Slack is out too."
 
@@ -98,3 +105,19 @@ def test_a_free_rewording_is_no_contradiction():
     assert contradicts("Use SMS", "we will not use SMS")
     assert contradicts("The cap is 5", "the cap is 5.5")
     assert not contradicts("SMS is too costly", "we can't afford SMS")
+
+
+@pytest.mark.parametrize(
+    ("statement", "said", "missing"),
+    [
+        ("42% of 1,200 shops leave", "forty-two percent of twelve hundred shops", []),
+        ("It costs $12,000", "about 12k", []),
+        ("It costs $1.5m", "1,500,000 dollars", []),
+        ("250 calls take 2.50 s in v3", "two hundred and fifty calls, 2.5 seconds", []),
+        ("It opens at 9:00 on 3 March 2026", "2026-03-03, 09:00", []),
+        ("37% leave within 14 days", "3.7% leave within 14 days", ["37"]),
+        ("7 shops", "three, four shops", ["7"]),
+    ],
+)
+def test_a_figure_is_known_however_it_was_written(statement, said, missing):
+    assert unsupported_figures(statement, figures_in(said)) == missing

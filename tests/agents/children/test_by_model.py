@@ -46,7 +46,8 @@ def edits(*each):
 
 def test_code_writes_the_closing_list_from_the_ledger(model):
     content = drafted(model, f"```markdown\n{PRD}\n\n## Decisions\n\n- **D-1** Invented.\n```")
-    assert content.startswith(f"{PRD}\n\n## Decisions\n\n- **D-1** Send push alerts. Why: Most")
+    assert content.startswith(f"{PRD}\n\n## Decisions\n\n| Ref |")
+    assert "| **D-1** | Send push alerts. | Most" in content
     assert re.findall(r"\*\*(D-\d)", content) == ["D-1", "D-2"]
 
 
@@ -127,9 +128,8 @@ def test_a_revision_changes_the_named_sections_and_no_other_byte(model, newline)
     revised = write(model.settings(), request).content
 
     assert revised == edited.replace("None (D-2).", "Daily digest (D-5).").replace(
-        "**D-2** No email in v1. Why: Deliverability takes a quarter. Decided 2026-03-03.",
-        "**D-5** Ship email in v1. Why: Sales needs it. Decided 2026-03-06. "
-        "Replaces D-2 (No email in v1).",
+        "**D-2** | No email in v1. | Deliverability takes a quarter. | 2026-03-03",
+        "**D-5** | Ship email in v1. | Sales needs it. Replaces D-2 (No email in v1). | 2026-03-06",
     )
     assert '<pm_line section="4">*  odd   spacing</pm_line>' in model.requests[0].prompt
     assert rests_on(revised) == {1, 5}

@@ -51,11 +51,13 @@ def test_a_draft_states_each_decision_in_its_place_and_marks_the_rest_as_gaps():
     assert "[Gap:" in section(PRD, "Users")
     assert PRD.endswith(
         "## Decisions\n\n"
-        "- **D-1** Send push alerts. Why: Most users are on phones. Chosen over: SMS. "
-        "Decided 2026-03-02.\n"
-        "- **D-2** No email in v1. Why: Deliverability takes a quarter. Decided 2026-03-03.\n"
-        "- **D-3** At most five alerts a day. Why: no reason was recorded. Decided 2026-03-04.\n"
-        "- **D-4** Launch in June. Why: The conference. Decided 2026-03-05.\n"
+        "| Ref | Decision | Why | Decided |\n"
+        "|---|---|---|---|\n"
+        "| **D-1** | Send push alerts. | Most users are on phones. Chosen over: SMS. "
+        "| 2026-03-02 |\n"
+        "| **D-2** | No email in v1. | Deliverability takes a quarter. | 2026-03-03 |\n"
+        "| **D-3** | At most five alerts a day. | Not recorded. | 2026-03-04 |\n"
+        "| **D-4** | Launch in June. | The conference. | 2026-03-05 |\n"
     )
 
 
@@ -114,13 +116,13 @@ def test_stories_from_a_prd_that_is_behind_follow_the_ledger():
 def test_a_refresh_updates_the_templates_lines_and_keeps_the_pms(newline):
     own = [
         "Field staff miss outages.",
-        "  Legal agreed to this.",
+        "| | | Legal agreed to this. | |",
         "- Ask Sales before changing any",
     ]
     edited = (
         PRD.replace("## Users\n", f"## Users\n\n{own[0]}\n")
-        .replace("2026-03-02.\n", f"2026-03-02.\n{own[1]}\n")
-        .replace("Why: The conference.", "Why: The Berlin conference.")
+        .replace("2026-03-02 |\n", f"2026-03-02 |\n{own[1]}\n")
+        .replace("The conference.", "The Berlin conference.")
         + own[2]
     ).replace("\n", newline)
 
@@ -132,10 +134,10 @@ def test_a_refresh_updates_the_templates_lines_and_keeps_the_pms(newline):
     assert "The Berlin conference" in revised
     assert [line for line in edited.split(newline) if line not in lines] == [
         "- No email in v1 (D-2)",
-        "- **D-2** No email in v1. Why: Deliverability takes a quarter. Decided 2026-03-03.",
+        "| **D-2** | No email in v1. | Deliverability takes a quarter. | 2026-03-03 |",
     ]
     assert "- Ship email in v1 (D-5)" in lines
-    assert "Why: Sales needs it. Decided 2026-03-06. Replaces D-2 (No email in v1)." in revised
+    assert "| Sales needs it. Replaces D-2 (No email in v1). | 2026-03-06 |" in revised
     assert rests_on(revised) == {1, 3, 4, 5}
 
 
@@ -211,7 +213,7 @@ def test_amended_and_newer_decisions_reach_the_document():
     newer = decision(6, "Alerts can be muted")
     revised = written(revising(PRD, decisions=[PUSH, amended, CAP, LAUNCH, newer]))
     assert "- No e-mail yet (D-2)\n- Alerts can be muted (D-6)" in revised
-    assert "**D-2** No e-mail yet. Why: No sender." in revised
+    assert "**D-2** | No e-mail yet. | No sender." in revised
     assert "**D-6**" in section(revised, "Decisions")
 
 

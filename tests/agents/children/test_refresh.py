@@ -105,8 +105,30 @@ def test_a_retracted_decision_is_gone_once_its_mark_is_settled():
     assert settled(refreshed(content, "retracted", "prd"), "keep") == "# Plans\n\nIt is cheap.\n\n"
 
 
-def test_an_amendment_reaches_an_entry_that_the_pm_added_to():
-    content = f"# Plans\n\n## Decisions\n\n- **D-2** {OLD}. Why: I said so.\n"
+TABLE = "| Ref | Decision | Why | Decided |\n|---|---|---|---|\n| **D-2** | {}. | {} | 2026 |\n"
+
+
+def test_a_table_of_decisions_goes_with_its_last_row():
+    content = f"# Plans\n\nIt is cheap (D-2).\n\n## Decisions\n\n{TABLE.format(OLD, 'So.')}"
+    assert settled(refreshed(content, "retracted", "prd"), "keep") == "# Plans\n\nIt is cheap.\n\n"
+
+
+def test_a_list_of_decisions_stays_a_list():
+    content = f"# Plans\n\n- {OLD} (D-2)\n\n## Decisions\n\n- **D-2** {OLD}. Why: So.\n"
+    assert f"Decisions\n\n- **D-5** {NEW}. Why: Costs" in refreshed(content, "replaced", "prd")
+
+
+def test_a_quotation_is_never_marked_and_makes_no_story():
+    said = f"> “{OLD}, and members must be able to pay.” — Pim (S-1)"
+    content = f"# Plans\n\n## Requirements\n\n{said}\n\n- Members can cancel (D-1, S-1)\n"
+    assert refreshed(content, "replaced", "prd", written="").startswith(content)
+    assert [each.title for each in issues(stories_from(content))[1:]] == ["Members can cancel"]
+    assert "pay" not in stories_from(content.partition("\n- ")[0], decisions=[])
+
+
+@pytest.mark.parametrize("entry", ["- **D-2** {}. Why: {}\n", TABLE])
+def test_an_amendment_reaches_an_entry_that_the_pm_added_to(entry):
+    content = f"# Plans\n\n## Decisions\n\n{entry.format(OLD, 'I said so.')}"
     assert refreshed(content, "amended", "prd", written="") == content.replace(OLD, NEW)
 
 
@@ -119,7 +141,8 @@ def test_a_mark_follows_a_second_change_and_goes_with_an_undo():
     assert (mark.ref, mark.replaced_by, mark.wording) == ("D-2", "D-6", "It is free")
 
     undone = written(revising(marked, decisions=[TEN], changes=[Change(ref="D-5", summary=NEW)]))
-    assert undone.startswith(f"{content}\n## Decisions\n\n- **D-2** {OLD}. Why: Rivals do.")
+    assert undone.startswith(f"{content}\n## Decisions\n")
+    assert f"| **D-2** | {OLD}. | Rivals do." in undone
     assert "D-5" not in undone
 
 

@@ -1,6 +1,6 @@
 """Where preferences meet the rest: a new session, a review, and a child's payload and answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -63,7 +63,9 @@ def for_writer(
     )
     allowed = _allowed(memory, artifact)
     task = " ".join(filter(None, [brief.title, brief.intent, brief.instructions]))
-    recalled = [_source(each) for each in _recalled(memory, allowed, task)]
+    # Chats are private, and what a source says is among the passages, with its reference.
+    found = _recalled(memory, allowed, task, lambda x: x.private_to is None and x.tier != "L1")
+    recalled = [_source(each) for each in found]
     sources = brief.sources + recalled + _feedback(allowed)
     return brief.model_copy(update=_told(allowed) | {"sources": sources})
 
@@ -105,12 +107,18 @@ def _allowed(memory: MemorySystem, artifact: ArtifactRow | None = None) -> Allow
     return allowed
 
 
-def _recalled(memory: MemorySystem, allowed: Allowance, task: str) -> list[MemoryItem]:
+def _recalled(
+    memory: MemorySystem,
+    allowed: Allowance,
+    task: str,
+    wanted: Callable[[MemoryItem], bool] | None = None,
+) -> list[MemoryItem]:
     if not allowed.tiers:
         return []
     related = memory.search(query_for(task), allowed.tiers, RECALLED_ITEMS * 3).related()
     # Decisions have their own part of a brief.
-    found = [each for each in related if not each.ref and each.type != "command"][:RECALLED_ITEMS]
+    found = [each for each in filter(wanted, related) if not each.ref and each.type != "command"]
+    found = found[:RECALLED_ITEMS]
     if found:
         detail = f"Items recalled for {memory.agent}: {len(found)}"
         memory.announce("recall", detail, [each.id for each in found])

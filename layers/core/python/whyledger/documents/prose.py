@@ -8,8 +8,10 @@ from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 
 REF = references.pattern("D")
-CITATION = re.compile(rf" ?\({REF}(?:(?:[,;]| and) ?{REF})*\)")
-"""References in brackets, as they end a statement: `(D-7, D-9)`."""
+SOURCE_REF = references.pattern("S")
+_EITHER = f"(?:{REF}|{SOURCE_REF})"
+CITATION = re.compile(rf" ?\({_EITHER}(?:(?:[,;]| and) ?{_EITHER})*\)")
+"""References in brackets, as they end a statement: `(D-7, S-3)`."""
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _INLINE_MARKUP = re.compile(
@@ -79,7 +81,7 @@ def recited(text: str, old: str, new: str | None) -> str:
     """The text citing `new` wherever it cited `old`. With None, those citations go."""
 
     def bracket(found: re.Match[str]) -> str:
-        refs = references.find("D", found[0])
+        refs = references.find("D", found[0]) + references.find("S", found[0])
         if old not in refs:
             return found[0]
         kept = dict.fromkeys(filter(None, (new if ref == old else ref for ref in refs)))

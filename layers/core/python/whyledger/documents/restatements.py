@@ -8,12 +8,14 @@ from typing import TypeVar
 
 from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 
-from whyledger.documents.prose import REF
+from whyledger.documents.prose import REF, SOURCE_REF
 
 Place = TypeVar("Place", bound=Hashable)
 Key = TypeVar("Key", bound=Hashable)
 
-_NOT_SAID = re.compile(rf"\[(?:gap|changed):[^\[\]]*\]|\b{REF}\b|\bhttps?://\S+", re.IGNORECASE)
+_NOT_SAID = re.compile(
+    rf"\[(?:gap|changed):[^\[\]]*\]|\b(?:{REF}|{SOURCE_REF})\b|\bhttps?://\S+", re.IGNORECASE
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+(?![a-z])")
 _WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.:]\d+)?|[^\W\d_]+\d*(?:['-][^\W\d_]+)*|[$€£%]")
 _DENIAL = re.compile(r"no|not|never|without|nor|neither|none|nobody|cannot|\w+n't")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from whyledger.models.prompt_text import unquoted
 from whyledger.search.clauses import Word, words_in
@@ -10,6 +11,13 @@ from whyledger.search.words import is_light, key_terms, terms
 _FIGURE = re.compile(r"-?\.?[0-9][0-9.,]*|[<>≤≥]")
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _IN_DIGITS = {name: str(number) for number, name in enumerate(_NUMBERS.split())}
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = {name: number for number, name in enumerate(f"{_NUMBERS} {_TEENS}".split())} | {
+    name: 10 * number for number, name in enumerate(_TENS.split(), 2)
+}
+_SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6}
+_AMOUNT = re.compile(r"[0-9]*\.?[0-9]+")
 
 
 def mentions(name: str, text: str) -> bool:
@@ -46,6 +54,40 @@ def contradicts(statement: str, quote: str) -> bool:
         return False
     opposite = all(ours[term].isdisjoint(theirs[term]) for term in ours)
     return opposite or _changes_a_figure(stated, said)
+
+
+def figures_in(text: str) -> set[Decimal]:
+    """Every value that the text gives, in digits or in words: "forty-two", "12k" and its 12."""
+    found: set[Decimal] = set()
+    whole = part = Decimal(0)
+    for word in (each.text.lstrip("-") for each in words_in(text)):
+        if word in _VALUES and part % (10 if _VALUES[word] < 10 else 100) == 0:
+            part += _VALUES[word]
+        elif word in _VALUES or _AMOUNT.fullmatch(word):
+            whole, part = Decimal(0), Decimal(_VALUES.get(word, word))
+        elif word == "hundred":
+            part = (part or Decimal(1)) * _SCALES[word]
+        elif word in _SCALES and (part or len(word) > 1):
+            whole, part = whole + (part or 1) * _SCALES[word], Decimal(0)
+        else:
+            found.update(map(Decimal, re.findall("[0-9]+", word)))
+            if word != "and":
+                whole = part = Decimal(0)
+            continue
+        found |= {whole + part, Decimal(_VALUES.get(word, part))}
+    return found
+
+
+def unsupported_figures(statement: str, given: set[Decimal]) -> list[str]:
+    """Those that it has in digits and that are not `given`. The 2 of "v2" is part of a name."""
+    words = words_in(statement)
+    missing = []
+    for word, following in zip(words, [*(each.text for each in words[1:]), ""], strict=False):
+        if _AMOUNT.fullmatch(figure := word.text.lstrip("-")) and not word.is_joined:
+            value = Decimal(figure)
+            if given.isdisjoint({value, value * _SCALES.get(following, 1)}):
+                missing.append(figure)
+    return list(dict.fromkeys(missing))
 
 
 def _places(quote: str, said: Sequence[Word]) -> Iterator[Sequence[Word]]:

@@ -31,7 +31,8 @@ def appendix_lines(units: Sequence[Unit]) -> set[int]:
             while end < len(units) and units[end].rank > head.level:
                 end += 1
             closing = end == len(units) or units[end].level < head.level
-            if closing or any(u.item and _REFERENCE.match(u.text) for u in units[index:end]):
+            entries = (unit for unit in units[index:end] if unit.item or unit.row)
+            if closing or any(_REFERENCE.match(unit.text) for unit in entries):
                 lines.update(unit.line for unit in units[index:end])
         elif head.kind == "text" and _DECISIONS_LABEL.match(head.text):
             while end < len(units) and units[end].depth > head.depth:

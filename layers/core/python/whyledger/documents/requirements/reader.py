@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from whyledger.documents import marks
+from whyledger.documents import marks, quotations
 from whyledger.documents.backlog.typography import bare
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import blanked
@@ -99,7 +99,8 @@ def _outline(prd: str) -> list[Node]:
                 mark.ref, mark.replaced_by, mark.wording, None
             )
     places = [(mark.start, mark.end) for mark in standing if mark.kind == "changed"]
-    nodes = outline(list(with_typed_headings(parse(blanked(prd, places)).blocks)), on_line)
+    own = blanked(blanked(prd, places), [each.span for each in quotations.find(prd)])
+    nodes = outline(list(with_typed_headings(parse(own).blocks)), on_line)
     # "Product Requirements Document" on top does not make every section a requirement.
     title = next((node for node in nodes if node.kind == "heading"), None)
     if title and _is_title(title):

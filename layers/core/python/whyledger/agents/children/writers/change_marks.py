@@ -10,7 +10,7 @@ from itertools import accumulate
 from whyledger.agents.children.writers.decision_list import ENTRY
 from whyledger.agents.children.writers.history import History
 from whyledger.delegation.briefs import Change
-from whyledger.documents import marks
+from whyledger.documents import marks, quotations
 from whyledger.documents.markdown.source import blanked
 from whyledger.documents.prose import CITATION, lines_of, mentioned
 from whyledger.documents.restatements import restated, terms
@@ -95,13 +95,14 @@ def _sentences(content: str, document: Document, standing: list[marks.Mark]) -> 
     shown = blanked(blanked(without_code(content, inline=False), skipped), feedback)
     starts = list(accumulate((len(s.text) for s in document.sections), initial=len(document.bom)))
     found: list[_Sentence] = []
-    for passage in passages(content, skipped):
+    quoted = {each.span[1] for each in quotations.find(content)}
+    for passage in (each for each in passages(content, skipped) if each.end not in quoted):
         whole = shown[passage.start : passage.end]
-        first = lines_of(whole)[0]
         for place in passage.statements:
             at = bisect_right(starts, place.start) - 1
             section, text = document.sections[at], shown[place.start : place.end]
             opens = not found or found[-1].section is not section
+            first = text if passage.kind == "table" else lines_of(whole)[0]
             listed = place.start >= starts[at] + len(section.body) and ENTRY.match(first.rstrip())
             entry = first if listed else ""
             beside = text if passage.kind == "table" else whole

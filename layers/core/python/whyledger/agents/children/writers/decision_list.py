@@ -1,4 +1,4 @@
-"""The list of decisions that ends a document or a story. Code writes it; the PM may edit it."""
+"""A document's table of decisions, or a story's list. Code writes it; the PM may edit it."""
 
 import re
 import textwrap
@@ -13,20 +13,25 @@ from whyledger.documents.prose import REF, lines_of, plain, sentence
 from whyledger.documents.sections import Document, Section
 from whyledger.references import number_in
 
-ENTRY = re.compile(rf"(?P<margin>[ \t>]*)[-*+] \*\*(?P<ref>{REF})\*\* (?P<wording>.*?)(?: Why: |$)")
+ENTRY = re.compile(
+    rf"(?P<margin>[ \t>]*)(?:[-*+]|(?P<row>\|)) \*\*(?P<ref>{REF})\*\*(?(row) +\|) "
+    r"(?P<wording>.*?)(?(row) +\||(?: Why: |$))"
+)
 _ITEM = re.compile(r"[ \t>]*(?=[-*+] |\d+[.)] )")
+_ROW = re.compile(r"[ \t>]*(?=\|)")
+_HEAD = "| Ref | Decision | Why | Decided |\n|---|---|---|---|"
 
 
-def entry(decision: DecisionBrief) -> str:
-    parts = [
-        f"- **{decision.ref}** {sentence(decision.summary)}",
-        f"Why: {sentence(decision.reasoning or 'no reason was recorded')}",
-    ]
+def entry(decision: DecisionBrief, *, as_row: bool) -> str:
+    ref, summary = f"**{decision.ref}**", sentence(decision.summary)
+    why = [sentence(decision.reasoning or ("Not recorded" if as_row else "no reason was recorded"))]
     if decision.rejected_options:
-        parts.append(f"Chosen over: {sentence('; '.join(decision.rejected_options))}")
-    parts.append(f"Decided {decision.decided_at.astimezone(UTC):%Y-%m-%d}.")
-    parts += [f"Replaces {old.ref} ({plain(old.summary)})." for old in decision.replaces]
-    return " ".join(parts)
+        why.append(f"Chosen over: {sentence('; '.join(decision.rejected_options))}")
+    day = f"{decision.decided_at.astimezone(UTC):%Y-%m-%d}"
+    replaces = [f"Replaces {old.ref} ({plain(old.summary)})." for old in decision.replaces]
+    if as_row:
+        return f"| {ref} | {summary} | {' '.join(why + replaces)} | {day} |"
+    return " ".join([f"- {ref} {summary} Why:", *why, f"Decided {day}.", *replaces])
 
 
 def with_lists(text: str, history: History, *, backlog: bool, also: Iterable[str] = ()) -> str:
@@ -53,7 +58,8 @@ def with_lists(text: str, history: History, *, backlog: bool, also: Iterable[str
     if shared and shared.closing:
         elsewhere = {ref for each in document.sections for ref in cites(each.body)} & before
         _update(document, shared, history, before, now | elsewhere)
-    elif entries := _entries(history, now - before):
+    elif entries := _entries(history, now - before, as_rows=not backlog):
+        entries = entries if backlog else f"{_HEAD}\n{entries}"
         level = min([2, *(each.level for each in document.sections if each.issue and each.level)])
         document.insert(len(document.sections), f"{'#' * level} Decisions\n\n{entries}")
     return document.text
@@ -82,7 +88,8 @@ def _update(
     document: Document, section: Section, history: History, before: set[str], now: set[str]
 ) -> None:
     lines, wanted, listed = lines_of(section.closing), now - before, set()
-    items = _items(lines)
+    in_table = any(map(_is_head, lines))
+    items = _items(lines, _ROW if in_table else _ITEM)
     for start, end in items:
         if not (found := ENTRY.match(lines[start].rstrip())):
             continue
@@ -91,7 +98,7 @@ def _update(
         # Lines that the PM hung under an entry would make no sense without it.
         annotated = any(line.strip() for line in lines[start + 1 : end])
         if ref in history.in_force and not typed:
-            fresh = found["margin"] + entry(history.in_force[ref])
+            fresh = found["margin"] + entry(history.in_force[ref], as_row=in_table)
             lines[start] = document.in_place_of(lines[start], fresh)
         gone = ref in history.changed and not history.is_amended(ref)
         still_cited = ref in now or ref not in before
@@ -101,7 +108,7 @@ def _update(
             lines[start] = ""
         if gone and successor and (ref in listed or still_cited or successor.ref in now):
             wanted.add(successor.ref)
-    kept, entries = "".join(lines), _entries(history, wanted - listed)
+    kept, entries = "".join(lines), _entries(history, wanted - listed, as_rows=in_table)
     if entries and not kept:
         margin = " " * len(section.bullet.expandtabs(4)) if section.shape == "item" else ""
         added = textwrap.indent(f"**Decisions:**\n\n{entries}", margin)
@@ -118,15 +125,20 @@ def _update(
         ending = "".join(old[:last])
         section.closing = grown + ending[len(ending.rstrip()) :] + "".join(lines[last:])
     elif kept != section.closing:
-        section.closing = kept if len(kept.strip().splitlines()) > 1 else ""
+        frame = 3 if in_table else 1
+        section.closing = kept if sum(bool(line.strip()) for line in lines) > frame else ""
 
 
-def _items(lines: list[str]) -> list[tuple[int, int]]:
+def _is_head(line: str) -> bool:
+    return line.split() == _HEAD.splitlines()[0].split()
+
+
+def _items(lines: list[str], opening: re.Pattern[str]) -> list[tuple[int, int]]:
     """The lines of each item of the list under the label, as slices."""
     items: list[tuple[int, int]] = []
     margin = None
     for at, line in enumerate(lines[1:], 1):
-        found = _ITEM.match(line)
+        found = opening.match(line)
         if found and margin in (None, found[0]):
             margin = found[0]
             items.append((at, at + 1))
@@ -137,6 +149,6 @@ def _items(lines: list[str]) -> list[tuple[int, int]]:
     return items
 
 
-def _entries(history: History, refs: set[str]) -> str:
+def _entries(history: History, refs: set[str], *, as_rows: bool) -> str:
     in_order = sorted(refs & history.in_force.keys(), key=number_in)
-    return "\n".join(entry(history.in_force[ref]) for ref in in_order)
+    return "\n".join(entry(history.in_force[ref], as_row=as_rows) for ref in in_order)

@@ -40,7 +40,8 @@ class History:
         """An entry of a list of decisions, with the wording that an amendment gave it."""
         for ref in filter(self.is_amended, mentioned(entry) & self.in_force.keys()):
             old, new = (sentence(each[ref].summary) for each in (self.changed, self.in_force))
-            entry = entry.replace(f"**{ref}** {old}", f"**{ref}** {new}", 1)
+            for lead in (f"**{ref}** ", f"**{ref}** | "):
+                entry = entry.replace(lead + old, lead + new, 1)
         return entry
 
     def may_be_typed(self, line: str) -> bool:
