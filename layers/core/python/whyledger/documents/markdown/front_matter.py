@@ -6,7 +6,7 @@ It goes by shape. Much real front matter is not valid YAML, and many a sentence 
 import re
 from collections.abc import Sequence
 
-from whyledger.documents.markdown.source import Source
+from whyledger.documents.markdown.source import Source, source_lines
 from whyledger.documents.markdown.tree import FrontMatter, Line, Span
 
 _CLOSERS = {"---": ("---", "..."), "+++": ("+++",)}
@@ -37,6 +37,29 @@ def split_front_matter(source: Source) -> tuple[FrontMatter | None, Source]:
     of_story = len(fields) > 1 and any(name.endswith("title") for name in fields)
     matter = FrontMatter(source.numbers[start], title, tuple(fields.values()) if of_story else ())
     return matter, Source(lines[end + 1 :], source.numbers[end + 1 :])
+
+
+def settings_of(content: str) -> dict[str, str]:
+    """The front matter's top-level settings. A list, or a value of several lines, is joined."""
+    lines = source_lines(content, [])
+    matter, rest = split_front_matter(Source(lines, range(1, len(lines) + 1)))
+    if matter is None:
+        return {}
+    key = _TOML_KEY if lines[matter.line - 1].strip() == "+++" else _YAML_KEY
+    settings: list[list[str]] = []
+    for line in lines[matter.line : len(lines) - len(rest.lines) - 1]:
+        if found := key.match(line):
+            settings.append([(found["key"] or "").strip("\"'"), line[found.end() :].strip()])
+        elif settings and line.strip()[:1] not in ("", "#"):
+            settings[-1].append(line.strip())
+    return {name: _joined(first, more) for name, first, *more in settings}
+
+
+def _joined(first: str, more: Sequence[str]) -> str:
+    if listed := re.fullmatch(r"\[(?!\[)([^\]]*)\]", _value(first)):
+        return ", ".join(_value(each.strip()) for each in listed[1].split(","))
+    between = ", " if all(line.startswith("- ") for line in more) else " "
+    return between.join(filter(None, (_value(each.removeprefix("- ")) for each in (first, *more))))
 
 
 def _is_toml(lines: Sequence[str]) -> bool:

@@ -1,0 +1,1 @@
+"""What a source itself labels as a decision. It is read with no model, and nothing is guessed."""
