@@ -38,7 +38,9 @@ def owned(stack, owner):
     context = owner.get(f"/api/sessions/{session}")
     artifact = owner.artifact(session, "Secret text")
     owner.act(artifact, "review", action="request_revision", feedback="Secret feedback")
-    owner.post("/api/memory/files", project="Secret project", name="Secret", text="Secret notes")
+    source = owner.post(
+        "/api/sources", project="Secret project", name="Secret", text="Secret notes"
+    )
     owner.put("/api/templates/prd", content="Secret template")
     with stack.services.db.autocommit() as tx:  # only a model finds proposals
         proposal_id = tx.value(
@@ -48,8 +50,11 @@ def owned(stack, owner):
                RETURNING proposal_id""",
             (uuid4(), context["project_id"], artifact["artifact_id"]),
         )
+        job_id = tx.value("SELECT job_id FROM jobs WHERE user_id = %s", (owner.user_id,))
     assert len(owner.items("/api/proposals")) == 1
     return {
+        "source_id": source["source_id"],
+        "job_id": job_id,
         "proposal_id": proposal_id,
         "item_id": owner.post("/api/memory/search", query="notes", tiers=["L1"])["items"][0]["id"],
         "preference_id": owner.post("/api/preferences", value="Secret style")["preference_id"],
@@ -76,7 +81,7 @@ def test_every_route_that_names_anothers_thing_is_404(pm, owner, owned):
     for method, path, names in routes(pm):
         if names == {"artifact_type"}:  # every user has a template of each type
             assert "Secret" not in pm.http.get(path.format(artifact_type="prd")).text
-        elif names:
+        elif names and "upload_id" not in names:  # every user has ids of their own for uploads
             action = ACTIONS.get(path.rsplit("/", 1)[1], "publish")
             body = BODY | {"action": action, "supersedes": owned["decision_id"]}
             pm.call(method, path.format(**owned), 404, json=None if method == "GET" else body)

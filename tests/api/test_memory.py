@@ -148,7 +148,6 @@ def test_what_was_learned_is_listed_with_why_and_a_decision_is_not_forgotten(pm)
         ("turns", {"turns": [turn(1, "fine"), turn(2, " ")]}, "turns.1.text"),
         ("turns", {"turns": [turn(1, "x", timestamp="soon")]}, "timestamp"),
         ("turns", {"turns": [turn(1, "x", timestamp="0001-01-01T00:00:00+14:00")]}, "1900"),
-        ("files", {"name": "a.txt", "text": "PM: x\n" * 1001}, "1,001 turns"),
         ("search", {"query": "x", "top_k": 51}, "top_k"),
         ("search", {"query": "x", "tiers": ["L5"]}, "tiers"),
         ("search", {"query": ""}, "query"),

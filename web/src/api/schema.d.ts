@@ -1703,6 +1703,240 @@ export interface paths {
             };
         };
     };
+    "/api/sources/{source_id}": {
+        parameters: {
+        };
+        /** One source */
+        get: {
+            parameters: {
+                path: {
+                    source_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Source"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Correct a source's title, date or speakers */
+        put: {
+            parameters: {
+                path: {
+                    source_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Correction"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Source"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Forget a source and what memory derived from it */
+        delete: {
+            parameters: {
+                query?: {
+                    confirm?: boolean;
+                };
+                path: {
+                    source_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/sources/{source_id}/versions": {
+        parameters: {
+        };
+        /** A source's versions, latest first */
+        get: {
+            parameters: {
+                path: {
+                    source_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_SourceVersion_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/sources/{source_id}/turns": {
+        parameters: {
+        };
+        /** A source's turns or passages, in order */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description By default the current one. */
+                    version?: number | null;
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    source_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_SourceTurn_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/jobs/{job_id}": {
+        parameters: {
+        };
+        /** How a background job stands */
+        get: {
+            parameters: {
+                path: {
+                    job_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobView"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/uploads/{upload_id}/{part}": {
+        parameters: {
+        };
+        /** Send one part of a large file, as JSON or as its bytes, under an id of your choice */
+        put: {
+            parameters: {
+                path: {
+                    upload_id: string;
+                    part: number;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["UploadPart"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Upload"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/memory/{item_id}": {
         parameters: {
         };
@@ -2568,6 +2802,85 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/sources": {
+        parameters: {
+        };
+        /** List sources, latest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A project's name in any letter case, or its id. */
+                    project?: string | null;
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Source_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Bring in a file or pasted text */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewSource"];
+                };
+            };
+            responses: {
+                /** @description The source */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ImportedSource"];
+                    };
+                };
+                /** @description It is still being read */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -3500,6 +3813,32 @@ export interface components {
             /** Supersedes */
             supersedes?: string | null;
         };
+        /** Correction */
+        Correction: {
+            /** Title */
+            title?: string | null;
+            /**
+             * Held At
+             * @description Null takes its date away.
+             */
+            held_at?: (string) | null;
+            /**
+             * Speakers
+             * @description Old and new names. Two with one name are merged; `{OLD: OLD}` parts them.
+             * @default {}
+             */
+            speakers?: {
+                [key: string]: string;
+            };
+            /**
+             * Speaker Labels
+             * @description Labels in the file, and the speaker of each.
+             * @default {}
+             */
+            speaker_labels?: {
+                [key: string]: string;
+            };
+        };
         /** Decision */
         Decision: {
             /**
@@ -3696,7 +4035,7 @@ export interface components {
              * Held At
              * @description By default, a date in its title or name.
              */
-            held_at?: string | null;
+            held_at?: (string) | null;
         };
         /** FileImported */
         FileImported: {
@@ -3711,7 +4050,7 @@ export interface components {
              * Format
              * @enum {string}
              */
-            format: "captions" | "dialogue" | "notes";
+            format: "captions" | "dialogue" | "notes" | "table";
             /** Conversation */
             conversation: string;
             /** Speakers */
@@ -3920,12 +4259,120 @@ export interface components {
              */
             skipped: number;
         };
+        /** ImportedSource */
+        ImportedSource: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Ref */
+            ref: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Project */
+            project: string;
+            /**
+             * Name
+             * @description Of its latest file, or of the conversation that was sent.
+             */
+            name: string;
+            /**
+             * Conversation
+             * @description Under which memory keeps its turns.
+             */
+            conversation: string;
+            /** Title */
+            title: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "meeting" | "notes" | "document" | "decision_record" | "backlog";
+            /**
+             * Held At
+             * @description Null if no date is known.
+             */
+            held_at: string | null;
+            /**
+             * Held On
+             * @description The day where it was held: the one to show.
+             */
+            held_on: string | null;
+            /**
+             * Day Only
+             * @description No hour is known, so `held_at` is noon in UTC.
+             */
+            day_only: boolean;
+            /**
+             * In Force
+             * @description False for a superseded or rejected decision record.
+             */
+            in_force: boolean;
+            /** Speakers */
+            speakers: string[];
+            /**
+             * Speaker Labels
+             * @description The speaker of each label in the file.
+             */
+            speaker_labels: {
+                [key: string]: string;
+            };
+            /** Turn Count */
+            turn_count: number;
+            /** Version */
+            version: number;
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Outcome
+             * @description `dated`: the same text, which now has a date.
+             * @enum {string}
+             */
+            outcome: "new" | "new_version" | "dated" | "unchanged";
+        };
         /** InlineComment */
         InlineComment: {
             /** Line */
             line: number;
             /** Comment */
             comment: string;
+        };
+        /** ItemSource */
+        ItemSource: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "turn" | "fact" | "episode" | "knowledge" | "passage" | "entry" | "session" | "import" | "artifact" | "agent" | "file";
+            /** Id */
+            id: string;
+            /** External Id */
+            external_id: string | null;
+        };
+        /** JobView */
+        JobView: {
+            /**
+             * Job Id
+             * Format: uuid
+             */
+            job_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "done" | "failed";
+            /**
+             * Progress
+             * @description From 0 to 1.
+             */
+            progress: number;
+            /** @description What the request would have answered. */
+            result: components["schemas"]["ImportedSource"] | null;
+            error: components["schemas"]["Problem"] | null;
         };
         /** LineComment */
         LineComment: {
@@ -4065,10 +4512,15 @@ export interface components {
             text: string;
             /**
              * Timestamp
-             * Format: date-time
              * @description When it was said, or became true.
              */
-            timestamp: string;
+            timestamp: string | null;
+            /**
+             * Dated
+             * @description If not, `timestamp` is null in an answer.
+             * @default true
+             */
+            dated: boolean;
             /**
              * Valid Until
              * @description When it ceased to hold, if it has.
@@ -4082,7 +4534,7 @@ export interface components {
             /** External Id */
             external_id: string | null;
             /** Sources */
-            sources: components["schemas"]["Source"][];
+            sources: components["schemas"]["ItemSource"][];
             /** Title */
             title: string;
             /**
@@ -4115,6 +4567,11 @@ export interface components {
             private_to: string | null;
             /** Session Id */
             session_id: string | null;
+            /**
+             * Source Id
+             * @description Set if it is a turn of a source.
+             */
+            source_id: string | null;
             ciar: components["schemas"]["Ciar"] | null;
             /**
              * Score
@@ -4276,6 +4733,46 @@ export interface components {
             title?: string | null;
             /** Project */
             project?: string | null;
+        };
+        /** NewSource */
+        NewSource: {
+            /** Project */
+            project: string;
+            /**
+             * Name
+             * @description The file's name.
+             */
+            name: string;
+            /**
+             * Held At
+             * @description By default, the file's own date.
+             */
+            held_at?: (string) | null;
+            /**
+             * Replaces
+             * @description The source that it is a version of.
+             */
+            replaces?: string | null;
+            /**
+             * Separate
+             * @description It is no earlier source's next version.
+             * @default false
+             */
+            separate?: boolean;
+            /** Text */
+            text?: string | null;
+            /** Content Base64 */
+            content_base64?: string | null;
+            /**
+             * Upload Id
+             * @description A file that was sent in parts.
+             */
+            upload_id?: string | null;
+            /**
+             * Url
+             * @description Not built yet.
+             */
+            url?: string | null;
         };
         /** NewTurn */
         NewTurn: {
@@ -4445,6 +4942,27 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[SourceTurn] */
+        Page_SourceTurn_: {
+            /** Items */
+            items: components["schemas"]["SourceTurn"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[SourceVersion] */
+        Page_SourceVersion_: {
+            /** Items */
+            items: components["schemas"]["SourceVersion"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[Source] */
+        Page_Source_: {
+            /** Items */
+            items: components["schemas"]["Source"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[Template] */
         Page_Template_: {
             /** Items */
@@ -4582,6 +5100,24 @@ export interface components {
             external_id: string | null;
             /** External Url */
             external_url: string | null;
+        };
+        /** Problem */
+        Problem: {
+            /**
+             * Type
+             * @default about:blank
+             */
+            type: string;
+            /** Title */
+            title: string;
+            /** Status */
+            status: number;
+            /** Code */
+            code: string;
+            /** Detail */
+            detail: string;
+        } & {
+            [key: string]: unknown;
         };
         /** Project */
         Project: {
@@ -5168,14 +5704,115 @@ export interface components {
         /** Source */
         Source: {
             /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Ref */
+            ref: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Project */
+            project: string;
+            /**
+             * Name
+             * @description Of its latest file, or of the conversation that was sent.
+             */
+            name: string;
+            /**
+             * Conversation
+             * @description Under which memory keeps its turns.
+             */
+            conversation: string;
+            /** Title */
+            title: string;
+            /**
              * Kind
              * @enum {string}
              */
-            kind: "turn" | "fact" | "episode" | "knowledge" | "passage" | "entry" | "session" | "import" | "artifact" | "agent" | "file";
-            /** Id */
-            id: string;
+            kind: "meeting" | "notes" | "document" | "decision_record" | "backlog";
+            /**
+             * Held At
+             * @description Null if no date is known.
+             */
+            held_at: string | null;
+            /**
+             * Held On
+             * @description The day where it was held: the one to show.
+             */
+            held_on: string | null;
+            /**
+             * Day Only
+             * @description No hour is known, so `held_at` is noon in UTC.
+             */
+            day_only: boolean;
+            /**
+             * In Force
+             * @description False for a superseded or rejected decision record.
+             */
+            in_force: boolean;
+            /** Speakers */
+            speakers: string[];
+            /**
+             * Speaker Labels
+             * @description The speaker of each label in the file.
+             */
+            speaker_labels: {
+                [key: string]: string;
+            };
+            /** Turn Count */
+            turn_count: number;
+            /** Version */
+            version: number;
+            /** Warnings */
+            warnings: string[];
+        };
+        /** SourceTurn */
+        SourceTurn: {
+            /**
+             * Turn Id
+             * Format: uuid
+             */
+            turn_id: string;
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Version */
+            version: number;
+            /** Position */
+            position: number;
             /** External Id */
-            external_id: string | null;
+            external_id: string;
+            /** Speaker */
+            speaker: string | null;
+            /** Heading */
+            heading: string | null;
+            /** Text */
+            text: string;
+            /**
+             * Timestamp
+             * @description Null if no date is known.
+             */
+            timestamp: string | null;
+        };
+        /** SourceVersion */
+        SourceVersion: {
+            /** Version */
+            version: number;
+            /** Turn Count */
+            turn_count: number;
+            /** Created By */
+            created_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** Stale */
         Stale: {
@@ -5488,6 +6125,21 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Upload */
+        Upload: {
+            /** Upload Id */
+            upload_id: string;
+            /**
+             * Size
+             * @description The bytes received so far.
+             */
+            size: number;
+        };
+        /** UploadPart */
+        UploadPart: {
+            /** Content Base64 */
+            content_base64: string;
+        };
         /** Verdict */
         Verdict: {
             /**
@@ -5552,6 +6204,14 @@ export interface components {
              */
             created_at: string;
         };
+        /** Waiting */
+        Waiting: {
+            /**
+             * Job Id
+             * Format: uuid
+             */
+            job_id: string;
+        };
         /**
          * WorkingContext
          * @description Conclusions only; the reasons are fetched when they are asked for.
@@ -5579,24 +6239,6 @@ export interface components {
             turn_count: number;
             /** Last Checkpoint Seq */
             last_checkpoint_seq: number;
-        };
-        /** Problem */
-        Problem: {
-            /**
-             * Type
-             * @default about:blank
-             */
-            type: string;
-            /** Title */
-            title: string;
-            /** Status */
-            status: number;
-            /** Code */
-            code: string;
-            /** Detail */
-            detail: string;
-        } & {
-            [key: string]: unknown;
         };
     };
     responses: never;

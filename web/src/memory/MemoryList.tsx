@@ -18,7 +18,7 @@ import { count, dayOf, humanised } from "../ui/words";
 type Item = Schemas["MemoryItem"];
 
 const SOURCES_SHOWN = 8;
-const ORIGINS: Partial<Record<Schemas["Source"]["kind"], string>> = {
+const ORIGINS: Partial<Record<Schemas["ItemSource"]["kind"], string>> = {
   entry: "Recorded in the project’s ledger",
   import: "From notes that you imported",
   file: "From a file that you imported",
@@ -29,10 +29,11 @@ const ofItem = (item_id: string) => ({ params: { path: { item_id } } });
 const percent = (share: number) => `${Math.round(share * 100)}%`;
 
 function captionOf(item: Item): string {
-  const imported = !item.conversation?.startsWith("session:") && item.conversation;
+  const imported = !item.conversation?.startsWith("session:") && item.title;
+  const when = (item.source_id && item.day) || item.timestamp;
   const what =
     item.tier === "L1" ? [item.speaker ?? "Said", imported] : [item.ref, humanised(item.type)];
-  return [...what, dayOf(item.timestamp)].filter(Boolean).join(" · ");
+  return [...what, when && dayOf(when)].filter(Boolean).join(" · ");
 }
 
 export function MemoryList({ items }: { items: Item[] }) {
@@ -138,7 +139,7 @@ function ForgetDialog({ item, onClose }: { item: Item; onClose: () => void }) {
   );
 }
 
-function Source({ source: { kind, id }, itemId }: { source: Schemas["Source"]; itemId: string }) {
+function Source({ source: { kind, id }, itemId }: { source: Schemas["ItemSource"]; itemId: string }) {
   const inMemory = ["turn", "fact", "episode"].includes(kind) && id !== itemId;
   const origin = useQuery({
     queryKey: ["memory source", id],

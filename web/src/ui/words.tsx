@@ -9,7 +9,8 @@ export const count = (number: number, noun: string, plural = `${noun}s`) =>
 export const humanised = (name: string) =>
   name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-export const dayOf = (at: string) => day.format(new Date(at));
+/** A time is shown as the day where the PM is. A bare day is the same everywhere. */
+export const dayOf = (at: string) => day.format(new Date(at.includes("T") ? at : `${at}T12:00`));
 
 /** The day where the PM is, as a date field holds it. */
 export const isoDay = (at: Date) =>

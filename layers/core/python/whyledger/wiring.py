@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from uuid import UUID
 
-from whyledger.db import outbox
+from whyledger.db import jobs, outbox
 from whyledger.db.database import Database
 from whyledger.delegation.client import Children, Send
 from whyledger.ledger import runs
@@ -24,6 +25,8 @@ class Edges:
 
     children: Send
     orchestrator: Callable[[WorkQueue], object] | None = None
+    worker: Callable[[UUID], object] | None = None
+    """Starts a job, and does not wait for it."""
     step_functions: "SFNClient | None" = None
     machine_arns: Mapping[runs.Machine, str] | None = None
 
@@ -37,6 +40,8 @@ def connect(settings: Settings, db: Database, edges: Edges) -> Services:
     )
     if edges.orchestrator:
         outbox.register(db, WorkQueue, edges.orchestrator)
+    if start := edges.worker:
+        outbox.register(db, jobs.Run, lambda run: start(run.job_id))
     if edges.step_functions and edges.machine_arns:
         machines = StateMachines(db, edges.step_functions, edges.machine_arns)
         outbox.register(db, runs.Start, machines.start)

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from whyledger.db import outbox
+from whyledger.db import jobs, outbox
 from whyledger.db.database import Database
 from whyledger.ledger import queue, runs
-from whyledger.memory.engines import jobs
+from whyledger.memory.engines import jobs as engine_jobs
 
 GRACE_SECONDS = 5
 """How long a turn's first delivery may take before the turn counts as stalled."""
@@ -18,6 +18,8 @@ def revive(
     outbox.deliver_due(db, project_id=project_id)
     with db.transaction() as tx:
         runs.restart_expired(tx, project_id)
+        if project_id is None:  # a job's own poll restarts it
+            jobs.restart_expired(tx)
     with db.autocommit() as tx:
         for work in queue.stalled(tx, project_id, grace_seconds=grace_seconds):
             outbox.enqueue(tx, work, project_id=project_id)
@@ -40,6 +42,7 @@ def after_restart(db: Database) -> None:
     with db.transaction() as tx:
         queue.expire_all(tx)
         runs.expire_all(tx)
-        jobs.release_all(tx)
+        engine_jobs.release_all(tx)
+        jobs.expire_leases(tx)
         outbox.make_all_due(tx)
     revive(db, grace_seconds=0)

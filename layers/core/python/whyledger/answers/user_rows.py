@@ -11,7 +11,7 @@ from whyledger.projects.access import MEMBERS
 
 # Work in flight, task tokens, caches and index bookkeeping: not the user's data.
 PLUMBING = {
-    *("schema_migrations", "outbox", "workflow_runs", "idempotency_keys"),
+    *("schema_migrations", "outbox", "workflow_runs", "idempotency_keys", "jobs", "upload_parts"),
     *("search_removals", "memory_breakers", "memory_syntheses"),
 }
 _IN_PROJECTS = f"project_id IN (SELECT project_id FROM {MEMBERS} m WHERE user_id = ANY(%(users)s))"

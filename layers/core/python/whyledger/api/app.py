@@ -1,7 +1,8 @@
 """The API: one API Gateway event in, one response out, on AWS and on a laptop alike."""
 
 import json
-from base64 import b64decode
+import re
+from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from queue import Empty, LifoQueue
 from typing import Any
@@ -17,6 +18,7 @@ from whyledger.api import (
     artifacts,
     decisions,
     findings,
+    jobs,
     memory,
     preferences,
     projects,
@@ -25,6 +27,7 @@ from whyledger.api import (
     rendered,
     service,
     sessions,
+    sources,
     turn_context,
 )
 from whyledger.api.openapi import describe
@@ -42,6 +45,8 @@ ROUTERS = (
     artifacts.router,
     publishing.router,
     rendered.router,
+    sources.router,
+    jobs.router,
     memory.router,
     findings.router,
     preferences.router,
@@ -50,6 +55,7 @@ ROUTERS = (
 OPENAPI_PATH = "/api/openapi.json"
 OPEN_PATHS = ("/health", OPENAPI_PATH)
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_PART_IN_JSON = re.compile(rb'\s*\{.{0,200}?"content_base64"\s*:', re.DOTALL)
 
 
 class Resolver(APIGatewayRestResolver):
@@ -116,6 +122,8 @@ def _checked(event: dict[str, Any]) -> dict[str, Any]:
     raw = b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
     if len(raw) > limits.REQUEST_BYTES:
         raise too_large()
+    if event["path"].startswith(jobs.UPLOADS_PATH) and not _PART_IN_JSON.match(raw):
+        raw = b'{"content_base64": "%s"}' % b64encode(raw)
     try:
         text = raw.decode("utf-8-sig").strip() or "{}"
         parsed = json.loads(text)

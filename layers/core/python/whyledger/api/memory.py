@@ -1,5 +1,6 @@
 """Importing into memory, searching it, seeing what it learned and why, and forgetting."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -9,7 +10,9 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
 from whyledger import limits
+from whyledger.actions import imports
 from whyledger.actions.proposals import Confirmation, confirm, dismiss
+from whyledger.actions.sources import store
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
@@ -25,8 +28,10 @@ from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import turns
 from whyledger.moments import AsOf
 from whyledger.projects import projects
-from whyledger.sources import transcripts
-from whyledger.sources.new_turns import Moment, NewTurn
+from whyledger.sources import sources
+from whyledger.sources.held import DayOrTime
+from whyledger.sources.new_turns import NewTurn
+from whyledger.sources.reading import Format
 
 router = Router()
 
@@ -43,14 +48,14 @@ class FileImport(DeferredModel):
     project: Title
     name: Title = Field(description="The file's name, which names the conversation.")
     text: Content = Field(description="WebVTT, `Name: text` lines, or notes in Markdown.")
-    held_at: Moment | None = Field(None, description="By default, a date in its title or name.")
+    held_at: DayOrTime | None = Field(None, description="By default, a date in its title or name.")
 
 
 class FileImported(Imported):
-    format: transcripts.Format
+    format: Format
     conversation: str
     speakers: list[str]
-    held_at: Moment | None = Field(description="Null if unknown: then “yesterday” is not dated.")
+    held_at: datetime | None = Field(description="Null if unknown: then “yesterday” is not dated.")
 
 
 class Search(DeferredModel):
@@ -73,23 +78,22 @@ def import_turns(body: TurnsImport) -> Imported:
 
 @router.post("/api/memory/files", summary="Import notes or a transcript", status_code=202)
 def import_file(body: FileImport) -> FileImported:
-    read = transcripts.read(body.name, body.text, body.held_at)
-    if len(read.passages) > limits.IMPORT_TURNS:
-        raise Invalid(
-            f"This file has {len(read.passages):,} turns, and an import holds at most "
-            f"{limits.IMPORT_TURNS:,}: split it, or use `whyledger import`."
-        )
+    request, reading = current(), imports.read(body.name, body.text, body.held_at)
 
     def work(tx: Tx) -> FileImported:
+        access = projects.find_or_create(tx, request.user_id, body.project)
+        taken = store(tx, request.services.memory.tuning, access, body.name, reading)
+        source, held_at = sources.get(tx, access, taken.source_id), reading.held_at
         return FileImported(
-            **_import(tx, body.project, read.turns()).model_dump(),
-            format=read.format,
-            conversation=read.conversation,
-            speakers=read.speakers,
-            held_at=read.held_at,
+            imported=taken.added,
+            skipped=len(reading.turns) - taken.added,
+            format=reading.format,
+            conversation=source.conversation,
+            speakers=reading.speakers,
+            held_at=held_at.replace(hour=0) if held_at and reading.day_only else held_at,
         )
 
-    return current().once(FileImported, work)
+    return request.once(FileImported, work)
 
 
 @router.get("/api/memory/status", summary="How much indexing and extraction is left")

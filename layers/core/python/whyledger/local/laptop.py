@@ -36,10 +36,11 @@ from whyledger.local.site import redirect_once, site
 from whyledger.local.step_functions import state_machines
 from whyledger.local.timer import every
 from whyledger.local.tokens import DEFAULT_USER, Tokens
+from whyledger.local.workers import workers
 from whyledger.runtimes.orchestrator import orchestrator_app
 from whyledger.services import Services
 from whyledger.settings import Settings
-from whyledger.workflows import maintenance
+from whyledger.workflows import jobs, maintenance
 from whyledger.workflows.functions import FUNCTIONS
 from whyledger.workflows.sweep import sweep
 
@@ -134,6 +135,7 @@ def _back_end(settings: Settings, db: Database, for_children: Settings) -> Itera
         edges = wiring.Edges(
             children=over_http(children, secret),
             orchestrator=invoke,
+            worker=stack.enter_context(workers(lambda job_id: jobs.run(services, job_id))),
             step_functions=interpreter().client,
             machine_arns=stack.enter_context(state_machines(steps)),
         )

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from whyledger import limits
 from whyledger.deferred import DeferredModel
@@ -44,7 +44,7 @@ class Imported(DeferredModel):
     skipped: int = Field(description="Turns that were known already, or had been forgotten.")
 
 
-class Source(DeferredModel):
+class ItemSource(DeferredModel):
     kind: SourceKind
     id: str
     external_id: str | None = None
@@ -56,10 +56,11 @@ class MemoryItem(DeferredModel):
     type: str
     text: str
     timestamp: datetime = Field(description="When it was said, or became true.")
+    dated: bool = Field(default=True, description="If not, `timestamp` is null in an answer.")
     valid_until: datetime | None = Field(description="When it ceased to hold, if it has.")
     learned_at: datetime
     external_id: str | None
-    sources: list[Source]
+    sources: list[ItemSource]
     title: str
     ref: str | None = Field(description="Set if it is a decision or constraint of the ledger.")
     agent: str | None
@@ -70,9 +71,15 @@ class MemoryItem(DeferredModel):
     project_id: UUID | None = Field(description="Null for domain knowledge.")
     private_to: str | None = Field(description="Null if every member of the project sees it.")
     session_id: UUID | None
+    source_id: UUID | None = Field(default=None, description="Set if it is a turn of a source.")
     ciar: Ciar | None = None
     score: float = Field(default=0, description="Orders the results of one search.")
     relevance: float = Field(default=0, description="How much of the query it matches, 0–1.")
+
+    @field_serializer("timestamp")
+    def _if_dated(self, timestamp: datetime) -> datetime | None:
+        """What has no date is kept under the time of its import, which must not pass for one."""
+        return timestamp if self.dated else None
 
 
 class Recall(DeferredModel):

@@ -14,9 +14,13 @@ from whyledger.memory.tiers import access, ciar
 from whyledger.memory.tuning import Tuning
 from whyledger.search import store as index
 from whyledger.search.items import Item, Scope
+from whyledger.sources import sources
 
 JOINED = f"memory_items m JOIN {index.ITEMS} s USING (item_id)"
 HOLDS = "upper_inf(s.valid)"
+LEARNED = "m.type NOT IN ('decision', 'constraint')"
+UNSUPPORTED = f"{LEARNED} AND NOT {HOLDS} AND s.replaced_by IS NULL"
+"""Of a fact that nothing corrected: it ended because its turns did."""
 IN_SCOPE = f"(m.project_id = ANY(%(projects)s) OR m.project_id IS NULL) AND {index.OPEN_TO_USER}"
 """Takes `Scope.params`."""
 IN_PLACE = "m.project_id = %(project)s AND s.private_to IS NOT DISTINCT FROM %(user)s"
@@ -32,7 +36,17 @@ _SELECT = f"""
                 'kind', i.kind, 'id', i.item_id, 'external_id', o.external_id) ORDER BY i.at)
             FROM memory_sources l JOIN memory_items o ON o.item_id = l.source_id
                 JOIN {index.ITEMS} i ON i.item_id = l.source_id
-            WHERE l.item_id = m.item_id AND {index.OPEN_TO_USER}) END AS sources
+            WHERE l.item_id = m.item_id AND {index.OPEN_TO_USER}) END AS sources,
+        CASE WHEN m.tier = 'L1' AND s.private_to IS NULL THEN (
+            SELECT json_build_object('source_id', source_id, 'title', title) FROM {sources.NAMES} n
+            WHERE (n.project_id, n.conversation) = (m.project_id, m.conversation)) END AS brought,
+        CASE WHEN s.private_to IS NOT NULL THEN true
+             WHEN m.tier = 'L1' THEN m.day IS NOT NULL
+             WHEN m.tier = 'L2' AND {LEARNED} THEN (
+                SELECT bool_or(o.tier <> 'L1' OR o.day IS NOT NULL) IS NOT false
+                FROM memory_sources l JOIN memory_items o ON o.item_id = l.source_id
+                WHERE l.item_id = m.item_id AND l.derived)
+             ELSE true END AS dated
     FROM {JOINED}"""
 _OWN_COLUMNS = """item_id, tier, type, agent, title, origin_kind, origin_id, external_id,
     conversation, position, day, certainty, impact, fingerprints"""
@@ -172,6 +186,7 @@ def _item(tuning: Tuning, row: dict[str, Any]) -> MemoryItem:
     origin = [{"kind": row["origin_kind"], "id": row["origin_id"]}] if row["origin_kind"] else []
     row["sources"] = origin + (row["sources"] or [])
     row["ref"] = row["title"] if of_ledger else None
+    row |= row["brought"] or {}
     row["title"] = row["title"] or row["conversation"] or row["type"].capitalize()
     if row["tier"] == "L2":
         row["ciar"] = ciar.calculate(

@@ -15,7 +15,7 @@ from whyledger.errors import Conflict, NotFound
 from whyledger.projects.access import Access, Role, access_to, granted
 
 DEFAULT_NAME = "General"
-Counter = Literal["change_num", "decision_num", "question_num"]
+Counter = Literal["change_num", "decision_num", "question_num", "source_num"]
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 NAMES = "(SELECT project_id, name AS project FROM projects)"

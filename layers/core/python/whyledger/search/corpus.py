@@ -104,7 +104,7 @@ class Corpus:
             self._drop(row_num)
         embedded: dict[int, bytes | None] = {}
         for row in rows:
-            content = hash((row.text, row.at, row.speaker))
+            content = hash((row.text, row.at, row.speaker, row.position))
             slot, known_content = self._by_row_num.get(row.row_num, (0, None))
             if content != known_content:
                 self._drop(row.row_num)

@@ -1,6 +1,7 @@
 """The index's table. A write joins the caller's transaction and locks only the rows it names."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -25,6 +26,14 @@ _NAMED = """item_id IN (SELECT item_id FROM search_items WHERE item_id = ANY(%(i
 _UNEMBEDDED = f"unembedded(%(embedder)s) WHERE {WORK_OF_USER}"
 
 
+@dataclass(frozen=True)
+class Restated:
+    item_id: UUID
+    at: datetime
+    speaker: str | None = None
+    position: int | None = None
+
+
 def add(tx: Tx, items: Iterable[Item]) -> None:
     """Index the items. A known one gets the new text, time and speaker, and keeps its validity."""
     if unique := {item.item_id: item for item in items}:
@@ -43,6 +52,20 @@ def add(tx: Tx, items: Iterable[Item]) -> None:
                      IS DISTINCT FROM (excluded.text, excluded.at, excluded.speaker)""",
             (jsonb(list(unique.values())),),
         )
+
+
+def restate(tx: Tx, items: Sequence[Restated]) -> None:
+    """Correct when items were said, by whom and in what order. They are valid from the new time."""
+    tx.run(
+        """UPDATE search_items AS item
+           SET at = new.at, speaker = new.speaker, position = new.position,
+               valid = CASE WHEN new.at = item.at THEN item.valid ELSE
+                   (item.valid + tstzmultirange(tstzrange(least(new.at, item.at), item.at)))
+                   * tstzmultirange(tstzrange(new.at, NULL)) END
+           FROM jsonb_populate_recordset(NULL::search_items, %s) AS new
+           WHERE item.item_id = new.item_id""",
+        (jsonb(items),),
+    )
 
 
 def remove(tx: Tx, item_ids: Iterable[UUID]) -> None:

@@ -1,1 +1,1 @@
-"""Readers of the files that people bring, and their turns."""
+"""What people bring in: readers of their files, the sources that those become, and proposals."""

@@ -15,6 +15,7 @@ from whyledger.memory.tiers import lineage
 from whyledger.projects import projects
 from whyledger.projects.access import Access, members_of
 from whyledger.search.store import ITEMS
+from whyledger.sources import sources, versions
 
 
 def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> None:
@@ -32,12 +33,28 @@ def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> N
             WHERE item_id = ANY(%s) ON CONFLICT DO NOTHING""",
         (ids,),
     )
+    versions.drop_texts_with(tx, ids)
     _remove(tx, access.project_id, ids, FORGOTTEN)
     for item in items:
         if item.tier == "L1" and item.session_id:
             turns.blank(tx, item.session_id, item.id, item.text)
-    for user_id in members_of(tx, access.project_id):
-        agentcore.changed(tx, user_id)
+    _tell_members(tx, access)
+
+
+def forget_source(tx: Tx, access: Access, source_id: UUID) -> None:
+    """Call with the project locked.
+
+    Turns that a program sends again stay forgotten. A file that a person imports again is a new
+    source, and they are told.
+    """
+    ids = [turn.turn_id for turn in sources.all_turns(tx, access, source_id)]
+    digests = versions.delete(tx, source_id)
+    tx.run(
+        "INSERT INTO memory_tombstones SELECT unnest(%s::uuid[]), %s ON CONFLICT DO NOTHING",
+        ([*ids, *digests], access.project_id),
+    )
+    _remove(tx, access.project_id, ids, FORGOTTEN, [source_id])
+    _tell_members(tx, access)
 
 
 def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
@@ -71,6 +88,11 @@ def _remove(
     # A finding that the PM kept is a fact with the id of its excerpt.
     if kept := store.existing(tx, withheld):
         _remove(tx, project_id, list(kept), mark)
+
+
+def _tell_members(tx: Tx, access: Access) -> None:
+    for user_id in members_of(tx, access.project_id):
+        agentcore.changed(tx, user_id)
 
 
 def _require_forgettable(item: MemoryItem) -> None:

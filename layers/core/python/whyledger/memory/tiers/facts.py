@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 from uuid import UUID, uuid4
 
@@ -66,10 +66,12 @@ def admit(
 
 def repeat(tx: Tx, item_id: UUID, told: FactOrigin) -> None:
     """Add the turns as sources, if the fact is in the same place as they are."""
-    sql = f"""SELECT true FROM {store.JOINED}
+    sql = f"""SELECT {store.UNSUPPORTED} AS unsupported FROM {store.JOINED}
               WHERE item_id = %(id)s AND {store.IN_PLACE} AND m.tier = 'L2'"""
-    if told.turn_ids and tx.value(sql, told.place.params | {"id": item_id}):
+    if told.turn_ids and (fact := tx.row(sql, told.place.params | {"id": item_id})):
         store.link(tx, item_id, told.turn_ids, derived=False)
+        if fact["unsupported"]:  # a new version of a source says it in other words
+            lineage.reopen(tx, item_id, datetime.now(UTC))
 
 
 def consolidate_if_due(tx: Tx, tuning: Tuning, place: Place) -> None:

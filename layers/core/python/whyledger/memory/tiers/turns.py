@@ -11,12 +11,16 @@ from whyledger.errors import Conflict
 from whyledger.memory import messages, store
 from whyledger.memory.engines import jobs
 from whyledger.memory.items import Imported, MemoryItem, NewItem, Place
+from whyledger.memory.tiers import source_turns
 from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.search import wording
 from whyledger.search.store import ITEMS, OPEN_TO_USER
-from whyledger.sources.new_turns import FileTurn, NewTurn
+from whyledger.sources import versions
+from whyledger.sources.held import Held
+from whyledger.sources.new_turns import NewTurn
+from whyledger.sources.versions import Listed
 
 SPOKEN = "message"
 """The type of a person's own words, which alone can become facts."""
@@ -32,7 +36,10 @@ def add(
     session_id: UUID | None = None,
     wait_seconds: float = 0,
 ) -> tuple[Imported, list[UUID]]:
-    """Append those turns that are neither known nor forgotten. Gives the id of every turn too."""
+    """Append those turns that are neither known nor forgotten. Gives the id of every turn too.
+
+    A conversation that is not private is a source of the project.
+    """
     if not private:
         access.require("editor")
     place = Place(access.project_id, access.user_id if private else None, session_id)
@@ -61,10 +68,36 @@ def add(
             )
         )
     store.add(tx, "memory", place, items)
+    if not private:
+        for conversation in dict.fromkeys(turn.conversation for turn in unique.values()):
+            said = [item for item in items if item.conversation == conversation]
+            _append_to_source(tx, access, conversation, said)
     request_extraction(tx, tuning, place, items, wait_seconds)
     if items:
         messages.wake_worker(tx, access.user_id)
     return Imported(imported=len(items), skipped=len(turns) - len(items)), ids
+
+
+def _append_to_source(tx: Tx, access: Access, conversation: str, said: list[NewItem]) -> None:
+    source = versions.of_conversation(tx, access, conversation) or versions.create(
+        tx, access, conversation, "meeting" if any(turn.speaker for turn in said) else "notes"
+    )
+    began = source.held_at or min((turn.at for turn in said if turn.day), default=None)
+    if began and not source.held_at:
+        versions.set_date(tx, source.source_id, Held(began))
+    listed = [
+        Listed(
+            turn.item_id,
+            turn.position or 0,
+            turn.external_id or "",
+            turn.speaker,
+            versions.seconds_of(turn.at - began) if began and turn.day else None,
+        )
+        for turn in said
+    ]
+    versions.append_turns(tx, access, source, listed)
+    if source.corrected:
+        source_turns.follow(tx, access, source.source_id)
 
 
 def _identify(
@@ -90,7 +123,7 @@ def _identify(
         ids.append(item_id)
         if item_id not in texts and item_id not in forgotten:
             new[item_id], texts[item_id] = turn, turn.text
-        elif texts.get(item_id, turn.text) != turn.text and not isinstance(turn, FileTurn):
+        elif texts.get(item_id, turn.text) != turn.text:
             raise Conflict(
                 f"The conversation “{turn.conversation}” already has a turn “{turn.external_id}” "
                 "with other text, so nothing was imported. Give this one an external_id of its "
@@ -103,12 +136,14 @@ def _identify(
 
 
 def _ids_of(place: Place, turn: NewTurn) -> tuple[UUID, UUID]:
-    """Its id, and the id that it has if it is a file's or was stored by release 0.2.0."""
-    project_wide = wording.identity(place.project_id, "turn", turn.external_id)
-    if isinstance(turn, FileTurn):
-        return project_wide, project_wide
     key = json.dumps([place.private_to, turn.conversation, turn.external_id])
-    return wording.identity(place.project_id, "turn of conversation", key), project_wide
+    own_id = wording.identity(place.project_id, "turn of conversation", key)
+    return own_id, released_id(place, turn.external_id)
+
+
+def released_id(place: Place, external_id: str) -> UUID:
+    """A turn's id in release 0.2.0. Of a turn forgotten then, this hash is all that is left."""
+    return wording.identity(place.project_id, "turn", external_id)
 
 
 def request_extraction(

@@ -1,0 +1,90 @@
+"""Storing, correcting and forgetting a source, each with all that follows from it."""
+
+from uuid import UUID
+
+from pydantic import Field
+
+from whyledger.db import idempotency
+from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
+from whyledger.errors import Invalid
+from whyledger.limits import Title
+from whyledger.memory.erasure import removal
+from whyledger.memory.intake import files
+from whyledger.memory.tiers import source_turns
+from whyledger.memory.tuning import Tuning
+from whyledger.projects import projects
+from whyledger.projects.access import Access, members_of
+from whyledger.sources import sources, versions
+from whyledger.sources.held import DayOrTime, Held
+from whyledger.sources.reading import Reading
+from whyledger.sources.sources import Source
+
+
+class Correction(DeferredModel):
+    title: Title | None = None
+    held_at: DayOrTime | None = Field(default=None, description="Null takes its date away.")
+    speakers: dict[str, Title] = Field(
+        default={},
+        description="Old and new names. Two with one name are merged; `{OLD: OLD}` parts them.",
+    )
+    speaker_labels: dict[str, Title] = Field(
+        default={}, description="Labels in the file, and the speaker of each."
+    )
+
+
+def store(
+    tx: Tx,
+    tuning: Tuning,
+    access: Access,
+    name: str,
+    reading: Reading,
+    replaces: UUID | None = None,
+    separate: bool = False,
+) -> files.Taken:
+    return files.take(tx, tuning, access, name, reading, replaces=replaces, separate=separate)
+
+
+def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> Source:
+    source = _locked(tx, access, source_id)
+    if correction.title:
+        versions.set_title(tx, source_id, correction.title)
+    if "held_at" in correction.model_fields_set:
+        held = Held.of(correction.held_at) if correction.held_at else None
+        if held is None or held.at != source.held_at or held.day_only:
+            versions.set_date(tx, source_id, held)
+        if held:
+            versions.date_untimed_turns(tx, source_id)
+    versions.name_speakers(tx, source_id, _names_by_label(source, correction))
+    source_turns.follow(tx, access, source_id)
+    return sources.get(tx, access, source_id)
+
+
+def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
+    _locked(tx, access, source_id)
+    removal.forget_source(tx, access, source_id)
+    for user_id in members_of(tx, access.project_id):
+        idempotency.drop_answers(tx, user_id)
+
+
+def _locked(tx: Tx, access: Access, source_id: UUID) -> Source:
+    access.require("editor")
+    projects.lock(tx, access.project_id)
+    return sources.get(tx, access, source_id)
+
+
+def _names_by_label(source: Source, correction: Correction) -> dict[str, str]:
+    """An old name is a speaker's, or else a label's whose speaker now has another name."""
+    shown = source.speaker_labels
+    names: dict[str, str] = {}
+    for old, new in correction.speakers.items():
+        labels = [label for label, speaker in shown.items() if speaker == old]
+        names |= dict.fromkeys(labels or [old], new)
+    names |= correction.speaker_labels
+    if unknown := set(names) - set(shown):
+        raise Invalid(
+            f"{source.ref} has no speaker “{min(unknown)}”, so nothing was changed.",
+            code="unknown_speaker",
+            speakers=source.speakers,
+        )
+    return names
