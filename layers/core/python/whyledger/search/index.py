@@ -1,7 +1,8 @@
 """Searching the index, and embedding what has been added to it."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -11,7 +12,7 @@ from cachetools import LRUCache
 from whyledger.db.database import Database
 from whyledger.errors import Unavailable
 from whyledger.models.embedders import Embedder, Vector
-from whyledger.search import store
+from whyledger.search import store, views
 from whyledger.search.items import Found, Hit, Kind, Scope
 
 # These bring in numpy, which a process that never searches should not wait for.
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from whyledger.search.replica import Replica
 
 _NO_EMBEDDER = ("embedder",)
+# How many of the newest views a question waits to have embedded. Others are found by their words.
+_FRESH_VIEWS = 128
 
 
 class SearchIndex:
@@ -89,6 +92,26 @@ class SearchIndex:
             ranked = ranking.nearest(corpus, vector, filters, top_k, self._shortlist)
         return Found(self._hits(scope, ranked))
 
+    def decisions(self, scope: Scope, question: str) -> views.Matches:
+        """The decisions that a question may be about, from a scope of their views."""
+        from whyledger.search import view_ranking
+
+        replica = self._replica(scope)
+        with replica.corpus() as corpus:
+            if not corpus.slots:
+                return views.Matches([], 0)
+            waiting = view_ranking.unembedded(corpus)[-_FRESH_VIEWS:]
+            fresh = [corpus.ids[slot] for slot in waiting.tolist()]
+        vector = self._vector(question)
+        if vector and fresh:
+            with self._db.autocommit() as tx:
+                texts = views.texts(tx, fresh)
+            with suppress(Unavailable):
+                self._embed(texts, wait=False)
+            replica.catch_up(self._db)
+        with replica.corpus() as corpus:
+            return view_ranking.rank(corpus, question, vector)
+
     def pending(self, user_id: str | None = None) -> int:
         """How many of a user's items, or of everyone's, this embedder has yet to embed."""
         if self._embedder is None:
@@ -109,12 +132,15 @@ class SearchIndex:
             return 0
         with self._db.autocommit() as tx:
             texts = store.unembedded(tx, self._embedder.name, user_id, limit, conversation)
-        if texts:
+        self._embed(texts, wait=wait)
+        return len(texts)
+
+    def _embed(self, texts: Mapping[UUID, str], *, wait: bool) -> None:
+        if texts and self._embedder:
             self._embedder.prepare(wait=wait)
             vectors = self._embedder.embed(list(texts.values()))
             with self._db.autocommit() as tx:
                 store.save_embeddings(tx, self._embedder.name, texts, vectors)
-        return len(texts)
 
     def _vector(self, text: str) -> Vector | None:
         try:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from whyledger.projects.access import Access
 
-Kind = Literal["turn", "fact", "episode", "knowledge", "passage"]
+Kind = Literal["turn", "fact", "episode", "knowledge", "passage", "view"]
 
 # Marks on the scale of `Hit.relevance`.
 RELATED = 0.3
@@ -21,6 +21,8 @@ class Scope:
 
     user_id: str | None
     project_ids: tuple[UUID, ...]
+    views: bool = False
+    """The views of decisions, in place of all other items."""
 
     @classmethod
     def of(cls, accesses: Sequence[Access]) -> Self:
@@ -33,9 +35,13 @@ class Scope:
         """What every member of the project may read."""
         return cls(None, (access.project_id,))
 
+    @classmethod
+    def of_decisions(cls, accesses: Sequence[Access]) -> Self:
+        return cls(None, cls.of(accesses).project_ids, views=True)
+
     @property
     def params(self) -> dict[str, Any]:
-        return {"user": self.user_id, "projects": list(self.project_ids)}
+        return {"user": self.user_id, "projects": list(self.project_ids), "views": self.views}
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from whyledger.search.store import OPEN_TO_USER
 # The indexes hold domain knowledge under this id, so that one scan finds it with the projects'.
 _DOMAIN = UUID(int=0)
 _IN_PROJECTS = f"coalesce(project_id, '{_DOMAIN}') = ANY(%(projects)s)"
-_IN_SCOPE = f"{_IN_PROJECTS} AND {OPEN_TO_USER}"
+_IN_SCOPE = f"{_IN_PROJECTS} AND {OPEN_TO_USER} AND (kind = 'view') = %(views)s"
 # The upper bound passes over the transaction ids that a restored dump brings from another cluster.
 _UNSEEN = """written_in >= pg_snapshot_xmin(%(seen)s::pg_snapshot)
     AND written_in < pg_snapshot_xmax(pg_current_snapshot())

@@ -60,6 +60,9 @@ class Vectors:
         products: Scores = np.einsum("ij,j->i", self._bytes[slots], query, dtype=np.float32)
         return products * self._scale[slots]
 
+    def rows(self, slots: Slots) -> NDArray[np.float32]:
+        return self._bytes[slots] * self._scale[slots, None]
+
     def shortlist(self, query: Scores, among: NDArray[np.bool_], count: int) -> Slots:
         """The slots whose signs agree most with the query's, which the nearest are among."""
         if np.count_nonzero(among) <= count:
