@@ -66,6 +66,14 @@ def _read(given: object) -> date | datetime:
     return read
 
 
+def day(given: object) -> date:
+    """A day, past or future. Of a time, its day in UTC."""
+    read = _read(given)
+    if read.year not in YEARS:
+        raise ValueError(f"give a day in the years {YEARS[0]} to {YEARS[-1]}")
+    return read.date() if isinstance(read, datetime) else read
+
+
 def _in_known_years(given: object) -> datetime:
     moment = past(given)
     if moment.year not in YEARS:
@@ -78,6 +86,7 @@ AsOf = Annotated[
     BeforeValidator(as_of),
     Field(description="A time, or a date for the end of that day in UTC."),
 ]
+Day = Annotated[date, BeforeValidator(day)]
 Past = Annotated[
     datetime, BeforeValidator(_in_known_years), Field(description="A past time, or a past day.")
 ]

@@ -1,25 +1,31 @@
 """Recording and changing decisions. Only the PM changes one; a model can propose it."""
 
-from datetime import datetime, timedelta
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
 from itertools import pairwise
+from typing import Any
 from uuid import UUID, uuid4
 
 from pydantic import Field
 
 from whyledger import limits
+from whyledger.actions import decision_links
+from whyledger.actions.decision_links import MOST_LINKS, Keep
 from whyledger.artifacts import basis
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
-from whyledger.ledger import decision_log, decisions, quotes
+from whyledger.ledger import decision_log, decisions, links, quotes, scopes
 from whyledger.ledger.decision_log import Action
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.ledger.entries import Options
 from whyledger.ledger.events import DecisionEvent, StaleEvent
 from whyledger.ledger.parts import join, phrase
-from whyledger.ledger.project_ledger import Actor, Change, NewStep, Step
+from whyledger.ledger.project_ledger import Actor, Change, Details, NewStep, Step
+from whyledger.ledger.scopes import Scope
+from whyledger.ledger.tags import Tags
 from whyledger.limits import Summary, Text, Title
-from whyledger.moments import Past
+from whyledger.moments import Day, Past
 from whyledger.projects import projects
 
 
@@ -27,11 +33,15 @@ class NewDecision(DeferredModel):
     summary: Summary
     kind: Kind = "decision"
     reasoning: Text | None = None
-    scope: Title | None = None
+    scope: Scope | None = None
     supersedes: UUID | None = None
     rejected_options: list[Summary] | None = Field(None, max_length=limits.REJECTED_OPTIONS)
     decided_at: Past | None = None
     decided_by: Title | None = Field(None, description="A name.")
+    tags: Tags | None = Field(None, description="By default, those of what it supersedes.")
+    depends_on: list[UUID] | None = Field(None, max_length=MOST_LINKS)
+    revisit_on: Day | None = None
+    outcome: Text | None = None
 
 
 class Amendment(DeferredModel):
@@ -39,15 +49,47 @@ class Amendment(DeferredModel):
 
     summary: Summary | None = None
     reasoning: Text | None = None
-    scope: Title | None = None
+    scope: Scope | None = None
+    tags: Tags | None = None
+    depends_on: list[UUID] | None = Field(
+        None, max_length=MOST_LINKS, description="Those that its reason names stay linked."
+    )
+    revisit_on: Day | None = Field(None, description="Null removes it.")
+    outcome: Text | None = Field(None, description="Null or blank removes it.")
+
+    def given(self) -> dict[str, Any]:
+        named = self.model_dump(include=set(Amendment.model_fields), exclude_unset=True)
+        return {
+            name: _reason(value) if name in ("reasoning", "outcome") else value
+            for name, value in named.items()
+            if value is not None or name in ("revisit_on", "outcome")
+        }
 
 
-def record(tx: Tx, actor: Actor, new: NewDecision) -> Decision:
+_OPEN_AFTER_ENDING = {"scope", "tags", "revisit_on", "outcome"}
+
+
+def record(tx: Tx, actor: Actor, new: NewDecision, *, imported: bool = False) -> Decision:
+    """An `imported` reason was written elsewhere, so its `D-7` may not be this project's."""
     change, decision_id = Change.begin(tx, actor), uuid4()
     old = _in_force(change, new.supersedes) if new.supersedes else None
     presented = list(dict.fromkeys([*(new.rejected_options or ()), new.summary]))
     rejected = [each for each in presented if each != new.summary]
-    # A change that does not say otherwise is of the kind and scope of what it replaces.
+    linked = decision_links.for_new(
+        tx,
+        actor.access,
+        decision_id,
+        new.depends_on or (),
+        None if imported else new.reasoning,
+        old,
+    )
+    # A change that does not say otherwise has the kind, scope and tags of what it replaces.
+    details = {
+        "tags": old.tags if old and new.tags is None else new.tags,
+        "depends_on": [each.other_id for each in linked],
+        "revisit_on": new.revisit_on,
+        "outcome": _reason(new.outcome),
+    }
     step = change.log(
         NewStep(
             entry_id=decision_id,
@@ -55,14 +97,16 @@ def record(tx: Tx, actor: Actor, new: NewDecision) -> Decision:
             action="recorded",
             effective_at=_not_before(change, old, new.decided_at),
             entry_type=old.kind if old and "kind" not in new.model_fields_set else new.kind,
-            scope=new.scope or (old.scope if old else "general"),
+            scope=new.scope or (old.scope if old else scopes.GENERAL),
             summary=new.summary,
             reasoning=_reason(new.reasoning),
             raw_options=Options(presented=presented, selected=new.summary) if rejected else None,
             related_entries=[old.decision_id] if old else [],
+            details=_details({name: value for name, value in details.items() if value}),
         )
     )
     decision = decisions.insert(change, step, new.decided_by, rejected)
+    links.save(tx, actor.access, linked)
     change.name_session(new.summary)
     _show(change, decision, "recorded")
     if old is None:
@@ -71,7 +115,9 @@ def record(tx: Tx, actor: Actor, new: NewDecision) -> Decision:
     return _get(change, decision_id)
 
 
-def replace(tx: Tx, actor: Actor, decision_id: UUID, old_id: UUID) -> Decision:
+def replace(
+    tx: Tx, actor: Actor, decision_id: UUID, old_id: UUID, reasoning: str | None = None
+) -> Decision:
     """Have a decision that is already recorded replace another."""
     change = Change.begin(tx, actor)
     new = _in_force(change, decision_id)
@@ -79,20 +125,45 @@ def replace(tx: Tx, actor: Actor, decision_id: UUID, old_id: UUID) -> Decision:
         raise Invalid("A decision cannot replace itself.")
     if all(each.decision_id != old_id for each in new.replaces):
         old = _in_force(change, old_id)
-        _supersede(
-            change, old, new, new.decided_at if new.decided_at >= _held_since(change, old) else None
-        )
+        at = new.decided_at if new.decided_at >= _held_since(change, old) else None
+        _supersede(change, old, new, at, reasoning)
     return _get(change, decision_id)
 
 
-def retract(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
+def retract(
+    tx: Tx,
+    actor: Actor,
+    decision_id: UUID,
+    reasoning: str | None = None,
+    revisit_on: date | None = None,
+) -> Decision:
+    """With a day, it is deferred. Asked again, it only adds a reason or a day that was missing."""
     change = Change.begin(tx, actor)
-    if _get(change, decision_id).status != "retracted":
-        old = _in_force(change, decision_id)
-        step = _step(change, old, "retracted", reasoning)
-        decisions.close(change, decision_id, "retracted", step.effective_at)
-        _report_stale(change, old, "was retracted")
+    old = _get(change, decision_id)
+    if old.status != "retracted":
+        _in_force(change, decision_id)
+        step = _step(change, old, "retracted", reasoning, details=_new_day(old, revisit_on))
+        decisions.close(change, step, "retracted")
+        decisions.set_details(change, old, step)
+        _report_stale(change, old, "was deferred" if revisit_on else "was retracted")
+        return _get(change, decision_id)
+    if _reason(reasoning) and not old.ended_because:
+        _explain(change, old, reasoning)
+    if revisit_on and not old.revisit_on:
+        return amend(tx, actor, decision_id, Amendment(revisit_on=revisit_on))
     return _get(change, decision_id)
+
+
+def keep(tx: Tx, actor: Actor, decision_id: UUID, answer: Keep) -> Decision:
+    """It still holds, though these changed or resemble it."""
+    change = Change.begin(tx, actor)
+    old = _in_force(change, decision_id)
+    if not decision_links.keep(tx, actor.access, old, answer):
+        return old
+    new, others = _get(change, decision_id), list(dict.fromkeys(answer.decision_ids))
+    moved = {"depends_on": new.depends_on} if new.depends_on != old.depends_on else {}
+    _step(change, old, "kept", answer.reasoning, related=others, details=moved)
+    return new
 
 
 def undo(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = None) -> Decision:
@@ -111,7 +182,7 @@ def withdraw(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = No
         for old in decisions.by_ids(tx, change.access, back):
             _reopen(change, old, None)
         step = _step(change, decision, "undone", reasoning, related=back)
-        decisions.close(change, decision_id, "undone", step.effective_at, next(iter(back), None))
+        decisions.close(change, step, "undone", next(iter(back), None))
         _report_stale(change, decision, "was undone")
     return _get(change, decision_id)
 
@@ -143,32 +214,67 @@ def restore(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = Non
 
 
 def amend(tx: Tx, actor: Actor, decision_id: UUID, amendment: Amendment) -> Decision:
-    """Reword a decision. A new summary makes what rests on it stale; a new reason does not."""
-    given = amendment.model_dump(include=set(Amendment.model_fields), exclude_none=True)
+    """A new summary makes what rests on it stale; nothing else does.
+
+    One that is out of force keeps its wording and its links.
+    """
+    given = amendment.given()
     if not given:
-        raise Invalid("Give a new summary, reasoning or scope.")
+        raise Invalid(f"Give at least one of: {', '.join(Amendment.model_fields)}.")
     change = Change.begin(tx, actor)
-    old = _in_force(change, decision_id)
+    old = _get(change, decision_id)
+    if old.status == "erased" or given.keys() - _OPEN_AFTER_ENDING:
+        _in_force(change, decision_id)
     new = old.model_copy(update=given)
-    new.reasoning = _reason(new.reasoning)
-    if new == old:
+    if given.keys() & {"reasoning", "depends_on"}:
+        decision_links.relink(tx, actor.access, old, amendment.depends_on, new.reasoning)
+        new.depends_on = _get(change, decision_id).depends_on
+    changed = {name: value for name, value in new if value != getattr(old, name)}
+    if old.revisit_due and given.get("outcome"):
+        changed["outcome"] = new.outcome
+    if not changed:
         return old
     step = change.log(
         NewStep(
             subject_id=decision_id,
             action="amended",
             entry_type="user_clarification",
-            **new.model_dump(include=set(Amendment.model_fields)),
+            **new.model_dump(include={"summary", "reasoning", "scope"}),
+            details=_details(changed),
         ),
         old.session_id,
     )
     # Going back to an earlier wording makes what was written under it fresh again.
     versions = decision_log.wordings(decision_log.steps(tx, change.access, decision_id))
     decisions.reword(change, step, [each.summary for each in versions].index(new.summary) + 1)
+    decisions.set_details(change, old, step)
     _show(change, old, "amended")
     if new.summary != old.summary:
         _report_stale(change, old, "was reworded")
     return _get(change, decision_id)
+
+
+def _details(fields: Mapping[str, object]) -> Details | None:
+    details = Details.model_validate(fields) if fields else None
+    return details if details and details.model_fields_set else None
+
+
+def _new_day(old: Decision, day: date | None) -> dict[str, date | None]:
+    return {"revisit_on": day} if day != old.revisit_on else {}
+
+
+def _explain(change: Change, old: Decision, reasoning: str | None) -> None:
+    ending = decision_log.moves(decision_log.steps(change.tx, change.access, old.decision_id))[-1]
+    step = NewStep(
+        subject_id=old.decision_id,
+        action=decision_log.EXPLAINED,
+        entry_type="user_clarification",
+        summary=f"Gave the reason for retracting {old.ref}",
+        reasoning=_reason(reasoning),
+        related_entries=[ending.entry_id],
+    )
+    decisions.explain_ending(change, change.log(step, old.session_id))
+    _show(change, old, "amended")
 
 
 def _reason(text: str | None) -> str | None:
@@ -191,7 +297,11 @@ def _not_before(change: Change, old: Decision | None, at: datetime | None) -> da
 def _held_since(change: Change, decision: Decision) -> datetime:
     """Its own time, or if another once held in its place, the time when it came back."""
     taken = decision_log.steps(change.tx, change.access, decision.decision_id)
-    returns = (after for before, after in pairwise(taken) if before.action == "replaced")
+    returns = (
+        after
+        for before, after in pairwise(decision_log.moves(taken))
+        if before.action == "replaced"
+    )
     return max((step.effective_at for step in returns), default=decision.decided_at)
 
 
@@ -216,14 +326,21 @@ def _in_force(change: Change, decision_id: UUID) -> Decision:
 
 
 def _reopen(change: Change, decision: Decision, reasoning: str | None) -> Step:
-    step = _step(change, decision, "restored", reasoning)
-    decisions.reopen(change, decision.decision_id, step.effective_at)
+    """It comes back with the day to revisit that it had, and not that of its deferral."""
+    taken = decision_log.steps(change.tx, change.access, decision.decision_id)
+    before = taken[: taken.index(decision_log.moves(taken)[-1])]
+    day = _new_day(decision, decision_log.details_after(before).revisit_on)
+    step = _step(change, decision, "restored", reasoning, details=day)
+    decisions.reopen(change, step)
+    decisions.set_details(change, decision, step)
     return step
 
 
-def _supersede(change: Change, old: Decision, new: Decision, at: datetime | None) -> None:
-    step = _step(change, old, "replaced", None, related=[new.decision_id], at=at)
-    decisions.close(change, old.decision_id, "superseded", step.effective_at, new.decision_id)
+def _supersede(
+    change: Change, old: Decision, new: Decision, at: datetime | None, reasoning: str | None = None
+) -> None:
+    step = _step(change, old, "replaced", reasoning, related=[new.decision_id], at=at)
+    decisions.close(change, step, "superseded", new.decision_id)
     _report_stale(change, old, f"was replaced by {new.ref}")
 
 
@@ -235,6 +352,7 @@ def _step(
     *,
     related: list[UUID] | None = None,
     at: datetime | None = None,
+    details: Mapping[str, object] | None = None,
 ) -> Step:
     step = NewStep(
         subject_id=decision.decision_id,
@@ -244,6 +362,7 @@ def _step(
         summary=f"{action.capitalize()} {decision.ref}",
         reasoning=_reason(reasoning),
         related_entries=related or [],
+        details=_details(details or {}),
     )
     _show(change, decision, action)
     return change.log(step, decision.session_id)

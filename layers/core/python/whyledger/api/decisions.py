@@ -11,6 +11,7 @@ from pydantic import Field
 
 from whyledger import moments
 from whyledger.actions import decisions as actions
+from whyledger.actions.decision_links import Keep
 from whyledger.actions.decisions import Amendment, NewDecision
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
@@ -25,6 +26,7 @@ from whyledger.ledger.decisions import Decision
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Text, Title
 from whyledger.memory.system import MemorySystem
+from whyledger.moments import Day
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 
@@ -42,12 +44,16 @@ class SeenAmendment(Amendment):
     version: int | None = Field(None, description="Needed once it has been amended.")
 
 
-class Replacement(DeferredModel):
+class StepReason(DeferredModel):
+    reasoning: Text | None = Field(None, description="Why this step is taken.")
+
+
+class Replacement(StepReason):
     supersedes: UUID
 
 
-class StepReason(DeferredModel):
-    reasoning: Text | None = Field(None, description="Why this step is taken.")
+class Retraction(StepReason):
+    revisit_on: Day | None = Field(None, description="Defers it until that day.")
 
 
 @router.post("/api/decisions", summary="Record a decision, in no session", status_code=201)
@@ -123,8 +129,13 @@ def resembling_decisions(decision_id: UUID) -> Page[Decision]:
 
 
 @router.post("/api/decisions/<decision_id>/retract", summary="Retract a decision")
-def retract_decision(decision_id: UUID, body: StepReason) -> Decision:
-    return _changed(actions.retract, decision_id, body.reasoning)
+def retract_decision(decision_id: UUID, body: Retraction) -> Decision:
+    return _changed(actions.retract, decision_id, body.reasoning, body.revisit_on)
+
+
+@router.post("/api/decisions/<decision_id>/keep", summary="Say that it still holds")
+def keep_decision(decision_id: UUID, body: Keep) -> Decision:
+    return _changed(actions.keep, decision_id, body)
 
 
 @router.post("/api/decisions/<decision_id>/undo", summary="Take back its recording or retraction")
@@ -150,7 +161,7 @@ def amend_decision(decision_id: UUID, body: SeenAmendment) -> Decision:
 
 @router.post("/api/decisions/<decision_id>/replace", summary="Have it replace an earlier one")
 def replace_decision(decision_id: UUID, body: Replacement) -> Decision:
-    return _changed(actions.replace, decision_id, body.supersedes)
+    return _changed(actions.replace, decision_id, body.supersedes, body.reasoning)
 
 
 @contextmanager

@@ -1,9 +1,9 @@
 """A decision's steps in the project's ledger, and what it said and whether it held at any time."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import Field
@@ -12,11 +12,12 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, project_ledger
 from whyledger.ledger.decisions import Decision, DecisionRef, Status
-from whyledger.ledger.project_ledger import Step
+from whyledger.ledger.project_ledger import Details, Step
 from whyledger.projects.access import Access
 
-Action = Literal["recorded", "replaced", "amended", "retracted", "undone", "restored"]
+Action = Literal["recorded", "replaced", "amended", "retracted", "undone", "restored", "kept"]
 
+_WORDING = {"summary", "reasoning", "scope"}
 _STATUS_AFTER: dict[str, Status] = {
     "recorded": "active",
     "replaced": "superseded",
@@ -26,6 +27,10 @@ _STATUS_AFTER: dict[str, Status] = {
 }
 
 
+EXPLAINED = "explained"
+"""A step that gives a retraction its reason later. It is read as part of the retraction."""
+
+
 class LogItem(DeferredModel):
     at: datetime
     by: str
@@ -33,10 +38,38 @@ class LogItem(DeferredModel):
     summary: str = Field(description="The decision's wording after this step.")
     reasoning: str | None = Field(description="This step's own reason.")
     replaced_by: DecisionRef | None = None
+    beside: list[DecisionRef] = Field([], description="Those that it was kept in spite of.")
+    changed: list[str] = Field([], description="The fields that an amendment changed.")
+    scope: str = Field("general", description="This and the rest: as they were after this step.")
+    tags: list[str] = []
+    depends_on: list[UUID] = []
+    revisit_on: date | None = None
+    outcome: str | None = None
 
 
 def steps(tx: Tx, access: Access, decision_id: UUID) -> list[Step]:
-    return project_ledger.steps_of(tx, access, [decision_id])
+    return explained(project_ledger.steps_of(tx, access, [decision_id]))
+
+
+def explained(taken: Iterable[Step]) -> list[Step]:
+    """The steps, with each reason that was given later in its own step."""
+    found: dict[UUID, Step] = {}
+    for step in taken:
+        if step.action == EXPLAINED:
+            found[step.related_entries[0]].reasoning = step.reasoning
+        else:
+            found[step.entry_id] = step
+    return list(found.values())
+
+
+def moves(of_decision: Sequence[Step]) -> list[Step]:
+    """The steps that put a decision in force or took it out."""
+    return [step for step in of_decision if step.action in _STATUS_AFTER]
+
+
+def details_after(of_decision: Sequence[Step]) -> Details:
+    given = [step.details.given() for step in of_decision if step.details]
+    return Details.model_validate({name: value for each in given for name, value in each.items()})
 
 
 def wordings(of_decision: Sequence[Step]) -> list[Step]:
@@ -51,23 +84,36 @@ def was_last_retracted(tx: Tx, access: Access, decision_id: UUID) -> bool:
 
 
 def log(tx: Tx, access: Access, decision_id: UUID) -> list[LogItem]:
-    items, summary = [], ""
-    for step in steps(tx, access, decision_id):
-        summary = step.summary if wordings([step]) else summary
-        related = step.related_entries if step.action == "replaced" else []
+    taken = steps(tx, access, decision_id)
+    related = {x for step in taken for x in step.related_entries}
+    return items(taken, {x.decision_id: x for x in decisions.by_ids(tx, access, related)})
+
+
+def items(taken: Sequence[Step], known: Mapping[UUID, Decision]) -> list[LogItem]:
+    """The log of one decision, from its steps and the decisions that they name."""
+    found: list[LogItem] = []
+    before: dict[str, Any] = {}
+    for step in taken:
+        wording = step.model_dump(include=_WORDING) if wordings([step]) else {}
+        after = before | wording | (step.details.given() if step.details else {})
+        related = [known[each] for each in step.related_entries if each in known]
+        successor = related[0] if related and step.action == "replaced" else None
         # A replacement's reason is looked up, so that erasing the successor takes it from here too.
-        successor = next(iter(decisions.by_ids(tx, access, related)), None) if related else None
-        items.append(
+        reason = step.reasoning or (successor.reasoning if successor else None)
+        changed = [name for name in after if after[name] != before.get(name)]
+        found.append(
             LogItem(
+                **after | {"reasoning": reason},
                 at=step.timestamp,
                 by=step.acted_by,
                 action=step.action,
-                summary=summary,
-                reasoning=step.reasoning or (successor.reasoning if successor else None),
                 replaced_by=successor and DecisionRef(**vars(successor)),
+                beside=[DecisionRef(**vars(x)) for x in related if step.action == "kept"],
+                changed=changed if step.action == "amended" else [],
             )
         )
-    return items
+        before = after
+    return found
 
 
 def as_of(
@@ -77,19 +123,27 @@ def as_of(
     until_then: defaultdict[UUID, list[Step]] = defaultdict(list)
     for access in accesses:
         if ids := [each.decision_id for each in today if each.project_id == access.project_id]:
-            for step in project_ledger.steps_of(tx, access, ids):
+            for step in explained(project_ledger.steps_of(tx, access, ids)):
                 if step.effective_at <= moment:
                     until_then[step.subject_id].append(step)
-    return [_after(each, until_then[each.decision_id]) for each in today]
+    then = {each.decision_id: _after(each, until_then[each.decision_id]) for each in today}
+    for each in then.values():
+        if each.status == "superseded" and not each.ended_because:
+            successor = then.get(each.superseded_by or each.decision_id)
+            each.ended_because = successor.reasoning if successor else None
+    return list(then.values())
 
 
 def _after(decision: Decision, taken: Sequence[Step]) -> Decision:
     versions = wordings(taken)
-    last = next(step for step in reversed(taken) if step.action in _STATUS_AFTER)
+    last = moves(taken)[-1]
     status = _STATUS_AFTER[last.action]
     return decision.model_copy(
         update={
-            **versions[-1].model_dump(include={"summary", "reasoning", "scope"}),
+            **versions[-1].model_dump(include=_WORDING),
+            **vars(details_after(taken)),
+            "revisit_due": False,
+            "ended_because": None if status == "active" else last.reasoning,
             "version": len(versions),
             "status": status,
             "superseded_by": None if status == "active" else next(iter(last.related_entries), None),

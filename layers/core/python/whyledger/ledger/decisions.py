@@ -1,7 +1,7 @@
 """The decisions and constraints of a project, as people see them."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import UTC, date, datetime
 from typing import Literal
 from uuid import UUID
 
@@ -12,7 +12,8 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
-from whyledger.ledger.project_ledger import Change, Step
+from whyledger.ledger import links
+from whyledger.ledger.project_ledger import Change, Details, Step
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
@@ -32,6 +33,11 @@ class Decision(DecisionRef):
     kind: Kind
     reasoning: str | None
     scope: str
+    tags: list[str] = []
+    depends_on: list[UUID] = Field([], description="Linked by hand, or named in its reason.")
+    revisit_on: date | None = Field(None, description="A retracted one with a day is deferred.")
+    revisit_due: bool = Field(False, description="That day has come, and no outcome was noted.")
+    outcome: str | None = None
     status: Status = Field(description="`active` means in force.")
     superseded_by: UUID | None
     replaces: list[DecisionRef]
@@ -40,12 +46,16 @@ class Decision(DecisionRef):
     decided_by: str | None = Field(description="A name, if one was given.")
     recorded_by: str
     ended_at: datetime | None = Field(description="When it last ceased to be in force.")
+    ended_because: str | None = Field(
+        None, description="The reason of its retraction, its undo or its replacement."
+    )
     project_id: UUID
     session_id: UUID | None = Field(description="The session that recorded it, if one did.")
 
 
 STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summary, status,
-    superseded_by, version AS decision_version, summary_version, change_num,
+    superseded_by, version AS decision_version, summary_version, wording_version, change_num,
+    kind, scope, tags,
     CASE WHEN superseded_by IS NULL THEN changed_in ELSE (
         WITH RECURSIVE later AS (
             SELECT own.superseded_by, own.changed_in
@@ -53,9 +63,18 @@ STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summ
             FROM decisions d JOIN later ON d.decision_id = later.superseded_by)
         SELECT max(changed_in) FROM later) END AS changed_in
     FROM decisions own)"""
-"""For other packages' queries to join. `changed_in` counts its successors' changes too."""
+"""For other packages' queries to join. `changed_in` counts its successors' changes too.
 
-_COLUMNS = """d.*, 'D-' || d.number AS ref,
+`wording_version` is the latest version that changed its summary, reason or scope.
+"""
+
+_AWAITS_REVISIT = "d.status IN ('active', 'retracted') AND NOT d.revisited"
+_OWN_COLUMNS = f"""d.*, 'D-' || d.number AS ref,
+    ({_AWAITS_REVISIT} AND d.revisit_on <= (now() AT TIME ZONE 'UTC')::date) IS TRUE
+        AS revisit_due"""
+_COLUMNS = f"""{_OWN_COLUMNS}, {links.DEPENDS_ON} AS depends_on,
+    coalesce(d.ended_reason, (SELECT reasoning FROM decisions later
+        WHERE later.decision_id = d.superseded_by AND d.status = 'superseded')) AS ended_because,
     CASE WHEN isempty(d.in_force) THEN d.decided_at ELSE upper(d.in_force) END AS ended_at, (
     SELECT coalesce(json_agg(json_build_object(
         'decision_id', old.decision_id, 'ref', 'D-' || old.number, 'summary', old.summary)
@@ -65,6 +84,10 @@ _COLUMNS = """d.*, 'D-' || d.number AS ref,
 _SELECT = f"SELECT {_COLUMNS} FROM decisions d"
 # Paging needs a uuid, and decisions of one day have one time, so this sorts them by number.
 _IN_ORDER = "overlay(decision_id::text PLACING lpad(to_hex(number), 8, '0') FROM 1)::uuid"
+_REVERSED = f"""SELECT * FROM (
+        SELECT {_COLUMNS}, {_IN_ORDER} AS place FROM decisions d
+        WHERE project_id = %(project)s AND status IN ('superseded', 'retracted')) ended
+    WHERE ended_at >= coalesce(%(since)s::timestamptz, '-infinity')"""
 _ONE = "decision_id = %(id)s AND project_id = %(project)s"
 
 
@@ -75,18 +98,20 @@ def access_to(tx: Tx, user_id: str, decision_id: UUID) -> Access:
 
 def insert(change: Change, step: Step, decided_by: str | None, rejected: Sequence[str]) -> Decision:
     """Store what a step recorded under the project's next reference."""
-    return change.tx.one(
-        Decision,
+    details = step.details or Details()
+    row = change.tx.rows(
         f"""INSERT INTO decisions AS d (
                 decision_id, project_id, session_id, number, kind, summary, reasoning, scope,
                 rejected_options, in_force, decided_at, decided_by, recorded_by, change_num,
-                changed_in)
+                changed_in, tags, revisit_on, outcome, revisited)
             VALUES (%(entry_id)s, %(project)s, %(session)s, %(number)s, %(entry_type)s, %(summary)s,
                 %(reasoning)s, %(scope)s, %(rejected)s,
                 tstzmultirange(tstzrange(%(effective_at)s, NULL)), %(effective_at)s, %(decided_by)s,
-                %(acted_by)s, %(change)s, %(change)s)
-            RETURNING {_COLUMNS}""",
+                %(acted_by)s, %(change)s, %(change)s, %(tags)s, %(revisit_on)s, %(outcome)s,
+                %(revisited)s)
+            RETURNING {_OWN_COLUMNS}""",
         vars(step)
+        | vars(details)
         | {
             "project": change.access.project_id,
             "session": change.actor.session_id,
@@ -94,31 +119,37 @@ def insert(change: Change, step: Step, decided_by: str | None, rejected: Sequenc
             "rejected": list(rejected),
             "decided_by": decided_by,
             "change": change.number,
+            "revisited": bool(details.outcome) and _has_come(details.revisit_on, step),
         },
-    )
+    )[0]
+    return Decision(**row, depends_on=details.depends_on, replaces=[], ended_at=None)
 
 
-def close(
-    change: Change, decision_id: UUID, status: Status, at: datetime, successor: UUID | None = None
-) -> None:
+def close(change: Change, step: Step, status: Status, successor: UUID | None = None) -> None:
     _update(
         change,
-        decision_id,
+        step.subject_id,
         """status = %(status)s, superseded_by = %(successor)s, changed_in = %(change)s,
+           ended_reason = %(reason)s,
            in_force = in_force - tstzmultirange(tstzrange(%(at)s, NULL))""",
         status=status,
         successor=successor,
-        at=at,
+        reason=step.reasoning,
+        at=step.effective_at,
     )
 
 
-def reopen(change: Change, decision_id: UUID, at: datetime) -> None:
+def explain_ending(change: Change, step: Step) -> None:
+    _update(change, step.subject_id, "ended_reason = %(reason)s", reason=step.reasoning)
+
+
+def reopen(change: Change, step: Step) -> None:
     _update(
         change,
-        decision_id,
-        """status = 'active', superseded_by = NULL, changed_in = %(change)s,
+        step.subject_id,
+        """status = 'active', superseded_by = NULL, changed_in = %(change)s, ended_reason = NULL,
            in_force = in_force + tstzmultirange(tstzrange(%(at)s, NULL))""",
-        at=at,
+        at=step.effective_at,
     )
 
 
@@ -128,22 +159,43 @@ def reword(change: Change, step: Step, summary_version: int) -> None:
         step.subject_id,
         """summary = %(summary)s, reasoning = %(reasoning)s, scope = %(scope)s,
            version = version + 1, summary_version = %(summary_version)s,
+           wording_version = CASE WHEN (summary, reasoning, scope)
+               IS NOT DISTINCT FROM (%(summary)s, %(reasoning)s, %(scope)s)
+               THEN wording_version ELSE version + 1 END,
            changed_in = CASE WHEN summary = %(summary)s THEN changed_in ELSE %(change)s END""",
         **step.model_dump(include={"summary", "reasoning", "scope"}),
         summary_version=summary_version,
     )
 
 
+def set_details(change: Change, old: Decision, step: Step) -> None:
+    """An outcome that is noted once the day has come settles the revisit. A new day opens it."""
+    given = step.details.given() if step.details else {}
+    new = old.model_copy(update=given)
+    if given:
+        _update(
+            change,
+            old.decision_id,
+            """tags = %(tags)s, revisit_on = %(revisit_on)s, outcome = %(outcome)s,
+               revisited = %(settled)s
+                   OR revisited AND revisit_on IS NOT DISTINCT FROM %(revisit_on)s""",
+            **new.model_dump(include={"tags", "revisit_on", "outcome"}),
+            settled=bool(given.get("outcome")) and _has_come(new.revisit_on, step),
+        )
+
+
 def erase(change: Change, ids: Collection[UUID]) -> None:
     """Leave textless tombstones: references stay taken, and what was superseded stays so."""
     change.tx.run(
         """UPDATE decisions SET status = 'erased', summary = '', reasoning = NULL,
-                  scope = 'general', rejected_options = '{}', decided_by = NULL,
+                  scope = 'general', rejected_options = '{}', decided_by = NULL, tags = '{}',
+                  revisit_on = NULL, outcome = NULL, ended_reason = NULL,
                   change_num = %s, changed_in = %s,
                   in_force = in_force - tstzmultirange(tstzrange(clock_timestamp(), NULL))
            WHERE decision_id = ANY(%s) AND project_id = %s""",
         (change.number, change.number, list(ids), change.access.project_id),
     )
+    links.erase(change.tx, change.access, ids)
 
 
 def get(tx: Tx, access: Access, decision_id: UUID) -> Decision:
@@ -160,6 +212,15 @@ def by_ref(tx: Tx, access: Access, ref: str) -> Decision:
 
 def by_ids(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Decision]:
     return _where(tx, access, "decision_id = ANY(%s)", list(ids))
+
+
+def by_numbers(tx: Tx, access: Access, numbers: Collection[int]) -> list[Decision]:
+    return _where(tx, access, "number = ANY(%s)", list(numbers))
+
+
+def to_revisit(tx: Tx, access: Access, day: date) -> list[Decision]:
+    """Those in force or deferred whose day has come, until an outcome or a new day is noted."""
+    return _where(tx, access, f"{_AWAITS_REVISIT} AND revisit_on <= %s", day)
 
 
 def in_force(tx: Tx, access: Access) -> list[Decision]:
@@ -233,6 +294,25 @@ def list_in(
         by=("decided_at", "place"),
         newest_first=False,
     )
+
+
+def reversed_since(tx: Tx, access: Access, moment: datetime | None) -> list[Decision]:
+    """Those that stand replaced or retracted, in the order in which they ended."""
+    params = {"project": access.project_id, "since": moment}
+    return tx.all(Decision, f"{_REVERSED} ORDER BY ended_at, number", params)
+
+
+def page_reversed_since(
+    tx: Tx, access: Access, moment: datetime | None, window: Window
+) -> Page[Decision]:
+    params = {"project": access.project_id, "since": moment}
+    return page(
+        tx, Decision, _REVERSED, params, window, by=("ended_at", "place"), newest_first=False
+    )
+
+
+def _has_come(day: date | None, step: Step) -> bool:
+    return day is not None and day <= step.timestamp.astimezone(UTC).date()
 
 
 def _where(tx: Tx, access: Access, condition: str, *params: object) -> list[Decision]:

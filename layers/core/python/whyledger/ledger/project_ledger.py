@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
 from whyledger.ledger import events, journal, sessions
 from whyledger.ledger.entries import EntrySource, NewEntry
 from whyledger.ledger.events import Event
@@ -23,12 +24,25 @@ class Actor:
     source: EntrySource = "user"
 
 
+class Details(DeferredModel):
+    """What a step set of a decision beside its wording. Only the fields that it set are stored."""
+
+    tags: list[str] = []
+    depends_on: list[UUID] = []
+    revisit_on: date | None = None
+    outcome: str | None = None
+
+    def given(self) -> dict[str, object]:
+        return self.model_dump(exclude_unset=True)
+
+
 class NewStep(NewEntry):
     subject_id: UUID
     """The decision, question or artifact."""
     action: str
     effective_at: datetime | None = None
     """By default, now."""
+    details: Details | None = None
 
 
 class Step(NewStep):
@@ -68,11 +82,11 @@ class Change:
             """INSERT INTO project_ledger (
                    entry_id, project_id, timestamp, effective_at, acted_by, session_id, subject_id,
                    action, entry_type, scope, summary, reasoning, raw_options, jira_keys,
-                   related_entries, child_agent, source)
+                   related_entries, child_agent, source, details)
                SELECT %(entry_id)s, %(project)s, now, coalesce(%(effective_at)s, now), %(user)s,
                    %(session)s, %(subject_id)s, %(action)s, %(entry_type)s, %(scope)s, %(summary)s,
                    %(reasoning)s, %(raw_options)s, %(jira_keys)s, %(related_entries)s,
-                   %(child_agent)s, %(source)s
+                   %(child_agent)s, %(source)s, %(details)s
                FROM clock_timestamp() AS now RETURNING *""",
             vars(new)
             | {
@@ -80,6 +94,7 @@ class Change:
                 "user": self.access.user_id,
                 "session": self.actor.session_id,
                 "raw_options": new.raw_options and jsonb(new.raw_options),
+                "details": new.details and jsonb(new.details.given()),
             },
         )
         if session_id := self.actor.session_id or origin:
@@ -111,6 +126,16 @@ def steps_of(tx: Tx, access: Access, subject_ids: Collection[UUID]) -> list[Step
         """SELECT * FROM project_ledger WHERE subject_id = ANY(%s) AND project_id = %s
            ORDER BY position""",
         (list(subject_ids), access.project_id),
+    )
+
+
+def steps_in(tx: Tx, access: Access, actions: Collection[str]) -> list[Step]:
+    """The steps of these kinds that the project's decisions have taken, in order."""
+    return tx.all(
+        Step,
+        """SELECT p.* FROM project_ledger p JOIN decisions ON decision_id = subject_id
+           WHERE p.project_id = %s AND action = ANY(%s) ORDER BY position""",
+        (access.project_id, list(actions)),
     )
 
 

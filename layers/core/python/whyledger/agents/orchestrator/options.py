@@ -66,6 +66,7 @@ class SkipReason(BaseModel):
 class Ask(BaseModel):
     do: Literal["ask"] = "ask"
     text: str
+    tags: list[str] = []
 
 
 class Resolve(BaseModel):
@@ -92,6 +93,7 @@ class Draft(BaseModel):
     title: str
     instructions: str | None = None
     plan_step: int | None = None
+    tags: list[str] = []
     if_exists: Literal["separate", "next_version"]
 
 

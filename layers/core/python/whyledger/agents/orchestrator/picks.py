@@ -31,7 +31,7 @@ def _has_changed(turn: Turn, decision: Decision, since: datetime, *, about_reaso
     before = [step for step in steps if step.timestamp <= since]
     if len(before) in (0, len(steps)):
         return not before
-    moves = [step for step in steps if step.action != "amended"]
+    moves = decision_log.moves(steps)
     was_in_force = [x for x in moves if x in before][-1].action in ("recorded", "restored")
     if moves[-1] not in before and not (was_in_force and decision.status == "active"):
         return True

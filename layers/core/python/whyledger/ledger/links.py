@@ -1,0 +1,144 @@
+"""What decisions have to do with one another, and which state of the other the PM has seen.
+
+Whether a link needs an answer is derived from that and never stored, so an undo clears it.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+from uuid import UUID
+
+from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
+from whyledger.projects.access import Access
+
+
+class Link(DeferredModel):
+    """The table's columns say what each field holds."""
+
+    decision_id: UUID
+    other_id: UUID
+    by_hand: bool = False
+    in_reason: bool = False
+    rested_on: list[UUID]
+    seen: list[str] = []
+    resembles: str | None = None
+    kept_both: list[str] = []
+
+    @classmethod
+    def between(cls, decision_id: UUID, other_id: UUID) -> Self:
+        return cls(decision_id=decision_id, other_id=other_id, rested_on=[other_id])
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.by_hand or self.in_reason
+
+    def target(self, states: "States") -> UUID:
+        """What it rests on now. `DEPENDS_ON` is the same rule for a query."""
+        in_force = [each for each in self.rested_on if states[each].status == "active"]
+        return (in_force or self.rested_on)[-1]
+
+
+@dataclass(frozen=True)
+class State:
+    decision_id: UUID
+    number: int
+    status: str
+    superseded_by: UUID | None
+    summary_version: int
+    changed_in: int
+
+    @property
+    def mark(self) -> str:
+        """A wording in force is the same state each time. Each ending is a new one."""
+        if self.status == "active":
+            return f"{self.decision_id}:{self.summary_version}"
+        return f"{self.decision_id}@{self.changed_in}"
+
+
+States = Mapping[UUID, State]
+
+DEPENDS_ON = """ARRAY(
+    SELECT decision_id FROM (
+        SELECT DISTINCT target.* FROM decision_links l, LATERAL (
+            SELECT decision_id, number, superseded_by FROM decisions
+            WHERE decision_id = ANY(l.rested_on)
+            ORDER BY status = 'active' DESC, array_position(l.rested_on, decision_id) DESC
+            LIMIT 1) target
+        WHERE l.decision_id = d.decision_id AND (l.by_hand OR l.in_reason)) targets
+    WHERE superseded_by IS DISTINCT FROM d.decision_id ORDER BY number)"""
+"""Of the decision `d`. It does not rest on one that it has replaced."""
+
+
+def chain(states: States, decision_id: UUID) -> list[State]:
+    """The decision, then each that took its place. The last one says how it stands."""
+    found = [states[decision_id]]
+    while (later := found[-1].superseded_by) and states[later] not in found:
+        found.append(states[later])
+    return found
+
+
+def wordings(one: State, other: State) -> str:
+    """Names the summaries that two decisions have now, whichever is given first."""
+    pair = sorted((one, other), key=lambda each: each.number)
+    return ":".join(str(each.summary_version) for each in pair)
+
+
+def states_of(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> dict[UUID, State]:
+    """Of the project's decisions, or of these and all that took their place."""
+    rows = tx.rows(
+        """WITH RECURSIVE wanted AS (
+               SELECT decision_id, number, status, superseded_by, summary_version, changed_in
+               FROM decisions WHERE project_id = %(project)s
+                 AND (%(ids)s::uuid[] IS NULL OR decision_id = ANY(%(ids)s))
+               UNION SELECT d.decision_id, d.number, d.status, d.superseded_by, d.summary_version,
+                   d.changed_in
+               FROM decisions d JOIN wanted ON d.decision_id = wanted.superseded_by)
+           SELECT * FROM wanted""",
+        {"project": access.project_id, "ids": None if ids is None else list(ids)},
+    )
+    return {row["decision_id"]: State(**row) for row in rows}
+
+
+def in_project(tx: Tx, access: Access) -> list[Link]:
+    return tx.all(Link, "SELECT * FROM decision_links WHERE project_id = %s", (access.project_id,))
+
+
+def of(tx: Tx, access: Access, decision_id: UUID) -> list[Link]:
+    sql = "SELECT * FROM decision_links WHERE decision_id = %s AND project_id = %s"
+    return tx.all(Link, sql, (decision_id, access.project_id))
+
+
+def save(tx: Tx, access: Access, links: Iterable[Link]) -> None:
+    """Under the project's lock."""
+    if rows := [each.model_dump(mode="json") | {"project_id": access.project_id} for each in links]:
+        tx.run(
+            """INSERT INTO decision_links
+               SELECT * FROM jsonb_populate_recordset(NULL::decision_links, %s)
+               ON CONFLICT (decision_id, other_id) DO UPDATE SET
+                   by_hand = excluded.by_hand, in_reason = excluded.in_reason,
+                   rested_on = excluded.rested_on, seen = excluded.seen,
+                   resembles = excluded.resembles, kept_both = excluded.kept_both""",
+            (jsonb(rows),),
+        )
+
+
+def erase(tx: Tx, access: Access, decision_ids: Collection[UUID]) -> None:
+    """Links to them stay, so that the PM is asked about what rested on them."""
+    sql = "DELETE FROM decision_links WHERE decision_id = ANY(%s) AND project_id = %s"
+    tx.run(sql, (list(decision_ids), access.project_id))
+
+
+def path(links: Iterable[Link], start: UUID, end: UUID) -> list[UUID]:
+    """A shortest way from one decision to another along recorded links; empty if there is none."""
+    onward: dict[UUID, list[UUID]] = {}
+    for link in links:
+        if link.is_recorded:
+            onward.setdefault(link.decision_id, []).extend(link.rested_on)
+    ways = {start: [start]}
+    for at in (reached := [start]):
+        for step in onward.get(at, ()):
+            if step not in ways:
+                ways[step] = [*ways[at], step]
+                reached.append(step)
+    return ways.get(end, [])

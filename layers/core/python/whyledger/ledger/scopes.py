@@ -1,0 +1,26 @@
+"""Scopes, which say where a decision goes in a document."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from whyledger.limits import Title
+
+GENERAL = "general"
+OUT_OF_SCOPE = "out_of_scope"
+SUCCESS_METRICS = "success_metrics"
+TIMELINE = "timeline"
+USUAL = (
+    *("technical_requirements", "user_stories", "architecture", "stakeholders"),
+    *(TIMELINE, OUT_OF_SCOPE, SUCCESS_METRICS, GENERAL),
+)
+
+
+def scope(given: str) -> str:
+    """A usual scope however it is written, such as `Out of scope`. Any other stays as given."""
+    name = re.sub(r"[\s_-]+", "_", given.strip().lower())
+    return name if name in USUAL else given
+
+
+Scope = Annotated[Title, AfterValidator(scope)]
