@@ -11,7 +11,7 @@ OWNED = {
     "db": "schema_migrations outbox idempotency_keys",
     "projects": "projects project_members",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
-        questions workflow_runs excerpts erasures""",
+        decision_links questions workflow_runs excerpts erasures""",
     "search": "search_items search_removals",
     "memory": """memory_items memory_sources memory_relations memory_tombstones memory_proposals
         memory_jobs memory_breakers memory_syntheses memory_notes memory_documents memory_remarks

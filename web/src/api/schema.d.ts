@@ -617,7 +617,44 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["StepReason"];
+                    "application/json": components["schemas"]["Retraction"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Decision"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/decisions/{decision_id}/keep": {
+        parameters: {
+        };
+        /** Say that it still holds */
+        post: {
+            parameters: {
+                path: {
+                    decision_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Keep"];
                 };
             };
             responses: {
@@ -3865,6 +3902,30 @@ export interface components {
             /** Scope */
             scope: string;
             /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Depends On
+             * @description Linked by hand, or named in its reason.
+             * @default []
+             */
+            depends_on: string[];
+            /**
+             * Revisit On
+             * @description A retracted one with a day is deferred.
+             */
+            revisit_on: string | null;
+            /**
+             * Revisit Due
+             * @description That day has come, and no outcome was noted.
+             * @default false
+             */
+            revisit_due: boolean;
+            /** Outcome */
+            outcome: string | null;
+            /**
              * Status
              * @description `active` means in force.
              * @enum {string}
@@ -3893,6 +3954,11 @@ export interface components {
              * @description When it last ceased to be in force.
              */
             ended_at: string | null;
+            /**
+             * Ended Because
+             * @description The reason of its retraction, its undo or its replacement.
+             */
+            ended_because: string | null;
             /**
              * Project Id
              * Format: uuid
@@ -3924,7 +3990,7 @@ export interface components {
              * Change
              * @enum {string}
              */
-            change: "recorded" | "replaced" | "retracted" | "undone" | "restored" | "amended";
+            change: "recorded" | "replaced" | "retracted" | "undone" | "restored" | "amended" | "kept";
             /**
              * Decision Id
              * Format: uuid
@@ -4347,7 +4413,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "turn" | "fact" | "episode" | "knowledge" | "passage" | "entry" | "session" | "import" | "artifact" | "agent" | "file";
+            kind: "turn" | "fact" | "episode" | "knowledge" | "passage" | "view" | "entry" | "session" | "import" | "artifact" | "agent" | "file";
             /** Id */
             id: string;
             /** External Id */
@@ -4374,6 +4440,24 @@ export interface components {
             result: components["schemas"]["ImportedSource"] | null;
             error: components["schemas"]["Problem"] | null;
         };
+        /** Keep */
+        Keep: {
+            /**
+             * Decision Ids
+             * @description Those that changed, or resemble it.
+             */
+            decision_ids: string[];
+            /**
+             * Reasoning
+             * @description Why it still holds.
+             */
+            reasoning?: string | null;
+            /**
+             * Changed In
+             * @description The highest that the caller saw. If one has changed again since: 409.
+             */
+            changed_in?: number | null;
+        };
         /** LineComment */
         LineComment: {
             /** Line */
@@ -4394,7 +4478,7 @@ export interface components {
              * Action
              * @enum {string}
              */
-            action: "recorded" | "replaced" | "amended" | "retracted" | "undone" | "restored";
+            action: "recorded" | "replaced" | "amended" | "retracted" | "undone" | "restored" | "kept";
             /**
              * Summary
              * @description The decision's wording after this step.
@@ -4406,6 +4490,38 @@ export interface components {
              */
             reasoning: string | null;
             replaced_by: components["schemas"]["DecisionRef"] | null;
+            /**
+             * Beside
+             * @description Those that it was kept in spite of.
+             * @default []
+             */
+            beside: components["schemas"]["DecisionRef"][];
+            /**
+             * Changed
+             * @description The fields that an amendment changed.
+             * @default []
+             */
+            changed: string[];
+            /**
+             * Scope
+             * @description This and the rest: as they were after this step.
+             * @default general
+             */
+            scope: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Depends On
+             * @default []
+             */
+            depends_on: string[];
+            /** Revisit On */
+            revisit_on: string | null;
+            /** Outcome */
+            outcome: string | null;
         };
         /**
          * Mark
@@ -4714,6 +4830,17 @@ export interface components {
              * @description A name.
              */
             decided_by?: string | null;
+            /**
+             * Tags
+             * @description By default, those of what it supersedes.
+             */
+            tags?: string[] | null;
+            /** Depends On */
+            depends_on?: string[] | null;
+            /** Revisit On */
+            revisit_on?: string | null;
+            /** Outcome */
+            outcome?: string | null;
         };
         /** NewMessage */
         NewMessage: {
@@ -5209,6 +5336,17 @@ export interface components {
              * @description A name.
              */
             decided_by?: string | null;
+            /**
+             * Tags
+             * @description By default, those of what it supersedes.
+             */
+            tags?: string[] | null;
+            /** Depends On */
+            depends_on?: string[] | null;
+            /** Revisit On */
+            revisit_on?: string | null;
+            /** Outcome */
+            outcome?: string | null;
             /** Project */
             project: string;
         };
@@ -5464,6 +5602,11 @@ export interface components {
         /** Replacement */
         Replacement: {
             /**
+             * Reasoning
+             * @description Why this step is taken.
+             */
+            reasoning?: string | null;
+            /**
              * Supersedes
              * Format: uuid
              */
@@ -5553,6 +5696,19 @@ export interface components {
              */
             missing: string[];
         };
+        /** Retraction */
+        Retraction: {
+            /**
+             * Reasoning
+             * @description Why this step is taken.
+             */
+            reasoning?: string | null;
+            /**
+             * Revisit On
+             * @description Defers it until that day.
+             */
+            revisit_on?: string | null;
+        };
         /** Review */
         Review: {
             /** Review Id */
@@ -5610,6 +5766,23 @@ export interface components {
             reasoning?: string | null;
             /** Scope */
             scope?: string | null;
+            /** Tags */
+            tags?: string[] | null;
+            /**
+             * Depends On
+             * @description Those that its reason names stay linked.
+             */
+            depends_on?: string[] | null;
+            /**
+             * Revisit On
+             * @description Null removes it.
+             */
+            revisit_on?: string | null;
+            /**
+             * Outcome
+             * @description Null or blank removes it.
+             */
+            outcome?: string | null;
             /**
              * Version
              * @description Needed once it has been amended.

@@ -20,7 +20,8 @@ const CHANGES = {
   retracted: "was retracted",
   undone: "was undone",
   restored: "is back in force",
-  amended: "was reworded",
+  amended: "was edited",
+  kept: "still holds",
 };
 
 export function DecisionCard({ event }: { event: EventOf<"decision"> }) {

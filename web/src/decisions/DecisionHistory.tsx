@@ -13,6 +13,7 @@ const ACTIONS: Record<Step["action"], string> = {
   recorded: "recorded",
   replaced: "replaced",
   amended: "reworded",
+  kept: "kept",
   retracted: "retracted",
   undone: "undone",
   restored: "put back in force",

@@ -107,7 +107,7 @@ class MemoryEvent(BaseEvent):
 
 class DecisionEvent(BaseEvent):
     type: Literal["decision"] = "decision"
-    change: Literal["recorded", "replaced", "retracted", "undone", "restored", "amended"]
+    change: Literal["recorded", "replaced", "retracted", "undone", "restored", "amended", "kept"]
     decision_id: UUID
     ref: str
 
