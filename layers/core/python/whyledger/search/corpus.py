@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from whyledger.search import words
 from whyledger.search.items import Kind
-from whyledger.search.vectors import Vectors, grown
+from whyledger.search.vectors import Slots, Vectors, grown
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 # A scene is a run of one conversation's turns, likely to be about one thing.
@@ -42,6 +42,7 @@ class Row(NamedTuple):
     valid: list[float]  # start, end, start, end...
     replaced_by: UUID | None
     embedding: bytes | None
+    shared: bool = True
 
 
 class Corpus:
@@ -57,6 +58,7 @@ class Corpus:
         self.since = np.zeros(1, np.float64)
         self.until = np.zeros(1, np.float64)
         self.length = np.zeros(1, np.int32)
+        self.chars = np.zeros(1, np.int32)
         self.asks = np.zeros(1, bool)
         self.tells_time = np.zeros(1, bool)
         self.speaker = np.zeros(1, np.intp)
@@ -65,6 +67,10 @@ class Corpus:
         self.before = np.zeros(1, np.intp)
         self.after = np.zeros(1, np.intp)
         self.scene = np.zeros(1, np.intp)  # the slot of its first turn, or the item's own
+        self.thread = np.zeros(1, np.intp)  # a slot that stands for its conversation, or 0
+        self.chars_before = np.zeros(1, np.int64)  # in its conversation
+        self.thread_chars = np.zeros(1, np.int64)
+        self.shared = np.zeros(1, bool)
         self.vectors = Vectors()
         self.earlier_spans: dict[int, list[tuple[float, float]]] = {}
         self.replaced_by: dict[int, UUID] = {}
@@ -74,9 +80,11 @@ class Corpus:
         self.names: dict[str, dict[int, float]] = {}
         # For each use of a term: twice the slot, plus one if it stood in a question.
         self._uses: dict[str, array[int]] = defaultdict(partial(array, "i"))
+        self._by_root: dict[str, list[str]] = defaultdict(list)
         self._by_row_num: dict[int, tuple[int, int]] = {}  # the slot, and a hash of what filled it
         self._threads: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._thread_of: dict[int, list[int]] = {}
+        self._in_order: dict[int, Slots] = {}
         self._unlinked: dict[int, list[int]] = {}
 
     @property
@@ -88,6 +96,14 @@ class Corpus:
         """The slot of each use of a term, ascending, and whether that use was in a question."""
         coded = np.array(self._uses.get(term, ()), np.intp)
         return coded >> 1, (coded & 1).astype(bool)
+
+    def turns_of(self, thread: int) -> Slots:
+        """A conversation's living turns, in order."""
+        return self._in_order[thread]
+
+    def kin(self, term: str) -> list[str]:
+        """Other terms with its root, which a stemmer keeps apart: finance and financial."""
+        return [each for each in self._by_root.get(words.root(term), ()) if each != term]
 
     def frequency(self, term: str) -> int:
         return len(self._uses.get(term, ()))
@@ -111,6 +127,7 @@ class Corpus:
                 slot = self._append(row)
                 self._by_row_num[row.row_num] = slot, content
             self._set_validity(slot, row)
+            self.shared[slot] = row.shared
             embedded[slot] = row.embedding
         self.vectors.put(self.size, embedded)
         while self._unlinked:
@@ -152,9 +169,12 @@ class Corpus:
             code = 2 * slot + (asks and part.rstrip().endswith(("?", "？")))
             terms = words.terms(part)
             for term in terms:
+                if term not in self._uses and (root := words.root(term)):
+                    self._by_root[root].append(term)
                 self._uses[term].append(code)
             found += terms
         self.asks[slot] = asks
+        self.chars[slot] = len(text)
         self.length[slot] = len(found)
         self.tells_time[slot] = not _TIME_TERMS.isdisjoint(found)
 
@@ -194,6 +214,9 @@ class Corpus:
         if not len(turns):
             return
         turns = turns[np.argsort(self.position[turns], kind="stable")]
+        self.thread[turns], self._in_order[thread[0]] = thread[0], turns
+        ends = np.cumsum(self.chars[turns])
+        self.chars_before[turns], self.thread_chars[turns] = ends - self.chars[turns], ends[-1]
         joined = np.abs(np.diff(self.at[turns])) < SCENE_PAUSE_SECONDS
         self.before[turns] = np.append(0, turns[:-1] * joined)
         self.after[turns] = np.append(turns[1:] * joined, 0)

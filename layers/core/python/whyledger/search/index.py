@@ -73,6 +73,29 @@ class SearchIndex:
         missing = _NO_EMBEDDER if self._embedder and vector is None else ()
         return Found(self._hits(scope, ranked), missing)
 
+    def runs(
+        self,
+        scope: Scope,
+        query: str,
+        budget: int,
+        *,
+        conversations: Collection[str] | None = None,
+    ) -> Found:
+        """The runs of shared turns that bear on the query most, in `budget` characters."""
+        from whyledger.search import run_signals, runs
+
+        replica = self._replica(scope)
+        with replica.corpus() as corpus:
+            turns = runs.scope_of(corpus, conversations)
+            if not turns.any() or not query.strip():
+                return Found([])
+            subject = run_signals.Subject.of(corpus, turns, query)
+        vector = self._vector(subject.text)
+        with replica.corpus() as corpus:
+            turns = runs.scope_of(corpus, conversations)
+            found = runs.rank(corpus, turns, query, vector, budget, self._shortlist)
+        return Found([], _NO_EMBEDDER if self._embedder and vector is None else (), found)
+
     def nearest(
         self,
         scope: Scope,

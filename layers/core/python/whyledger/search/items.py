@@ -79,8 +79,18 @@ class Hit:
 
 
 @dataclass(frozen=True)
+class Run:
+    """Consecutive turns of one conversation. `relevance` is that of the best of them."""
+
+    turn_ids: tuple[UUID, ...]
+    best_turn_id: UUID
+    relevance: float
+
+
+@dataclass(frozen=True)
 class Found:
     """Hits, best first, and the parts of search that could not contribute."""
 
     hits: list[Hit]
     missing: tuple[str, ...] = ()
+    runs: Sequence[Run] = ()

@@ -57,7 +57,7 @@ class Ranked:
 
 def topic_of(corpus: Corpus, query: str, filters: Filters) -> str:
     """What to embed. Speakers' names would draw it to the turns that greet them."""
-    scope, _ = _scope(corpus, filters)
+    scope, _ = scope_of(corpus, filters)
     topic = words.without(query, signals.speakers_named(corpus, scope, query))
     return topic if words.terms(topic) else query
 
@@ -70,11 +70,11 @@ def rank(
     top_k: int,
     shortlist: int,
 ) -> list[Ranked]:
-    scope, visible = _scope(corpus, filters)
+    scope, visible = scope_of(corpus, filters)
     if not visible.any():
         return []
     evidence, relevance, matched = gather(corpus, scope, query, vector, filters, shortlist)
-    points = _points(corpus, evidence)
+    points = points_of(corpus, evidence)
     replaces = _promote_successors(corpus, visible, matched, points, relevance)
     chosen = _choose(corpus, points, matched & visible, top_k)
     return [
@@ -92,7 +92,7 @@ def nearest(
     corpus: Corpus, vector: list[float], filters: Filters, top_k: int, shortlist: int
 ) -> list[Ranked]:
     """By cosine alone."""
-    embedded = _scope(corpus, filters)[1] & corpus.vectors.present[: corpus.size]
+    embedded = scope_of(corpus, filters)[1] & corpus.vectors.present[: corpus.size]
     if not embedded.any():
         return []
     query = np.array(vector, np.float32)
@@ -111,17 +111,18 @@ def gather(
     vector: list[float] | None,
     filters: Filters,
     shortlist: int,
+    terms: list[str] | None = None,
 ) -> tuple[dict[str, Scores | Mask], Scores, Mask]:
     """The signals by name, each item's relevance, and which items there is any evidence for."""
     names = signals.speakers_named(corpus, scope, query)
-    found = signals.keywords(corpus, scope, words.key_terms(query), names)
+    found = signals.keywords(corpus, scope, terms or words.key_terms(query), names)
     evidence: dict[str, Scores | Mask] = {
         "words nearby": found.nearby,
         "date": signals.by_date(corpus, scope, query, filters.as_of or datetime.now(UTC)),
     }
     if names:
         evidence["speaker"] = signals.by_speaker(corpus, names)
-    literal = _points(corpus, evidence)
+    literal = points_of(corpus, evidence)
     matched = scope & (literal > 0)
     evidence |= {"words in scene": found.scene, "all words": found.coverage > 0.999}
     evidence["recency"] = signals.recency(corpus, scope)
@@ -146,7 +147,7 @@ def gather(
     return evidence, np.maximum(found.coverage, sense.cosine), matched | measured
 
 
-def _points(corpus: Corpus, evidence: dict[str, Scores | Mask]) -> Scores:
+def points_of(corpus: Corpus, evidence: dict[str, Scores | Mask]) -> Scores:
     points = np.zeros(corpus.size, np.float32)
     for name, signal in evidence.items():
         points += np.float32(WEIGHTS[name]) * signal
@@ -164,7 +165,7 @@ def _choose(corpus: Corpus, points: Scores, among: Mask, top_k: int) -> Slots:
     return slots[np.lexsort((slots, -points[slots]))][:top_k]
 
 
-def _scope(corpus: Corpus, filters: Filters) -> tuple[Mask, Mask]:
+def scope_of(corpus: Corpus, filters: Filters) -> tuple[Mask, Mask]:
     """The items that the query is matched with, and those of them that may be shown."""
     size = corpus.size
     scope = corpus.alive[:size].copy()

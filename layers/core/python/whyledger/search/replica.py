@@ -34,7 +34,8 @@ _ROWS = f"""
            coalesce(project_id::text, ''),
            ARRAY(SELECT date_part('epoch', edge) FROM unnest(valid) span,
                  unnest(ARRAY[lower(span), coalesce(upper(span), 'infinity')]) edge),
-           replaced_by, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END
+           replaced_by, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END,
+           private_to IS NULL
     FROM search_items WHERE {_IN_SCOPE}"""
 
 

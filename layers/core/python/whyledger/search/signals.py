@@ -42,13 +42,13 @@ def keywords(corpus: Corpus, scope: Mask, terms: list[str], names: set[str]) -> 
     scenes = int(np.count_nonzero(scope & (scene_of == np.arange(corpus.size))))
     named = {term for name in names for term in words.terms(name)}
     whole = 0.0
-    for term in sorted(terms, key=lambda term: corpus.frequency(term) or math.inf)[:MAX_TERMS]:
+    for term in rarest(corpus, terms):
         slots, asked = corpus.uses(term)
         kept = scope[slots]
         slots, asked = slots[kept], asked[kept]
         holders = _distinct(slots)
         # A speaker's name is as common as their turns, however seldom it is spoken.
-        rarity = _rarity(items // 2 if term in named else len(holders), items)
+        rarity = rarity_of(items // 2 if term in named else len(holders), items)
         if words.is_light(term):  # among a few decisions, counting would take it for rare
             rarity = min(rarity, LIGHT_RARITY)
         whole += rarity
@@ -62,7 +62,7 @@ def keywords(corpus: Corpus, scope: Mask, terms: list[str], names: set[str]) -> 
         nearby[reached] += rarity * _saturated(np.bincount(reached, shares.ravel())[reached])
         uses = np.bincount(corpus.scene[slots], 1 / dilution)
         held = np.flatnonzero(uses > 0)
-        by_scene[held] += _rarity(len(held), max(scenes, len(held))) * _saturated(uses[held])
+        by_scene[held] += rarity_of(len(held), max(scenes, len(held))) * _saturated(uses[held])
     nearby *= scope
     # If even the best match holds little of the query, words say less, and meaning gets its turn.
     strength = math.sqrt(nearby.max() / (whole or 1))
@@ -88,15 +88,22 @@ def meaning(corpus: Corpus, embedded: Mask, query: Scores, measured: Slots) -> M
         sample = cosine[everyone]
     else:
         sample = corpus.vectors.cosines(query, everyone[:: len(everyone) // 300 + 1])
-    # A few items say little about the spread, so ten imagined ones of a usual spread join them.
-    spread = math.sqrt((sample.var() * len(sample) + 10 * 0.1**2) / (len(sample) + 10))
-    own[measured] = (cosine[measured] - sample.mean()) / spread
+    own[measured] = (cosine[measured] - sample.mean()) / spread_of(sample)
     questions = measured[corpus.asks[measured]]
     asked[corpus.after[questions]] = own[questions]
     alone = measured[(corpus.before[measured] == 0) & (corpus.after[measured] == 0)]
     asked[alone] = own[alone]  # it is its own context, or it could never match a turn's score
     np.maximum.at(by_scene, corpus.scene[measured], own[measured])
     return Meaning(cosine, own, asked, by_scene[corpus.scene[: corpus.size]])
+
+
+def spread_of(cosines: Scores) -> float:
+    """A few say little about their spread, so ten imagined ones of a usual spread join them."""
+    return math.sqrt((cosines.var() * len(cosines) + 10 * 0.1**2) / (len(cosines) + 10))
+
+
+def rarest(corpus: Corpus, terms: list[str]) -> list[str]:
+    return sorted(terms, key=lambda term: corpus.frequency(term) or math.inf)[:MAX_TERMS]
 
 
 def speakers_named(corpus: Corpus, scope: Mask, query: str) -> set[str]:
@@ -153,7 +160,7 @@ def _distinct(ascending: Slots) -> Slots:
     return np.compress(np.diff(ascending, prepend=-1), ascending)
 
 
-def _rarity(holders: int, total: int) -> float:
+def rarity_of(holders: int, total: int) -> float:
     """BM25's inverse frequency, with twenty imagined items so that it holds in a new project."""
     return math.log(1 + (total + 20 - holders + 0.5) / (holders + 0.5))
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from itertools import pairwise
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from whyledger.search.words import fold, key_terms
@@ -9,6 +10,7 @@ from whyledger.search.words import fold, key_terms
 # Signs that change what a number means are kept: "< 5 %" is not "> 5 €".
 _MEANINGFUL = re.compile(r"[\w\u0900-\u0dff\u0e00-\u0eff]+|[<>=≤≥+#%$€£¥]|(?<!\w)-(?=\d)")
 _RECALLED = re.compile(r"<memory\b.*?(?:</memory>|\Z)", re.DOTALL)
+_SENTENCE_GAP = re.compile(r"[.!?]\s+(?=\S)|[。！？\n](?=\S)")
 _DAYS_AWAY = {
     "the day before yesterday": -2,
     "yesterday": -1,
@@ -47,6 +49,17 @@ def coverage(query: str, text: str) -> float:
 
 def same_subject(one: str, other: str) -> bool:
     return max(coverage(one, other), coverage(other, one)) >= 1 / 3
+
+
+def shortened(text: str, limit: int, query: str) -> str:
+    """At most `limit` characters: from the sentence that best matches the query."""
+    if len(text) <= limit:
+        return text
+    starts = [0, *(found.end() for found in _SENTENCE_GAP.finditer(text))]
+    sentences = pairwise([*starts, len(text)])
+    start, _ = max(sentences, key=lambda span: coverage(query, text[slice(*span)]))
+    kept = f"…{text[start:]}" if start else text
+    return kept if len(kept) <= limit else f"{kept[: limit - 1]}…"
 
 
 def without_recalled(text: str) -> str:

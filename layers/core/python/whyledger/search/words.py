@@ -24,6 +24,8 @@ _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "‐": "-", "–": "-"}
 )
+_BRITISH_OUR = re.compile(r"(?<=[a-z]{3})our(?=s?$|ed|ing|ful|ite|able|al)")
+_ROOT_LETTERS = 5
 _STEMMER = SnowballStemmer("english")
 
 _FUNCTION_WORDS = """
@@ -49,6 +51,11 @@ _IRREGULAR_FORMS = """
 """
 # The frame of a question about a decision, such as "why did we choose", and not its subject.
 _LIGHT_WORDS = "use need want pick choose decide decision reason go get make say"
+# How one asks about a conversation, whatever its subject: "summarise what the team discussed".
+_FRAMING_WORDS = """
+    summarise summarize summary recap discuss discussion talk think say mention opinion team group
+    meeting recommend propose suggest conclude conclusion agree disagree decide decision
+"""
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _BASE_FORM = {
     form: forms.split(":")[0] for forms in _IRREGULAR_FORMS.split() for form in forms.split(":")
@@ -79,6 +86,20 @@ def is_light(term: str) -> bool:
     return term in _light_terms()
 
 
+def is_telling(text: str) -> bool:
+    """Whether it has any word that is not a function word."""
+    return not _STOP_WORDS.issuperset(_tokens(text))
+
+
+def is_framing(term: str) -> bool:
+    return term in _framing_terms()
+
+
+def root(term: str) -> str:
+    """What related words begin with. Empty for a short word, a number or a code."""
+    return term[:_ROOT_LETTERS] if term.isalpha() and len(term) >= _ROOT_LETTERS else ""
+
+
 def worded_alike(one: str, other: str) -> bool:
     """Mostly the same words, a telling one among them: "Use X for payments" with another X."""
     ours, theirs = set(terms(one)), set(terms(other))
@@ -105,6 +126,11 @@ def _light_terms() -> frozenset[str]:
     return frozenset(terms(_LIGHT_WORDS))
 
 
+@cache
+def _framing_terms() -> frozenset[str]:
+    return frozenset(terms(_FRAMING_WORDS))
+
+
 def _tokens(text: str) -> list[str]:
     return re.findall(_TOKEN, _CLITIC.sub("", fold(text)))
 
@@ -120,5 +146,7 @@ def _terms_of(token: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def _stems(token: str) -> tuple[str, ...]:
     """PAY-142 is found by PAY and by 142, but best by the two joined; and e-mail by email."""
-    parts = _JOINT.split(token)
-    return tuple(_STEMMER.stem_word(_BASE_FORM.get(part, part)) for part in parts + _pairs(parts))
+    parts = _JOINT.split(_BRITISH_OUR.sub("or", token))
+    spelt_out = len(parts) > 2 and all(len(part) == 1 and part.isalpha() for part in parts)
+    parts = ["".join(parts)] if spelt_out else parts + _pairs(parts)  # "A.P.I." is "API"
+    return tuple(_STEMMER.stem_word(_BASE_FORM.get(part, part)) for part in parts)
