@@ -19,6 +19,7 @@ from stacks.gateway import Gateway
 from stacks.monitoring import Monitoring
 from stacks.network import NetworkStack
 from stacks.schedules import add_schedules
+from whyledger.db import jobs
 from whyledger.db.migrate import MIGRATIONS
 from whyledger.errors import Misconfigured
 from whyledger.workflows.functions import FUNCTIONS
@@ -123,6 +124,7 @@ class ApplicationStack(EnvironmentStack):
         for access, seconds, concurrency in (
             (self._reaching_orchestrator("sweep"), 300, 1),
             (self._function("memory").model().embedder(), 900, many),
+            (self._function("jobs").functions("memory"), jobs.RUN_SECONDS, many),
             (self._function("mirror").agentcore_memory(), 300, many),
         ):
             self._compute.function(
@@ -133,7 +135,7 @@ class ApplicationStack(EnvironmentStack):
             )
 
     def _reaching_orchestrator(self, name: str) -> Access:
-        access = self._function(name).machines().functions("mirror", "memory")
+        access = self._function(name).machines().functions("mirror", "memory", "jobs")
         access.runtimes(orchestrator=self._compute.runtimes["orchestrator"])
         return access.tell(orchestrator_sessions=self._sessions)
 

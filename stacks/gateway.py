@@ -55,6 +55,7 @@ class Gateway(Construct):
             "Api",
             rest_api_name=stack.chosen.prefix,
             endpoint_types=[apigateway.EndpointType.REGIONAL],
+            binary_media_types=["application/octet-stream"],  # the parts of an upload
             # The role for logging is the account's, and other environments may be using it.
             cloud_watch_role=True,
             cloud_watch_role_removal_policy=cdk.RemovalPolicy.RETAIN,

@@ -106,6 +106,8 @@ def job(cloud):
     pm.post("/api/memory/turns", 202, project="Alerts", turns=[note])
     eventually(lambda: "memory" in cloud.invoked)
     assert pm.post("/api/memory/search", query="gateway")["items"][0]["external_id"] == "1"
+    pm.call("PUT", "/api/uploads/u/1", json={"content_base64": "THVuY2ggaXMgbGF0ZQ=="})
+    pm.post("/api/sources", 201, project="Alerts", name=f"{PRIVATE}.txt", upload_id="u")
 
     pm.post(f"/api/sessions/{session}/complete")
     eventually(

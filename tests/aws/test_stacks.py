@@ -276,6 +276,12 @@ def test_the_orchestrator_may_invoke_research_and_only_workflows_the_writers(eit
     assert callers("orchestrator") == {"api", "sweep"}
 
 
+def test_the_function_that_reads_files_can_call_only_the_database_and_memory(either):
+    granted = [each["Action"] for each in either.statements(either.parts["jobs"].role)]
+    services = {action.split(":")[0] for actions in granted for action in listed(actions)}
+    assert services == {"rds-db", "lambda", "sqs", "logs", "xray", "ec2"}
+
+
 def test_nothing_on_a_turns_path_may_call_agentcore_memory(either):
     (memory,) = either.of("BedrockAgentCore::Memory")
     for action in ("CreateEvent", "RetrieveMemoryRecords", "BatchCreateMemoryRecords"):

@@ -8,11 +8,12 @@ import whyledger
 
 PACKAGE = Path(whyledger.__file__).parent
 OWNED = {
-    "db": "schema_migrations outbox idempotency_keys",
+    "db": "schema_migrations outbox idempotency_keys jobs upload_parts",
     "projects": "projects project_members",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
         decision_links questions workflow_runs excerpts erasures""",
     "search": "search_items search_removals",
+    "sources": "sources source_versions source_turns",
     "memory": """memory_items memory_sources memory_relations memory_tombstones memory_proposals
         memory_jobs memory_breakers memory_syntheses memory_notes memory_documents memory_remarks
         memory_settings preferences preference_tombstones feedback shared_context templates

@@ -1865,6 +1865,39 @@ export interface paths {
             };
         };
     };
+    "/api/sources/{source_id}/versions/{number}/restore": {
+        parameters: {
+        };
+        /** Make an earlier version's text the next version */
+        post: {
+            parameters: {
+                path: {
+                    source_id: string;
+                    number: number;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Source"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sources/{source_id}/turns": {
         parameters: {
         };

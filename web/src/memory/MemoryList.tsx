@@ -139,7 +139,13 @@ function ForgetDialog({ item, onClose }: { item: Item; onClose: () => void }) {
   );
 }
 
-function Source({ source: { kind, id }, itemId }: { source: Schemas["ItemSource"]; itemId: string }) {
+function Source({
+  source: { kind, id },
+  itemId,
+}: {
+  source: Schemas["ItemSource"];
+  itemId: string;
+}) {
   const inMemory = ["turn", "fact", "episode"].includes(kind) && id !== itemId;
   const origin = useQuery({
     queryKey: ["memory source", id],

@@ -7,14 +7,12 @@ import { pace } from "../api/pace";
 import type { Project } from "../api/queries";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
-import { Button, Spinner } from "../ui/Button";
+import { Button, LinkButton, Spinner } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { Notice, Warnings } from "../ui/Notice";
-import { useDialog } from "../ui/useDialog";
 import { count } from "../ui/words";
-import { ImportDialog } from "./ImportDialog";
 import { MemoryList } from "./MemoryList";
 import { Proposals } from "./Proposals";
 
@@ -33,16 +31,15 @@ export function MemoryScreen({ project }: { project: Project }) {
   const [typed, setTyped] = useState("");
   const [tier, setTier] = useState<Tier>("all");
   const query = useSettled(typed.trim());
-  const dialog = useDialog<"import">();
   const within = { project: project.project_id, tier: tier === "all" ? undefined : tier };
   return (
     <Screen
       title="Memory"
       parent={{ name: project.name, href: to.project(project) }}
       actions={
-        <Button icon={Upload} onClick={dialog.opener("import")}>
-          Import notes
-        </Button>
+        <LinkButton icon={Upload} href={to.sources(project)}>
+          Add sources
+        </LinkButton>
       }
     >
       <div className="stack">
@@ -52,7 +49,6 @@ export function MemoryScreen({ project }: { project: Project }) {
         {!query && <Proposals project={project} />}
         {query ? <Found query={query} {...within} /> : <Learned {...within} />}
       </div>
-      {dialog.open && <ImportDialog project={project} onClose={dialog.close} />}
     </Screen>
   );
 }

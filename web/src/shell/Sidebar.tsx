@@ -4,6 +4,7 @@ import {
   Folder,
   FolderOpen,
   GitFork,
+  Library,
   type LucideIcon,
   MessageSquare,
   Plus,
@@ -87,6 +88,9 @@ export function Sidebar({ current }: { current?: Project }) {
               </Item>
               {each === current && (
                 <div className="nav-nested">
+                  <Item href={to.sources(each)} icon={Library}>
+                    Sources
+                  </Item>
                   <Item href={to.decisions(each)} icon={GitFork}>
                     Decisions
                   </Item>

@@ -10,6 +10,8 @@ import { HomeScreen } from "../home/HomeScreen";
 import { ProjectScreen } from "../home/ProjectScreen";
 import { MemoryScreen } from "../memory/MemoryScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
+import { SourceScreen } from "../sources/SourceScreen";
+import { SourcesScreen } from "../sources/SourcesScreen";
 import { Citations } from "../text/Cited";
 import { LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
@@ -59,6 +61,14 @@ export function Workspace() {
             {inProject((p) => (
               <DocumentsScreen project={p} />
             ))}
+          </Route>
+          <Route path="/projects/:id/sources">
+            {inProject((p) => (
+              <SourcesScreen project={p} />
+            ))}
+          </Route>
+          <Route path="/projects/:id/sources/:source">
+            {({ source }) => inProject((p) => <SourceScreen project={p} id={source} />)}
           </Route>
           <Route path="/projects/:id/memory">
             {inProject((p) => (

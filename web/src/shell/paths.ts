@@ -6,8 +6,20 @@ export const to = {
   decision: (decision: InProject & { decision_id: string }) =>
     `${to.decisions(decision)}/${decision.decision_id}`,
   documents: (within: InProject) => `${to.project(within)}/documents`,
+  sources: (within: InProject) => `${to.project(within)}/sources`,
   memory: (within: InProject) => `${to.project(within)}/memory`,
   session: ({ session_id }: { session_id: string }) => `/sessions/${session_id}`,
   document: ({ artifact_id }: { artifact_id: string }, tab?: "edit" | "history" | "publish") =>
     `/documents/${artifact_id}${tab ? `/${tab}` : ""}`,
 };
+
+type Spot = { turn_id?: string | null; version?: number | null };
+
+/** A source as it is now, or at the turn and version that a citation pins. */
+export function sourcePath(
+  source: InProject & { source_id: string },
+  { turn_id, version }: Spot = {},
+) {
+  const query = [turn_id && `turn=${turn_id}`, version && `version=${version}`].filter(Boolean);
+  return `${to.sources(source)}/${source.source_id}${query.length ? `?${query.join("&")}` : ""}`;
+}

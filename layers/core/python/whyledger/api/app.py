@@ -122,7 +122,9 @@ def _checked(event: dict[str, Any]) -> dict[str, Any]:
     raw = b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
     if len(raw) > limits.REQUEST_BYTES:
         raise too_large()
-    if event["path"].startswith(jobs.UPLOADS_PATH) and not _PART_IN_JSON.match(raw):
+    # API Gateway passes bytes on unharmed only as base64.
+    is_part = event["path"].startswith(jobs.UPLOADS_PATH) and event.get("isBase64Encoded")
+    if is_part and not _PART_IN_JSON.match(raw):
         raw = b'{"content_base64": "%s"}' % b64encode(raw)
     try:
         text = raw.decode("utf-8-sig").strip() or "{}"

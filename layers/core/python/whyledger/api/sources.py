@@ -19,6 +19,7 @@ from whyledger.db import jobs, uploads
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.errors import Invalid
+from whyledger.memory.tiers import source_turns
 from whyledger.projects import projects
 from whyledger.sources import sources
 from whyledger.sources.sources import Source, SourceTurn, SourceVersion
@@ -94,6 +95,17 @@ def list_source_versions(source_id: UUID) -> Page[SourceVersion]:
     with request.reading() as tx:
         access = sources.access_to(tx, request.user_id, source_id)
         return Page(items=sources.versions(tx, access, source_id))
+
+
+@router.post(
+    "/api/sources/<source_id>/versions/<number>/restore",
+    summary="Make an earlier version's text the next version",
+)
+def restore_source_version(source_id: UUID, number: int) -> Source:
+    request = current()
+    with request.transaction() as tx:
+        access = sources.access_to(tx, request.user_id, source_id)
+        return source_turns.restore(tx, access, source_id, number)
 
 
 @router.get("/api/sources/<source_id>/turns", summary="A source's turns or passages, in order")

@@ -20,10 +20,11 @@ from whyledger.settings import Settings
 def services() -> Services:
     aws = AwsSettings()
     db = aurora.as_application(aws.aurora)
-    arn = aws.runtimes.get("orchestrator")
+    arn, worker = aws.runtimes.get("orchestrator"), aws.functions.get("jobs")
     edges = wiring.Edges(
         children=over_agentcore(aws.runtimes),
         orchestrator=partial(wake_orchestrator, arn, aws.orchestrator_sessions) if arn else None,
+        worker=(lambda job_id: _start(worker, job_id=str(job_id))) if worker else None,
         step_functions=client("stepfunctions") if aws.machines else None,
         machine_arns=aws.machines,
     )

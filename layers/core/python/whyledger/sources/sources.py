@@ -160,7 +160,7 @@ def turns(
         {
             "project": access.project_id,
             "source": source_id,
-            "version": _version(tx, access, source_id, version),
+            "version": existing_version(tx, access, source_id, version),
             "after": after,
             "limit": limit,
         },
@@ -190,7 +190,7 @@ def all_turns(tx: Tx, access: Access, source_id: UUID) -> list[SourceTurn]:
 
 def markdown(tx: Tx, access: Access, source_id: UUID, version: int | None = None) -> str:
     """The whole text of a version. It holds no forgotten turn."""
-    version = _version(tx, access, source_id, version)
+    version = existing_version(tx, access, source_id, version)
     sql = "SELECT markdown FROM source_versions WHERE source_id = %s AND version = %s"
     whole: str | None = tx.value(sql, (source_id, version))
     return whole or as_text(turns(tx, access, source_id, version))
@@ -200,7 +200,7 @@ def as_text(said: Sequence[SourceTurn]) -> str:
     return "\n".join(f"{t.speaker}: {t.text}\n" if t.speaker else f"{t.text}\n" for t in said)
 
 
-def _version(tx: Tx, access: Access, source_id: UUID, version: int | None) -> int:
+def existing_version(tx: Tx, access: Access, source_id: UUID, version: int | None) -> int:
     sql = "SELECT version FROM sources WHERE source_id = %s AND project_id = %s"
     latest: int | None = tx.value(sql, (source_id, access.project_id))
     if latest is None:

@@ -16,6 +16,7 @@ from whyledger.sources.held import Held
 from whyledger.sources.reading import Kind, Reading
 
 _STEM_CHARS = 200
+_SLASH = re.compile(r"[/\\]")
 _CURRENT = "sources JOIN source_versions USING (source_id, version)"
 
 
@@ -24,6 +25,7 @@ class Head(DeferredModel):
 
     source_id: UUID
     version: int
+    name: str
     conversation: str
     held_at: datetime | None
     held_on: date | None
@@ -37,6 +39,10 @@ class Head(DeferredModel):
     def corrected(self) -> bool:
         """Whether a new turn may not stand in memory as it was sent."""
         return bool(self.speaker_names) or not self.in_force
+
+    def is_in_another_folder_than(self, name: str) -> bool:
+        own, other = (_SLASH.split(projects.key_of(each))[-2:-1] for each in (self.name, name))
+        return bool(own and other) and own != other
 
     def agrees_with(self, held: Held | None) -> bool:
         """A date that a person has corrected still agrees with the file that gave the wrong one."""
@@ -118,6 +124,29 @@ def advance(tx: Tx, access: Access, source: Head) -> Head:
     return source.model_copy(update={"version": source.version + 1})
 
 
+def restore(tx: Tx, access: Access, source: Head, version: int) -> None:
+    """Make an earlier version's text the next version, unless it is the current text."""
+    names = {"id": source.source_id, "old": version, "new": source.version + 1}
+    sql = "SELECT digest FROM source_versions WHERE source_id = %(id)s AND version = %(old)s"
+    if tx.value(sql, names) == source.digest:
+        return
+    tx.run(
+        """WITH copied AS (
+               INSERT INTO source_versions (source_id, version, created_by,
+                   digest, dated_on, markdown, in_force, warnings)
+               SELECT source_id, %(new)s, %(user)s, digest, dated_on, markdown, in_force, warnings
+               FROM source_versions WHERE source_id = %(id)s AND version = %(old)s
+               RETURNING in_force),
+           listed AS (
+               INSERT INTO source_turns
+               SELECT source_id, %(new)s, position, turn_id, external_id, label, heading, seconds
+               FROM source_turns WHERE source_id = %(id)s AND version = %(old)s)
+           UPDATE sources SET version = %(new)s, in_force = (SELECT in_force FROM copied)
+           WHERE source_id = %(id)s""",
+        names | {"user": access.user_id},
+    )
+
+
 def describe(tx: Tx, source: Head, name: str, reading: Reading, digest: UUID, whole: bool) -> None:
     """Take a file's particulars for the current version. Its text is kept only if it is `whole`."""
     tx.run(
@@ -126,7 +155,8 @@ def describe(tx: Tx, source: Head, name: str, reading: Reading, digest: UUID, wh
                    in_force = %(in_force)s, title = CASE WHEN retitled THEN title ELSE %(title)s END
                WHERE source_id = %(id)s RETURNING version)
            UPDATE source_versions
-           SET digest = %(digest)s, markdown = %(markdown)s, warnings = %(warnings)s
+           SET digest = %(digest)s, markdown = %(markdown)s, warnings = %(warnings)s,
+               in_force = %(in_force)s
            WHERE source_id = %(id)s AND version = (SELECT version FROM described)""",
         {
             "id": source.source_id,
@@ -220,7 +250,7 @@ def seconds_of(after: timedelta | None) -> float:
 
 
 def _without_folders(name: str) -> str:
-    return re.split(r"[/\\]", name)[-1]
+    return _SLASH.split(name)[-1]
 
 
 def _key_of(name: str) -> str:

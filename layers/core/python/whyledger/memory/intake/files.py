@@ -86,6 +86,7 @@ class _File:
         possible = [each for each in namesakes if each.agrees_with(self.held)]
         for same in (each for each in possible if each.digest == self.digest):
             return same
+        possible = [each for each in possible if not each.is_in_another_folder_than(self.name)]
         shares = [self._kept_of(each) for each in possible]
         return possible[shares.index(max(shares))] if any(shares) else None
 

@@ -1,0 +1,150 @@
+import { ClipboardPaste, FilePlus2, FolderUp, Inbox, SearchX, Upload } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import type { Project } from "../api/queries";
+import { NewDocumentDialog } from "../documents/NewDocumentDialog";
+import { sourcePath, to } from "../shell/paths";
+import { Screen } from "../shell/Screen";
+import { Badge } from "../ui/Badge";
+import { Button, LinkButton } from "../ui/Button";
+import { Empty } from "../ui/Empty";
+import { SearchBox } from "../ui/fields";
+import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { toast } from "../ui/toasts";
+import { useDialog } from "../ui/useDialog";
+import { count } from "../ui/words";
+import { ImportList, useImports } from "./ImportList";
+import { importFiles, isWaiting, type Picked } from "./imports";
+import { factsOf, KindIcon } from "./labels";
+import { PasteDialog } from "./PasteDialog";
+import { useDrop, usePicker } from "./picking";
+import { type Source, useProposalCount, useSources } from "./queries";
+import "./sources.css";
+
+const FILTERED_FROM = 8;
+
+export function SourcesScreen({ project }: { project: Project }) {
+  const sources = useSources(project.project_id);
+  const imports = useImports(project);
+  const dialog = useDialog<"paste" | "draft">();
+  const take = (picked: Picked[]) =>
+    picked.length ? importFiles(project.project_id, picked) : toast("There are no files in that.");
+  const over = useDrop(take, () => toast("That folder could not be opened.", "danger"));
+  const [filesInput, chooseFiles] = usePicker("files", take);
+  const [folderInput, chooseFolder] = usePicker("folder", take);
+  const isFirst = sources.data?.length === 0 && imports.length === 0;
+  return (
+    <Screen title="Sources" parent={{ name: project.name, href: to.project(project) }}>
+      <div className="stack">
+        <section className="drop" aria-label="Bring in" data-over={over} data-first={isFirst}>
+          <Upload />
+          <div className="grow">
+            <p className="strong">Drop files or a folder here</p>
+            <small>
+              {isFirst
+                ? "Meeting transcripts, notes, Word and PDF documents, decision records and backlogs. You confirm the decisions in them, and drafts quote them."
+                : "Transcripts, notes, documents, backlogs"}
+            </small>
+          </div>
+          <div className="row">
+            <Button kind={isFirst ? "primary" : "plain"} icon={FilePlus2} onClick={chooseFiles}>
+              Choose files
+            </Button>
+            <Button icon={FolderUp} onClick={chooseFolder}>
+              Choose a folder
+            </Button>
+            <Button icon={ClipboardPaste} onClick={dialog.opener("paste")}>
+              Paste text
+            </Button>
+          </div>
+          {filesInput}
+          {folderInput}
+        </section>
+        {!imports.some(isWaiting) && (
+          <NextStep
+            project={project}
+            justImported={imports.some((each) => each.result)}
+            onDraft={dialog.opener("draft")}
+          />
+        )}
+        {imports.length > 0 && <ImportList listed={imports} />}
+        <Loaded query={sources}>{(all) => all.length > 0 && <SourceList all={all} />}</Loaded>
+      </div>
+      {dialog.open === "paste" && <PasteDialog project={project} onClose={dialog.close} />}
+      {dialog.open === "draft" && <NewDocumentDialog project={project} onClose={dialog.close} />}
+    </Screen>
+  );
+}
+
+type NextProps = { project: Project; justImported: boolean; onDraft: () => void };
+
+function NextStep({ project, justImported, onDraft }: NextProps) {
+  const proposed = useProposalCount(project.project_id).data;
+  if (proposed) {
+    return (
+      <Notice
+        icon={Inbox}
+        role="status"
+        title={`Found ${count(proposed, "decision")} for you to confirm`}
+        actions={
+          <LinkButton small kind="primary" href={to.memory(project)}>
+            Review decisions
+          </LinkButton>
+        }
+      >
+        <p>None is in the ledger until you do.</p>
+      </Notice>
+    );
+  }
+  return (
+    justImported &&
+    proposed === 0 && (
+      <Notice
+        role="status"
+        title="Ready to search and to quote in drafts"
+        actions={
+          <Button small onClick={onDraft}>
+            Draft a document
+          </Button>
+        }
+      >
+        <p>No decision is waiting for you. To record one, open a source and select its words.</p>
+      </Notice>
+    )
+  );
+}
+
+function SourceList({ all }: { all: Source[] }) {
+  const [typed, setTyped] = useState("");
+  const words = typed.toLowerCase().split(/\s+/);
+  const shown = all.filter((each) => {
+    const text = [each.ref, each.title, each.name, factsOf(each), ...each.speakers].join(" ");
+    return words.every((word) => text.toLowerCase().includes(word));
+  });
+  return (
+    <>
+      {(all.length >= FILTERED_FROM || typed) && (
+        <SearchBox
+          label="Filter by title, kind, date or speaker"
+          value={typed}
+          onChange={setTyped}
+        />
+      )}
+      {shown.length === 0 && <Empty icon={SearchX} title="No source matches" />}
+      <div className="list" hidden={shown.length === 0}>
+        {shown.map((each) => (
+          <Link key={each.source_id} href={sourcePath(each)} className="list-row">
+            <KindIcon source={each} />
+            <span className="grow">
+              <span className="strong clamp">{each.title}</span>
+              <small>{factsOf(each)}</small>
+            </span>
+            {!each.in_force && <Badge>History</Badge>}
+            <span className="ref">{each.ref}</span>
+          </Link>
+        ))}
+      </div>
+    </>
+  );
+}
