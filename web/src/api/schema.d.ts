@@ -66,6 +66,82 @@ export interface paths {
             };
         };
     };
+    "/api/projects/{project_id}/open": {
+        parameters: {
+        };
+        /** All that waits, the most pressing first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenItems"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/changes": {
+        parameters: {
+        };
+        /** What changed, oldest first */
+        get: {
+            parameters: {
+                query?: {
+                    since?: string | null;
+                    order?: "oldest" | "newest";
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_ProjectChange_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sessions/{session_id}": {
         parameters: {
         };
@@ -4995,6 +5071,53 @@ export interface components {
              */
             options: number[];
         };
+        /** OpenItem */
+        OpenItem: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "failed_publish" | "conflict" | "dependant" | "stale" | "review" | "comment" | "revisit" | "proposal" | "question" | "no_reason";
+            /**
+             * Id
+             * Format: uuid
+             * @description Of the decision, question, proposal or artifact.
+             */
+            id: string;
+            /** Ref */
+            ref: string | null;
+            /**
+             * Subject
+             * @description Its wording or title, shortened.
+             */
+            subject: string;
+            /**
+             * Detail
+             * @description Why it is open. It quotes nobody.
+             */
+            detail: string | null;
+            /** @description What a decision conflicts with, or rests on. */
+            other: components["schemas"]["DecisionRef"] | null;
+            /**
+             * Summary
+             * @description All of that in one line.
+             */
+            summary: string;
+        };
+        /** OpenItems */
+        OpenItems: {
+            /** Items */
+            items: components["schemas"]["OpenItem"][];
+            /** Next */
+            next: string | null;
+            /**
+             * Counts
+             * @description Of each type that has any, over all pages.
+             */
+            counts: {
+                [key: string]: number;
+            };
+        };
         /** Option */
         Option: {
             /**
@@ -5064,6 +5187,13 @@ export interface components {
         Page_MemoryItem_: {
             /** Items */
             items: components["schemas"]["MemoryItem"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[ProjectChange] */
+        Page_ProjectChange_: {
+            /** Items */
+            items: components["schemas"]["ProjectChange"][];
             /** Next */
             next: string | null;
         };
@@ -5343,6 +5473,48 @@ export interface components {
             if_exists?: "separate" | "ask" | "next_version";
             /** Project */
             project: string;
+        };
+        /** ProjectChange */
+        ProjectChange: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** By */
+            by: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "decision" | "question" | "artifact" | "source";
+            /**
+             * Action
+             * @description decided, replaced, amended, retracted, undone, restored, kept, asked, resolved, reopened, written, edited, approved, rejected, published, imported
+             */
+            action: string;
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Ref */
+            ref: string | null;
+            /**
+             * Subject
+             * @description Its wording or title, shortened.
+             */
+            subject: string;
+            /**
+             * Replaced By
+             * @description The reference of what replaced a decision.
+             */
+            replaced_by: string | null;
+            /**
+             * Summary
+             * @description All of that in one line.
+             */
+            summary: string;
         };
         /** ProjectDecision */
         ProjectDecision: {

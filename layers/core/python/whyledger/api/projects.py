@@ -1,15 +1,20 @@
 """Projects."""
 
+from typing import Literal
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 
 from whyledger.actions import erasure
+from whyledger.answers import changes, open_items
+from whyledger.answers.changes import ProjectChange
+from whyledger.answers.open_items import OpenItems
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
 from whyledger.limits import Title
+from whyledger.moments import Since
 from whyledger.projects import projects
 from whyledger.projects.access import access_to
 from whyledger.projects.projects import Project
@@ -49,3 +54,25 @@ def erase_project(project_id: UUID, confirm: bool = False) -> Response[None]:
     with request.transaction() as tx:
         erasure.erase_project(tx, access_to(tx, request.user_id, project_id), confirm=confirm)
     return Response(204)
+
+
+@router.get("/api/projects/<project_id>/open", summary="All that waits, the most pressing first")
+def list_open(project_id: UUID, cursor: Cursor = None, limit: Limit = 100) -> OpenItems:
+    request = current()
+    with request.reading() as tx:
+        access = access_to(tx, request.user_id, project_id)
+        return open_items.listed(tx, access, Window(cursor, limit))
+
+
+@router.get("/api/projects/<project_id>/changes", summary="What changed, oldest first")
+def list_changes(
+    project_id: UUID,
+    since: Since | None = None,
+    order: Literal["oldest", "newest"] = "oldest",
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> Page[ProjectChange]:
+    request = current()
+    with request.reading() as tx:
+        access, window = access_to(tx, request.user_id, project_id), Window(cursor, limit)
+        return changes.listed(tx, access, since, window, newest_first=order == "newest")

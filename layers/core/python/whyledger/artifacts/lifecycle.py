@@ -58,6 +58,10 @@ def stage_of(status: Status, error: str | None) -> str:
     return FAILED_DRAFT if status == "draft" and error else status
 
 
+def is_busy(stage: str) -> bool:
+    return stage not in _AT_REST
+
+
 def after(move: Move, stage: str, version: int) -> Status:
     """The status that `move` leads to, or a Conflict that says when it is allowed."""
     rule = RULES[move]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
+from uuid import UUID
 
 from pydantic import Field
 
@@ -12,6 +13,7 @@ from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import InlineComment
 from whyledger.errors import NotFound
 from whyledger.memory.intake import documents
+from whyledger.projects.access import Access
 
 Action = Literal["approve", "request_revision", "publish", "reject"]
 
@@ -56,6 +58,13 @@ def set_done(tx: Tx, artifact: ArtifactRow, review_ids: Sequence[int], done: boo
 def of(tx: Tx, artifact: ArtifactRow) -> list[Review]:
     sql = "SELECT * FROM artifact_reviews WHERE artifact_id = %s ORDER BY review_id"
     return tx.all(Review, sql, (artifact.artifact_id,))
+
+
+def to_do_counts(tx: Tx, access: Access) -> dict[UUID, int]:
+    """By artifact, the requests for changes that have yet to be worked in."""
+    sql = """SELECT artifact_id, count(*) FROM artifact_reviews JOIN artifacts USING (artifact_id)
+             WHERE project_id = %s AND NOT done GROUP BY artifact_id"""
+    return {row["artifact_id"]: row["count"] for row in tx.rows(sql, (access.project_id,))}
 
 
 def unanswered(tx: Tx, artifact: ArtifactRow) -> list[Review]:

@@ -1,7 +1,7 @@
 """Keyset paging: a page costs the same however many rows come before it."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from uuid import UUID
@@ -56,11 +56,24 @@ def page(
     return Page(items=[model.model_validate(row) for row in shown], next=cursor)
 
 
+def page_of(items: Sequence[Item], window: Window) -> Page[Item]:
+    """One page of a list that code has put together. Its cursor is a count."""
+    cursor = window.cursor or "0"
+    if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
+        raise _foreign_cursor()
+    start, end = int(cursor), int(cursor) + window.limit
+    return Page(items=list(items[start:end]), next=str(end) if end < len(items) else None)
+
+
 def _position(cursor: str) -> tuple[object, object]:
     try:
         return _Position.validate_json(urlsafe_b64decode(cursor))
     except ValueError:
-        raise Invalid(
-            "That cursor did not come from this list; pass back its `next` unchanged.",
-            code="invalid_cursor",
-        ) from None
+        raise _foreign_cursor() from None
+
+
+def _foreign_cursor() -> Invalid:
+    return Invalid(
+        "That cursor did not come from this list; pass back its `next` unchanged.",
+        code="invalid_cursor",
+    )

@@ -120,6 +120,11 @@ class Change:
             events.emit(self.tx, session_id, event)
 
 
+STEPS = """(SELECT project_id, entry_id, timestamp, acted_by, action, subject_id, summary,
+    related_entries FROM project_ledger)"""
+"""For other packages' queries to join."""
+
+
 def steps_of(tx: Tx, access: Access, subject_ids: Collection[UUID]) -> list[Step]:
     return tx.all(
         Step,

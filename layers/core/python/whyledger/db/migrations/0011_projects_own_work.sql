@@ -115,6 +115,7 @@ CREATE TABLE project_ledger (
     source           text NOT NULL CHECK (source IN ('user', 'child_agent', 'orchestrator'))
 );
 CREATE INDEX project_ledger_in_order ON project_ledger (project_id, position);
+CREATE INDEX project_ledger_by_time ON project_ledger (project_id, timestamp);
 CREATE INDEX project_ledger_by_subject ON project_ledger (subject_id, position);
 CREATE INDEX project_ledger_by_session ON project_ledger (session_id, position);
 
@@ -151,7 +152,10 @@ steps (entry_id, rank, subject_id, action, summary, related_entries) AS (
     UNION ALL SELECT entry_id, 1, related, 'resolved', summary, '{}'
     FROM entries WHERE entry_type = 'user_clarification' AND payload -> 'resolved' <> '[]'
     UNION ALL SELECT entry_id, 1, artifact_ids[1],
-        CASE entry_type WHEN 'artifact_created' THEN 'created' WHEN 'artifact_updated' THEN 'updated'
+        CASE entry_type WHEN 'artifact_created' THEN 'created' WHEN 'artifact_updated' THEN
+                CASE substring(summary FROM ', version [0-9]+: ([a-z ]+)$')
+                    WHEN 'approved' THEN 'approve' WHEN 'rejected' THEN 'reject'
+                    WHEN 'published' THEN 'finish_publishing' ELSE 'updated' END
             WHEN 'user_clarification' THEN 'feedback' ELSE 'result' END, summary, '{}'
     FROM entries WHERE artifact_ids <> '{}'),
 numbered AS (

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from whyledger.agents.orchestrator.commands import changes, reports, work
+from whyledger.agents.orchestrator.commands import changes, overview, reports, work
 from whyledger.agents.orchestrator.commands.arguments import Misused
 from whyledger.agents.orchestrator.replies import Reply, saying
 from whyledger.agents.orchestrator.syntax import TypedCommand
@@ -77,6 +77,7 @@ COMMANDS = {
         Command("/refresh", "what is behind the decisions", reports.refresh),
         Command("/prefer X", "remember how you like to work, for every project", work.prefer),
         Command("/goal X", "say what this session is for", work.goal),
+        Command("/open", "all that waits for you in this project", overview.what_is_open),
         Command("/status", "where things stand", reports.status),
         Command("/help", "this list", _help),
     )

@@ -1,0 +1,127 @@
+"""What changed in a project: the steps of its ledger that matter to a reader, and its imports."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from whyledger.artifacts import store
+from whyledger.db.database import Tx
+from whyledger.db.paging import Page, Window, page
+from whyledger.deferred import DeferredModel
+from whyledger.ledger import decisions, project_ledger, questions
+from whyledger.ledger.parts import shortened
+from whyledger.projects.access import Access
+from whyledger.sources import sources
+
+Subject = Literal["decision", "question", "artifact", "source"]
+
+SUMMARY_CHARS = 300
+
+# By the ledger's name for a step: what it is about, and what it is called here.
+_ACTIONS: dict[str, tuple[Subject, str]] = {
+    "recorded": ("decision", "decided"),
+    "replaced": ("decision", "replaced"),
+    "amended": ("decision", "amended"),
+    "retracted": ("decision", "retracted"),
+    "undone": ("decision", "undone"),
+    "restored": ("decision", "restored"),
+    "kept": ("decision", "kept"),
+    "opened": ("question", "asked"),
+    "resolved": ("question", "resolved"),
+    "reopened": ("question", "reopened"),
+    "finish_writing": ("artifact", "written"),
+    "edit": ("artifact", "edited"),
+    "approve": ("artifact", "approved"),
+    "reject": ("artifact", "rejected"),
+    "finish_publishing": ("artifact", "published"),
+    "imported": ("source", "imported"),
+}
+
+
+class ProjectChange(DeferredModel):
+    at: datetime
+    by: str
+    type: Subject
+    action: str = Field(description=", ".join(word for _, word in _ACTIONS.values()))
+    id: UUID
+    ref: str | None
+    subject: str = Field(description="Its wording or title, shortened.")
+    replaced_by: str | None = Field(description="The reference of what replaced a decision.")
+    summary: str = Field(description="All of that in one line.")
+
+
+class _Step(DeferredModel):
+    timestamp: datetime
+    acted_by: str
+    action: str
+    subject_id: UUID
+    summary: str
+    related_entries: list[UUID]
+
+
+def since(tx: Tx, access: Access, moment: datetime | None) -> list[ProjectChange]:
+    """All of them, oldest first."""
+    found = listed(tx, access, moment, Window(limit=500))
+    items = found.items
+    while found.next:
+        found = listed(tx, access, moment, Window(found.next, 500))
+        items += found.items
+    return items
+
+
+def listed(
+    tx: Tx, access: Access, moment: datetime | None, window: Window, *, newest_first: bool = False
+) -> Page[ProjectChange]:
+    """A decision with a past day counts from when it was recorded: that is when it is news."""
+    steps = page(
+        tx,
+        _Step,
+        f"""SELECT * FROM (
+                SELECT * FROM {project_ledger.STEPS} s
+                UNION ALL SELECT project_id, md5(source_id::text || v.version)::uuid, v.created_at,
+                    v.created_by, 'imported', source_id, title, '{{}}'
+                FROM {sources.VERSIONS} v JOIN {sources.NAMES} s USING (source_id)) every
+            WHERE project_id = %(project)s AND action = ANY(%(actions)s)
+              AND timestamp >= coalesce(%(since)s::timestamptz, '-infinity')""",
+        {"project": access.project_id, "actions": list(_ACTIONS), "since": moment},
+        window,
+        by=("timestamp", "entry_id"),
+        newest_first=newest_first,
+    )
+    names = _names(tx, access, steps.items)
+    items = [_told(step, names) for step in steps.items if step.subject_id in names]
+    return Page(items=items, next=steps.next)
+
+
+def _names(tx: Tx, access: Access, steps: list[_Step]) -> dict[UUID, tuple[str | None, str]]:
+    """The reference and the words of all that the steps name."""
+    ids = {each for step in steps for each in (step.subject_id, *step.related_entries)}
+    return {
+        **{x.decision_id: (x.ref, x.summary) for x in decisions.by_ids(tx, access, ids)},
+        **{x.question_id: (x.ref, x.text) for x in questions.by_ids(tx, access, ids)},
+        **{x.artifact_id: (None, x.title) for x in store.by_ids(tx, access, ids)},
+        **{x.source_id: (x.ref, x.title) for x in sources.by_ids(tx, access, ids)},
+    }
+
+
+def _told(step: _Step, names: dict[UUID, tuple[str | None, str]]) -> ProjectChange:
+    kind, action = _ACTIONS[step.action]
+    ref, today = names[step.subject_id]
+    words = step.summary if step.action in ("recorded", "amended") else today
+    subject = shortened(words, SUMMARY_CHARS)
+    successors = (names[x][0] for x in step.related_entries if x in names and action == "replaced")
+    replaced_by = next(successors, None)
+    what = " ".join(filter(None, [action.capitalize(), ref, replaced_by and f"by {replaced_by}"]))
+    return ProjectChange(
+        at=step.timestamp,
+        by=step.acted_by,
+        type=kind,
+        action=action,
+        id=step.subject_id,
+        ref=ref,
+        subject=subject,
+        replaced_by=replaced_by,
+        summary=f"{what}: {subject}",
+    )

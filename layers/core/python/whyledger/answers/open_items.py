@@ -1,0 +1,147 @@
+"""All that waits for someone in a project. It is derived, so settling a thing removes it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Literal, get_args
+from uuid import UUID
+
+from pydantic import Field
+
+from whyledger.answers import conflicts, dependants
+from whyledger.artifacts import basis, lifecycle, reviews, store
+from whyledger.artifacts.basis import Lag
+from whyledger.artifacts.store import ArtifactRow
+from whyledger.db.database import Tx
+from whyledger.db.paging import Page, Window, page_of
+from whyledger.deferred import DeferredModel
+from whyledger.ledger import decisions, questions
+from whyledger.ledger.decisions import DecisionRef
+from whyledger.ledger.parts import shortened
+from whyledger.memory import proposals
+from whyledger.projects.access import Access
+
+OpenType = Literal[
+    "failed_publish",
+    "conflict",
+    "dependant",
+    "stale",
+    "review",
+    "comment",
+    "revisit",
+    "proposal",
+    "question",
+    "no_reason",
+]
+"""The most pressing first."""
+
+SUBJECT_CHARS = 300
+NAMED_REFS = 5
+
+
+class OpenItem(DeferredModel):
+    type: OpenType
+    id: UUID = Field(description="Of the decision, question, proposal or artifact.")
+    ref: str | None
+    subject: str = Field(description="Its wording or title, shortened.")
+    detail: str | None = Field(description="Why it is open. It quotes nobody.")
+    other: DecisionRef | None = Field(description="What a decision conflicts with, or rests on.")
+    summary: str = Field(description="All of that in one line.")
+
+
+class OpenItems(Page[OpenItem]):
+    counts: dict[str, int] = Field(description="Of each type that has any, over all pages.")
+
+
+def of(tx: Tx, access: Access) -> list[OpenItem]:
+    found = [*_decisions(tx, access), *_artifacts(tx, access)]
+    found += [
+        _item("question", x.question_id, x.ref, x.text) for x in questions.open_in(tx, access)
+    ]
+    waiting = proposals.list_in(tx, [access], Window(limit=10**6)).items
+    found += [_item("proposal", x.proposal_id, None, x.summary) for x in waiting]
+    return sorted(found, key=lambda item: get_args(OpenType).index(item.type))
+
+
+def listed(tx: Tx, access: Access, window: Window) -> OpenItems:
+    every = of(tx, access)
+    return OpenItems(**vars(page_of(every, window)), counts=Counter(each.type for each in every))
+
+
+def _decisions(tx: Tx, access: Access) -> Iterator[OpenItem]:
+    for pair in conflicts.open_in(tx, access):
+        how = "Was turned down by" if pair.turned_down else "May conflict with"
+        yield _decision("conflict", pair.newer, f"{how} {pair.older.ref}", pair.older)
+    for each in dependants.unanswered(tx, access):
+        verb = "Rests on" if each.link == "recorded" else "May rest on"
+        detail = f"{verb} {each.rests_on.ref}, which has changed"
+        yield _decision("dependant", each, detail, each.rests_on)
+    for due in decisions.to_revisit(tx, access, datetime.now(UTC).date()):
+        verb = "To revisit on" if due.status == "active" else "Deferred until"
+        yield _decision("revisit", due, f"{verb} {due.revisit_on}")
+    for held in decisions.in_force(tx, access):
+        if not held.reasoning:
+            yield _decision("no_reason", held, None)
+
+
+def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
+    rows = [each for each in store.all_in(tx, access) if not lifecycle.is_busy(each.stage)]
+    lags, to_do = basis.behind(tx, rows), reviews.to_do_counts(tx, access)
+    for row in rows:
+        if row.status == "publish_failed":
+            yield _artifact("failed_publish", row, f"Version {row.version} was not published")
+        if behind := _behind(lags[row.artifact_id]):
+            yield _artifact("stale", row, behind)
+        if row.status == "review":
+            yield _artifact("review", row, f"Version {row.version} waits for review")
+        elif row.stage == lifecycle.FAILED_DRAFT:
+            yield _artifact("review", row, "The draft failed")
+        if row.status != "rejected" and (count := to_do.get(row.artifact_id)):
+            yield _artifact("comment", row, f"Requests for changes still to work in: {count}")
+
+
+def _behind(lag: Lag) -> str:
+    causes = {
+        "Changed": [each.ref for each in lag.stale],
+    }
+    return ". ".join(f"{cause}: {_named(refs)}" for cause, refs in causes.items() if refs)
+
+
+def _named(refs: Sequence[str]) -> str:
+    more = len(refs) - NAMED_REFS
+    return ", ".join(refs[:NAMED_REFS]) + (f" and {more} more" if more > 0 else "")
+
+
+def _decision(
+    kind: OpenType, decision: DecisionRef, detail: str | None, other: DecisionRef | None = None
+) -> OpenItem:
+    if other:
+        summary = shortened(other.summary, SUBJECT_CHARS)
+        other = DecisionRef(decision_id=other.decision_id, ref=other.ref, summary=summary)
+    return _item(kind, decision.decision_id, decision.ref, decision.summary, detail, other)
+
+
+def _artifact(kind: OpenType, row: ArtifactRow, detail: str) -> OpenItem:
+    return _item(kind, row.artifact_id, None, row.title, detail)
+
+
+def _item(
+    kind: OpenType,
+    subject_id: UUID,
+    ref: str | None,
+    words: str,
+    detail: str | None = None,
+    other: DecisionRef | None = None,
+) -> OpenItem:
+    subject = shortened(words, SUBJECT_CHARS)
+    why = f"{detail}: {other.summary}" if other else detail
+    summary = (f"{ref}: " if ref else "") + subject + (f" ({why})" if why else "")
+    return OpenItem(
+        type=kind,
+        id=subject_id,
+        ref=ref,
+        subject=subject,
+        detail=detail,
+        other=other,
+        summary=summary,
+    )
