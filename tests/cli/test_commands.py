@@ -61,18 +61,36 @@ def test_a_transcript_is_imported_once_and_a_document_goes_to_review(run, db, tm
 
 
 def test_a_file_that_cannot_be_imported_is_refused_with_its_cause(run, tmp_path):
-    (tmp_path / "wide.txt").write_text("PM: Hello", "utf-16")
+    (tmp_path / "cut.docx").write_bytes(b"PK\x03\x04")
     (tmp_path / "empty.md").write_text("\n")
-    (tmp_path / "huge.txt").write_text("x" * (5 * 2**20 + 1))
+    (tmp_path / "huge.txt").write_text("x" * (25 * 2**20 + 1))
     for arguments, cause in {
         "missing.txt": "No such file",
-        "wide.txt": "not UTF-8",
+        "cut.docx": "damaged",
         "empty.md": "no text",
         "empty.md --as prd": "blank",
-        "huge.txt": "5 MB",
+        "huge.txt": "25 MB",
     }.items():
         with pytest.raises(WhyLedgerError, match=cause):
             run(f"import {arguments}")
+
+
+def test_a_folder_is_imported_past_a_bad_file_and_again_adds_nothing(run, db, tmp_path):
+    zoom = tmp_path / "in" / "2025-03-04 10.00.01 Sync"
+    zoom.mkdir(parents=True)
+    (zoom / "meeting_saved_closed_caption.txt").write_text("[Ana] 10:01:02\nCafé first", "utf-16")
+    (zoom / "video.mp4").write_bytes(b"\0")
+    for name in ("0 cut.pdf", ".hidden.txt", "~$lock.docx"):
+        (tmp_path / "in" / name).write_text("%PDF-1.4")
+    (tmp_path / "cards.csv").write_text("Title;Points\nPay by card;3\n")
+    for outcome in ("Imported", "known already"):
+        output = run("import in cards.csv", exit_code=1)
+        assert output.count(outcome) == 2
+        assert re.search(r"(?s)1 \.mp4.*cut\.pdf\. This PDF file is damaged.*2 of 3 files", output)
+    assert "meeting, 2025-03-04. Speakers: Ana." in output
+    assert stored(db, "SELECT kind FROM sources ORDER BY number") == [("meeting",), ("backlog",)]
+    run("import cards.csv --as stories")
+    assert "### US-1: Pay by card" in stored(db, "SELECT content FROM artifact_versions")[0][0]
 
 
 def test_maintain_ends_when_the_work_has_and_says_if_some_failed(run, tmp_path):
@@ -132,7 +150,7 @@ def test_a_files_escape_codes_reach_neither_the_terminal_nor_a_title(run, db, tm
     (tmp_path / f"folder{codes}").mkdir()
     output = run(["import", f"sync{codes}.txt"]) + run(["import", "prd.md"])
     output += run(["knowledge", "load", f"sync{codes}.txt"]) + run("knowledge list")
-    output += run(["import", "prd.md", codes], 2) + run(["backup", f"folder{codes}"], 2)
+    output += run(["import", "prd.md", codes], 1) + run(["backup", f"folder{codes}"], 2)
     output += Server(tmp_path).run("import", f"missing{codes}").stderr
     assert "cannot be read" in output
     assert not set(output) & set("\x1b\x07\x08\x9b")

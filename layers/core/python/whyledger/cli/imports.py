@@ -1,25 +1,39 @@
-"""`whyledger import`: notes and transcripts into memory, or a document as an artifact."""
+"""`whyledger import`: files and folders as sources, or a document as an artifact."""
 
 import re
-from datetime import datetime
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from whyledger.cli.inputs import checked, text_of
+from whyledger import limits
+from whyledger.cli.inputs import bytes_of, checked, text_of
 from whyledger.cli.options import Project, UserId
-from whyledger.cli.terminal import say
-from whyledger.errors import Invalid
+from whyledger.cli.terminal import say, warn
+from whyledger.errors import Invalid, TooLarge
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 from whyledger.settings import Settings
+from whyledger.sources import dates
 
 if TYPE_CHECKING:
     from whyledger.actions.artifacts import NewArtifact
-    from whyledger.sources.transcripts import Transcript
+    from whyledger.actions.imports import ImportedSource
+    from whyledger.db.database import Database, Tx
+    from whyledger.projects.access import Access
+    from whyledger.sources.reading import Reading
 
 _NAMED = re.compile(r"(?<![^\W_])(prd|spec|stories)(?:[\W_]+v?\d+)?\W*$", re.IGNORECASE | re.ASCII)
+_MARKDOWN = {".md", ".markdown"}
+# In a folder. The last five are refused with advice, which is better than being passed over.
+_TAKEN = _MARKDOWN | {".vtt", ".srt", ".sbv", ".txt", ".mdx", ".docx", ".pdf", ".xlsx", ".csv"}
+_TAKEN |= {".tsv", ".html", ".htm", ".doc", ".xls", ".rtf", ".odt", ".ods"}
 
 
 class Kind(StrEnum):
@@ -31,120 +45,215 @@ class Kind(StrEnum):
     document = "document"
 
 
-def import_file(
-    file: Annotated[Path, typer.Argument(help="WebVTT, `Name: text` lines or Markdown, in UTF-8.")],
+@dataclass(frozen=True)
+class _Options:
+    user_id: str
+    project: str
+    kind: Kind | None
+    held_at: date | datetime | None
+    title: str | None
+    separate: bool
+
+
+def import_files(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(help="Transcripts, notes, documents, ADRs, backlogs, or folders of them."),
+    ],
     kind: Annotated[
         Kind | None,
         typer.Option(
             "--as",
             case_sensitive=False,
-            help="Notes go to memory, the rest to review. By default the file goes to memory, "
-            "and to review as well if its name or title ends in PRD, spec or stories.",
+            help="Notes become a source, the rest go to review. By default a file becomes a "
+            "source, and Markdown goes to review too if its name or title ends in PRD, spec or "
+            "stories.",
         ),
     ] = None,
     project: Project = "General",
-    date: Annotated[
-        datetime | None,
-        typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"], help="When the meeting was held."),
+    held_at: Annotated[
+        str | None,
+        typer.Option("--date", help="When the meeting was held: 2026-03-04, or with T14:30."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="By default, from the file.")] = None,
     separate: Annotated[
-        bool, typer.Option("--separate", help="A new document, though it was imported before.")
+        bool, typer.Option("--separate", help="A new one, though it was imported before.")
     ] = False,
     user_id: UserId = DEFAULT_USER,
 ) -> None:
-    """Bring in notes, a transcript or a Markdown document."""
-    from whyledger.documents.markdown.parse import title_of
-    from whyledger.documents.private_parts import without_private
+    """Bring in files and folders. One that cannot be read does not stop the rest."""
+    from whyledger.local.database import local_database
+    from whyledger.sources.held import DayOrTime
 
-    text = text_of(file)
-    Tokens(Settings.load().home).issue(user_id)  # refuses a name that could never sign in
-    heading = title or title_of(text) or file.stem
-    if kind and kind is not Kind.notes:
-        if date:
-            raise Invalid("--date is for notes and transcripts.")
-        return _put_up(user_id, project, _document(kind, heading, file, text, separate))
-    named = None if kind or date else _kind_named(file, heading)
-    document = named and _document(
-        named, heading, file, text, separate
-    )  # refused before anything is stored
-    _notes(
-        user_id,
-        project,
-        title or file.name,
-        without_private(text) if named else text,
-        date,
-        quiet=bool(named),
-    )
-    if document:
-        _put_up(user_id, project, document)
-    return None
+    settings = Settings.load()
+    Tokens(settings.home).issue(user_id)  # refuses a name that could never sign in
+    if held_at and kind not in (None, Kind.notes):
+        raise Invalid("--date is for notes and transcripts.")
+    files = _files_in(paths)
+    if title and len(files) > 1:
+        raise Invalid("--title is for one file at a time.")
+    when = checked("--date", DayOrTime | None, held_at)
+    title = checked("--title", limits.Title | None, title)
+    options = _Options(user_id, project, kind, when, title, separate)
+
+    failed = 0
+    with ExitStack() as stack:
+        database = cache(lambda: stack.enter_context(local_database(settings)).db)
+        for number, file in enumerate(files, 1):
+            if len(files) > 1:
+                say(f"[{number}/{len(files)}] {file}")
+            try:
+                _import(file, options, database)
+            except (Invalid, TooLarge) as error:
+                if len(files) == 1:
+                    raise
+                failed += 1
+                warn(f"Not imported: {file}. {error.detail}")
+        if len(files) > 1:
+            say(f"\n{len(files) - failed} of {len(files)} files are in {project}.")
+        if failed < len(files):
+            _say_what_is_next(database(), options)
+    if failed:
+        raise typer.Exit(1)
+
+
+def _files_in(paths: list[Path]) -> list[Path]:
+    """A file that is named is taken whatever its ending, but a folder's recordings are not."""
+    files: list[Path] = []
+    passed_over: Counter[str] = Counter()
+    for path in paths:
+        if re.match(r"https?:/", str(path)):
+            raise Invalid("Importing by URL is not built yet; export it and import the file.")
+        for file in _inside(path) if path.is_dir() else [path]:
+            if file == path or file.suffix.lower() in _TAKEN:
+                files.append(file)
+            else:
+                passed_over[file.suffix.lower() or "with no ending"] += 1
+    if passed_over:
+        counts = ", ".join(f"{count} {suffix}" for suffix, count in passed_over.most_common())
+        say(f"Passed over, since they are not text, documents or tables: {counts}.")
+    if not files:
+        raise Invalid(f"There is no file to import in {', '.join(map(str, paths))}.")
+    return list({file.absolute(): file for file in files}.values())
+
+
+def _inside(folder: Path) -> Iterator[Path]:
+    """Without hidden files, Office's lock files, and folders that are only linked."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _inside(path)
+
+
+def _import(file: Path, options: _Options, database: Callable[[], "Database"]) -> None:
+    """A file's source and its artifact are stored together or not at all."""
+    from whyledger.actions import imports
+    from whyledger.projects import projects
+
+    name, reading, document = _name_of(file), None, None
+    if options.kind in (None, Kind.notes):
+        reading = imports.read(name, bytes_of(file), options.held_at)
+        reading = replace(reading, title=options.title or reading.title)
+        if not (options.kind or options.held_at) and (named := _kind_named(file, reading.title)):
+            document = _document(named, file, reading.markdown, options)
+    elif options.kind:
+        document = _document(options.kind, file, text_of(file), options)
+
+    told: list[str] = []
+    with database().transaction() as tx:
+        access = projects.find_or_create(tx, options.user_id, options.project)
+        if reading:
+            source = _store(tx, access, name, reading, options)
+            told += _described(source)
+        if document:
+            told.append(_put_up(tx, access, document, options))
+    say("\n".join(told))
+
+
+def _name_of(file: Path) -> str:
+    """Zoom gives every meeting's files one name, and puts the date in their folder's."""
+    folder = file.absolute().parent.name
+    is_dated_above = re.match(r"\d{4}-\d\d-\d\d\b", folder) and not dates.first_in(file.name)
+    name = f"{folder}/{file.name}" if is_dated_above else file.name
+    return limits.one_line(name)[-limits.TITLE_CHARS :] or "Notes"
 
 
 def _kind_named(file: Path, title: str) -> Kind | None:
     """`alerts-prd.md` is a PRD, and `prd-review.md` is not."""
     found = _NAMED.search(file.stem) or _NAMED.search(title)
-    is_markdown = file.suffix.lower() in (".md", ".markdown")
-    return Kind(found[1].lower()) if found and is_markdown else None
+    return Kind(found[1].lower()) if found and file.suffix.lower() in _MARKDOWN else None
 
 
-def _notes(
-    user_id: str, project: str, name: str, text: str, date: datetime | None, *, quiet: bool
-) -> None:
-    from whyledger.local.database import local_database
-    from whyledger.memory.backend import Backend
-    from whyledger.memory.system import MemorySystem
-    from whyledger.sources import transcripts
-    from whyledger.sources.new_turns import Moment
+def _store(
+    tx: "Tx", access: "Access", name: str, reading: "Reading", options: _Options
+) -> "ImportedSource":
+    from whyledger.actions import imports, sources
+    from whyledger.memory.tuning import Tuning
 
-    read = transcripts.read(name, text, checked("--date", Moment | None, date))
-    settings = Settings.load()
-    with local_database(settings) as local:
-        memory = MemorySystem.of_project(Backend.open(local.db, settings), user_id, project)
-        done = memory.import_turns(read.turns())
-    known = f"; {done.skipped} known already" if done.skipped else ""
-    say(f"Imported {done.imported} turn(s) of “{read.conversation}” into {project}{known}.")
-    if not quiet:
-        _say_how_it_was_read(read)
-
-
-def _say_how_it_was_read(read: "Transcript") -> None:
-    if read.speakers:
-        say(f"Speakers: {', '.join(read.speakers)}.")
-    elif read.format == "notes":
-        say("Read as notes. To review and publish it instead, give --as prd or the like.")
-    say(
-        f"Dated {read.held_at:%Y-%m-%d}."
-        if read.held_at
-        else "It names no date that can be read only one way, so “yesterday” in it stays undated. "
-        "Next time, give --date."
+    taken = sources.store(tx, Tuning.load(), access, name, reading, separate=options.separate)
+    result = imports.Result(
+        source_id=taken.source_id,
+        outcome=taken.outcome,
+        inferred=True,
+        left_out=taken.turn_ids.count(None),
+        forgotten_before=taken.forgotten_before,
     )
+    return imports.answer(tx, options.user_id, result)
 
 
-def _document(kind: Kind, title: str, file: Path, text: str, separate: bool) -> "NewArtifact":
+def _described(source: "ImportedSource") -> Iterator[str]:
+    what, turns = f"{source.ref} “{source.title}”", f"{source.turn_count:,}"
+    yield {
+        "new": f"Imported {turns} turn(s) as {what} in {source.project}.",
+        "new_version": f"Imported {turns} turn(s) as version {source.version} of {what}.",
+        "dated": f"{what} was imported before, and now has a date.",
+        "unchanged": f"{what} is unchanged; {turns} known already.",
+    }[source.outcome]
+    read_as = f"Read as: {source.kind.replace('_', ' ')}, {source.held_on or 'undated'}."
+    speakers = ", ".join(source.speakers[:12]) + "…" * (len(source.speakers) > 12)
+    yield f"  {read_as} Speakers: {speakers}." if speakers else f"  {read_as}"
+    yield from (f"  {warning}" for warning in source.warnings)
+    if not source.in_force:
+        yield "  It is superseded or rejected, so it is kept as history."
+    if source.kind == "meeting" and not source.held_on:
+        yield "  To date it, import it again with --date."
+    if source.kind == "backlog":
+        yield "  To review and publish its stories, import it with --as stories."
+
+
+def _document(kind: Kind, file: Path, text: str, options: _Options) -> "NewArtifact":
     from whyledger.actions.artifacts import NewArtifact
     from whyledger.artifacts.kinds import KINDS, type_called
+    from whyledger.documents.markdown.parse import title_of
 
     artifact_type = type_called(kind)
-    target = artifact_type and KINDS[artifact_type].target
-    fields = {"artifact_type": artifact_type, "publish_target": target, "title": title}
-    if_exists = "separate" if separate else "next_version"
-    given = {"content": text, "file_name": file.name, "if_exists": if_exists}
-    new: NewArtifact = checked("The document", NewArtifact, fields | given)
+    given = {
+        "artifact_type": artifact_type,
+        "publish_target": artifact_type and KINDS[artifact_type].target,
+        "title": options.title or title_of(text) or file.stem,
+        "content": text,
+        "file_name": file.name,
+        "if_exists": "separate" if options.separate else "next_version",
+    }
+    new: NewArtifact = checked("The document", NewArtifact, given)
     return new
 
 
-def _put_up(user_id: str, project: str, new: "NewArtifact") -> None:
+def _put_up(tx: "Tx", access: "Access", new: "NewArtifact", options: _Options) -> str:
     from whyledger.actions import artifacts
     from whyledger.ledger.project_ledger import Actor
-    from whyledger.local.database import local_database
-    from whyledger.projects import projects
 
-    with local_database(Settings.load()) as local, local.db.transaction() as tx:
-        actor = Actor(projects.find_or_create(tx, user_id, project))
-        before = new.if_exists != "separate" and artifacts.made_before(tx, actor.access, new)
-        artifact = artifacts.create(tx, actor, new)
+    before = not options.separate and artifacts.made_before(tx, access, new)
+    artifact = artifacts.create(tx, Actor(access), new)
     is_same = before and before.version == artifact.version
     state = "imported before and unchanged" if is_same else "ready for review"
     version = f" as version {artifact.version}" * (artifact.version > 1)
-    say(f"“{artifact.title}” is in {project}{version}, {state}: {artifact.artifact_id}")
+    return f"“{artifact.title}” is in {options.project}{version}, {state}: {artifact.artifact_id}"
+
+
+def _say_what_is_next(db: "Database", options: _Options) -> None:
+    if options.kind in (None, Kind.notes):
+        say("Next: read them under Sources in the page (`whyledger up`), or `/draft prd`.")

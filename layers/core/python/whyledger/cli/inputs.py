@@ -9,19 +9,22 @@ from whyledger import limits
 from whyledger.errors import Invalid, TooLarge
 
 
-def text_of(file: Path) -> str:
+def bytes_of(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
-            data = stream.read(limits.REQUEST_BYTES + 1)
-        if len(data) > limits.REQUEST_BYTES:
-            raise TooLarge(f"{file} is larger than {limits.REQUEST_BYTES // 2**20} MB; split it.")
-        return limits.storable(data.decode("utf-8-sig"))
+            data = stream.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise Invalid(f"{file} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise Invalid(f"{file} is not UTF-8 text; save or export it as that.") from None
-    except ValueError as error:
-        raise Invalid(f"{file} is not plain UTF-8 text: {error}.") from None
+    if len(data) > limits.FILE_BYTES:
+        raise TooLarge(f"{file} is larger than {limits.FILE_BYTES >> 20} MB; split it.")
+    return data
+
+
+def text_of(file: Path) -> str:
+    """Its text, or for a docx file, a PDF or a table, the Markdown that it is read as."""
+    from whyledger.sources.readers.files import convert
+
+    return convert(file.name, bytes_of(file)).text
 
 
 def checked(what: str, shape: Any, value: object) -> Any:

@@ -29,7 +29,7 @@ class Kind(StrEnum):
 
 @app.command()
 def load(
-    file: Annotated[Path, typer.Argument(help="Markdown or plain text, in UTF-8.")],
+    file: Annotated[Path, typer.Argument(help="Markdown, plain text, docx or PDF.")],
     kind: Annotated[Kind, typer.Option("--type", case_sensitive=False)] = Kind.summary,
     name: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
 ) -> None:

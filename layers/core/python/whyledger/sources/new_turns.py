@@ -32,7 +32,3 @@ class NewTurn(DeferredModel):
     text: limits.Message
     timestamp: Moment | None = Field(default=None, description="When it was said; UTC by default.")
     from_agent: bool = Field(default=False, description="An agent's words never become facts.")
-
-
-class FileTurn(NewTurn):
-    """Its `external_id` follows from its meeting and its words, however those are spelt."""

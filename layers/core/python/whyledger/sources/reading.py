@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from whyledger import limits
+from whyledger.errors import TooLarge
+
 Kind = Literal["meeting", "notes", "document", "decision_record", "backlog"]
 Format = Literal["captions", "dialogue", "notes", "table"]
 
@@ -40,3 +43,10 @@ class Reading:
     @property
     def speakers(self) -> list[str]:
         return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker))
+
+
+def require_few_turns(count: int) -> None:
+    if count > limits.SOURCE_TURNS:
+        raise TooLarge(
+            f"This file has more than {limits.SOURCE_TURNS:,} turns, paragraphs or rows; split it."
+        )

@@ -1,104 +1,153 @@
-"""Reading `Name: text` lines, and notes in Markdown or plain text."""
+"""Lines to turns: one for each speaker's words, paragraph, list item and table row."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 
-_STAMP = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp][Mm])?[\])]?"
-_LABELLED = re.compile(
-    rf"""(?:{_STAMP}\s{{1,4}}(?:-\s)?)? (?:\*\*|__)?
-        (?P<name>[^\W\d_][\w.'’()@&,/ -]{{0,59}}?)
-        (?:\*\*|__)? (?:\s{{1,4}}{_STAMP})?
-        \s? (?:：|:(?![\d/:\\])) (?:\*\*|__)? (?P<said>.*)""",
-    re.VERBOSE,
+from whyledger.sources.readers import labels
+from whyledger.sources.readers.lines import Line
+from whyledger.sources.readers.speakers import Speakers
+from whyledger.sources.reading import Turn
+
+# What a tool adds to a transcript.
+_NOTICE = re.compile(
+    r".{0,80} (?:started|stopped) (?:transcription|recording)|transcribed by \S.{0,60}"
+    r"|(?:meeting|transcription|recording) (?:ended|started|stopped)(?: (?:after|at) [\d: ]+\W*)?"
+    r"|this (?:editable )?transcript was .*|end of (?:transcript|recording|meeting)\W*"
+    r"|.{0,60} (?:joined|left) the (?:meeting|call)|(?-i:ACTION ITEM): .* - WATCH: \S+",
+    re.IGNORECASE,
 )
-_HEADER = re.compile(rf"(?P<name>[^\W\d_][^:]{{0,59}}?)\s+{_STAMP}")
-_HEADING = re.compile(r"#{1,6}\s+(.*)")
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
-_RULE = re.compile(r"[-=_*]{3,}")
-# Labels that notes use, which look like speakers and are not.
-_FIELDS = """action|actions|action item|action items|agenda|attendees|date|decided|decision|
-decisions|location|meeting|next steps|note|notes|owner|participants|present|question|reason|risk|
-subject|summary|time|title|todo|topic|when|why"""
-_NOT_SPEAKERS = frozenset(_FIELDS.replace("\n", "").split("|"))
-_PARTICLES = frozenset({"al", "bin", "da", "de", "del", "der", "di", "la", "of", "van", "von"})
+# What the writer of minutes adds.
+_NARRATION = re.compile(
+    r"\[.*\]$|\(.*\)$|https?://\S+$"
+    r"|(?:the )?(?:group|team|committee|board|meeting|chair|motion|everyone|all|it) "
+    r"(?:was |were |then )?(?:agreed|decided|resolved|noted|discussed|approved|closed|ended"
+    r"|adjourned|carried|voted)\b|(?:agreed|decided|resolved) (?:that|to)\b|next meeting\b",
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
-class Said:
+@dataclass
+class _Draft:
     speaker: str | None
-    text: str
-    after: timedelta = timedelta()
+    after: timedelta | None
+    heading: str | None
+    lines: list[str] = field(default_factory=list)
+    only_headings: bool = True
 
 
-def label_of(line: str) -> tuple[str, str] | None:
-    bullet = _BULLET.match(line)
-    found = _LABELLED.fullmatch(line[bullet.end() :] if bullet else line)
-    if found is None or found["name"].strip().casefold() in _NOT_SPEAKERS:
-        return None
-    return " ".join(found["name"].split()), found["said"].strip()
+def turns(lines: Sequence[Line], speakers: Speakers) -> Iterator[Turn]:
+    for draft in _drafts(lines, speakers):
+        if draft.lines:
+            yield Turn("\n".join(draft.lines), draft.speaker, draft.after, draft.heading)
 
 
-def is_name(label: str) -> bool:
-    """One word, or a few with capitals: "Head of Sales (guest)", and not "The catch is"."""
-    words = [word for word in label.partition("(")[0].split() if word not in _PARTICLES]
-    return len(words) == 1 or (len(words) <= 5 and not any(word.islower() for word in words))
-
-
-def headers_as_labels(lines: list[str]) -> list[str]:
-    """Some tools put `Name  0:05` above each turn. So does an agenda, but no name comes twice."""
-    headers = [_HEADER.fullmatch(line) for line in lines]
-    names = [found["name"] if found and is_name(found["name"]) else None for found in headers]
-    counts = Counter(filter(None, names))
-    if len(counts) == counts.total():
-        return lines
-    labelled = [f"{name}:" if name else line for name, line in zip(names, lines, strict=True)]
-    return labelled if speakers_in(labelled) >= counts.keys() else lines
-
-
-def speakers_in(lines: list[str]) -> set[str]:
-    """The names before colons, if they open at least half of the file's paragraphs."""
-    labels = [label_of(line) for line in lines]
-    counts = Counter(label[0] for label in labels if label)
-    names = {name for name, count in counts.items() if count > 1 or is_name(name)}
-    # "Status: Draft" and "Author: PM" on top of a document with sections are no conversation.
-    if len(counts) == counts.total() and sum(bool(_HEADING.match(line)) for line in lines) > 1:
-        return set()
-    unlabelled = sum(
-        bool(
-            line and not label and not _HEADING.match(line) and (not before or _BULLET.match(line))
-        )
-        for before, line, label in zip(["", *lines], lines, labels, strict=False)
-    )
-    return names if sum(counts[name] for name in names) >= unlabelled else set()
-
-
-def paragraphs(lines: list[str], speakers: set[str]) -> Iterator[Said]:
-    """A turn for each speaker's line, paragraph and list item. A heading joins what follows it."""
-    speaker: str | None = None
-    held: list[str] = []
-    only_headings = True
-    bare_label = ""  # if nothing follows it, it was a title and no speaker
-    for line in lines:
-        heading, label, bullet = _HEADING.match(line), label_of(line), _BULLET.match(line)
-        label = label if label and label[0] in speakers else None
-        blank = not line or _RULE.fullmatch(line)
-        if bare_label and (label or heading):
-            yield Said(None, bare_label)
-        if not blank:
-            bare_label = line if label and not label[1] else ""
-        if label or (not only_headings and (blank or heading or bullet)):
-            yield Said(speaker, "\n".join(held).strip())
-            held, only_headings = [], True
+def _drafts(lines: Sequence[Line], speakers: Speakers) -> Iterator[_Draft]:
+    stamps = {index: line.text for index, line in enumerate(lines) if labels.is_stamp(line.text)}
+    stamps = stamps if len(stamps) > 1 or speakers.labels else {}
+    speech = _Speech(lines, speakers)
+    draft = _Draft(None, None, None)
+    after = heading = None
+    for index, line in enumerate(lines):
+        label = speakers.labels.get(index)
+        if stamp := label.stamp if label else stamps.get(index):
+            after = labels.time_of(stamp)
+        if index in stamps:
+            yield draft
+            draft = _Draft(draft.speaker, after, heading)
+            continue
+        if (
+            label
+            and not label.said
+            and not speakers.above
+            and _is_unanswered(index, lines, speakers)
+        ):
+            label = None
+        is_heading = not label and (line.role == "heading" or (line.bold and not speakers.above))
         if label:
-            speaker, line = label
-        elif heading:
-            speaker, line = None, heading[1]
-        elif bullet:
-            line = line[bullet.end() :]
-        if line and not blank:
-            held.append(line)
-            only_headings &= bool(heading)
-    yield Said(None, bare_label) if bare_label else Said(speaker, "\n".join(held).strip())
+            speaker = None if labels.is_nobody(label.name) else label.name
+            speech.begin(index)
+        elif not is_heading and speech.includes(index):
+            speaker = draft.speaker
+        else:
+            speaker = None
+        heading = line.text if is_heading else heading
+        is_new = line.opens or is_heading or _stands_alone(line, speakers)
+        if label or speaker != draft.speaker or (is_new and not draft.only_headings):
+            yield draft
+            draft = _Draft(speaker, after, heading)
+        draft.heading = heading
+        if text := label.said if label else line.text:
+            draft.lines.append(text)
+            draft.only_headings &= is_heading
+    yield draft
+
+
+def _is_unanswered(index: int, lines: Sequence[Line], speakers: Speakers) -> bool:
+    """A label with nothing under it is a title."""
+    below = index + 1
+    return below == len(lines) or below in speakers.labels or lines[below].role == "heading"
+
+
+def _stands_alone(line: Line, speakers: Speakers) -> bool:
+    """A line like "Decision: …" is found and quoted by itself."""
+    label = None if speakers.above else labels.label_of(line.text)
+    return bool(label and re.match(r"decision|decided|action|resol", label.name, re.IGNORECASE))
+
+
+class _Speech:
+    """Whether a line with no name is still the last speaker's."""
+
+    def __init__(self, lines: Sequence[Line], speakers: Speakers) -> None:
+        self._lines = lines
+        self._above = speakers.above
+        self._begun = 0
+        opening = [lines[index].opens for index in speakers.labels][1:]
+        self._in_paragraphs = sum(opening) * 2 >= len(opening)
+        self._names = {word for label in speakers.labels.values() for word in label.name.split()}
+
+    def begin(self, index: int) -> None:
+        self._begun = index
+
+    def includes(self, index: int) -> bool:
+        line, first, above = self._lines[index], self._lines[self._begun], self._lines[index - 1]
+        if _NOTICE.fullmatch(line.text) or line.role == "row":
+            return False
+        if self._above:
+            return True
+        label = labels.label_of(line.text)
+        if label and not label.bracketed and _is_label(label.name):
+            return False
+        is_led = above.text.endswith(":")
+        if line.role == "item" or line.depth:
+            if first.depth:
+                return line.depth > first.depth or line.role != "item"
+            return is_led or bool(above.depth)
+        if not is_led and _NARRATION.match(line.text):
+            return False
+        if not line.opens or is_led:
+            return True
+        first_word, *others = line.text.split(maxsplit=2)
+        is_reported = first_word in self._names and bool(others)
+        return self._in_paragraphs and not first.depth and not is_reported
+
+
+def _is_label(name: str) -> bool:
+    words = name.split()
+    is_short = len(words) <= 3 and name[0].isupper() and labels.is_field(name)
+    return is_short or (labels.is_name(name) and name[0].isupper())
+
+
+def sections(lines: Sequence[Line]) -> Iterator[Turn]:
+    """One turn for each heading with all that is under it, as a backlog's stories are read."""
+    held: list[str] = []
+    heading = None
+    for line in lines:
+        if line.role == "heading":
+            if held:
+                yield Turn("\n".join(held), heading=heading)
+            held, heading = [], line.text
+        held.append(line.text)
+    if held:
+        yield Turn("\n".join(held), heading=heading)

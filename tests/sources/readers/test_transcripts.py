@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from whyledger.errors import Invalid
 from whyledger.search import passages
-from whyledger.sources import transcripts
+from whyledger.sources import readers
+from whyledger.sources.reading import TURN_CHARS
 
 SAID = [("PM", "We ship on Friday: no later."), ("Tech Lead", "Only if p95 < 200 ms.")]
 CAPTIONS = """WEBVTT - Planning
@@ -43,10 +44,23 @@ FORMS = [
     "10:02 AM - {0}: {1}\n{2} (10:03): {3}",
     "- **{0}:** {1}\n- **{2}**: {3}",
     "{0}：{1}\n{2}：{3}",
+    "[{0}] {1}\n[{2}] {3}",
+    "{0}  0:01\n{1}\n\n{2}  0:05\n{3}",
+    "{0} (00:01):\n{1}\n\n{2} (00:05):\n{3}",
+    "0:00 - {0}\n  {1}\n\n0:09 - {2}\n  {3}",
+    "[{0}] 10:01:02\n{1}\n\n[{2}] 10:01:09\n{3}",
+    "10:01:39 From {0} to Everyone:\n\t{1}\n10:01:45 From  {2}  to  Everyone : {3}",
+    "00:01:39\t{0}:\t{1}\n00:02:39\t{2}:\t{3}",
+    "0:00:01.000,0:00:02.000\n[{0}] {1}\n\n0:00:03.000,0:00:04.000\n[{2}] {3}",
+    'WEBVTT\n\n1 "{0}" (12)\n00:01.000 --> 00:02.000\n{1}\n\n'
+    '2 "{2}" (5)\n00:03.000 --> 00:04.000\n{3}',
+    "1\n00:00:01,000 --> 00:00:02,000\n({0})\n{1}\n\n2\n00:00:03,000 --> 00:00:04,000\n({2})\n{3}",
+    "Start,Speaker,Text\n00:00:01,{0},{1}\n00:00:05,{2},{3}",
 ]
 SAVINGS = {
     "as it is": lambda text: text,
     "BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "UTF-16": lambda text: text.encode("utf-16"),
     "CR": lambda text: text.replace("\n", "\r"),
     "copied from a page": lambda text: text.replace(" ", "\xa0"),
     "padded": lambda text: "\n\n" + text.replace("\n", "  \n") + "\n\n",
@@ -54,13 +68,15 @@ SAVINGS = {
 
 
 def said(text, name="meeting.txt"):
-    return [(turn.speaker, turn.text) for turn in transcripts.read(name, text).turns()]
+    return [(turn.speaker, turn.text) for turn in readers.read(name, text).turns]
 
 
 @pytest.mark.parametrize("saved", SAVINGS.values(), ids=SAVINGS)
 def test_every_form_of_one_meeting_gives_the_same_turns(saved):
     for form in FORMS:
-        assert said(saved(form if form is CAPTIONS else form.format(*SAID[0], *SAID[1]))) == SAID
+        assert said(saved(form if form is CAPTIONS else form.format(*SAID[0], *SAID[1]))) == SAID, (
+            form
+        )
 
 
 def test_a_name_and_a_time_above_each_turn_is_a_speaker_but_an_agenda_has_none():
@@ -77,9 +93,9 @@ def test_a_name_and_a_time_above_each_turn_is_a_speaker_but_an_agenda_has_none()
 
 
 def test_captions_are_timed_from_the_start_of_the_meeting():
-    read = transcripts.read("planning.vtt", CAPTIONS, datetime(2026, 3, 4, 9, tzinfo=UTC))
-    assert [f"{turn.timestamp:%H:%M:%S}" for turn in read.turns()] == ["09:00:01", "10:00:04"]
-    assert (read.format, read.conversation) == ("captions", "planning 2026-03-04")
+    read = readers.read("planning.vtt", CAPTIONS, datetime(2026, 3, 4, 9, tzinfo=UTC))
+    assert [str(turn.after) for turn in read.turns] == ["0:00:01", "1:00:04"]
+    assert (read.format, read.title, read.day_only) == ("captions", "planning", False)
 
 
 def test_a_title_is_kept_and_a_wrapped_line_stays_with_its_speaker():
@@ -112,23 +128,36 @@ def test_notes_become_paragraphs_and_items_and_their_labels_are_not_speakers():
         ("sync-2026-13-45.md", "", None),
         ("sync.md", "# Decision 4, 2026\n", None),
         ("3 markets 2026.md", "", None),
+        ("sync.md", "Date: 25/03/2026\n", "2026-03-25"),
+        ("sync.md", "Date: 3/25/26\n", "2026-03-25"),
+        ("sync 3 April 2026.md", "Date: 03/04/2026\n", "2026-04-03"),
+        ("sync 2020-01-01.md", "Date: 03/04/2026\n", None),
+        ("Sync-20260304_093012-Meeting Recording.txt", "", "2026-03-04"),
+        ("2026-03-04 10.01.02 Sync/meeting_saved_closed_caption.txt", "", "2026-03-04"),
+        ("sync.txt", "Sync\nWednesday, March 4, 2026, 9:30AM\n6m 41s\n", "2026-03-04"),
+        ("sync.txt", "Sync\nMeeting created at: 4th Mar, 2026 - 10:00 AM\n", "2026-03-04"),
+        ("sync.md", "---\ndate: 2026-03-04\n---\n", "2026-03-04"),
+        ("sync.md", "| Date | 4 March 2026 |\n|---|---|\n| Room | Loft |\n\n", "2026-03-04"),
+        ("sync.txt", "Sync\nNext meeting: 2026-04-01\nDue date: 2026-04-02\n", None),
+        ("sync.txt", "Sync\nDate of next meeting: 2026-04-01\n", None),
+        ("sync.md", "# Launch by 1 May 2026\n\n- 2026-04-01 beta\n\n", None),
     ],
 )
 def test_the_date_comes_from_the_top_or_the_name_and_is_never_guessed(name, top, day):
-    held_at = transcripts.read(name, f"{top}PM: We ship on 2026-09-09").held_at
+    held_at = readers.read(name, f"{top}PM: We ship on 2026-09-09").held_at
     assert (held_at and f"{held_at:%Y-%m-%d}") == day
 
 
 def test_a_month_is_read_whole_or_cut_short():
     for number in range(1, 13):
-        day = datetime(2026, number, 4, tzinfo=UTC)
+        day = datetime(2026, number, 4, 12, tzinfo=UTC)
         for name in (f"{day:%d %B %Y}", f"{day:%b. %d, %Y}".upper()):
-            assert transcripts.read(name, "Notes").held_at == day
+            assert readers.read(name, "Notes").held_at == day
 
 
 def test_captions_that_would_outlast_the_calendar_are_refused():
     with pytest.raises(Invalid, match="2200"):
-        transcripts.read("late.vtt", CAPTIONS, datetime(2200, 12, 31, 23, tzinfo=UTC))
+        readers.read("late.vtt", CAPTIONS, datetime(2200, 12, 31, 23, tzinfo=UTC))
 
 
 def test_notes_about_webvtt_are_not_captions():
@@ -149,16 +178,6 @@ def test_a_label_with_nothing_under_it_is_kept_as_text():
     ]
 
 
-def test_a_turn_keeps_its_id_when_the_file_grows_and_not_in_another_meeting():
-    def ids(text, name="sync-2026-03-04.txt"):
-        return {turn.external_id for turn in transcripts.read(name, text).turns()}
-
-    first = ids("PM: Yes\nPM: Yes")
-    assert len(first) == 2
-    assert first < ids("Engineer: Ready?\r\npm: yes\r\nPM: Yes")
-    assert not first & ids("PM: Yes", "sync-2026-03-11.txt")
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -177,7 +196,7 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(text, cause):
 def test_a_very_long_line_is_split_into_turns_of_bounded_size(unit):
     for top in ("", "WEBVTT\n\n00:01.000 --> 00:02.000\n"):
         turns = said(f"{top}x {unit * 50_000} y")
-        assert max(len(text) for _, text in turns) <= transcripts.TURN_CHARS
+        assert max(len(text) for _, text in turns) <= TURN_CHARS
 
 
 SIGNS = ["\n", "\n\n", "\r\n", " ", ":", ": ", "# ", "- ", "**", "```", "-->", "<v ", ">", "&amp;"]
@@ -189,10 +208,11 @@ PIECES = st.sampled_from(SIGNS + WORDS)
 @given(st.text(max_size=300), st.lists(PIECES | st.text(max_size=8), max_size=30).map("".join))
 def test_any_text_is_read_or_refused(name, text):
     try:
-        turns = transcripts.read(name, text).turns()
+        turns = readers.read(name, text).turns
     except Invalid:
         return
-    assert len({turn.external_id for turn in turns}) == len(turns) > 0
+    assert turns
+    assert all(0 < len(turn.text) <= TURN_CHARS for turn in turns)
 
 
 LEADS = st.sampled_from(["", "", "\n", "PM: ", "# ", "- ", "1. ", "**Tech Lead:** ", "Note: "])
@@ -214,5 +234,5 @@ def test_no_word_is_lost_repeated_or_moved(lines, as_captions):
 
 def test_the_fields_on_top_of_a_document_are_not_speakers():
     text = "# Alerts\n\nStatus: Draft\nAuthor: PM\nVersion: 1\n\n## Goals\n\n- Faster\n"
-    found = transcripts.read("alerts.md", text)
+    found = readers.read("alerts.md", text)
     assert (found.format, found.speakers) == ("notes", [])

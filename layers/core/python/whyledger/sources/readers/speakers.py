@@ -1,0 +1,264 @@
+"""Which of a text's labels are speakers. One that may be anything else is nobody's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+
+from whyledger.sources import dates
+from whyledger.sources.readers import attendees, labels
+from whyledger.sources.readers.labels import Label
+from whyledger.sources.readers.lines import Line
+
+# Under these, a name before a colon is given a task or a role, and says nothing.
+_ASSIGNS = re.compile(
+    r"\W*(?:\w+ ){0,2}(?:actions?(?: items?| points?)?|next steps?|to-?dos?|follow[- ]?ups?|tasks"
+    r"|owners|roles|assignments|glossary|definitions|terms|personas)\W*",
+    re.IGNORECASE,
+)
+_IN_SENTENCE = re.compile(r"(?<=[.!?…])\s+(?=([^\W\d_][\w'’-]*(?: [A-Z\d][\w'’-]*){0,2}): )")
+_SMALL_WORD = re.compile(r"\b(?:the|is|are|was|at|by|to|in|on|for|we|i|it|you|that)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Speakers:
+    labels: dict[int, Label] = field(default_factory=dict)
+    """By the index of the line that opens each turn."""
+    above: bool = False
+    """A tool put each name above its turn, so all that follows is speech, whatever its shape."""
+    unsure: tuple[str, ...] = ()
+
+
+def one_turn_a_line(lines: Sequence[Line]) -> list[Line]:
+    """Parts turns that were pasted as one line, and joins a name with the time beside it."""
+    runs_on = len(lines) <= 5 or any(len(line.text) > 5_000 for line in lines)
+    parted = [part for line in lines for part in (_parted(line) if runs_on else [line])]
+    parted = [
+        line for line, below in zip_longest(parted, parted[1:]) if not _is_avatar(line, below)
+    ]
+    pairs = [
+        [
+            index
+            for index in range(1, len(parted) - 1)
+            if labels.is_stamp(parted[index].text) and _is_lone_name(parted[index + side].text)
+        ]
+        for side in (-1, 1)
+    ]
+    side = -1 if len(pairs[0]) >= len(pairs[1]) else 1
+    stamps = set(pairs[side > 0])
+    if len({parted[index + side].text for index in stamps}) == len(stamps):
+        return parted
+    return [
+        Line(f"{line.text.rstrip(':')} {parted[index - side].text}")
+        if index - side in stamps
+        else line
+        for index, line in enumerate(parted)
+        if index not in stamps
+    ]
+
+
+def _is_avatar(line: Line, below: Line | None) -> bool:
+    """Copied from Teams, a person with no picture has their initials above their name."""
+    words = below.text.split() if below and len(line.text) == 2 else []
+    return len(words) == 2 and line.text == words[0][0] + words[1][0]
+
+
+def _is_lone_name(text: str) -> bool:
+    return len(text) < 60 and text[-1] not in ".!?," and labels.is_name(text.rstrip(":"))
+
+
+def _parted(line: Line) -> Iterator[Line]:
+    first = labels.label_of(line.text)
+    cuts = [cut for cut in _IN_SENTENCE.finditer(line.text) if labels.is_name(cut[1])]
+    names = Counter([first.name if first else "", *(cut[1] for cut in cuts)])
+    at = 0
+    for cut in cuts if first and len(names) < names.total() else ():
+        yield replace(line, text=line.text[at : cut.start()])
+        at = cut.end()
+    yield replace(line, text=line.text[at:])
+
+
+def find(lines: Sequence[Line], *, is_meeting: bool, is_document: bool) -> Speakers:
+    """`is_meeting` and `is_document` are what the file's name or title says."""
+    spoken = [(i, line) for i, line in enumerate(lines) if line.role not in ("row", "code")]
+    headers = _headers({i: h for i, line in spoken if (h := labels.header_of(line.text))})
+    labelled = dict(_labelled(lines))
+    repeats = Counter(label.name for i, label in labelled.items() if i not in headers)
+    if (
+        headers
+        and len(headers) >= sum(n for name, n in repeats.items() if labels.is_name(name)) / 2
+    ):
+        return Speakers(headers, above=True)
+    listed = {} if is_document else attendees.names_in(lines)
+    sections = _sections(lines)
+    sure = _sure(lines, labelled, sections, listed, is_meeting)
+    if sure:
+        found, unsure = _beside(sure, lines, labelled, sections)
+    elif is_document or (not is_meeting and sum(line.role == "heading" for line in lines) > 1):
+        return Speakers()
+    else:
+        found, unsure = _short_exchange(lines, labelled), []
+    paragraphs = Counter(sections[i] for i, line in spoken if line.opens or i in found)
+    if not listed and len(found) * (8 if sure else 2) < sum(
+        paragraphs[section] for section in {sections[i] for i in found}
+    ):
+        return Speakers()
+    spellings: dict[str, str] = {}
+    named = {}
+    for index, label in found.items():
+        name = listed.get(label.name.casefold(), label.name)
+        named[index] = replace(label, name=spellings.setdefault(name.casefold(), name))
+    return Speakers(named, unsure=tuple(dict.fromkeys(unsure)))
+
+
+def _headers(found: dict[int, Label]) -> dict[int, Label]:
+    """An agenda has times too, but no name comes twice and it does not start from nought."""
+    counts = Counter(label.name for label in found.values())
+    shapes = Counter(_shape(label) for label in found.values() if labels.is_name(label.name))
+    usual = max(shapes, key=lambda shape: (shapes[shape], not shape[0]), default=None)
+    found = {
+        index: label
+        for index, label in found.items()
+        if _shape(label) == (usual or (False, False, False))
+        and may_speak(label.name, counts[label.name])
+    }
+    first = next(iter(found.values()), None)
+    is_recording = first and re.search(r"^\W*0?0:|:\d\d:\d\d", first.stamp)
+    is_worded = len(found) > 1 and all(h.said or i + 1 not in found for i, h in found.items())
+    is_marked = first and first.bracketed
+    repeated = len({label.name for label in found.values()}) < len(found)
+    return found if repeated or is_marked or (is_recording and is_worded) else {}
+
+
+def _shape(header: Label) -> tuple[bool, bool, bool]:
+    """A tool writes every header alike, and "10:30 works" under one is speech."""
+    return bool(header.said), header.bracketed, header.stamp_first
+
+
+def may_speak(name: str, uses: int) -> bool:
+    """Tools show names as people typed them: "pim planner", "iPhone 12"."""
+    is_typed = uses > 1 and len(name.split()) <= 3 and not _SMALL_WORD.search(name)
+    return labels.is_name(name) or (is_typed and not labels.is_field(name))
+
+
+def _labelled(lines: Sequence[Line]) -> Iterator[tuple[int, Label]]:
+    """The labels that could be a speaker's."""
+    assigning = in_section = False
+    for index, line in enumerate(lines):
+        is_caption = line.role == "heading" or line.bold or line.text.endswith(":")
+        if line.role == "heading" or (is_caption and not line.depth):
+            in_section = line.role == "heading"
+            assigning = False
+        if (is_caption or line.opens) and len(line.text) < 40 and _opens_assignments(line.text):
+            assigning, in_section = True, line.role == "heading"
+            continue
+        if line.role == "text" and line.opens and not in_section and index:
+            assigning &= _opens_assignments(lines[index - 1].text[:40])
+        label = labels.label_of(line.text) if line.role in ("text", "item") else None
+        if label and not assigning and not labels.is_field(label.name):
+            is_aside = (
+                label.bracketed and not label.stamp and (not label.said or label.name.islower())
+            )
+            if not is_aside:
+                yield index, label
+
+
+def _opens_assignments(text: str) -> bool:
+    return bool(_ASSIGNS.fullmatch(text) or attendees.LIST.fullmatch(text.rstrip(": ")))
+
+
+def _sections(lines: Sequence[Line]) -> list[int]:
+    numbers, number = [], 0
+    for line in lines:
+        is_title = line.role == "heading" or (line.bold and not line.text.endswith(":"))
+        number += is_title and not labels.is_stamp(line.text)
+        numbers.append(number)
+    return numbers
+
+
+def _sure(
+    lines: Sequence[Line],
+    labelled: dict[int, Label],
+    sections: list[int],
+    listed: dict[str, str],
+    is_meeting: bool,
+) -> set[str]:
+    """A speaker comes back within a section; a document's own labels come once in each."""
+    uses = Counter(
+        (label.name.casefold(), 0 if is_meeting and lines[i].role == "text" else sections[i])
+        for i, label in labelled.items()
+    )
+    most: Counter[str] = Counter()
+    for (name, _), count in uses.items():
+        most[name] = max(most[name], count)
+    return {
+        key
+        for label in labelled.values()
+        if (key := label.name.casefold()) in listed
+        or (most[key] > 1 and may_speak(label.name, most[key]))
+        or (label.stamp and labels.is_name(label.name) and label.stamp.count(":") > 1)
+    }
+
+
+def _beside(
+    sure: set[str], lines: Sequence[Line], labelled: dict[int, Label], sections: list[int]
+) -> tuple[dict[int, Label], list[str]]:
+    """Adds those who speak only once, where their line looks like the others'."""
+    found = {i: label for i, label in labelled.items() if label.name.casefold() in sure}
+    style = Style(list(found.values()), " ".join(line.text for line in lines))
+    talks = {(sections[i], lines[i].role, label.bracketed) for i, label in found.items()}
+    unsure = []
+    for index, label in labelled.items():
+        is_among = (sections[index], lines[index].role, label.bracketed) in talks
+        if index in found or not is_among or not labels.is_name(label.name) or _is_value(label):
+            continue
+        if style.fits(label):
+            found[index] = label
+        else:
+            unsure.append(label.name)
+    return dict(sorted(found.items())), unsure
+
+
+class Style:
+    """How a file labels those who are surely speakers."""
+
+    def __init__(self, sure: list[Label], text: str) -> None:
+        names = {label.name for label in sure}
+        self._full_names = len(names) > 1 and all(" " in name for name in names)
+        self._capitals = not any(label.said[:1].islower() for label in sure)
+        self._stamped = bool(sure) and all(label.stamp for label in sure)
+        self._common = set(re.findall(r"(?<![\w@./-])[a-z]{3,}(?![\w@/-]|\.\w)", text))
+
+    def fits(self, label: Label) -> bool:
+        if self._stamped:
+            return bool(label.stamp)
+        is_word = " " not in label.name and not label.name.isupper()
+        is_common = is_word and label.name.istitle() and label.name.lower() in self._common
+        goes_on = self._capitals and label.said[:1].islower()
+        is_short = is_word and self._full_names
+        return not (goes_on or is_common or is_short or labels.is_topic(label.name))
+
+
+def _short_exchange(lines: Sequence[Line], labelled: dict[int, Label]) -> dict[int, Label]:
+    """Nobody speaks twice, so only the shape of the lines tells: a list is of topics."""
+    found = {
+        index: label
+        for index, label in labelled.items()
+        if labels.is_name(label.name) and not labels.is_topic(label.name) and not _is_value(label)
+    }
+    if len(found) * 2 <= len(labelled):
+        return {}
+    is_list = any(line.role == "heading" for line in lines) or len(found) < len(lines) - 1
+    return {
+        index: label
+        for index, label in found.items()
+        if not (is_list and (lines[index].role == "item" or label.said[:1].islower()))
+    }
+
+
+def _is_value(label: Label) -> bool:
+    """An address or a date alone is a field's value."""
+    written = dates.first_in(label.said[:60])
+    is_date = written and len(written.text) * 2 > len(label.said)
+    return bool(is_date or re.fullmatch(r"(?:https?://|www\.)\S+", label.said))
