@@ -133,15 +133,15 @@ def restore(tx: Tx, access: Access, source: Head, version: int) -> None:
     tx.run(
         """WITH copied AS (
                INSERT INTO source_versions (source_id, version, created_by,
-                   digest, dated_on, markdown, in_force, warnings)
-               SELECT source_id, %(new)s, %(user)s, digest, dated_on, markdown, in_force, warnings
+                   digest, dated_on, markdown, as_history, warnings)
+               SELECT source_id, %(new)s, %(user)s, digest, dated_on, markdown, as_history, warnings
                FROM source_versions WHERE source_id = %(id)s AND version = %(old)s
-               RETURNING in_force),
+               RETURNING as_history),
            listed AS (
                INSERT INTO source_turns
                SELECT source_id, %(new)s, position, turn_id, external_id, label, heading, seconds
                FROM source_turns WHERE source_id = %(id)s AND version = %(old)s)
-           UPDATE sources SET version = %(new)s, in_force = (SELECT in_force FROM copied)
+           UPDATE sources SET version = %(new)s, in_force = (SELECT NOT as_history FROM copied)
            WHERE source_id = %(id)s""",
         names | {"user": access.user_id},
     )
@@ -156,7 +156,7 @@ def describe(tx: Tx, source: Head, name: str, reading: Reading, digest: UUID, wh
                WHERE source_id = %(id)s RETURNING version)
            UPDATE source_versions
            SET digest = %(digest)s, markdown = %(markdown)s, warnings = %(warnings)s,
-               in_force = %(in_force)s
+               as_history = NOT %(in_force)s
            WHERE source_id = %(id)s AND version = (SELECT version FROM described)""",
         {
             "id": source.source_id,

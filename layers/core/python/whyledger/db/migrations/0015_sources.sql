@@ -34,7 +34,7 @@ CREATE TABLE source_versions (
     digest      uuid,  -- a hash of what the file said
     dated_on    date,  -- the day that came with the file, whatever it was corrected to
     markdown    text,  -- null where the turns are all that there is, or one has been forgotten
-    in_force    boolean NOT NULL DEFAULT true,  -- as the file had it
+    as_history  boolean NOT NULL DEFAULT false,  -- the file said that it is not in force
     warnings    text[] NOT NULL DEFAULT '{}',
     created_by  text NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
