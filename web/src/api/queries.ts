@@ -8,6 +8,9 @@ export type Decision = Schemas["Decision"];
 export type Artifact = Schemas["Artifact"];
 export type ArtifactSummary = Schemas["ArtifactSummary"];
 
+export const ofProject = <Query>(project_id: string, query: Query) => ({
+  params: { path: { project_id }, query },
+});
 export const ofSession = (session_id: string) => ({ params: { path: { session_id } } });
 export const ofDecision = (decision_id: string) => ({ params: { path: { decision_id } } });
 export const ofArtifact = (artifact_id: string) => ({ params: { path: { artifact_id } } });
@@ -18,7 +21,7 @@ export const isBusy = ({ status, error }: { status: string; error?: string | nul
   (status === "draft" && !error);
 
 /** No event tells of a change made by another client, so what a project owns is read now and then. */
-const seldom = () => 10 * pace(false);
+export const seldom = () => 10 * pace(false);
 
 export const useAbout = () =>
   useQuery({

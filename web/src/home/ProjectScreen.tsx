@@ -1,20 +1,21 @@
-import { FilePlus2, GitFork, MessageSquare, Pencil, Trash2 } from "lucide-react";
+import { FilePlus2, FolderInput, GitFork, MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { api, read } from "../api/client";
 import { type Project, useArtifacts, useDecisions, useSessions } from "../api/queries";
 import { DecideDialog } from "../decisions/DecideDialog";
-import { DocumentRow } from "../documents/DocumentRow";
-import { isStale } from "../documents/labels";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
 import { EraseProjectDialog } from "../erasing/EraseProjectDialog";
 import { OpenQuestions } from "../questions/OpenQuestions";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
-import { Button } from "../ui/Button";
+import { useSources } from "../sources/queries";
+import { Button, LinkButton } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { Menu } from "../ui/Menu";
 import { RenameDialog } from "../ui/RenameDialog";
 import { useDialog } from "../ui/useDialog";
+import { OpenItems } from "./OpenItems";
+import { RecentChanges } from "./RecentChanges";
 import { SessionRow } from "./SessionRow";
 import { useNewSession } from "./useNewSession";
 
@@ -24,9 +25,7 @@ export function ProjectScreen({ project }: { project: Project }) {
   const newSession = useNewSession();
   const documents = useArtifacts(project_id).data;
   const inForce = useDecisions(project_id).data?.filter((each) => each.status === "active");
-  const waiting = (documents ?? []).filter(
-    (each) => isStale(each) || each.allowed.some((move) => move === "reject" || move === "publish"),
-  );
+  const sources = useSources(project_id).data;
   const rename = (name: string) =>
     read(
       api.PUT("/api/projects/{project_id}", { params: { path: { project_id } }, body: { name } }),
@@ -54,6 +53,9 @@ export function ProjectScreen({ project }: { project: Project }) {
           >
             Talk it through
           </Button>
+          <LinkButton icon={FolderInput} href={to.sources(project)}>
+            Bring in meetings and documents
+          </LinkButton>
           <Button icon={GitFork} onClick={dialog.opener("decide")}>
             Record a decision
           </Button>
@@ -61,28 +63,20 @@ export function ProjectScreen({ project }: { project: Project }) {
             New document
           </Button>
         </div>
+        <OpenItems project={project} />
+        <OpenQuestions project={project} />
+        <RecentChanges project={project} />
         <div className="tiles">
+          <Link href={to.sources(project)}>
+            <b>{sources?.length ?? "–"}</b> Sources
+          </Link>
           <Link href={to.decisions(project)}>
             <b>{inForce?.length ?? "–"}</b> Decisions in force
           </Link>
           <Link href={to.documents(project)}>
             <b>{documents?.length ?? "–"}</b> Documents
           </Link>
-          <Link href={to.documents(project)}>
-            <b>{documents?.filter(isStale).length ?? "–"}</b> Stale documents
-          </Link>
         </div>
-        {waiting.length > 0 && (
-          <section>
-            <h2>Waiting for you</h2>
-            <div className="list">
-              {waiting.map((each) => (
-                <DocumentRow key={each.artifact_id} artifact={each} />
-              ))}
-            </div>
-          </section>
-        )}
-        <OpenQuestions project={project} />
         <section>
           <h2>Sessions</h2>
           <Loaded query={useSessions(project_id)}>

@@ -7,6 +7,7 @@ export const to = {
     `${to.decisions(decision)}/${decision.decision_id}`,
   documents: (within: InProject) => `${to.project(within)}/documents`,
   sources: (within: InProject) => `${to.project(within)}/sources`,
+  proposals: (within: InProject) => `${to.project(within)}/proposals`,
   memory: (within: InProject) => `${to.project(within)}/memory`,
   session: ({ session_id }: { session_id: string }) => `/sessions/${session_id}`,
   document: ({ artifact_id }: { artifact_id: string }, tab?: "edit" | "history" | "publish") =>

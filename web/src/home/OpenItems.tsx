@@ -1,0 +1,123 @@
+import { useQuery } from "@tanstack/react-query";
+import { Inbox } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, readAll, type Schemas } from "../api/client";
+import { ofProject, type Project, seldom, useArtifacts } from "../api/queries";
+import { DocumentRow } from "../documents/DocumentRow";
+import { to } from "../shell/paths";
+import { Badge, type Tone } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Loaded } from "../ui/Loaded";
+import { count } from "../ui/words";
+
+type Item = Schemas["OpenItem"];
+type Listed = Exclude<Item["type"], "question" | "proposal">;
+type ListedItem = Item & { type: Listed };
+
+const SHOWN = 8;
+const LABELS: Record<Listed, [string, Tone]> = {
+  failed_publish: ["Not published", "danger"],
+  conflict: ["Conflict", "warning"],
+  dependant: ["Check", "warning"],
+  stale: ["Stale", "warning"],
+  review: ["To review", "accent"],
+  comment: ["Feedback", "accent"],
+  revisit: ["To revisit", "accent"],
+  no_reason: ["No reason", "plain"],
+};
+
+const useOpenItems = ({ project_id }: Project) =>
+  useQuery({
+    queryKey: ["open", project_id],
+    queryFn: () =>
+      readAll((query) => api.GET("/api/projects/{project_id}/open", ofProject(project_id, query))),
+    refetchInterval: seldom,
+  });
+
+/** What waits for the PM. Questions have a section of their own. */
+export function OpenItems({ project }: { project: Project }) {
+  const [all, setAll] = useState(false);
+  const approved = useArtifacts(project.project_id).data?.filter(
+    (each) => each.status === "approved",
+  );
+  return (
+    <section aria-label="Waiting for you">
+      <h2>Waiting for you</h2>
+      <Loaded query={useOpenItems(project)}>
+        {(items) => {
+          const proposed = items.filter((each) => each.type === "proposal").length;
+          const rows = bySubject(items);
+          const ready = (approved ?? []).filter((a) => !items.some((x) => x.id === a.artifact_id));
+          if (proposed + rows.length + ready.length === 0) {
+            return <p className="muted">Nothing waits for you.</p>;
+          }
+          return (
+            <div className="list">
+              {proposed > 0 && (
+                <Link href={to.proposals(project)} className="list-row">
+                  <Inbox />
+                  <span className="grow strong">{count(proposed, "proposed decision")}</span>
+                  <Badge tone="accent">To confirm</Badge>
+                </Link>
+              )}
+              {rows.slice(0, all ? undefined : SHOWN).map((row) => (
+                <Row key={row[0]?.id} project={project} items={row} />
+              ))}
+              {ready.map((each) => (
+                <DocumentRow key={each.artifact_id} artifact={each} />
+              ))}
+              {!all && rows.length > SHOWN && (
+                <div className="list-row">
+                  <Button small kind="quiet" onClick={() => setAll(true)}>
+                    Show {rows.length - SHOWN} more
+                  </Button>
+                </div>
+              )}
+            </div>
+          );
+        }}
+      </Loaded>
+    </section>
+  );
+}
+
+const isListed = (item: Item): item is ListedItem => item.type in LABELS;
+
+function bySubject(items: Item[]) {
+  const rows = new Map<string, ListedItem[]>();
+  for (const each of items.filter(isListed))
+    rows.set(each.id, [...(rows.get(each.id) ?? []), each]);
+  return [...rows.values()];
+}
+
+/** One decision or document, with all that is open about it. It opens where that is settled. */
+function Row({ project, items }: { project: Project; items: ListedItem[] }) {
+  const [first] = items;
+  if (!first) return null;
+  const href = first.ref
+    ? to.decision({ ...project, decision_id: first.id })
+    : to.document(
+        { artifact_id: first.id },
+        first.type === "failed_publish" ? "publish" : undefined,
+      );
+  const details = items.flatMap(({ detail, other }) =>
+    detail ? [other ? `${detail}: ${other.summary}` : detail] : [],
+  );
+  return (
+    <Link href={href} className="list-row">
+      {first.ref && <span className="ref">{first.ref}</span>}
+      <span className="grow">
+        <span className="strong clamp">{first.subject}</span>
+        {details.length > 0 && <small className="clamp">{details.join(" · ")}</small>}
+      </span>
+      <span className="badges">
+        {[...new Set(items.map((each) => each.type))].map((type) => (
+          <Badge key={type} tone={LABELS[type][1]}>
+            {LABELS[type][0]}
+          </Badge>
+        ))}
+      </span>
+    </Link>
+  );
+}
