@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.stored.fill import MEETING
 from tests.support.stack import running_stack
 from whyledger.local.postgres_programs import postgres_programs
 
@@ -50,6 +51,11 @@ def test_a_dump_opens_says_the_same_and_its_work_goes_on(folder, new_database_ur
         assert (
             pm.post("/api/memory/search", query="E-4012")["items"][0]["external_id"] == "kickoff-1"
         )
+        (kickoff,) = pm.items("/api/sources")
+        said = pm.items(f"/api/sources/{kickoff['source_id']}/turns")
+        assert [(turn["speaker"], turn["text"]) for turn in said] == list(MEETING)
+        assert (kickoff["ref"], kickoff["held_at"]) == ("S-1", said[0]["timestamp"])
+        assert pm.post("/api/sources", project="Alerts", name="New", text="Words")["ref"] == "S-2"
         by_title = {each["title"]: each for each in pm.items("/api/artifacts")}
         assert pm.publish(pm.approve(by_title["In review"]))["status"] == "published"
         assert pm.act(by_title["Alerts PRD"], "refresh", action="revise")["stale"] == []

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Literal
 from uuid import UUID, uuid4
 
@@ -21,6 +22,7 @@ from whyledger.search import wording
 from whyledger.sources import likeness, sources, versions
 from whyledger.sources.held import Held
 from whyledger.sources.reading import Reading, Turn
+from whyledger.sources.sources import SourceTurn
 from whyledger.sources.versions import Head, Listed
 
 Outcome = Literal["new", "new_version", "dated", "unchanged"]
@@ -77,7 +79,8 @@ class _File:
         self.place = Place(access.project_id)
         self.held = Held(reading.held_at, reading.day_only) if reading.held_at else None
         self.words = [wording.plain(turn.text) for turn in reading.turns]
-        said = [reading.turns, reading.in_force, reading.markdown.split()]
+        self._unforgotten = cache(self._find_unforgotten)
+        said = [reading.turns, reading.in_force, reading.markdown.lstrip("\ufeff").split()]
         self.digest = wording.identity(access.project_id, hashlib.sha256(to_json(said)).hexdigest())
 
     def earlier_source(self) -> Head | None:
@@ -107,7 +110,10 @@ class _File:
         for turn in stored:
             known[turn.text].append(turn.turn_id)
         outcome: Outcome = "unchanged"
-        if source.digest == self.digest:
+        if source.digest is None and self._has_only(source, stored):
+            ids = [known[x.text].popleft() if known[x.text] else None for x in self.reading.turns]
+            added = 0
+        elif source.digest == self.digest:
             current = {t.position: t.turn_id for t in stored if t.version == source.version}
             ids, added = [current.get(n + 1) for n in range(len(self.words))], 0
         else:
@@ -119,6 +125,13 @@ class _File:
         if outcome != "unchanged":
             source_turns.follow(self.tx, self.access, source.source_id)
         return Taken(source.source_id, outcome, ids, added)
+
+    def _has_only(self, source: Head, stored: list[SourceTurn]) -> bool:
+        """Whether it says what a source says whose file was not kept."""
+        lines = self._unforgotten(source.conversation)
+        return self.reading.in_force and [(x.turn.speaker, x.turn.text) for x in lines] == [
+            (turn.speaker, turn.text) for turn in stored
+        ]
 
     def _kept_of(self, source: Head) -> float:
         old = sources.turns(self.tx, self.access, source.source_id)
@@ -152,7 +165,7 @@ class _File:
             code="all_forgotten",
         )
 
-    def _unforgotten(self, conversation: str) -> list[_Line]:
+    def _find_unforgotten(self, conversation: str) -> list[_Line]:
         """A turn is known by its words, however spelt, and by how often they came before it."""
         project, meeting = self.access.project_id, wording.plain(conversation)
         seen: Counter[object] = Counter()
