@@ -18,6 +18,7 @@ BODY = {
     "artifact_type": "prd",
     "publish_target": "none",
     "keep": [],
+    "tags": [],
     "decision_ids": [str(uuid4())],
     "done": True,
     "start": 0,

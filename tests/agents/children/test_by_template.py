@@ -295,7 +295,7 @@ def test_a_pms_template_is_followed_with_slots_or_with_headings_alone():
     check_template("prd", template)
     draft = written(brief(template=template))
     assert draft.startswith("# Alerts\n\n## Why now\n\n[Gap: still to be written.]\n\n## REQ")
-    assert "Launch in June (D-4)" in section(draft, "Requirements")
+    assert "Launch in June (D-4)" in section(draft, "Timeline")
     assert "(D-3)" in section(draft, "Limits")
 
 

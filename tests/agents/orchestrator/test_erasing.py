@@ -8,6 +8,7 @@ from tests.support.scripted_model import call, shaped
 from whyledger.actions import artifacts, erasure
 from whyledger.actions import sessions as session_actions
 from whyledger.actions.briefs import writing_brief
+from whyledger.actions.subjects import subject_of
 from whyledger.agents.children.apps import child_app
 from whyledger.artifacts import store
 from whyledger.db.database import Tx
@@ -206,7 +207,7 @@ def test_a_forgotten_turn_leaves_the_research_that_quoted_it(db, model, with_mod
         with db.transaction() as tx:
             left = promotion.findings(tx, chat.session_id)
             (draft,) = store.all_in(tx, chat.session().access(tx))
-            brief = writing_brief(tx, draft, [])
+            brief = writing_brief(tx, draft, subject_of(tx, draft))
         assert left[0].kept
         assert {each.text[:13] for each in brief.sources} == {"Churn doubles"}
         assert {each.summary[:13] for each in left} == {"Churn doubles"}

@@ -929,7 +929,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Question"];
+                        "application/json": components["schemas"]["QuestionState"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -966,7 +966,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Question"];
+                        "application/json": components["schemas"]["QuestionState"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -1004,7 +1004,39 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Question"];
+                        "application/json": components["schemas"]["QuestionState"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/questions/{question_id}/reopen": {
+        parameters: {
+        };
+        /** Open a resolved question again */
+        post: {
+            parameters: {
+                path: {
+                    question_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["QuestionState"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -1134,6 +1166,43 @@ export interface paths {
             requestBody: {
                 content: {
                     "application/json": components["schemas"]["Edit"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/tags": {
+        parameters: {
+        };
+        /** Say which decisions it covers */
+        put: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Tagging"];
                 };
             };
             responses: {
@@ -2834,6 +2903,8 @@ export interface paths {
                 query?: {
                     /** @description A project's name in any letter case, or its id. */
                     project?: string | null;
+                    /** @description Those too. */
+                    include?: "resolved" | null;
                 };
             };
             responses: {
@@ -2843,7 +2914,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Page_Question_"];
+                        "application/json": components["schemas"]["Page_QuestionState_"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2877,7 +2948,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Question"];
+                        "application/json": components["schemas"]["QuestionState"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -3517,6 +3588,25 @@ export interface components {
              */
             strategy: "semantic" | "summary" | "user_preference";
         };
+        /** Amended */
+        Amended: {
+            /**
+             * Decision Id
+             * Format: uuid
+             */
+            decision_id: string;
+            /** Ref */
+            ref: string;
+            /** Summary */
+            summary: string;
+            /**
+             * What
+             * @description `record` is any other change that a decision log tells of.
+             * @default reason
+             * @enum {string}
+             */
+            what: "reason" | "scope" | "record";
+        };
         /**
          * Answer
          * @description The PM's way out for one item.
@@ -3556,7 +3646,7 @@ export interface components {
              * Artifact Type
              * @enum {string}
              */
-            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
+            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
             /** Title */
             title: string;
             /** Version */
@@ -3603,6 +3693,17 @@ export interface components {
              */
             based_on: components["schemas"]["BasedOn"][];
             /**
+             * Tags
+             * @description With any, it covers only the decisions that have one.
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Since
+             * @description Where a status update begins.
+             */
+            since: string | null;
+            /**
              * Stale
              * @description Changed decisions that this version rests on.
              * @default []
@@ -3610,16 +3711,28 @@ export interface components {
             stale: components["schemas"]["Stale"][];
             /**
              * Newer
-             * @description Made since, and neither cited nor kept.
+             * @description Made, restored or tagged for it since, and neither cited nor kept.
              * @default []
              */
             newer: components["schemas"]["DecisionRef"][];
             /**
              * Amended
-             * @description Cited decisions whose reason has changed. A refresh brings that in.
+             * @description Changes that block nothing.
              * @default []
              */
-            amended: components["schemas"]["DecisionRef"][];
+            amended: components["schemas"]["Amended"][];
+            /**
+             * Uncovered
+             * @description Stated, and no longer within its tags.
+             * @default []
+             */
+            uncovered: components["schemas"]["DecisionRef"][];
+            /**
+             * Answered
+             * @description Questions that it lists, and that were answered or reopened since.
+             * @default []
+             */
+            answered: components["schemas"]["QuestionState"][];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -3658,6 +3771,18 @@ export interface components {
              * @default []
              */
             feedback: components["schemas"]["Review"][];
+            /**
+             * Conflicts
+             * @description Open ones. They block nothing.
+             * @default []
+             */
+            conflicts: components["schemas"]["HeldConflict"][];
+            /**
+             * Unused Tags
+             * @description Those of its tags that no decision has.
+             * @default []
+             */
+            unused_tags: string[];
         };
         /** ArtifactEvent */
         ArtifactEvent: {
@@ -3730,7 +3855,7 @@ export interface components {
              * Artifact Type
              * @enum {string}
              */
-            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
+            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
             /** Title */
             title: string;
             /** Version */
@@ -3777,6 +3902,17 @@ export interface components {
              */
             based_on: components["schemas"]["BasedOn"][];
             /**
+             * Tags
+             * @description With any, it covers only the decisions that have one.
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Since
+             * @description Where a status update begins.
+             */
+            since: string | null;
+            /**
              * Stale
              * @description Changed decisions that this version rests on.
              * @default []
@@ -3784,16 +3920,28 @@ export interface components {
             stale: components["schemas"]["Stale"][];
             /**
              * Newer
-             * @description Made since, and neither cited nor kept.
+             * @description Made, restored or tagged for it since, and neither cited nor kept.
              * @default []
              */
             newer: components["schemas"]["DecisionRef"][];
             /**
              * Amended
-             * @description Cited decisions whose reason has changed. A refresh brings that in.
+             * @description Changes that block nothing.
              * @default []
              */
-            amended: components["schemas"]["DecisionRef"][];
+            amended: components["schemas"]["Amended"][];
+            /**
+             * Uncovered
+             * @description Stated, and no longer within its tags.
+             * @default []
+             */
+            uncovered: components["schemas"]["DecisionRef"][];
+            /**
+             * Answered
+             * @description Questions that it lists, and that were answered or reopened since.
+             * @default []
+             */
+            answered: components["schemas"]["QuestionState"][];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -4336,6 +4484,14 @@ export interface components {
              */
             agents: string[];
         };
+        /**
+         * HeldConflict
+         * @description Two decisions in force that may contradict each other. The text states both.
+         */
+        HeldConflict: {
+            older: components["schemas"]["DecisionRef"];
+            newer: components["schemas"]["DecisionRef"];
+        };
         /** HeldPreference */
         HeldPreference: {
             /**
@@ -4387,7 +4543,7 @@ export interface components {
              * Artifact Type
              * @enum {string}
              */
-            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
+            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
             /** Title */
             title: string;
             /**
@@ -4877,7 +5033,7 @@ export interface components {
              * Artifact Type
              * @enum {string}
              */
-            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
+            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
             /** Title */
             title: string;
             /**
@@ -4901,6 +5057,16 @@ export interface components {
             file_name?: string | null;
             /** Instructions */
             instructions?: string | null;
+            /**
+             * Tags
+             * @description By default those of what it is written from.
+             */
+            tags?: string[] | null;
+            /**
+             * Since
+             * @description For a status update; by default the last one.
+             */
+            since?: string | null;
             /**
              * Based On
              * @description What a draft is written from; by default what is approved.
@@ -4962,6 +5128,11 @@ export interface components {
         NewQuestion: {
             /** Text */
             text: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags?: string[];
         };
         /** NewSession */
         NewSession: {
@@ -5211,10 +5382,10 @@ export interface components {
             /** Next */
             next: string | null;
         };
-        /** Page[Question] */
-        Page_Question_: {
+        /** Page[QuestionState] */
+        Page_QuestionState_: {
             /** Items */
-            items: components["schemas"]["Question"][];
+            items: components["schemas"]["QuestionState"][];
             /** Next */
             next: string | null;
         };
@@ -5435,7 +5606,7 @@ export interface components {
              * Artifact Type
              * @enum {string}
              */
-            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general";
+            artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
             /** Title */
             title: string;
             /**
@@ -5459,6 +5630,16 @@ export interface components {
             file_name?: string | null;
             /** Instructions */
             instructions?: string | null;
+            /**
+             * Tags
+             * @description By default those of what it is written from.
+             */
+            tags?: string[] | null;
+            /**
+             * Since
+             * @description For a status update; by default the last one.
+             */
+            since?: string | null;
             /**
              * Based On
              * @description What a draft is written from; by default what is approved.
@@ -5559,6 +5740,11 @@ export interface components {
         ProjectQuestion: {
             /** Text */
             text: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags?: string[];
             /** Project */
             project: string;
         };
@@ -5732,6 +5918,11 @@ export interface components {
             ref: string;
             /** Text */
             text: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
         };
         /** QuestionEvent */
         QuestionEvent: {
@@ -5753,9 +5944,41 @@ export interface components {
              * Change
              * @enum {string}
              */
-            change: "opened" | "resolved";
+            change: "opened" | "resolved" | "reopened";
             /** Ref */
             ref: string;
+        };
+        /** QuestionState */
+        QuestionState: {
+            /**
+             * Question Id
+             * Format: uuid
+             */
+            question_id: string;
+            /** Ref */
+            ref: string;
+            /** Text */
+            text: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Open
+             * @default true
+             */
+            open: boolean;
+            /**
+             * Answer
+             * @description As it was typed, or else as its decision says.
+             */
+            answer: string | null;
+            /**
+             * Decision Id
+             * @description The decision that answers it.
+             */
+            decision_id: string | null;
         };
         /** Queued */
         Queued: {
@@ -5888,6 +6111,17 @@ export interface components {
         Resolution: {
             /** Answer */
             answer?: string | null;
+            /**
+             * Decides
+             * @description Also record the answer as a decision.
+             * @default false
+             */
+            decides?: boolean;
+            /**
+             * Reasoning
+             * @description That decision's.
+             */
+            reasoning?: string | null;
         };
         /** Results */
         Results: {
@@ -6322,6 +6556,11 @@ export interface components {
              * @description Why this step is taken.
              */
             reasoning?: string | null;
+        };
+        /** Tagging */
+        Tagging: {
+            /** Tags */
+            tags: string[];
         };
         /** TargetCheck */
         TargetCheck: {

@@ -52,17 +52,18 @@ export const askQuestion = (
 export const resolveQuestion = (
   { session_id }: Place,
   question_id: string,
-  answer: string | null,
+  body: Schemas["Resolution"],
+  key: string,
 ) =>
   read(
     session_id
       ? api.POST("/api/sessions/{session_id}/questions/{question_id}/resolve", {
-          params: { path: { session_id, question_id } },
-          body: { answer },
+          params: { path: { session_id, question_id }, ...keyed(key) },
+          body,
         })
       : api.POST("/api/questions/{question_id}/resolve", {
-          params: { path: { question_id } },
-          body: { answer },
+          params: { path: { question_id }, ...keyed(key) },
+          body,
         }),
   );
 

@@ -8,7 +8,7 @@ import { Button, LinkButton } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { count } from "../ui/words";
-import { RefreshButtons } from "./RefreshButtons";
+import { BehindNotice } from "./BehindNotice";
 import { restoreVersion } from "./review";
 import { StaleNotice } from "./StaleNotice";
 
@@ -49,11 +49,9 @@ export function DocumentNotices({ artifact }: Props) {
           <p>{problem}</p>
         </Notice>
       )}
-      {artifact.stale.length > 0 ? (
-        <StaleNotice artifact={artifact} />
-      ) : (
-        <NewerNotice artifact={artifact} />
-      )}
+      <StaleNotice artifact={artifact} />
+      <BehindNotice artifact={artifact} />
+      <Conflicts artifact={artifact} />
       <Untied artifact={artifact} />
     </>
   );
@@ -88,26 +86,28 @@ function Rejected({ artifact }: Props) {
   );
 }
 
-/** New decisions and new reasons, which never stop a publish. */
-function NewerNotice({ artifact }: Props) {
-  const { newer, amended } = artifact;
-  const shown = [...newer, ...amended];
-  if (shown.length === 0) return null;
-  return (
+/** Shown here and in the preview, and never part of the text. */
+function Conflicts({ artifact }: Props) {
+  return artifact.conflicts.map(({ older, newer }) => (
     <Notice
-      title="Since this was written"
-      actions={<RefreshButtons artifact={artifact} shown={shown} />}
+      key={older.ref + newer.ref}
+      tone="warning"
+      title={`This holds both ${older.ref} and ${newer.ref}, which may conflict`}
+      actions={
+        <LinkButton small href={to.decision({ ...artifact, decision_id: newer.decision_id })}>
+          Settle it
+        </LinkButton>
+      }
     >
       <ul>
-        {shown.map((each) => (
+        {[older, newer].map((each) => (
           <li key={each.ref}>
-            <Cited text={each.ref} /> {newer.includes(each) ? "was decided:" : "has a new reason:"}{" "}
-            {each.summary}
+            <Cited text={each.ref} /> {each.summary}
           </li>
         ))}
       </ul>
     </Notice>
-  );
+  ));
 }
 
 function Untied({ artifact: { untied } }: Props) {

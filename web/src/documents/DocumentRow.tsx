@@ -12,6 +12,7 @@ export function DocumentRow({ artifact }: { artifact: ArtifactSummary }) {
         <span className="strong clamp">{artifact.title}</span>
         <small>
           {TYPES[artifact.artifact_type].name}
+          {artifact.tags.map((tag) => ` #${tag}`)}
           {artifact.version > 0 && ` · Version ${artifact.version}`} ·{" "}
           <When at={artifact.updated_at} />
         </small>

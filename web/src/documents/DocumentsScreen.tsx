@@ -1,4 +1,4 @@
-import { FilePlus2, FileText } from "lucide-react";
+import { FilePlus2, FileText, Megaphone, ScrollText } from "lucide-react";
 import { type Project, useArtifacts } from "../api/queries";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
@@ -7,18 +7,27 @@ import { Empty } from "../ui/Empty";
 import { Loaded } from "../ui/Loaded";
 import { useDialog } from "../ui/useDialog";
 import { DocumentRow } from "./DocumentRow";
+import type { DocumentType } from "./labels";
 import { NewDocumentDialog } from "./NewDocumentDialog";
 
 export function DocumentsScreen({ project }: { project: Project }) {
-  const dialog = useDialog<"new">();
+  const dialog = useDialog<DocumentType>();
   return (
     <Screen
       title="Documents"
       parent={{ name: project.name, href: to.project(project) }}
       actions={
-        <Button icon={FilePlus2} onClick={dialog.opener("new")}>
-          New document
-        </Button>
+        <>
+          <Button kind="quiet" icon={ScrollText} onClick={dialog.opener("decision_log")}>
+            Decision log
+          </Button>
+          <Button kind="quiet" icon={Megaphone} onClick={dialog.opener("status_update")}>
+            Status update
+          </Button>
+          <Button icon={FilePlus2} onClick={dialog.opener("prd")}>
+            New document
+          </Button>
+        </>
       }
     >
       <Loaded query={useArtifacts(project.project_id)}>
@@ -36,7 +45,9 @@ export function DocumentsScreen({ project }: { project: Project }) {
           )
         }
       </Loaded>
-      {dialog.open && <NewDocumentDialog project={project} onClose={dialog.close} />}
+      {dialog.open && (
+        <NewDocumentDialog project={project} type={dialog.open} onClose={dialog.close} />
+      )}
     </Screen>
   );
 }

@@ -15,7 +15,9 @@ import { Radios, Segments, Select, TextArea, TextField } from "../ui/fields";
 import { TextOrFile } from "../ui/files";
 import { Notice } from "../ui/Notice";
 import { useSubmit } from "../ui/useSubmit";
-import { type DocumentType, STATUSES, TARGETS, TYPES } from "./labels";
+import { isoDay } from "../ui/words";
+import { TagChoice } from "./Coverage";
+import { type DocumentType, isReport, STATUSES, TARGETS, TYPES } from "./labels";
 import { ownChange } from "./seen";
 
 const WAYS = [
@@ -34,18 +36,23 @@ const BLANK = {
   title: "",
   instructions: "",
   prd: "",
+  tags: [] as string[],
+  since: "",
   content: "",
   fileName: "",
 };
 
 /** The document that the project has already, and what the PM wants done about it. */
 type Existing = { artifact_title: string; version: number; answer: "next_version" | "separate" };
-type Props = { project: Project; sessionId?: string; onClose: () => void };
+type Props = { project: Project; sessionId?: string; type?: DocumentType; onClose: () => void };
+
+const isImport = ({ way, type }: Pick<typeof BLANK, "way" | "type">) =>
+  way === "import" && !isReport(type);
 
 const headingOf = (content: string) =>
   /^\s*(?:---\r?\n.*?\n---\s+)?# +([^\r\n]+)/s.exec(content)?.[1]?.trim();
 
-export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
+export function NewDocumentDialog({ project, sessionId, type = "prd", onClose }: Props) {
   const [, navigate] = useLocation();
   const hasModel = !!useAbout().data?.model;
   const documents = useArtifacts(project.project_id).data ?? [];
@@ -54,9 +61,10 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
     documents.filter(
       (x) => WRITTEN_FROM_A_PRD.includes(type) && x.artifact_type === "prd" && x.version,
     );
-  const usualTitle = ({ way, type, content, fileName }: typeof BLANK) =>
-    (way === "import" && (headingOf(content) || fileName.replace(/\.\w+$/, ""))) ||
-    `${project.name}: ${TYPES[type].name}`;
+  const usualTitle = ({ way, type, content, fileName, tags }: typeof BLANK) =>
+    (isImport({ way, type }) && (headingOf(content) || fileName.replace(/\.\w+$/, ""))) ||
+    `${[project.name, ...tags].join(" ")}: ${TYPES[type].name}` +
+      (type === "status_update" ? `, ${isoDay(new Date())}` : "");
 
   function bodyOf(typed: typeof BLANK): Schemas["NewArtifact"] {
     const prd = prdsFor(typed.type).find((each) => each.artifact_id === typed.prd);
@@ -65,18 +73,20 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
       publish_target: typed.target,
       title: typed.title.trim() || usualTitle(typed),
       if_exists: existing?.answer ?? "ask",
-      ...(typed.way === "import"
+      tags: typed.tags.length > 0 ? typed.tags : null,
+      since: (typed.type === "status_update" && typed.since) || null,
+      ...(isImport(typed)
         ? { content: typed.content, file_name: typed.fileName || null }
         : {
-            instructions: typed.instructions.trim() || null,
+            instructions: (!isReport(typed.type) && typed.instructions.trim()) || null,
             based_on: prd && [{ artifact_id: prd.artifact_id, version: prd.version }],
           }),
     };
   }
 
   const { values, field, set, dialog } = useSubmit(
-    `document.${project.project_id}`,
-    BLANK,
+    `${isReport(type) ? type : "document"}.${project.project_id}`,
+    { ...BLANK, type },
     async (typed, key) => {
       const body = bodyOf(typed);
       const place = { ...project, session_id: sessionId };
@@ -93,7 +103,7 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
   );
   const { isPending, error } = dialog.action;
   const action = { isPending, error: refusal(error, "exists") ? null : error };
-  const submit = values.way === "draft" ? "Draft" : "Import";
+  const submit = isImport(values) ? "Import" : "Draft";
 
   if (existing) {
     const { artifact_title: title, version, answer } = existing;
@@ -120,7 +130,7 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
   const prds = prdsFor(values.type);
   return (
     <Dialog title="New document" submit={submit} {...dialog} action={action}>
-      <Segments label="How" options={WAYS} {...field("way")} />
+      {!isReport(values.type) && <Segments label="How" options={WAYS} {...field("way")} />}
       <div className="pair">
         <Select
           label="Type"
@@ -138,7 +148,29 @@ export function NewDocumentDialog({ project, sessionId, onClose }: Props) {
           {...field("prd")}
         />
       )}
-      {values.way === "import" ? (
+      <TagChoice
+        project={project}
+        without={prds.length > 0 && values.way === "draft" ? "Same as the PRD" : "All decisions"}
+        {...field("tags")}
+      />
+      {values.type === "status_update" && (
+        <TextField
+          label="Since"
+          type="date"
+          optional
+          max={isoDay(new Date())}
+          hint="By default, since the last update."
+          {...field("since")}
+        />
+      )}
+      {isReport(values.type) ? (
+        <p className="muted">
+          {values.type === "decision_log"
+            ? "What is in force, and what was reversed or deferred, with every reason."
+            : "What was decided, reversed, answered and published, and what is still open."}{" "}
+          It is written straight from your decisions, never by a model.
+        </p>
+      ) : values.way === "import" ? (
         <TextOrFile
           label="Markdown"
           rows={6}

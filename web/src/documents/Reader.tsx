@@ -11,6 +11,7 @@ import { Warnings } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { When } from "../ui/words";
 import { atLine, Commentable } from "./Commentable";
+import { Coverage } from "./Coverage";
 import type { Comments } from "./comments";
 import { TARGETS, TYPES } from "./labels";
 
@@ -60,6 +61,7 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
                 </>
               )}
             </p>
+            <Coverage artifact={artifact} />
             <Commentable
               comments={comments}
               enabled={artifact.allowed.includes("request_revision") && !rendered.isPlaceholderData}

@@ -37,14 +37,16 @@ export function RefreshButtons({ artifact: { artifact_id, version, allowed }, sh
         >
           Refresh
         </Button>
-        <Button
-          small
-          kind="quiet"
-          busy={doing === "keep"}
-          onClick={firstClick(() => refresh.mutate("keep"))}
-        >
-          It still holds
-        </Button>
+        {shown.length > 0 && (
+          <Button
+            small
+            kind="quiet"
+            busy={doing === "keep"}
+            onClick={firstClick(() => refresh.mutate("keep"))}
+          >
+            It still holds
+          </Button>
+        )}
       </>
     )
   );

@@ -1,4 +1,12 @@
-import { FileCode2, FileSearch, FileText, Layers, SquareKanban } from "lucide-react";
+import {
+  FileCode2,
+  FileSearch,
+  FileText,
+  Layers,
+  Megaphone,
+  ScrollText,
+  SquareKanban,
+} from "lucide-react";
 import type { Artifact, ArtifactSummary } from "../api/queries";
 import { waitingItems } from "../publishing/labels";
 import { Badge, type Tone } from "../ui/Badge";
@@ -11,8 +19,13 @@ export const TYPES = {
   technical_spec: { name: "Technical spec", icon: FileCode2, target: "confluence" },
   epic: { name: "Epic", icon: Layers, target: "jira" },
   research_summary: { name: "Research summary", icon: FileSearch, target: "confluence" },
+  decision_log: { name: "Decision log", icon: ScrollText, target: "confluence" },
+  status_update: { name: "Status update", icon: Megaphone, target: "confluence" },
   general: { name: "Other document", icon: FileText, target: "none" },
 } as const satisfies Record<DocumentType, unknown>;
+
+/** Whether code writes it from the ledger, so that it takes no template, import or instructions. */
+export const isReport = (type: DocumentType) => type === "decision_log" || type === "status_update";
 
 export const TARGETS = { confluence: "Confluence", jira: "Jira", none: "Nowhere" };
 
@@ -35,6 +48,10 @@ export function TypeIcon({ type }: { type: DocumentType }) {
 
 export const isStale = (artifact: ArtifactSummary) => artifact.stale.length > 0;
 
+/** Whether a refresh would change it, though nothing stops a publish. */
+const isBehind = ({ newer, amended, uncovered, answered }: ArtifactSummary) =>
+  [newer, amended, uncovered, answered].some((each) => each.length > 0);
+
 function statusOf(artifact: ArtifactSummary): [string, Tone] {
   if (artifact.status === "draft" && artifact.error) return ["Draft failed", "danger"];
   if (waitingItems(artifact).length > 0) return ["Needs your answer", "warning"];
@@ -55,6 +72,7 @@ export function DocumentStatus({
     <span className="badges">
       {!(brief && stale) && <Badge tone={tone}>{name}</Badge>}
       {stale && <Badge tone="warning">Stale</Badge>}
+      {!(stale || brief) && tone !== "busy" && isBehind(artifact) && <Badge>Behind</Badge>}
     </span>
   );
 }

@@ -5,6 +5,7 @@ import { type Project, useQuestions } from "../api/queries";
 import { Button, IconButton } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { useDialog } from "../ui/useDialog";
+import { AnsweredQuestions } from "./AnsweredQuestions";
 import { AskDialog, ResolveDialog } from "./dialogs";
 
 export function OpenQuestions({ project }: { project: Project }) {
@@ -40,6 +41,7 @@ export function OpenQuestions({ project }: { project: Project }) {
           )
         }
       </Loaded>
+      <AnsweredQuestions project={project} />
       {dialog.open && <AskDialog place={project} onClose={dialog.close} />}
       {resolving && (
         <ResolveDialog

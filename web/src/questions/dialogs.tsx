@@ -1,5 +1,5 @@
 import type { Schemas } from "../api/client";
-import { askQuestion, type Place, recordDecision, resolveQuestion } from "../api/work";
+import { askQuestion, type Place, resolveQuestion } from "../api/work";
 import { Dialog } from "../ui/Dialog";
 import { Check, TextArea } from "../ui/fields";
 import { useSubmit } from "../ui/useSubmit";
@@ -24,22 +24,25 @@ export function ResolveDialog({
   place,
   question,
   onClose,
-}: Props & { question: Schemas["Question"] }) {
+}: Props & { question: Pick<Schemas["Question"], "question_id" | "ref" | "text"> }) {
   const form = useSubmit(
     `answer.${question.question_id}`,
     { answer: "", decides: false, reasoning: "" },
-    async ({ answer, decides, reasoning }, key) => {
-      // First, since only this request can be repeated if the other one fails.
-      if (decides) await recordDecision(place, { summary: answer, reasoning }, key);
-      await resolveQuestion(place, question.question_id, answer.trim() || null);
-    },
+    ({ answer, decides, reasoning }, key) =>
+      resolveQuestion(place, question.question_id, { answer, decides, reasoning }, key),
     onClose,
   );
   const { decides } = form.values;
   return (
     <Dialog title={`Resolve ${question.ref}`} submit="Resolve" {...form.dialog}>
       <p className="typed">{question.text}</p>
-      <TextArea label="Answer" optional={!decides} required={decides} {...form.field("answer")} />
+      <TextArea
+        label="Answer"
+        hint="It is kept with the question."
+        optional={!decides}
+        required={decides}
+        {...form.field("answer")}
+      />
       <Check label="Record the answer as a decision" {...form.field("decides")} />
       {decides && <TextArea label="Why?" optional {...form.field("reasoning")} />}
     </Dialog>

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
@@ -17,7 +18,9 @@ from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Conflict, Invalid, require_version
 from whyledger.ledger import decisions
 from whyledger.ledger.project_ledger import Actor, Change
+from whyledger.ledger.tags import Tags
 from whyledger.limits import CONTENT, Content, Text, Title
+from whyledger.moments import Since
 from whyledger.projects.access import Access
 
 # The parsers are slow to import, and most requests never need them.
@@ -33,6 +36,8 @@ class NewArtifact(DeferredModel):
     content: Content | None = Field(None, description="With it, this is an import.")
     file_name: Title | None = Field(None, description="An import's, to know the file again.")
     instructions: Text | None = None
+    tags: Tags | None = Field(None, description="By default those of what it is written from.")
+    since: Since | None = Field(None, description="For a status update; by default the last one.")
     based_on: list[BasedOn] | None = Field(
         None,
         max_length=20,
@@ -54,14 +59,19 @@ class MarkAnswer(DeferredModel):
 
 def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = None) -> ArtifactRow:
     """Import the given text, or with none have a writer draft it."""
-    text, based_on = None, []
+    text, based_on, tags = None, [], new.tags or []
+    if new.since and new.artifact_type != "status_update":
+        raise Invalid("since: only a status update has one.")
+    if new.content is not None and KINDS[new.artifact_type].by_code:
+        raise Invalid("content: this type is written from the ledger. Import a file as `general`.")
     if new.content is None:
         based_on = _based_on(tx, actor.access, new)
+        tags = _tags(tx, actor.access, new, based_on)
     else:
         from whyledger.artifacts.new_text import NewText
 
         kind = new.artifact_type, new.publish_target
-        text = NewText.imported(tx, actor.access, kind, new.title, new.content)
+        text = NewText.imported(tx, actor.access, kind, new.title, new.content, tags)
     change = Change.begin(tx, actor)
     if new.if_exists != "separate" and (earlier := made_before(tx, actor.access, new)):
         if new.if_exists == "next_version":
@@ -87,8 +97,10 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
         change,
         **new.model_dump(include=given),
         based_on=based_on,
+        tags=tags,
+        since=_since(tx, actor.access, new),
         plan_step=plan_step,
-        created_by=versions.BY_HAND if text else KINDS[new.artifact_type].writer.child,
+        created_by=versions.BY_HAND if text else KINDS[new.artifact_type].author,
     )
     locked = LockedArtifact(change, row)
     locked.log("created", "artifact_created", new.title)
@@ -103,8 +115,12 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
 def made_before(tx: Tx, access: Access, new: NewArtifact) -> ArtifactRow | None:
     """The artifact whose next version this is likely meant to be."""
     kind, title = new.artifact_type, new.title
+    if kind == "status_update":
+        return None  # each is of its own time
     if new.content is None:
-        found = origins.drafted_before(tx, access, kind, title, _based_on(tx, access, new))
+        based_on = _based_on(tx, access, new)
+        tags = _tags(tx, access, new, based_on)
+        found = origins.drafted_before(tx, access, kind, title, based_on, tags)
     else:
         found = origins.imported_before(tx, access, kind, title, new.file_name, new.content)
     return found if found and found.publish_target == new.publish_target else None
@@ -113,7 +129,9 @@ def made_before(tx: Tx, access: Access, new: NewArtifact) -> ArtifactRow | None:
 def _next_version(locked: LockedArtifact, new: NewArtifact, plan_step: int | None) -> ArtifactRow:
     """Import or draft it as the next version of an artifact, which keeps its page or issues."""
     tx, earlier, actor = locked.tx, locked.artifact, locked.change.actor
-    given = new.model_dump(include={"target_config", "file_name"}, exclude_none=True)
+    given = new.model_dump(
+        include={"target_config", "file_name", "tags", "since"}, exclude_none=True
+    )
     if "target_config" in given:
         given["target_config"] = (earlier.target_config or {}) | given["target_config"]
     if new.content is not None:
@@ -178,12 +196,42 @@ def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> 
     return _by_hand(tx, actor, row, row.title, content, "Settled a marked sentence")
 
 
+def set_tags(tx: Tx, actor: Actor, artifact_id: UUID, tags: list[str]) -> ArtifactRow:
+    """Its text and any approval stay. What it now lacks, or no longer needs, shows as its lag."""
+    locked = LockedArtifact.by_pm(tx, actor, artifact_id)
+    if tags != locked.artifact.tags:
+        covered = " ".join(f"#{tag}" for tag in tags) or "every decision"
+        locked.update(f"covers {covered}", action="tagged", tags=tags)
+    return locked.artifact
+
+
 def _is_in_force(tx: Tx, access: Access, ref: str) -> bool:
     return any(each.ref == ref for each in decisions.in_force(tx, access))
 
 
 def _based_on(tx: Tx, access: Access, new: NewArtifact) -> list[BasedOn]:
-    return origins.chosen(tx, access, new.artifact_type, new.title, new.based_on or [])
+    return origins.chosen(
+        tx, access, new.artifact_type, new.title, new.based_on or [], new.tags or []
+    )
+
+
+def _tags(tx: Tx, access: Access, new: NewArtifact, based_on: list[BasedOn]) -> list[str]:
+    """Stories, a spec or an epic are on the subject of the PRD that they are written from."""
+    if new.tags is not None:
+        return new.tags
+    rows = store.by_ids(tx, access, [each.artifact_id for each in based_on])
+    prds = [row for row in rows if row.artifact_type == "prd"]
+    tags = (tag for row in prds for tag in row.tags)
+    return list(dict.fromkeys(tags)) if all(row.tags for row in prds) else []
+
+
+def _since(tx: Tx, access: Access, new: NewArtifact) -> datetime | None:
+    """None if it is no status update, or the first one."""
+    if new.since or new.artifact_type != "status_update":
+        return new.since
+    earlier = store.of_type(tx, access, "status_update")
+    same = (row for row in earlier if {*row.tags} == {*(new.tags or ())})
+    return max((x.created_at for x in same if x.version and x.status != "rejected"), default=None)
 
 
 def _by_hand(

@@ -94,7 +94,7 @@ def refresh(tx: Tx, actor: Actor, artifact_id: UUID, answer: Refresh) -> Artifac
     behind = basis.behind(tx, [locked.artifact])[artifact_id]
     if answer.action == "keep" and answer.decision_ids:
         _keep(locked, behind, answer.decision_ids, answer)
-    elif not (behind.every or _is_marked(locked)):
+    elif not (behind.is_behind or _is_marked(locked)):
         raise Conflict("This artifact is up to date with the decisions.", code="not_stale")
     elif answer.action == "keep":
         raise Invalid("decision_ids: name the changed decisions that you have looked at.")
@@ -120,12 +120,8 @@ def _keep(locked: LockedArtifact, behind: Lag, ids: Sequence[UUID], answer: Refr
             require_version(each.ref, seen.get(each.decision_id), each.version)
     if kept := [each for each in behind.every if each.decision_id in ids]:
         basis.acknowledge(tx, row, ids)
-        newer = [each.decision_id for each in behind.newer if each.decision_id in ids]
-        locked.update(
-            f"still holds after {', '.join(each.ref for each in kept)}",
-            reasoning=answer.reasoning,
-            kept_decisions=row.kept_decisions + newer,
-        )
+        what = f"still holds after {', '.join(each.ref for each in kept)}"
+        locked.update(what, reasoning=answer.reasoning)
 
 
 def _is_marked(locked: LockedArtifact) -> bool:

@@ -8,7 +8,8 @@ from uuid import UUID
 
 from pydantic import Field
 
-from whyledger.artifacts import basis, lifecycle, reviews, store, versions
+from whyledger.answers import conflicts
+from whyledger.artifacts import basis, coverage, lifecycle, reviews, store, versions
 from whyledger.artifacts.basis import Lag
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
@@ -16,6 +17,7 @@ from whyledger.artifacts.versions import StoredVersion, Untied
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
+from whyledger.ledger.decisions import DecisionRef
 from whyledger.projects.access import Access
 from whyledger.publishing import publications
 from whyledger.publishing.publications import Publication
@@ -39,6 +41,20 @@ class Gap(DeferredModel):
     text: str
 
 
+class HeldConflict(DeferredModel):
+    """Two decisions in force that may contradict each other. The text states both."""
+
+    older: DecisionRef
+    newer: DecisionRef
+
+    @property
+    def warning(self) -> str:
+        return (
+            f"This text holds both {self.older.ref} ({self.older.summary}) and {self.newer.ref} "
+            f"({self.newer.summary}), which may conflict. Nobody has said which holds."
+        )
+
+
 class ArtifactSummary(Lag, ArtifactFacts):
     publications: list[Publication]
     allowed: list[lifecycle.Move] = Field(description="What the PM can do in this status.")
@@ -51,6 +67,8 @@ class Artifact(ArtifactSummary):
     gaps: list[Gap] = Field([], description="The `[Gap: …]` placeholders. They block nothing.")
     untied: list[Untied] = Field([], description="References that are not this project's.")
     feedback: list[Review] = Field([], description="Requests for changes that are still to do.")
+    conflicts: list[HeldConflict] = Field([], description="Open ones. They block nothing.")
+    unused_tags: list[str] = Field([], description="Those of its tags that no decision has.")
 
 
 class Impact(DeferredModel):
@@ -93,7 +111,18 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
         gaps=gaps,
         untied=current.untied,
         feedback=[each for each in reviews.of(tx, row) if not each.done],
+        conflicts=conflicts_in(tx, row),
+        unused_tags=coverage.unused(row.tags, basis.states(tx, row.access)) if row.tags else [],
     )
+
+
+def conflicts_in(tx: Tx, row: ArtifactRow) -> list[HeldConflict]:
+    stated = basis.stated_in(tx, row)
+    return [
+        HeldConflict(older=DecisionRef(**vars(x.older)), newer=DecisionRef(**vars(x.newer)))
+        for x in (conflicts.open_in(tx, row.access) if len(stated) > 1 else [])
+        if {x.older.decision_id, x.newer.decision_id} <= stated
+    ]
 
 
 def problem_of(row: ArtifactRow, version: StoredVersion) -> str | None:

@@ -46,6 +46,7 @@ def _ledgers(tables: Tables) -> ProjectFiles:
         for row in questions:
             status = "open" if row["open"] else "resolved"
             parts += [f"## Q-{row['number']} ({status})", _quoted(row["text"])]
+            parts += ["Answer:", _quoted(row["answer"])] if row["answer"] else []
         yield project_id, "questions.md", _document(parts)
 
 

@@ -29,6 +29,7 @@ from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import sessions
 from whyledger.ledger.project_ledger import Actor
+from whyledger.ledger.tags import Tags
 from whyledger.limits import Content, Title
 from whyledger.projects import projects
 
@@ -52,6 +53,10 @@ class Edit(DeferredModel):
 
 class AtVersion(DeferredModel):
     version: int | None = None
+
+
+class Tagging(DeferredModel):
+    tags: Tags
 
 
 class Tick(DeferredModel):
@@ -118,6 +123,13 @@ def edit_artifact(artifact_id: UUID, body: Edit) -> Artifact:
         lambda tx, actor: actions.edit(
             tx, actor, artifact_id, body.content, body.version, body.title
         ),
+    )
+
+
+@router.put("/api/artifacts/<artifact_id>/tags", summary="Say which decisions it covers")
+def tag_artifact(artifact_id: UUID, body: Tagging) -> Artifact:
+    return _changed(
+        artifact_id, lambda tx, actor: actions.set_tags(tx, actor, artifact_id, body.tags)
     )
 
 

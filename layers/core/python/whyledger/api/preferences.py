@@ -11,7 +11,7 @@ from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
-from whyledger.delegation.briefs import ArtifactType
+from whyledger.delegation.briefs import TemplateType
 from whyledger.memory.preferences import feedback, settings, store, templates
 from whyledger.memory.preferences.choices import Choices, MemorySettings
 from whyledger.memory.preferences.feedback import Feedback
@@ -125,18 +125,18 @@ def change_settings(body: Choices) -> MemorySettings:
 def list_templates() -> Page[Template]:
     request = current()
     with request.reading() as tx:
-        return Page(items=[templates.get(tx, request.user_id, x) for x in get_args(ArtifactType)])
+        return Page(items=[templates.get(tx, request.user_id, x) for x in get_args(TemplateType)])
 
 
 @router.get("/api/templates/<artifact_type>", summary="A template, and the built-in one")
-def get_template(artifact_type: ArtifactType) -> Template:
+def get_template(artifact_type: TemplateType) -> Template:
     request = current()
     with request.reading() as tx:
         return templates.get(tx, request.user_id, artifact_type)
 
 
 @router.put("/api/templates/<artifact_type>", summary="Use a template of your own")
-def put_template(artifact_type: ArtifactType, body: TemplateText) -> Template:
+def put_template(artifact_type: TemplateType, body: TemplateText) -> Template:
     request = current()
     with request.transaction() as tx:
         return templates.put(tx, request.user_id, artifact_type, body.content, body.version)
@@ -145,7 +145,7 @@ def put_template(artifact_type: ArtifactType, body: TemplateText) -> Template:
 @router.delete(
     "/api/templates/<artifact_type>", summary="Go back to the built-in template", status_code=204
 )
-def reset_template(artifact_type: ArtifactType, version: int | None = None) -> Response[None]:
+def reset_template(artifact_type: TemplateType, version: int | None = None) -> Response[None]:
     request = current()
     with request.transaction() as tx:
         templates.reset(tx, request.user_id, artifact_type, version)

@@ -1,16 +1,22 @@
-"""A project's open questions."""
+"""A project's questions and their answers."""
 
+from typing import Annotated, Literal
 from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
+from aws_lambda_powertools.event_handler.openapi.params import Query
 
+from whyledger.actions import questions as actions
+from whyledger.actions.questions import Resolution
 from whyledger.api.request import ProjectName, current
+from whyledger.db.database import Tx
 from whyledger.db.paging import Page
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import questions, sessions
 from whyledger.ledger.project_ledger import Actor
-from whyledger.ledger.questions import Question
-from whyledger.limits import Summary, Text, Title
+from whyledger.ledger.questions import QuestionState
+from whyledger.ledger.tags import Tags
+from whyledger.limits import Summary, Title
 from whyledger.projects import projects
 
 router = Router()
@@ -18,53 +24,70 @@ router = Router()
 
 class NewQuestion(DeferredModel):
     text: Summary
+    tags: Tags = []
 
 
 class ProjectQuestion(NewQuestion):
     project: Title
 
 
-class Resolution(DeferredModel):
-    answer: Text | None = None
-
-
 @router.get("/api/questions", summary="The open questions, oldest first")
-def list_questions(project: ProjectName = None) -> Page[Question]:
+def list_questions(
+    project: ProjectName = None,
+    include: Annotated[Literal["resolved"] | None, Query(description="Those too.")] = None,
+) -> Page[QuestionState]:
     request = current()
     with request.reading() as tx:
         accesses = projects.selected(tx, request.user_id, project)
-        return Page(items=[each for x in accesses for each in questions.open_in(tx, x)])
+        asked = (each for access in accesses for each in questions.all_in(tx, access))
+        return Page(items=[each for each in asked if each.open or include])
 
 
 @router.post("/api/questions", summary="Open a question, in no session", status_code=201)
-def open_question(body: ProjectQuestion) -> Question:
+def open_question(body: ProjectQuestion) -> QuestionState:
     request = current()
     return request.once(
-        Question, lambda tx: questions.ask(tx, request.in_project(tx, body.project), body.text)
+        QuestionState,
+        lambda tx: questions.ask(tx, request.in_project(tx, body.project), body.text, body.tags),
     )
 
 
 @router.post("/api/sessions/<session_id>/questions", summary="Open a question", status_code=201)
-def open_session_question(session_id: UUID, body: NewQuestion) -> Question:
+def open_session_question(session_id: UUID, body: NewQuestion) -> QuestionState:
     request = current()
     return request.once(
-        Question, lambda tx: questions.ask(tx, request.in_session(tx, session_id), body.text)
+        QuestionState,
+        lambda tx: questions.ask(tx, request.in_session(tx, session_id), body.text, body.tags),
     )
 
 
 @router.post("/api/questions/<question_id>/resolve", summary="Resolve a question, in no session")
-def resolve_question(question_id: UUID, body: Resolution) -> Question:
-    request = current()
-    with request.transaction() as tx:
-        actor = Actor(questions.access_to(tx, request.user_id, question_id))
-        return questions.resolve(tx, actor, question_id, body.answer)
+def resolve_question(question_id: UUID, body: Resolution) -> QuestionState:
+    return current().once(
+        QuestionState, lambda tx: actions.resolve(tx, _actor(tx, question_id), question_id, body)
+    )
 
 
 @router.post(
     "/api/sessions/<session_id>/questions/<question_id>/resolve", summary="Resolve a question"
 )
-def resolve_session_question(session_id: UUID, question_id: UUID, body: Resolution) -> Question:
+def resolve_session_question(
+    session_id: UUID, question_id: UUID, body: Resolution
+) -> QuestionState:
     request = current()
-    with request.transaction() as tx:
+
+    def work(tx: Tx) -> QuestionState:
         actor = Actor(sessions.get(tx, request.user_id, session_id).access(tx), session_id)
-        return questions.resolve(tx, actor, question_id, body.answer)
+        return actions.resolve(tx, actor, question_id, body)
+
+    return request.once(QuestionState, work)
+
+
+@router.post("/api/questions/<question_id>/reopen", summary="Open a resolved question again")
+def reopen_question(question_id: UUID) -> QuestionState:
+    with current().transaction() as tx:
+        return questions.reopen(tx, _actor(tx, question_id), question_id)
+
+
+def _actor(tx: Tx, question_id: UUID) -> Actor:
+    return Actor(questions.access_to(tx, current().user_id, question_id))

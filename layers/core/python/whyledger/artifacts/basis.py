@@ -1,18 +1,24 @@
 """What each version rests on. Staleness is derived from this, never stored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import Self
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Literal, Self
 from uuid import UUID
 
 from pydantic import Field
 
-from whyledger.artifacts import store
+from whyledger import references
+from whyledger.artifacts import listed_questions, seen, store
+from whyledger.artifacts.coverage import covers
+from whyledger.artifacts.kinds import KINDS
+from whyledger.artifacts.seen import Seen
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decision_log, decisions
-from whyledger.ledger.decisions import DecisionRef, Status
+from whyledger.ledger import decision_log, decisions, project_ledger, questions
+from whyledger.ledger.decisions import DecisionRef, Kind, Status
+from whyledger.ledger.project_ledger import Step
+from whyledger.ledger.questions import QuestionState
 from whyledger.projects.access import Access
 
 
@@ -25,6 +31,15 @@ class DecisionState(DeferredModel):
     version: int
     summary_version: int
     changed_in: int
+    change_num: int = 0
+    kind: Kind = "decision"
+    tags: list[str] = []
+
+    @property
+    def named(self) -> dict[str, Any]:
+        """The fields of a `DecisionRef`."""
+        ref = references.ref("D", self.number)
+        return {"decision_id": self.decision_id, "ref": ref, "summary": self.summary}
 
 
 class Tie(DeferredModel):
@@ -49,6 +64,10 @@ class Tie(DeferredModel):
             summary_version=decision.summary_version,
         )
 
+    def holds(self, artifact_tags: Collection[str], decision: DecisionState) -> bool:
+        """A text in which it was not found rests on a decision only while it covers it."""
+        return bool(self.sections) or decision.status == "erased" or covers(artifact_tags, decision)
+
     def is_stale(self, decision: DecisionState) -> bool:
         if decision.status == "active":
             return self.summary_version != decision.summary_version
@@ -63,24 +82,39 @@ class Stale(DecisionRef):
     item_ids: list[str]
 
 
+class Amended(DecisionRef):
+    what: Literal["reason", "scope", "record"] = Field(
+        "reason", description="`record` is any other change that a decision log tells of."
+    )
+
+
 class Lag(DeferredModel):
     """How an artifact's current version lags behind the decisions."""
 
     stale: list[Stale] = Field([], description="Changed decisions that this version rests on.")
-    newer: list[DecisionRef] = Field([], description="Made since, and neither cited nor kept.")
-    amended: list[DecisionRef] = Field(
-        [], description="Cited decisions whose reason has changed. A refresh brings that in."
+    newer: list[DecisionRef] = Field(
+        [], description="Made, restored or tagged for it since, and neither cited nor kept."
+    )
+    amended: list[Amended] = Field([], description="Changes that block nothing.")
+    uncovered: list[DecisionRef] = Field([], description="Stated, and no longer within its tags.")
+    answered: list[QuestionState] = Field(
+        [], description="Questions that it lists, and that were answered or reopened since."
     )
 
     @property
     def every(self) -> list[DecisionRef]:
-        return [*self.stale, *self.newer, *self.amended]
+        return [*self.stale, *self.newer, *self.amended, *self.uncovered]
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self.every or self.answered)
 
 
 class VersionTie(Tie):
     artifact_id: UUID
     version: int
     stale: bool = Field(False, exclude=True)
+    artifact_tags: list[str] = Field([], exclude=True)
 
 
 def states(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> list[DecisionState]:
@@ -113,6 +147,13 @@ def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> dict[UUID, Tie]:
     return {tie.decision_id: tie for tie in tx.all(Tie, sql, (artifact.artifact_id, version))}
 
 
+def stated_in(tx: Tx, artifact: ArtifactRow) -> set[UUID]:
+    """The decisions that its current version cites or restates."""
+    sql = """SELECT decision_id FROM artifact_basis
+             WHERE artifact_id = %s AND version = %s AND sections <> '{}'"""
+    return set(tx.values(sql, (artifact.artifact_id, artifact.version)))
+
+
 def wording_of(tx: Tx, access: Access, decision_id: UUID, version: int) -> tuple[str, str | None]:
     """The summary and reason of one version of a decision; blank once it is erased."""
     versions = decision_log.wordings(decision_log.steps(tx, access, decision_id))
@@ -121,41 +162,119 @@ def wording_of(tx: Tx, access: Access, decision_id: UUID, version: int) -> tuple
     )
 
 
+def seen_by_hand(tx: Tx, access: Access, tags: Collection[str]) -> Seen:
+    """A person's text is taken to know the decisions, but not the answers to what it asks."""
+    return Seen(in_force=covered_in_force(states(tx, access), tags))
+
+
+def covered_in_force(today: Iterable[DecisionState], tags: Collection[str]) -> set[int]:
+    return {each.number for each in today if each.status == "active" and covers(tags, each)}
+
+
 def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Lag]:
-    """For each artifact that has a text and has not been rejected."""
+    """For each artifact that has a text and has not been rejected. An update tells of its day."""
+    by_project: defaultdict[UUID, list[ArtifactRow]] = defaultdict(list)
+    for each in artifacts:
+        if each.version and each.status != "rejected" and each.artifact_type != "status_update":
+            by_project[each.project_id].append(each)
     found: defaultdict[UUID, Lag] = defaultdict(Lag)
-    standing = [each for each in artifacts if each.version and each.status != "rejected"]
-    # Only the pairs in which something may have changed are read.
-    rows = tx.rows(
-        f"""SELECT a.artifact_id, d.*, to_jsonb(b) AS tie
-            FROM artifacts a JOIN {decisions.STATES} d USING (project_id)
-                LEFT JOIN artifact_basis b USING (artifact_id, version, decision_id)
-            WHERE a.artifact_id = ANY(%s) AND (
-                b.decision_id IS NOT NULL
-                    AND (d.status <> 'active' OR d.decision_version <> b.decision_version
-                         OR d.summary_version <> b.summary_version)
-                OR d.number > a.seen_decision AND d.status = 'active') ORDER BY d.number""",
-        ([each.artifact_id for each in standing],),
-    )
-    by_id = {each.artifact_id: each for each in standing}
-    for row in rows:
-        artifact, lag = by_id[row["artifact_id"]], found[row["artifact_id"]]
-        decision = DecisionState(**row, version=row["decision_version"], successor=None)
-        tie = Tie.model_validate(row["tie"]) if row["tie"] else None
-        if tie and tie.is_stale(decision):
-            where = {"sections": tie.sections, "item_ids": tie.item_ids}
-            lag.stale.append(Stale(**row, **where, version=decision.version))
-        elif decision.status != "active":
-            continue
-        elif tie and tie.sections:
-            if tie.cited and decision.version not in (tie.decision_version, tie.kept_version):
-                lag.amended.append(DecisionRef(**row))
-        elif (
-            decision.number > artifact.seen_decision
-            and decision.decision_id not in artifact.kept_decisions
-        ):
-            lag.newer.append(DecisionRef(**row))
+    for rows in by_project.values():
+        found |= _behind_in_project(tx, rows[0].access, rows)
     return found
+
+
+def _behind_in_project(tx: Tx, access: Access, rows: Sequence[ArtifactRow]) -> dict[UUID, Lag]:
+    known, asked = seen.of_current(tx, rows), questions.all_in(tx, access)
+    today = {each.decision_id: each for each in states(tx, access)}
+    differing = {x.artifact_id: _differing(x, known[x.artifact_id], today.values()) for x in rows}
+    ties: defaultdict[UUID, dict[UUID, Tie]] = defaultdict(dict)
+    # Only the ties in which something may have changed are read.
+    for tie in tx.all(
+        VersionTie,
+        f"""SELECT b.* FROM artifacts a JOIN artifact_basis b USING (artifact_id, version)
+                JOIN {decisions.STATES} d USING (decision_id)
+            WHERE artifact_id = ANY(%s) AND (
+                d.status <> 'active' OR d.wording_version > b.decision_version
+                OR d.summary_version <> b.summary_version OR decision_id = ANY(%s))""",
+        (list(known), list(set().union(*differing.values()))),
+    ):
+        ties[tie.artifact_id][tie.decision_id] = tie
+    amended = {
+        key
+        for each in ties.values()
+        for key, tie in each.items()
+        if tie.cited and tie.decision_version != today[key].version
+    }
+    steps: defaultdict[UUID, list[Step]] = defaultdict(list)
+    for step in project_ledger.steps_of(tx, access, amended) if amended else []:
+        steps[step.subject_id].append(step)
+    found = {}
+    for row in rows:
+        lag, then, own = Lag(), known[row.artifact_id], ties[row.artifact_id]
+        changed = (today[each] for each in differing[row.artifact_id] | own.keys())
+        for each in sorted(changed, key=lambda x: x.number):
+            _compare(lag, row, then, each, own.get(each.decision_id), steps[each.decision_id])
+        if not KINDS[row.artifact_type].by_code:
+            lag.answered = listed_questions.changed(tx, row, then, asked)
+        found[row.artifact_id] = lag
+    return found
+
+
+def _differing(row: ArtifactRow, then: Seen, today: Iterable[DecisionState]) -> set[UUID]:
+    """The decisions that it would cover otherwise today, or that have changed since."""
+    is_log = row.artifact_type == "decision_log"
+    return {
+        each.decision_id
+        for each in today
+        if (each.status == "active" and covers(row.tags, each)) != (each.number in then.in_force)
+        or is_log
+        or (each.number in then.ended and not then.has(each.number, each.change_num))
+    }
+
+
+def _compare(
+    lag: Lag,
+    row: ArtifactRow,
+    then: Seen,
+    decision: DecisionState,
+    tie: Tie | None,
+    steps: Sequence[Step],
+) -> None:
+    """Add the decision to the one list of the lag that it belongs in, if any."""
+    number, is_active = decision.number, decision.status == "active"
+    is_covered, is_stated = covers(row.tags, decision), bool(tie and tie.sections)
+    has_changed = not then.has(number, decision.change_num)
+    if tie and tie.holds(row.tags, decision) and tie.is_stale(decision):
+        state = decision.model_dump(include={"status", "version", "changed_in"})
+        where = {"sections": tie.sections, "item_ids": tie.item_ids}
+        lag.stale.append(Stale(**decision.named, **state, **where))
+    elif is_active and is_stated and not is_covered and number in then.in_force:
+        lag.uncovered.append(DecisionRef(**decision.named))
+    elif is_active and not is_stated:
+        if (is_covered or number in then.ended) and number not in then.in_force:
+            lag.newer.append(DecisionRef(**decision.named))
+    elif row.artifact_type == "decision_log":
+        was_told = number in then.in_force or number in then.ended
+        is_told = is_covered and decision.status not in ("undone", "erased")
+        if (was_told or is_told) and (
+            has_changed or (was_told != is_told and number not in then.kept)
+        ):
+            lag.amended.append(Amended(**decision.named, what="record"))
+    elif tie and is_active:
+        if tie.cited and (what := _amended_part(tie, decision_log.wordings(steps))):
+            lag.amended.append(Amended(**decision.named, what=what))
+    elif decision.status == "retracted" and number in then.ended and has_changed:
+        lag.amended.append(Amended(**decision.named, what="reason"))
+
+
+def _amended_part(tie: Tie, versions: Sequence[Step]) -> Literal["reason", "scope"] | None:
+    """Tags, links and outcomes are in no document's text."""
+    if not versions:
+        return None
+    then, now = versions[max(tie.decision_version, tie.kept_version or 0) - 1], versions[-1]
+    if then.scope != now.scope:
+        return "scope"
+    return "reason" if then.reasoning != now.reasoning else None
 
 
 def stale(tx: Tx, artifact: ArtifactRow) -> list[Stale]:
@@ -173,14 +292,15 @@ def tied_to(tx: Tx, access: Access, decision_id: UUID) -> dict[tuple[UUID, int],
                 SELECT %(id)s::uuid AS decision_id
                 UNION SELECT d.decision_id FROM {decisions.STATES} d
                 JOIN family ON d.superseded_by = family.decision_id)
-            SELECT b.* FROM family JOIN artifact_basis b USING (decision_id)
-                JOIN artifacts a USING (artifact_id)
+            SELECT b.*, a.tags AS artifact_tags FROM family
+                JOIN artifact_basis b USING (decision_id) JOIN artifacts a USING (artifact_id)
             WHERE project_id = %(project)s AND (decision_id = %(id)s OR acknowledged IS NOT NULL)
             ORDER BY decision_id = %(id)s""",
         {"id": decision_id, "project": access.project_id},
     )
     if ties:
         known = {x.decision_id: x for x in states(tx, access, {tie.decision_id for tie in ties})}
+        ties = [tie for tie in ties if tie.holds(tie.artifact_tags, known[tie.decision_id])]
         for tie in ties:
             tie.stale = tie.is_stale(known[tie.decision_id])
     return {(tie.artifact_id, tie.version): tie for tie in ties}
@@ -194,12 +314,21 @@ def made_stale_by(tx: Tx, access: Access, decision_id: UUID) -> list[ArtifactRow
 
 def acknowledge(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -> None:
     """The current version still holds, with these decisions as they are now."""
-    ties, kept = of_version(tx, artifact, artifact.version), []
-    for decision in states(tx, artifact.access, ties.keys() & decision_ids):
-        tie = ties[decision.decision_id]
+    ties, then = (
+        of_version(tx, artifact, artifact.version),
+        seen.of_version(tx, artifact, artifact.version),
+    )
+    named = states(tx, artifact.access, decision_ids)
+    for decision in named:
+        then.kept[decision.number] = decision.change_num
+        tie = ties.get(decision.decision_id)
         if decision.status == "active":
-            tie.summary_version, tie.kept_version = decision.summary_version, decision.version
-        else:
+            then.in_force.discard(decision.number)
+            then.ended.discard(decision.number)
+            if tie:
+                tie.summary_version, tie.kept_version = decision.summary_version, decision.version
+        elif tie:
             tie.acknowledged = decision.changed_in
-        kept.append(tie)
-    save(tx, artifact, artifact.version, kept)
+    then.in_force |= covered_in_force(named, artifact.tags)
+    seen.save(tx, artifact, artifact.version, then)
+    save(tx, artifact, artifact.version, (ties[each] for each in ties.keys() & decision_ids))

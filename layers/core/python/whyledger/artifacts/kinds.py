@@ -21,10 +21,16 @@ class Kind:
     """What commands and replies call it."""
     target: PublishTarget
     written_from: tuple[ArtifactType, ...] = ()
+    by_code: bool = False
+    """It is a report of the ledger, which no model may word."""
 
     @property
     def writer(self) -> Skill[WritingBrief, Writing]:
         return WRITE_BACKLOG if self.target == "jira" else WRITE_DOCUMENT
+
+    @property
+    def author(self) -> str:
+        return "ledger" if self.by_code else self.writer.child
 
 
 KINDS: dict[ArtifactType, Kind] = {
@@ -34,6 +40,8 @@ KINDS: dict[ArtifactType, Kind] = {
     "epic": Kind("epic", "jira", ("prd",)),
     "research_summary": Kind("research", "confluence"),
     "general": Kind("document", "confluence"),
+    "decision_log": Kind("log", "confluence", by_code=True),
+    "status_update": Kind("update", "confluence", by_code=True),
 }
 
 

@@ -1,12 +1,14 @@
 """The next version of an artifact, read before any lock is taken: a long text takes a while."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from whyledger import references
-from whyledger.artifacts import basis, versions
+from whyledger.artifacts import basis, seen, versions
 from whyledger.artifacts.basis import Tie
 from whyledger.artifacts.kinds import PublishTarget
+from whyledger.artifacts.seen import Seen
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.ties import EarlierVersion, Ties, WriterRun
 from whyledger.artifacts.versions import StoredVersion, Untied
@@ -15,7 +17,6 @@ from whyledger.delegation.briefs import ArtifactType
 from whyledger.documents import marks, outline
 from whyledger.documents.markdown.source import source_lines
 from whyledger.documents.outline import Outline, Place
-from whyledger.projects import projects
 from whyledger.projects.access import Access, granted
 
 
@@ -27,8 +28,7 @@ class NewText:
     outline: Outline
     ties: list[Tie]
     untied: list[Untied]
-    seen_decision: int
-    """The decisions with a higher number are newer than the text."""
+    seen: Seen
 
     @classmethod
     def imported(
@@ -38,11 +38,12 @@ class NewText:
         kind: tuple[ArtifactType, PublishTarget],
         title: str,
         content: str,
+        tags: Sequence[str],
     ) -> Self:
-        seen = projects.last_number(tx, access, "decision_num")
+        known = basis.seen_by_hand(tx, access, tags)
         read = outline.outline(*kind, title, content, None)
-        ties = _ties(tx, access, content, read.places, EarlierVersion(), None)
-        return cls(0, title, content, read, ties.all(), ties.untied(), seen)
+        ties = _ties(tx, access, content, read.places, EarlierVersion(), None, kind[0])
+        return cls(0, title, content, read, ties.all(), ties.untied(), known)
 
     @classmethod
     def following(
@@ -65,14 +66,14 @@ class NewText:
                 earlier = _earlier(tx, artifact, restores or last)
         revised = writer is not None and not artifact.redraft
         read = outline.outline(*kind, title, content, previous, revised=revised)
-        ties = _ties(tx, access, content, read.places, earlier, writer)
+        ties = _ties(tx, access, content, read.places, earlier, writer, kind[0])
         if writer:
-            seen = max((each.number for each in writer.decisions.values()), default=0)
+            known = writer.seen
         elif last:
-            seen = restores.seen_decision if restores else artifact.seen_decision
+            known = seen.of_version(tx, artifact, (restores or last).version)
         else:
-            seen = projects.last_number(tx, access, "decision_num")
-        return cls(artifact.version, title, content, read, ties.all(), ties.untied(), seen)
+            known = basis.seen_by_hand(tx, access, artifact.tags)
+        return cls(artifact.version, title, content, read, ties.all(), ties.untied(), known)
 
 
 def _earlier(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> EarlierVersion:
@@ -95,8 +96,9 @@ def _ties(
     places: list[Place],
     earlier: EarlierVersion,
     writer: WriterRun | None,
+    kind: ArtifactType,
 ) -> Ties:
     marked = {references.number_in(mark.ref) for mark in marks.unfinished(content) if mark.ref}
     decisions = {each.number: each for each in basis.states(tx, access)}
     others = [x.project for x in granted(tx, access.user_id) if x.project_id != access.project_id]
-    return Ties(places, frozenset(marked), decisions, earlier, writer, access.project, others)
+    return Ties(places, frozenset(marked), decisions, earlier, writer, access.project, others, kind)

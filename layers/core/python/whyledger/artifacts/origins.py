@@ -18,9 +18,17 @@ from whyledger.projects.access import Access
 
 
 def chosen(
-    tx: Tx, access: Access, artifact_type: ArtifactType, title: str, given: Sequence[BasedOn]
+    tx: Tx,
+    access: Access,
+    artifact_type: ArtifactType,
+    title: str,
+    given: Sequence[BasedOn],
+    tags: Sequence[str],
 ) -> list[BasedOn]:
-    """Those given; else, of each type that it is written from, an approved one if there is any."""
+    """Those given; else, of each type that it is written from, an approved one if there is any.
+
+    A draft with tags takes one on its own subject first, and never one on another.
+    """
     for each in given:
         try:
             row = store.get(tx, access, each.artifact_id)
@@ -36,6 +44,9 @@ def chosen(
             for row in store.of_type(tx, access, kind)
             if row.approved_version or (row.version and row.status != "rejected")
         ]
+        if tags:
+            own = [row for row in usable if {*row.tags} & {*tags}]
+            usable = own or [row for row in usable if not row.tags]
         usable.sort(key=lambda row: (not row.approved_version, not _same(row.title, title)))
         found += [BasedOn(artifact_id=row.artifact_id) for row in usable[:1]]
     return found
@@ -44,7 +55,9 @@ def chosen(
 def texts(tx: Tx, artifact: ArtifactRow) -> list[tuple[ArtifactRow, StoredVersion]]:
     """What its writer works from. One that has since been erased is left out."""
     access = artifact.access
-    based_on = artifact.based_on or chosen(tx, access, artifact.artifact_type, artifact.title, [])
+    based_on = artifact.based_on or chosen(
+        tx, access, artifact.artifact_type, artifact.title, [], artifact.tags
+    )
     wanted = {each.artifact_id: each.version for each in based_on}
     return [
         (row, versions.get(tx, row, wanted[row.artifact_id] or row.approved_version or row.version))
@@ -90,7 +103,12 @@ def outdated(tx: Tx, artifact: ArtifactRow) -> dict[UUID, tuple[int, str]]:
 
 
 def drafted_before(
-    tx: Tx, access: Access, artifact_type: ArtifactType, title: str, based_on: Sequence[BasedOn]
+    tx: Tx,
+    access: Access,
+    artifact_type: ArtifactType,
+    title: str,
+    based_on: Sequence[BasedOn],
+    tags: Sequence[str],
 ) -> ArtifactRow | None:
     """The backlog that was drafted from the same PRD, or any artifact of this type and title."""
     main = based_on[0].artifact_id if based_on and artifact_type == "user_stories" else None
@@ -98,7 +116,8 @@ def drafted_before(
         is_dead = row.stage == lifecycle.FAILED_DRAFT or (
             row.status == "rejected" and not row.external_id
         )
-        if row.created_by == versions.BY_HAND or is_dead:
+        is_other_subject = tags and row.tags and not {*row.tags} & {*tags}
+        if row.created_by == versions.BY_HAND or is_dead or is_other_subject:
             continue
         if main and row.based_on:
             if row.based_on[0].artifact_id == main:

@@ -47,14 +47,14 @@ class ArtifactFacts(DeferredModel):
     published_at: datetime | None
     published_by: str | None
     based_on: list[BasedOn] = []
+    tags: list[str] = Field([], description="With any, it covers only the decisions that have one.")
+    since: datetime | None = Field(None, description="Where a status update begins.")
 
 
 class _Columns(ArtifactFacts):
     requested_by: str
     instructions: str | None
     plan_step: int | None
-    seen_decision: int
-    kept_decisions: list[UUID]
     approved_version: int | None
     file_name: str | None
     redraft: bool

@@ -9,7 +9,10 @@ from uuid import UUID
 from whyledger import references
 from whyledger.artifacts import untied
 from whyledger.artifacts.basis import DecisionState, Tie
+from whyledger.artifacts.seen import Seen
 from whyledger.artifacts.versions import Untied
+from whyledger.delegation.briefs import ArtifactType
+from whyledger.documents import dropped_lines
 from whyledger.documents.outline import Place
 from whyledger.documents.restatements import restated, terms
 
@@ -37,6 +40,7 @@ class WriterRun:
     """The PM asked for it in answer to the changed decisions, or the text is new."""
     outdated: Mapping[UUID, tuple[int, str]] = field(default_factory=dict)
     """What a new draft's sources still say of changed decisions: a version and its summary."""
+    seen: Seen = field(default_factory=Seen)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Ties:
     writer: WriterRun | None
     project: str
     other_projects: Sequence[str]
+    kind: ArtifactType = "general"
 
     def untied(self) -> list[Untied]:
         foreign = (x for x in self._references if x in self._foreign)
@@ -65,6 +70,8 @@ class Ties:
         return [Untied(ref=ref, text=text) for ref, text in pairs]
 
     def all(self) -> list[Tie]:
+        if self.kind == "status_update":
+            return []  # it tells how things stood on its day
         located: defaultdict[int, list[Mention]] = defaultdict(list)
         for mention in self._standing():
             located[mention.number].append(mention)
@@ -76,7 +83,8 @@ class Ties:
 
     @cached_property
     def _references(self) -> list[Mention]:
-        return [Mention(number, place) for place in self.places for number in place.cited]
+        named = (Mention(number, place) for place in self.places for number in place.cited)
+        return [each for each in named if not self._is_history(each)]
 
     @cached_property
     def _foreign(self) -> set[Mention]:
@@ -98,6 +106,8 @@ class Ties:
     @cached_property
     def _restated(self) -> list[tuple[Place, int, bool]]:
         """Each place with a decision that it restates, and whether in the earlier wording."""
+        if self.kind == "decision_log":
+            return []  # code cites each of them, and there may be thousands
         summaries: dict[tuple[int, bool], str] = {}
         for number, decision in self.decisions.items():
             is_old = decision.decision_id in self.earlier.ties or (
@@ -118,7 +128,8 @@ class Ties:
     def _standing(self) -> Iterator[Mention]:
         """The mentions that are not history: a replaced decision beside its successor is."""
         mentions = [each for each in self._references if each not in self._foreign]
-        mentions += [Mention(n, at, False) for at, n, _ in self._restated if not at.in_appendix]
+        echoes = (Mention(n, at, False) for at, n, _ in self._restated if not at.in_appendix)
+        mentions += [each for each in echoes if not self._is_history(each)]
         in_section: defaultdict[tuple[str | None, str], set[int]] = defaultdict(set)
         for mention in mentions:
             in_section[mention.place.item_id, mention.place.section].add(mention.number)
@@ -130,6 +141,19 @@ class Ties:
             beside = place.cited if is_unanswered else in_section[place.item_id, place.section]
             if not any(later in beside for later in self._successors(decision)):
                 yield mention
+
+    def _is_history(self, mention: Mention) -> bool:
+        """A decision that is shown as retracted or deferred, or in a log as past."""
+        decision, text = self.decisions.get(mention.number), mention.place.text
+        if decision is None:
+            return False
+        if self.kind == "decision_log":
+            if self.writer:
+                return mention.number not in self.writer.seen.in_force
+            return decision.status != "active" and decision.decision_id not in self.earlier.ties
+        return bool(dropped_lines.ref_of(text)) or (
+            decision.status == "retracted" and dropped_lines.says_dropped(text, decision.summary)
+        )
 
     def _successors(self, decision: DecisionState) -> Iterator[int]:
         while decision.successor is not None:
@@ -156,7 +180,7 @@ class Ties:
 
     def _is_assumed(self, decision: DecisionState) -> bool:
         """A text that holds no reference at all rests on all that was in force."""
-        if self._references:
+        if self._references or self.kind == "decision_log":
             return False
         told = self.writer.decisions.get(decision.decision_id) if self.writer else decision
         return told is not None and told.status == "active"

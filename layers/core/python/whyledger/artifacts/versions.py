@@ -43,7 +43,6 @@ class Untied(DeferredModel):
 class StoredVersion(Version):
     outline: dict[str, Any]
     untied: list[Untied]
-    seen_decision: int
 
 
 def insert(
@@ -52,10 +51,10 @@ def insert(
     number = artifact.version + 1
     tx.run(
         """INSERT INTO artifact_versions (artifact_id, version, title, content, outline, untied,
-               seen_decision, change_summary, created_by, acted_by)
-           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
+               change_summary, created_by, acted_by)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)""",
         (artifact.artifact_id, number, text.title, text.content, jsonb(text.outline),
-         jsonb(text.untied), text.seen_decision, change_summary, created_by,
+         jsonb(text.untied), change_summary, created_by,
          artifact.access.user_id),
     )  # fmt: skip
     return number

@@ -8,9 +8,11 @@ from uuid import UUID
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.skills import Skill
 
-ArtifactType = Literal[
+TemplateType = Literal[
     "prd", "technical_spec", "user_stories", "research_summary", "epic", "general"
 ]
+"""The types that a writer drafts. Code writes the others."""
+ArtifactType = Literal[TemplateType, "decision_log", "status_update"]
 
 
 class Replaced(DeferredModel):
@@ -28,6 +30,8 @@ class DecisionBrief(DeferredModel):
     rejected_options: list[str] = []
     replaces: list[Replaced] = []
     tags: list[str] = []
+    covered: bool = True
+    """False if it is outside the document's tags, and given only because a text cites it."""
 
 
 class Dropped(DeferredModel):
@@ -38,11 +42,17 @@ class Dropped(DeferredModel):
     reasoning: str | None = None
     """Why it was dropped, not why it was made."""
     revisit_on: date | None = None
+    is_new: bool = True
+    """False if an earlier version was told of it, so that a line which the PM deleted stays so."""
 
 
 class AnsweredQuestion(DeferredModel):
+    ref: str = ""
     question: str
     answer: str | None = None
+    """None if there is none, or if a decision now speaks for it."""
+    is_new: bool = True
+    """The text under revision lists it, and does not have this answer yet."""
 
 
 class Passage(DeferredModel):
@@ -93,6 +103,12 @@ class Revision(DeferredModel):
     feedback: str | None = None
     inline_comments: list[InlineComment] = []
     changes: list[Change] = []
+    newer: list[str] = []
+    """The decisions that it did not cover when it was written."""
+    uncovered: list[str] = []
+    """Those that it covered then, and covers no more."""
+    rescoped: list[str] = []
+    """Those whose scope has changed since."""
     typed_lines: list[str] | None = None
     """The lines that the PM wrote (see `typed_lines`). If None, any line may be the PM's."""
 
@@ -118,6 +134,7 @@ class WritingBrief(DeferredModel):
     """The decisions and constraints in force."""
     dropped: list[Dropped] = []
     open_questions: list[str] = []
+    """Each ends with its reference: `(Q-2)`."""
     answered_questions: list[AnsweredQuestion] = []
     preferences: list[str] = []
     shared_context: dict[str, str] = {}

@@ -17,6 +17,8 @@ _DOCUMENT_SLOTS = (
     "requirements",
     "constraints",
     "architecture",
+    "out_of_scope",
+    "success_metrics",
     "timeline",
     "stakeholders",
     "findings",

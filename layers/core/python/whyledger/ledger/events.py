@@ -114,7 +114,7 @@ class DecisionEvent(BaseEvent):
 
 class QuestionEvent(BaseEvent):
     type: Literal["question"] = "question"
-    change: Literal["opened", "resolved"]
+    change: Literal["opened", "resolved", "reopened"]
     ref: str
 
 

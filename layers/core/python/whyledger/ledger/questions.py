@@ -1,11 +1,14 @@
-"""The open questions of a project."""
+"""The questions of a project, and their answers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Literal, TypeVar
 from uuid import UUID, uuid4
+
+from pydantic import Field
 
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
-from whyledger.errors import Conflict
+from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.events import QuestionEvent
 from whyledger.ledger.project_ledger import Actor, Change, NewStep
 from whyledger.projects import projects
@@ -17,9 +20,21 @@ class Question(DeferredModel):
     question_id: UUID
     ref: str
     text: str
+    tags: list[str] = []
 
 
-_COLUMNS = "question_id, 'Q-' || number AS ref, text"
+class QuestionState(Question):
+    open: bool = True
+    answer: str | None = Field(None, description="As it was typed, or else as its decision says.")
+    decision_id: UUID | None = Field(None, description="The decision that answers it.")
+    change_num: int = Field(0, exclude=True)
+
+
+_Q = TypeVar("_Q", bound=Question)
+_COLUMNS = """question_id, 'Q-' || number AS ref, text, tags, open, decision_id, change_num,
+    coalesce(answer, (
+        SELECT nullif(summary, '') FROM decisions d
+        WHERE d.decision_id = questions.decision_id AND status <> 'undone')) AS answer"""
 
 
 def access_to(tx: Tx, user_id: str, question_id: UUID) -> Access:
@@ -27,7 +42,7 @@ def access_to(tx: Tx, user_id: str, question_id: UUID) -> Access:
     return project_access(tx, user_id, tx.value(sql, (question_id,)), "question")
 
 
-def ask(tx: Tx, actor: Actor, text: str) -> Question:
+def ask(tx: Tx, actor: Actor, text: str, tags: Sequence[str] = ()) -> QuestionState:
     change, access, question_id = Change.begin(tx, actor, "reviewer"), actor.access, uuid4()
     change.log(
         NewStep(
@@ -40,51 +55,70 @@ def ask(tx: Tx, actor: Actor, text: str) -> Question:
     )
     number = projects.next_number(tx, access, "question_num")
     question = tx.one(
-        Question,
+        QuestionState,
         f"""INSERT INTO questions (
-                question_id, project_id, session_id, asked_by, number, text, change_num)
-            VALUES (%s, %s, %s, %s, %s, %s, %s) RETURNING {_COLUMNS}""",
+                question_id, project_id, session_id, asked_by, number, text, tags, change_num)
+            VALUES (%s, %s, %s, %s, %s, %s, %s, %s) RETURNING {_COLUMNS}""",
         (question_id, access.project_id, actor.session_id, access.user_id, number, text,
-         change.number),
+         list(tags), change.number),
     )  # fmt: skip
     change.name_session(text)
     change.show(QuestionEvent(change="opened", ref=question.ref))
     return question
 
 
-def resolve(tx: Tx, actor: Actor, question_id: UUID, answer: str | None = None) -> Question:
-    change = Change.begin(tx, actor)
-    question = tx.first(
-        Question,
-        f"""UPDATE questions SET open = false, change_num = %s
-            WHERE question_id = %s AND project_id = %s AND open RETURNING {_COLUMNS}""",
-        (change.number, question_id, actor.access.project_id),
-    )
-    if question is None:
-        raise Conflict("That question is not open in this project.")
-    change.log(
-        NewStep(
-            subject_id=question_id,
-            action="resolved",
-            entry_type="user_clarification",
-            summary=f"Resolved {question.ref}",
-            reasoning=answer,
-        )
-    )
-    change.show(QuestionEvent(change="resolved", ref=question.ref))
+def resolve(
+    tx: Tx,
+    actor: Actor,
+    question_id: UUID,
+    answer: str | None = None,
+    decision_id: UUID | None = None,
+) -> QuestionState:
+    """Close it with its answer. One that is closed can still be given the decision on it."""
+    change, answer = Change.begin(tx, actor), (answer or "").strip() or None
+    question = get(tx, actor.access, question_id)
+    if question.open:
+        return _move(change, question, "resolved", answer, decision_id)
+    if decision_id and not question.decision_id:
+        return _update(change, question, False, answer or question.answer, decision_id)
+    if answer is None or answer != question.answer:
+        raise Conflict(f"{question.ref} is resolved already. Reopen it to give another answer.")
     return question
 
 
+def reopen(tx: Tx, actor: Actor, question_id: UUID) -> QuestionState:
+    """Its answer stays in the ledger, and a decision on it stays in force."""
+    change = Change.begin(tx, actor)
+    question = get(tx, actor.access, question_id)
+    return question if question.open else _move(change, question, "reopened", None, None)
+
+
+def get(tx: Tx, access: Access, question_id: UUID) -> QuestionState:
+    for question in _where(tx, access, QuestionState, "question_id = %s", question_id):
+        return question
+    raise NotFound("There is no such question.")
+
+
+def by_ref(tx: Tx, access: Access, ref: str) -> QuestionState:
+    for question in _where(tx, access, QuestionState, "'Q-' || number = %s", ref):
+        return question
+    raise NotFound(f"This project has no question {ref}.")
+
+
+def all_in(tx: Tx, access: Access) -> list[QuestionState]:
+    return _where(tx, access, QuestionState, "true")
+
+
 def open_in(tx: Tx, access: Access) -> list[Question]:
-    return _where(tx, access, "open")
+    return _where(tx, access, Question, "open")
 
 
 def by_ids(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Question]:
-    return _where(tx, access, "question_id = ANY(%s)", list(ids))
+    return _where(tx, access, Question, "question_id = ANY(%s)", list(ids))
 
 
 def made_in(tx: Tx, access: Access, session_id: UUID) -> list[Question]:
-    return _where(tx, access, "session_id = %s", session_id)
+    return _where(tx, access, Question, "session_id = %s", session_id)
 
 
 def erase(change: Change, ids: Collection[UUID]) -> None:
@@ -92,6 +126,38 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
     change.tx.run(sql, (list(ids), change.access.project_id))
 
 
-def _where(tx: Tx, access: Access, condition: str, *params: object) -> list[Question]:
+def _move(
+    change: Change,
+    question: Question,
+    action: Literal["resolved", "reopened"],
+    answer: str | None,
+    decision_id: UUID | None,
+) -> QuestionState:
+    change.log(
+        NewStep(
+            subject_id=question.question_id,
+            action=action,
+            entry_type="user_clarification",
+            summary=f"{action.capitalize()} {question.ref}",
+            reasoning=answer,
+            related_entries=[decision_id] if decision_id else [],
+        )
+    )
+    change.show(QuestionEvent(change=action, ref=question.ref))
+    return _update(change, question, action == "reopened", answer, decision_id)
+
+
+def _update(
+    change: Change, question: Question, is_open: bool, answer: str | None, decision_id: UUID | None
+) -> QuestionState:
+    return change.tx.one(
+        QuestionState,
+        f"""UPDATE questions SET open = %s, answer = %s, decision_id = %s, change_num = %s
+            WHERE question_id = %s RETURNING {_COLUMNS}""",
+        (is_open, answer, decision_id, change.number, question.question_id),
+    )
+
+
+def _where(tx: Tx, access: Access, model: type[_Q], condition: str, *params: object) -> list[_Q]:
     sql = f"SELECT {_COLUMNS} FROM questions WHERE project_id = %s AND {condition} ORDER BY number"
-    return tx.all(Question, sql, (access.project_id, *params))
+    return tx.all(model, sql, (access.project_id, *params))

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from whyledger import limits
-from whyledger.actions import preferences
+from whyledger.actions import preferences, reports
 from whyledger.actions.briefs import writing_brief
+from whyledger.actions.subjects import subject_of
 from whyledger.artifacts import basis, lifecycle, origins, reviews
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.kinds import KINDS
@@ -13,7 +14,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.ties import WriterRun
 from whyledger.delegation.briefs import Writing, WritingBrief
 from whyledger.errors import ChildFailed, Invalid, Overtaken
-from whyledger.ledger import decisions, runs
+from whyledger.ledger import runs
 from whyledger.ledger.entries import Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
 from whyledger.memory.preferences.owner import Owner
@@ -39,7 +40,8 @@ CAUSES = {
 @dataclass(frozen=True)
 class Job:
     artifact: ArtifactRow
-    brief: WritingBrief
+    work: WritingBrief | Writing
+    """What to ask a writer for, or the text if code has written it."""
     told: WriterRun
     review_ids: list[int]
 
@@ -66,10 +68,12 @@ def write(services: Services, call: Call) -> None:
     job = _begin(services, call.run)
     if job is None:
         return
-    writer = KINDS[job.artifact.artifact_type].writer
-    brief = preferences.for_writer(services.memory, job.artifact, writer.child, job.brief)
+    writer, work = KINDS[job.artifact.artifact_type].writer, job.work
+    if isinstance(work, WritingBrief):
+        work = preferences.for_writer(services.memory, job.artifact, writer.child, work)
     try:
-        _store(services, call.run, job, services.children.call(writer, brief))
+        writing = work if isinstance(work, Writing) else services.children.call(writer, work)
+        _store(services, call.run, job, writing)
     except (ChildFailed, Invalid) as error:
         _fail(services, call.run, error.detail)
 
@@ -87,16 +91,22 @@ def _begin(services: Services, run: runs.Run) -> Job | None:
             locked.move("start_revising", "being revised")
         artifact = locked.artifact
         _tell(locked, "started", "Revising" if artifact.version else "Drafting")
-        in_force = decisions.in_force(tx, artifact.access)
+        work: WritingBrief | Writing
+        if KINDS[artifact.artifact_type].by_code:
+            work, seen = reports.write(tx, artifact)
+        else:
+            subject = subject_of(tx, artifact)
+            work, seen = writing_brief(tx, artifact, subject), subject.seen
         requests = reviews.unanswered(tx, artifact)
         is_new = artifact.redraft or not artifact.version
         told = WriterRun(
             {each.decision_id: each for each in basis.states(tx, artifact.access)},
             was_refresh=is_new or any(not (x.feedback or x.inline_comments) for x in requests),
             outdated=origins.outdated(tx, artifact) if is_new else {},
+            seen=seen,
         )
         review_ids = [each.review_id for each in requests]
-        return Job(artifact, writing_brief(tx, artifact, in_force), told, review_ids)
+        return Job(artifact, work, told, review_ids)
 
 
 def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> None:
@@ -113,11 +123,11 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
         if locked.artifact.version != text.follows or not _being_written(locked):
             raise Overtaken("This step was delivered twice, and the other has finished.")
         _record_result(locked, "completed", writing.change_summary)
-        child = KINDS[job.artifact.artifact_type].writer.child
-        owner = Owner(run.user_id, locked.artifact.own_session_id, agent=child)
+        kind = KINDS[job.artifact.artifact_type]
+        owner = Owner(run.user_id, locked.artifact.own_session_id, agent=kind.writer.child)
         preferences.keep_notes(tx, owner, writing.store_context)
-        locked.add_version("finish_writing", text, writing.change_summary, child)
-        if services.settings.has_model:  # else the feedback stays on the PM's own list
+        locked.add_version("finish_writing", text, writing.change_summary, kind.author)
+        if services.settings.has_model and not kind.by_code:  # else it stays on the PM's own list
             reviews.set_done(tx, locked.artifact, job.review_ids, True)
         _tell(locked, "finished", f"Version {locked.artifact.version} is ready for your review")
 

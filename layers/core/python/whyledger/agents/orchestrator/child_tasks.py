@@ -1,5 +1,8 @@
 """Hand work to the children: research, drafts and revisions."""
 
+import difflib
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal
 
 from whyledger.actions import artifacts
@@ -7,8 +10,9 @@ from whyledger.actions import research as research_actions
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.actions.reviews import Remarks, send_back
 from whyledger.agents.orchestrator.options import Draft
-from whyledger.agents.orchestrator.replies import Reply, offering, quoting
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.artifacts import basis, coverage
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import RESEARCH, ArtifactType, Research
@@ -16,6 +20,8 @@ from whyledger.errors import ChildFailed, Unavailable
 from whyledger.ledger import queue, quotes
 from whyledger.ledger.parts import Text
 from whyledger.ledger.queue import Offer
+
+MOST_TAGS_SHOWN = 30
 
 
 def draft(
@@ -25,6 +31,8 @@ def draft(
     instructions: str | None = None,
     plan_step: int | None = None,
     if_exists: Literal["separate", "ask", "next_version"] = "ask",
+    tags: Sequence[str] = (),
+    since: datetime | None = None,
 ) -> Reply:
     new = NewArtifact(
         artifact_type=artifact_type,
@@ -32,9 +40,13 @@ def draft(
         publish_target=KINDS[artifact_type].target,
         instructions=instructions,
         if_exists=if_exists,
+        tags=list(tags) or None,
+        since=since,
     )
     if if_exists == "ask" and (earlier := artifacts.made_before(turn.tx, turn.access, new)):
-        again = Draft(**vars(new) | {"if_exists": "next_version"}, plan_step=plan_step)
+        again = Draft(
+            **vars(new) | {"if_exists": "next_version", "tags": new.tags or []}, plan_step=plan_step
+        )
         separate = again.model_copy(update={"if_exists": "separate"})
         asked = quoting(
             "This project has “{}” already. As its next version, a new draft updates what is "
@@ -47,10 +59,40 @@ def draft(
     row = artifacts.create(turn.tx, turn.actor(), new, plan_step=plan_step)
     turn.agent = KINDS[artifact_type].writer.child
     turn.milestone = "A draft was started"
+    if KINDS[artifact_type].by_code:
+        return quoting("Writing “{}” from the ledger, for your review.", quotes.title(row))
+    about = f" tagged {_listed(row.tags, ' or ')}" if row.tags else ""
     how = (
         "" if turn.services.settings.has_model else " With no model, it is the template filled in."
     )
-    return quoting("Drafting “{}” from the decisions, for your review.{}", quotes.title(row), how)
+    return quoting(
+        "Drafting “{}” from the decisions{}, for your review.{}", quotes.title(row), about, how
+    )
+
+
+def doubt_about_tags(turn: Turn, wanted: Draft) -> Reply | None:
+    """A tag that no decision has would give an empty draft, so the PM is asked first."""
+    today = basis.states(turn.tx, turn.access) if wanted.tags else []
+    if not (unused := coverage.unused(wanted.tags, today)):
+        return None
+    known = sorted({tag for each in today for tag in each.tags})
+    close = {tag: difflib.get_close_matches(tag, known, n=1) for tag in unused}
+    others = [list(dict.fromkeys((close.get(tag) or [tag])[0] for tag in wanted.tags))]
+    offers = [
+        Offer(f"Draft it for {_listed(tags, ' ')}", wanted.model_copy(update={"tags": tags}))
+        for tags in others * all(close.values())
+    ]
+    offers += [
+        Offer(f"Draft it for {_listed(wanted.tags, ' ')} anyway", wanted),
+        Offer("Draft it from every decision", wanted.model_copy(update={"tags": []})),
+    ]
+    asked = quoting("No decision is tagged {}, so nothing is drafted yet.", _listed(unused, " or "))
+    in_use = quoting("Tags in use: {}", _listed(known[:MOST_TAGS_SHOWN], " "))
+    return asked + (in_use if known else saying("No decision has a tag.")) + offering(offers)
+
+
+def _listed(tags: Sequence[str], between: str) -> str:
+    return between.join(f"#{tag}" for tag in tags)
 
 
 def revise(turn: Turn, artifact: ArtifactRow, feedback: str) -> Reply:

@@ -151,11 +151,12 @@ def _back_in_force(decision: Decision) -> Reply:
 
 
 def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
-    still_open = questions.open_in(turn.tx, turn.access) if question_id else []
-    if question_id is None or all(each.question_id != question_id for each in still_open):
-        return Reply()
-    question = questions.resolve(turn.tx, turn.actor(), question_id, decision.ref)
-    return saying(f"That resolves {question.ref}.")
+    """The decision keeps its question, whether or not that is still open."""
+    asked = questions.all_in(turn.tx, turn.access) if question_id else []
+    for question in (x for x in asked if x.question_id == question_id and not x.decision_id):
+        questions.resolve(turn.tx, turn.actor(), question.question_id, None, decision.decision_id)
+        return saying(f"That {'resolves' if question.open else 'answers'} {question.ref}.")
+    return Reply()
 
 
 def _ask_if_it_replaces(turn: Turn, new: Decision) -> Reply:

@@ -1,5 +1,6 @@
 """What a guided option does when it is picked. Reshaping one needs a migration."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -16,6 +17,7 @@ class Record(BaseModel):
     """None means a decision, or the kind of what it supersedes."""
     reasoning: str | None = None
     scope: str | None = None
+    tags: list[str] | None = None
     supersedes: UUID | None = None
     alternatives: list[str] = []
     """All that was offered, this one included."""
@@ -86,7 +88,7 @@ class Refresh(BaseModel):
 
 
 class Draft(BaseModel):
-    """A draft of something that the project has already."""
+    """A draft that the PM was asked about: it exists already, or no decision has its tag."""
 
     do: Literal["draft"] = "draft"
     artifact_type: ArtifactType
@@ -94,7 +96,8 @@ class Draft(BaseModel):
     instructions: str | None = None
     plan_step: int | None = None
     tags: list[str] = []
-    if_exists: Literal["separate", "next_version"]
+    since: datetime | None = None
+    if_exists: Literal["separate", "ask", "next_version"]
 
 
 class Prefer(BaseModel):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from whyledger.agents.orchestrator import decision_replies
+from whyledger.agents.orchestrator import decision_replies, staleness
 from whyledger.agents.orchestrator.options import Ask, Decline, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, quoting
 from whyledger.agents.orchestrator.turn import Turn
@@ -19,14 +19,22 @@ MOST_ALTERNATIVES = 8
 def ask(turn: Turn, action: Ask, source: EntrySource = "user") -> Reply:
     if not 0 < len(action.text) <= SUMMARY_CHARS:
         raise Invalid(f"A question has from 1 to {SUMMARY_CHARS:,} characters.")
-    question = questions.ask(turn.tx, turn.actor(source), action.text)
+    question = questions.ask(turn.tx, turn.actor(source), action.text, action.tags)
     return quoting("Opened question **{}**: {}", question.ref, quotes.question(question))
 
 
 def resolve(turn: Turn, action: Resolve, source: EntrySource = "user") -> Reply:
     question = questions.resolve(turn.tx, turn.actor(source), action.question_id, action.answer)
     reply = quoting("Resolved **{}**: {}", question.ref, quotes.question(question))
-    return reply + quoting("Answer: {}", action.answer) if action.answer else reply
+    if action.answer:
+        reply += quoting("Answer: {}", action.answer)
+    return reply + staleness.listing(turn, question)
+
+
+def reopen(turn: Turn, question: Question) -> Reply:
+    questions.reopen(turn.tx, turn.actor(), question.question_id)
+    said = quoting("**{}** is open again: {}", question.ref, quotes.question(question))
+    return said + staleness.listing(turn, question)
 
 
 def open_by_ref(turn: Turn, ref: str) -> Question:

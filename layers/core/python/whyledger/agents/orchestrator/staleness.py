@@ -17,9 +17,11 @@ from whyledger.errors import Conflict
 from whyledger.ledger import decisions, quotes
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import markdown, phrase
+from whyledger.ledger.questions import Question
 from whyledger.ledger.queue import Offer
 from whyledger.publishing.publications import Publication
 
+_AMENDED = {"reason": "has a new reason", "scope": "has a new scope", "record": "has changed"}
 _STATUSES = {
     "review": "in review",
     "revision_requested": "revising",
@@ -45,16 +47,26 @@ def resting_on(turn: Turn, decision: Decision) -> Reply:
     return heading + _listed(turn, resting)
 
 
+def listing(turn: Turn, question: Question) -> Reply:
+    """The documents that show a question otherwise than it now stands."""
+    rows = store.all_in(turn.tx, turn.access)
+    lags = basis.behind(turn.tx, rows)
+    lines = [
+        quoting("“{}” lists it. A refresh brings that up to date.", quotes.title(row))
+        + _offers(row, Lag())
+        for row in rows
+        if any(x.question_id == question.question_id for x in lags[row.artifact_id].answered)
+    ]
+    return joined(lines)
+
+
 def in_project(turn: Turn) -> Reply:
     """Every artifact that is behind the decisions."""
     rows = store.all_in(turn.tx, turn.access)
     lags = basis.behind(turn.tx, rows)
     lines = []
     for row in rows:
-        behind = [f"{each.ref} has changed" for each in lags[row.artifact_id].stale]
-        behind += [f"{each.ref} is newer" for each in lags[row.artifact_id].newer]
-        behind += [f"{each.ref} has a new reason" for each in lags[row.artifact_id].amended]
-        if behind:
+        if behind := _told(lags[row.artifact_id]):
             line = quoting(
                 "- “{}” ({}): {}",
                 quotes.title(row),
@@ -77,6 +89,16 @@ def refresh(turn: Turn, action: Refresh) -> Reply:
     return quoting(
         "Revising “{}”. Nothing is published until you approve the new version.", quotes.title(row)
     )
+
+
+def _told(lag: Lag) -> list[str]:
+    return [
+        *(f"{each.ref} has changed" for each in lag.stale),
+        *(f"{each.ref} is newer" for each in lag.newer),
+        *(f"{each.ref} {_AMENDED[each.what]}" for each in lag.amended),
+        *(f"{each.ref} is outside its tags" for each in lag.uncovered),
+        *(f"{x.ref} is {'open again' if x.open else 'answered'}" for x in lag.answered),
+    ]
 
 
 def _listed(turn: Turn, resting: list[Impact]) -> Reply:
@@ -127,6 +149,5 @@ def _offers(artifact: ArtifactFacts, shown: Lag) -> Reply:
     keep = revise.model_copy(
         update={"action": "keep", "versions": versions, "changed_in": changed_in}
     )
-    return offering(
-        [Offer(phrase("Refresh {}", name), revise), Offer(phrase("{} still holds", name), keep)]
-    )
+    offers = [Offer(phrase("Refresh {}", name), revise)]
+    return offering(offers + [Offer(phrase("{} still holds", name), keep)] * bool(versions))

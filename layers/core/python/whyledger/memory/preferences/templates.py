@@ -4,14 +4,14 @@ from pydantic import Field
 
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
-from whyledger.delegation.briefs import ArtifactType
+from whyledger.delegation.briefs import ArtifactType, TemplateType
 from whyledger.delegation.templates import builtin_template, check_template
 from whyledger.errors import require_version
 from whyledger.memory.preferences.owner import Owner
 
 
 class Template(DeferredModel):
-    artifact_type: ArtifactType
+    artifact_type: TemplateType
     content: str = Field(description="The one in use.")
     version: int = Field(description="Rises with each change. It is 0 before the first.")
     custom: bool
@@ -25,7 +25,7 @@ def own(tx: Tx, user_id: str, kind: ArtifactType) -> str | None:
     return content
 
 
-def get(tx: Tx, user_id: str, kind: ArtifactType) -> Template:
+def get(tx: Tx, user_id: str, kind: TemplateType) -> Template:
     sql = "SELECT content, version FROM templates WHERE user_id = %s AND artifact_type = %s"
     row, builtin = tx.row(sql, (user_id, kind)) or {}, builtin_template(kind)
     return Template(
@@ -38,20 +38,20 @@ def get(tx: Tx, user_id: str, kind: ArtifactType) -> Template:
 
 
 def put(
-    tx: Tx, user_id: str, kind: ArtifactType, content: str, version: int | None = None
+    tx: Tx, user_id: str, kind: TemplateType, content: str, version: int | None = None
 ) -> Template:
     check_template(kind, content)
     _replace(tx, user_id, kind, content, version)
     return get(tx, user_id, kind)
 
 
-def reset(tx: Tx, user_id: str, kind: ArtifactType, version: int | None = None) -> None:
+def reset(tx: Tx, user_id: str, kind: TemplateType, version: int | None = None) -> None:
     if own(tx, user_id, kind):
         _replace(tx, user_id, kind, None, version)
 
 
 def _replace(
-    tx: Tx, user_id: str, kind: ArtifactType, content: str | None, seen: int | None
+    tx: Tx, user_id: str, kind: TemplateType, content: str | None, seen: int | None
 ) -> None:
     """The row outlasts a reset, so that no version's number comes round again."""
     Owner(user_id).lock(tx)

@@ -10,7 +10,7 @@ from itertools import accumulate
 from whyledger.agents.children.writers.decision_list import ENTRY
 from whyledger.agents.children.writers.history import History
 from whyledger.delegation.briefs import Change
-from whyledger.documents import marks, quotations
+from whyledger.documents import dropped_lines, marks, quotations
 from whyledger.documents.markdown.source import blanked
 from whyledger.documents.prose import CITATION, lines_of, mentioned
 from whyledger.documents.restatements import restated, terms
@@ -98,6 +98,8 @@ def _sentences(content: str, document: Document, standing: list[marks.Mark]) -> 
     quoted = {each.span[1] for each in quotations.find(content)}
     for passage in (each for each in passages(content, skipped) if each.end not in quoted):
         whole = shown[passage.start : passage.end]
+        if dropped_lines.ref_of(whole):
+            continue
         for place in passage.statements:
             at = bisect_right(starts, place.start) - 1
             section, text = document.sections[at], shown[place.start : place.end]
@@ -123,6 +125,10 @@ def _find_outdated(sentences: list[_Sentence], history: History, *, backlog: boo
             old_words = (ref, "old") in said and (now, "new") not in said
             if each.entry:  # a successor's entry joins it, but an amendment has none
                 outdated = now == ref and old_words and history.may_be_typed(each.entry)
+            elif now is None and dropped_lines.says_dropped(
+                each.text, history.changed[ref].summary
+            ):
+                outdated = False
             elif now != ref and now in mentioned(each.beside):
                 # What stood beside the successor before this revision, the PM has kept.
                 overlooked = ref in cites and now not in cites and each.text in history.text

@@ -3,6 +3,7 @@
 import re
 
 from whyledger.delegation.briefs import Change, DecisionBrief, WritingBrief
+from whyledger.documents import dropped_lines
 from whyledger.documents.prose import cited, mentioned, sentence
 from whyledger.references import number_in
 
@@ -25,6 +26,11 @@ class History:
         for change in revision.changes if revision else []:
             self.changed[change.ref] = change
             self.unanswered.add(change.ref)
+        self.newer, self.rescoped, self.uncovered = (
+            ({*revision.newer}, {*revision.rescoped}, {*revision.uncovered})
+            if revision
+            else (set[str](), set[str](), set[str]())
+        )
         typed = revision.typed_lines if revision else []
         self._typed = None if typed is None else {*typed, *map(self.reworded, typed)}
 
@@ -55,6 +61,7 @@ class History:
 
 
 def cited_in(section: str) -> set[str]:
-    """Cut out of its list, an indented story would read as code."""
+    """Less what it shows as dropped. Cut out of its list, an indented story would read as code."""
+    section = dropped_lines.without(section)
     indentation = len(section) - len(section.lstrip(" \t"))
     return cited(re.sub(rf"(?<![^\r\n])[ \t]{{0,{indentation}}}", "", section))

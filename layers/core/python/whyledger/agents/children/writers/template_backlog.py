@@ -5,13 +5,8 @@ import textwrap
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from whyledger.agents.children.writers.template_draft import (
-    NOT_BUILT,
-    bullets,
-    filled,
-    slot_of,
-    template_of,
-)
+from whyledger.agents.children.writers.slots import NOT_BUILT, slot_of
+from whyledger.agents.children.writers.template_draft import bullets, filled, template_of
 from whyledger.delegation.briefs import WritingBrief
 from whyledger.delegation.templates import SLOT
 from whyledger.documents.criteria_forms import preferred, shaped
@@ -36,15 +31,24 @@ def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
     """The backlog, with an epic for each group of requirements, and a sentence on its source."""
     prds = [source for source in brief.sources if source.kind == "prd"]
     requirements = _citing([each for prd in prds for each in requirements_in(prd.text)], brief)
+    others = {
+        citing(each.summary, each.ref): each.ref
+        for each in brief.decisions
+        if each.scope in NOT_BUILT or not each.covered
+    }
+    left_out = [others[each.text] for each in requirements if each.text in others]
+    requirements = [each for each in requirements if each.text not in others]
     sections = dict.fromkeys(f"“{each.section}”" for each in requirements if each.section)
     source = f"Made a story of each functional requirement in the PRD, {len(requirements)} in all."
     if sections:
         source += f" They come from {textwrap.shorten(', '.join(sections), 300, placeholder=' …')}."
+    if left_out:
+        source += f" By its scope or tags, none is made of {', '.join(left_out)}."
     if not requirements:
         requirements = [
             Requirement(citing(decision.summary, decision.ref))
             for decision in brief.decisions
-            if slot_of(decision, NOT_BUILT) == "requirements"
+            if decision.covered and slot_of(decision, NOT_BUILT) == "requirements"
         ]
         made = "Made stories of decisions." if requirements else "Made no stories."
         source = f"{_NONE_FOUND} {made}" if prds else made
@@ -56,7 +60,9 @@ def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
     for requirement in _titled(requirements):
         epics[requirement.group or plain(brief.title)].append(requirement)
     covered = cited(" ".join(requirement.text for requirement in requirements))
-    constraints = [d for d in brief.decisions if d.kind == "constraint" and d.ref not in covered]
+    constraints = [
+        d for d in brief.decisions if d.kind == "constraint" and d.covered and d.ref not in covered
+    ]
     count = 0
     for epic, (name, members) in enumerate(epics.items(), 1):
         parts.append(f"## Epic E-{epic}: {name}")

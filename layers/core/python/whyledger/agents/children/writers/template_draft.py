@@ -2,49 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
-from whyledger.delegation.briefs import DecisionBrief, WritingBrief
+from whyledger.agents.children.writers.slots import GAPS, heading_of, section_of, slot_of
+from whyledger.delegation.briefs import WritingBrief
 from whyledger.delegation.templates import SLOT, builtin_template
 from whyledger.documents.prose import citing, plain
 from whyledger.documents.sections import Document
-
-GAPS = {
-    "requirements": "[Gap: list what the product must do, one requirement to a bullet.]",
-    "constraints": "[Gap: no constraints are recorded.]",
-    "architecture": "[Gap: the parts, what each is responsible for, and how they talk.]",
-    "timeline": "[Gap: milestones and their dates.]",
-    "stakeholders": "[Gap: who decides, who builds and who must be told.]",
-    "findings": "[Gap: no research findings are recorded.]",
-    "open_questions": "None are recorded.",
-}
-NOT_BUILT = ("timeline", "stakeholders")
-"""The scopes whose decisions make no story."""
-_SCOPES_WITH_SLOTS = ("architecture", *NOT_BUILT)
-
-
-def slot_of(decision: DecisionBrief, slots: Collection[str]) -> str:
-    if decision.kind == "constraint":
-        return "constraints"
-    has_own = decision.scope in _SCOPES_WITH_SLOTS and decision.scope in slots
-    return decision.scope if has_own else "requirements"
-
-
-def heading_of(slot: str) -> str:
-    return slot.replace("_", " ").capitalize()
 
 
 def fill_document(brief: WritingBrief) -> str:
     template = Document.read(template_of(brief), backlog=False)
     slots = {name.lower() for name in SLOT.findall(template.text)}
     for slot in GAPS.keys() - slots:  # a PM's template may have headings alone
-        if section := template.named(heading_of(slot)):
+        if section := section_of(template, slot):
             section.body = template.extended(section.body, "{{" + slot + "}}")
             slots.add(slot)
 
     items: defaultdict[str, list[str]] = defaultdict(list)
     if brief.artifact_type != "research_summary" or "requirements" in slots:
-        for decision in brief.decisions:
+        for decision in (each for each in brief.decisions if each.covered):
             items[slot_of(decision, slots)].append(citing(decision.summary, decision.ref))
     items["open_questions"] = [plain(question) for question in brief.open_questions]
     if "findings" in slots:  # they may quote private memory, so they go only where asked for

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import get_args
 
+from whyledger.agents.children.writers import slots
 from whyledger.agents.children.writers.decision_list import ENTRY
-from whyledger.agents.children.writers.history import History
+from whyledger.agents.children.writers.history import History, cited_in
 from whyledger.agents.children.writers.template_backlog import story_body
-from whyledger.agents.children.writers.template_draft import GAPS, NOT_BUILT, heading_of, slot_of
 from whyledger.delegation.briefs import DecisionBrief, WritingBrief
 from whyledger.documents.criteria_forms import Form, shaped
 from whyledger.documents.prose import cited, citing, lines_of, plain
@@ -38,7 +37,14 @@ def restated(text: str, history: History, brief: WritingBrief) -> str:
         for number, visible in zip(range(len(lines)), shown, strict=False):
             line = lines[number] if visible.strip() else ""
             for found in reversed(list(_statements(line, wordings))):
-                if now := history.now(found["ref"]):
+                now = history.now(found["ref"])
+                if (
+                    now
+                    and _is_no_story(now, found["ref"], section, history)
+                    and _can_go(section, history, brief, found["statement"])
+                ):
+                    gone.append(at)
+                elif now:
                     new, (start, end) = citing(now.summary, now.ref), found.span("statement")
                     lines[number] = lines[number][:start] + new + lines[number][end:]
                     if section.is_story:
@@ -48,7 +54,7 @@ def restated(text: str, history: History, brief: WritingBrief) -> str:
                 elif _can_go(section, history, brief, found["statement"]):
                     gone.append(at)
         if section.level and "" in lines and len("".join(lines).strip().splitlines()) == 1:
-            lines[lines.index("")] = document.native("[Gap: what stood here was retracted.]\n")
+            lines[lines.index("")] = document.native(f"{slots.RETRACTED_GAP}\n")
         section.body = "".join(lines)
         closing = zip(lines_of(section.closing), shown, strict=False)
         section.closing = "".join(history.reworded(line) for line, _ in closing)
@@ -58,30 +64,47 @@ def restated(text: str, history: History, brief: WritingBrief) -> str:
     if len(gone) < sum(each.is_story and each.is_main for each in document.sections):
         for at in reversed(gone):
             document.remove(at)
+    _drop_uncovered(document, history)
     return document.text
 
 
 def with_newer(text: str, history: History, *, backlog: bool) -> tuple[str, list[DecisionBrief]]:
     """State the decisions made since the draft. Also gives those that have no obvious place."""
     document = Document.read(text, backlog=backlog)
-    cites = cache(cited)
-    latest, present = max(map(number_in, cites(history.text)), default=0), cites(text)
-    places = {slot: found for slot in GAPS if (found := document.named(heading_of(slot)))}
+    latest, present = max(map(number_in, cited(history.text)), default=0), cited_in(text)
     unplaced = []
     for decision in history.in_force.values():
-        if number_in(decision.ref) < latest or decision.ref in present:
+        is_newer = number_in(decision.ref) > latest or decision.ref in history.newer
+        if not (is_newer and decision.covered) or decision.ref in present:
             continue
-        slot = slot_of(decision, places)
+        places = slots.sections_of(document)
+        slot = slots.slot_of(decision, places)
         section = None if backlog else places.get(slot)
-        line = f"- {citing(decision.summary, decision.ref)}"
-        if section and GAPS[slot] in section.body:
-            section.body = section.body.replace(GAPS[slot], line)
-        elif section and latest:
-            in_list = lines_of(section.body.rstrip())[-1].lstrip().startswith(("- ", "[Changed:"))
-            section.body = document.extended(section.body, line, "\n" if in_list else "\n\n")
-        elif latest and not (backlog and decision.scope in NOT_BUILT):
+        has_room = latest and not backlog and (section or slot in slots.OWN_SECTION)
+        if has_room or (section and slots.placeholder_in(section, slot)):
+            slots.add(document, slot, f"- {citing(decision.summary, decision.ref)}")
+        elif latest and not (backlog and decision.scope in slots.NOT_BUILT):
             unplaced.append(decision)
     return document.text, unplaced
+
+
+def _is_no_story(now: DecisionBrief, ref: str, section: Section, history: History) -> bool:
+    """Whether a change has taken the decision that a story was made of out of the backlog."""
+    has_moved = now.scope in slots.NOT_BUILT and (ref in history.rescoped or ref != now.ref)
+    return section.is_story and (has_moved or ref in history.uncovered)
+
+
+def _drop_uncovered(document: Document, history: History) -> None:
+    """The template's own lines go. What the PM wrote, or wrote under one, stays."""
+    left = (history.in_force[ref] for ref in history.uncovered & history.in_force.keys())
+    lines = {f"{lead}{citing(x.summary, x.ref)}" for x in left for lead in ("- ", "Constraint: ")}
+
+    def drop(section: Section, line: str, below: str) -> str | None:
+        is_ours = line in lines and not (below or section.is_story or history.may_be_typed(line))
+        return "" if is_ours else None
+
+    if lines:
+        slots.rewrite(document, drop)
 
 
 def _statements(line: str, wordings: Wordings) -> Iterator[re.Match[str]]:

@@ -6,6 +6,7 @@ Instructions, feedback, preferences and memories are private, so none is copied 
 from whyledger.agents.children.writers.change_marks import with_marks
 from whyledger.agents.children.writers.decision_list import with_lists
 from whyledger.agents.children.writers.history import History
+from whyledger.agents.children.writers.own_sections import with_own_sections
 from whyledger.agents.children.writers.template_backlog import fill_backlog
 from whyledger.agents.children.writers.template_draft import fill_document
 from whyledger.agents.children.writers.template_refresh import restated, with_newer
@@ -21,7 +22,8 @@ def draft(brief: WritingBrief) -> Writing:
         # The PRD may be behind the ledger.
         text = with_marks(restated(text, history, brief), history, backlog=True)
     else:
-        text, summary = fill_document(brief), "Filled the template from the ledger."
+        text = with_own_sections(fill_document(brief), history, brief)
+        summary = "Filled the template from the ledger."
     summary += " No model is set, so gaps are left for you."
     if in_form := backlog and preferred(brief.preferences) is not None:
         summary += " The criteria are in the form that you prefer."
@@ -36,7 +38,7 @@ def revise(brief: WritingBrief, revision: Revision) -> Writing:
     backlog, history = brief.artifact_type == "user_stories", History(brief)
     text = with_marks(restated(revision.content, history, brief), history, backlog=backlog)
     text, unplaced = with_newer(text, history, backlog=backlog)
-    text = with_lists(text, history, backlog=backlog)
+    text = with_lists(with_own_sections(text, history, brief), history, backlog=backlog)
 
     done = ["The text is unchanged." if text == revision.content else "Refreshed the decisions."]
     if marked := sum(mark.kind == "changed" for mark in unfinished(text)):

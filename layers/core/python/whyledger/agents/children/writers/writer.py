@@ -1,6 +1,9 @@
 """The `write` skill of both writers."""
 
 from whyledger.agents.children.writers import template_writer
+from whyledger.agents.children.writers.decision_list import with_lists
+from whyledger.agents.children.writers.history import History
+from whyledger.agents.children.writers.own_sections import with_own_sections
 from whyledger.delegation.briefs import Writing, WritingBrief
 from whyledger.errors import Invalid
 from whyledger.limits import ARTIFACT_CHARS, storable
@@ -17,6 +20,7 @@ def write(settings: Settings, brief: WritingBrief) -> Writing:
             if revision
             else model_writer.draft(settings, brief)
         )
+        writing.content = _completed(writing.content, brief)
     else:
         writing = (
             template_writer.revise(brief, revision) if revision else template_writer.draft(brief)
@@ -31,3 +35,12 @@ def write(settings: Settings, brief: WritingBrief) -> Writing:
     except ValueError as error:
         raise Invalid(f"What was written cannot be stored: {error}.") from None
     return writing
+
+
+def _completed(text: str, brief: WritingBrief) -> str:
+    """Reasons for dropping a decision, and answers, come from the ledger and not from a model."""
+    history = History(brief)
+    completed = with_own_sections(text, history, brief)
+    if completed == text:
+        return text
+    return with_lists(completed, history, backlog=brief.artifact_type == "user_stories")

@@ -71,9 +71,17 @@ COMMANDS = {
         Command("/impact D-7", "the documents, pages and issues that rest on it", reports.impact),
         Command("/decisions", "list those in force", reports.in_force),
         Command("/question X", "note an open question", work.question),
-        Command("/resolve Q-2 ANSWER", "close one; alone, pick from those open", work.resolve),
+        Command(
+            "/resolve Q-2 ANSWER", "close one and keep its answer; alone, pick one", work.resolve
+        ),
+        Command("/reopen Q-2", "open it again", work.reopen),
         Command("/research X", "look into it, with sources", work.research),
-        Command("/draft prd|spec|stories|epic TITLE", "draft from the decisions", work.draft),
+        Command(
+            "/draft prd|spec|stories|epic|log #tag TITLE",
+            "draft from the decisions, or from those with that tag",
+            work.draft,
+        ),
+        Command("/update SINCE", "draft a status update; alone, since the last one", work.update),
         Command("/refresh", "what is behind the decisions", reports.refresh),
         Command("/prefer X", "remember how you like to work, for every project", work.prefer),
         Command("/goal X", "say what this session is for", work.goal),

@@ -1,28 +1,37 @@
 """Commands for the rest of the work: questions, research, drafts, preferences and the goal."""
 
-from whyledger import references
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+
+from whyledger import moments, references
+from whyledger.actions.questions import as_summary
 from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies
 from whyledger.agents.orchestrator.commands.arguments import Misused, needed
-from whyledger.agents.orchestrator.options import Ask, Prefer, Record, Resolve
+from whyledger.agents.orchestrator.options import Ask, Draft, Prefer, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.artifacts.kinds import KINDS, type_called
-from whyledger.errors import Invalid
+from whyledger.errors import Invalid, NotFound
 from whyledger.ledger import plans, questions, quotes
 from whyledger.ledger.parts import phrase, shortened
 from whyledger.ledger.queue import Offer
+from whyledger.ledger.tags import Tags, split
 from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
 
 
 def question(turn: Turn, text: str) -> Reply:
-    return question_replies.ask(turn, Ask(text=needed(text, "what the question is")))
+    tags, words = _tagged(text)
+    return question_replies.ask(turn, Ask(text=needed(words, "what the question is"), tags=tags))
 
 
 def resolve(turn: Turn, text: str) -> Reply:
     ref, answer = references.split("Q", text)
-    still_open = questions.open_in(turn.tx, turn.access)
-    named = [question_replies.open_by_ref(turn, ref)] if ref else still_open
+    every = questions.all_in(turn.tx, turn.access)
+    named = [each for each in every if (each.ref == ref if ref else each.open)]
+    if ref and not named:
+        raise NotFound(f"This project has no open question {ref}.")
     actions = [Resolve(question_id=each.question_id, answer=answer or None) for each in named]
     if not actions:
         return saying("There is no open question in this project.")
@@ -30,11 +39,21 @@ def resolve(turn: Turn, text: str) -> Reply:
         labels = [phrase("{}: {}", each.ref, quotes.question(each, 120)) for each in named]
         return saying("Which question is resolved?", list(map(Offer, labels, actions)))
     reply = question_replies.resolve(turn, actions[0])
-    summary, reason = split_reason(answer)
-    if 0 < len(summary) <= SUMMARY_CHARS:
-        offer = Offer("Record the answer as a decision", Record(summary=summary, reasoning=reason))
-        reply += offering([offer])
+    statement, reason = split_reason(answer)
+    summary = as_summary(named[0], statement)
+    if statement and len(summary) <= SUMMARY_CHARS:
+        record = Record(
+            summary=summary, reasoning=reason, answers=named[0].question_id, tags=named[0].tags
+        )
+        reply += offering([Offer("Record the answer as a decision", record)])
     return reply
+
+
+def reopen(turn: Turn, text: str) -> Reply:
+    ref, _ = references.split("Q", text)
+    if ref is None:
+        raise Misused("Name the question by its reference.")
+    return question_replies.reopen(turn, questions.by_ref(turn.tx, turn.access, ref))
 
 
 def research(turn: Turn, text: str) -> Reply:
@@ -46,10 +65,30 @@ def draft(turn: Turn, text: str) -> Reply:
     kind, *words = first_line.split() or [""]
     if not (found := type_called(kind.lower().rstrip(":,"))):
         raise Misused("Say what kind of document to draft.")
-    title = " ".join(words) or shortened(
-        f"{turn.session().project} {KINDS[found].word}", TITLE_CHARS
+    tags, title = _tagged(" ".join(words))
+    wanted = Draft(
+        artifact_type=found,
+        title=title or _title(turn, KINDS[found].word, tags),
+        instructions=instructions.strip() or None,
+        tags=tags,
+        if_exists="ask",
     )
-    return child_tasks.draft(turn, found, title, instructions.strip() or None)
+    doubt = child_tasks.doubt_about_tags(turn, wanted)
+    return doubt or child_tasks.draft(turn, **wanted.model_dump(exclude={"do"}))
+
+
+def update(turn: Turn, text: str) -> Reply:
+    tags, words = _tagged(text)
+    try:
+        since = moments.since(words) if words else None
+    except ValueError as error:
+        raise Misused(f"For the start of the update, {error}.") from None
+    title = _title(turn, f"status update, {datetime.now(UTC):%Y-%m-%d}", tags)
+    wanted = Draft(
+        artifact_type="status_update", title=title, tags=tags, since=since, if_exists="separate"
+    )
+    doubt = child_tasks.doubt_about_tags(turn, wanted)
+    return doubt or child_tasks.draft(turn, **wanted.model_dump(exclude={"do"}))
 
 
 def prefer(turn: Turn, text: str) -> Reply:
@@ -61,3 +100,13 @@ def goal(turn: Turn, text: str) -> Reply:
         raise Invalid(f"A goal is at most {SUMMARY_CHARS:,} characters.")
     plans.set_plan(turn.tx, turn.user_id, turn.session_id, text, [], turn.turn_id)
     return quoting("This session's goal: {}", text)
+
+
+def _tagged(text: str) -> tuple[list[str], str]:
+    words, rest = split(text)
+    return TypeAdapter(Tags).validate_python(words), rest
+
+
+def _title(turn: Turn, what: str, tags: list[str]) -> str:
+    subject = " ".join([turn.session().project, *tags])
+    return f"{shortened(subject, TITLE_CHARS - len(what) - 1)} {what}"

@@ -1,0 +1,87 @@
+"""The lines of a decision log: what holds, what was reversed or dropped, and how it turned out."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from whyledger.answers.reversals import Reversal
+from whyledger.documents.prose import plain, sentence
+from whyledger.documents.reports import KeyedLine, section
+from whyledger.ledger.decisions import Decision
+
+_SIGN_IN_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def log_lines(held: Sequence[Decision], reversals: Sequence[Reversal]) -> list[KeyedLine]:
+    every = [*held, *(each.old for each in reversals)]
+    outcomes = [(x.ref, outcome(x)) for x in every if x.outcome]
+    return [
+        *section("held", "In force", [(x.ref, in_force(x)) for x in held], "Nothing is in force."),
+        *section("reversed", "Reversals", replacements(reversals), "Nothing was reversed."),
+        *section("dropped", "Retracted and deferred", retractions(reversals), "Nothing was."),
+        *section("outcomes", "Outcomes", outcomes, "None is recorded yet."),
+    ]
+
+
+def in_force(decision: Decision) -> str:
+    parts = [f"**{decision.ref}**", *["Constraint:"] * (decision.kind == "constraint")]
+    parts += ["Out of scope:"] * (decision.scope == "out_of_scope")
+    parts += [sentence(decision.summary), _why("Why", decision.reasoning)]
+    if decision.rejected_options:
+        parts.append(f"*Chosen over:* {sentence('; '.join(decision.rejected_options))}")
+    parts.append(f"{_decided(decision)}.")
+    if decision.replaces:
+        parts.append(f"Replaces {', '.join(old.ref for old in decision.replaces)}.")
+    if decision.revisit_on:
+        parts.append(f"To revisit on {decision.revisit_on}.")
+    return " ".join(parts)
+
+
+def replacements(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
+    lines = []
+    for each in reversals:
+        if new := each.new:
+            fate = f"**Replaced by {new.ref}** {_signed(each.at, new.decided_by or each.by)}"
+            now = f"{sentence(new.summary or 'It was erased')} {_why('Why', each.reasoning)}"
+            lines.append((each.old.ref, f"{_was(each.old)} {fate}: {now}"))
+    return lines
+
+
+def retractions(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
+    lines = []
+    for each in (each for each in reversals if not each.new):
+        day = each.old.revisit_on
+        fate = f"**{'Deferred' if day else 'Retracted'}** {_signed(each.at, each.by)}"
+        until = f", until {day}" if day else ""
+        lines.append(
+            (each.old.ref, f"{_was(each.old)} {fate}{until}. {_why('Why', each.reasoning)}")
+        )
+    return lines
+
+
+def outcome(decision: Decision) -> str:
+    said = f"**{decision.ref}** {sentence(decision.summary)}"
+    return f"{said} *Outcome:* {sentence(decision.outcome or '')}"
+
+
+def day_of(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d}"
+
+
+def _was(old: Decision) -> str:
+    return (
+        f"**{old.ref}** {sentence(old.summary)} {_why('Why then', old.reasoning)} {_decided(old)}."
+    )
+
+
+def _why(label: str, reason: str | None) -> str:
+    return f"*{label}:* {sentence(reason or 'no reason was recorded')}"
+
+
+def _decided(decision: Decision) -> str:
+    return f"Decided {_signed(decision.decided_at, decision.decided_by or decision.recorded_by)}"
+
+
+def _signed(at: datetime, by: str) -> str:
+    """An id from Cognito would tell a reader nothing."""
+    return f"on {day_of(at)}" + ("" if _SIGN_IN_ID.fullmatch(by) else f" by {plain(by)}")

@@ -1,0 +1,72 @@
+import "./coverage.css";
+import { api, read } from "../api/client";
+import { type Artifact, ofArtifact, useDecisions } from "../api/queries";
+import { useAction } from "../api/useAction";
+
+type Props = {
+  project: { project_id: string };
+  value: string[];
+  onChange: (tags: string[]) => void;
+  /** What it covers with no tag. */
+  without: string;
+};
+
+/** The tags that the project's decisions have, each one click from being covered. */
+export function TagChoice({ project, value, onChange, without }: Props) {
+  const decisions = useDecisions(project.project_id).data ?? [];
+  const inUse = new Set(decisions.flatMap((each) => each.tags));
+  const tags = [...new Set([...inUse, ...value])].sort();
+  if (tags.length === 0) return null;
+  return (
+    <fieldset className="coverage">
+      <legend>Covers</legend>
+      <button type="button" aria-pressed={value.length === 0} onClick={() => onChange([])}>
+        {without}
+      </button>
+      {tags.map((tag) => {
+        const isOn = value.includes(tag);
+        return (
+          <button
+            key={tag}
+            type="button"
+            aria-pressed={isOn}
+            onClick={() => onChange(isOn ? value.filter((x) => x !== tag) : [...value, tag])}
+          >
+            #{tag}
+          </button>
+        );
+      })}
+    </fieldset>
+  );
+}
+
+/** A document's subject, which is saved as it is clicked. */
+export function Coverage({ artifact }: { artifact: Artifact }) {
+  const { artifact_id, tags, unused_tags } = artifact;
+  const save = useAction(
+    (tags: string[]) =>
+      read(
+        api.PUT("/api/artifacts/{artifact_id}/tags", {
+          ...ofArtifact(artifact_id),
+          body: { tags },
+        }),
+      ),
+    { subject: `tags.${artifact_id}` },
+  );
+  if (artifact.artifact_type === "status_update") return null;
+  return (
+    <>
+      <TagChoice
+        project={artifact}
+        without="All decisions"
+        value={save.isPending ? save.variables : tags}
+        onChange={save.mutate}
+      />
+      {unused_tags.length > 0 && (
+        <p className="unused-tags" role="status">
+          No decision is tagged {unused_tags.map((tag) => `#${tag}`).join(" or ")}.
+        </p>
+      )}
+    </>
+  );
+}
