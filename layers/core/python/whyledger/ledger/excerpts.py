@@ -71,6 +71,8 @@ def withhold(tx: Tx, project_id: UUID, ids: Collection[UUID], mark: str) -> dict
         names,
     )
     # These replies now read differently, and a trigger drops what a model wrote about them.
+    names["quoting"] = list(withheld.values())  # in any project
+    tx.run("UPDATE turns SET reply = reply WHERE turn_id = ANY(%(quoting)s)", names)
     tx.run(
         f"""UPDATE turns t SET reply = reply WHERE {sessions} AND (
                 jsonb_path_query_array(reply, '$.parts[*].id') ?| %(texts)s::text[] OR EXISTS (

@@ -12,7 +12,8 @@ SESSIONS = "(SELECT session_id, user_id, project_id FROM sessions)"
 MESSAGES = "(SELECT turn_id, session_id, turn_number, text, created_at FROM turns)"
 QUESTIONS = "(SELECT question_id, 'Q-' || number AS ref, text FROM questions)"
 DECISIONS = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, kind, summary,
-    reasoning, status, superseded_by, in_force, decided_at, change_num FROM decisions)"""
+    reasoning, rejected_options, ended_reason, status, superseded_by, in_force, decided_at,
+    change_num FROM decisions)"""
 FINDINGS = """(SELECT entry_id, s.session_id, sequence_num, timestamp, payload,
         coalesce(x.text, summary) AS summary
     FROM session_ledger s

@@ -1,5 +1,6 @@
-"""Decisions and constraints become L2 facts, which hold for as long as they are in force."""
+"""A decision becomes an L2 fact, which holds while it is in force, and views, for asking why."""
 
+import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -14,7 +15,11 @@ from whyledger.memory.items import BEFORE_REASON, LEDGER, NewItem, Place
 from whyledger.memory.tiers import facts, lineage
 from whyledger.memory.tuning import Tuning
 from whyledger.search import store as index
-from whyledger.search import wording
+from whyledger.search import views, wording
+from whyledger.search.views import View
+
+# A longer reason is cut into views of about this size, and into no more than so many.
+_VIEW_CHARS, _REASON_VIEWS = 400, 8
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class _Changed:
     kind: Kind
     summary: str
     reasoning: str | None
+    rejected_options: list[str]
+    ended_reason: str | None
     status: Status
     superseded_by: UUID | None
     in_force: Multirange[datetime]
@@ -35,13 +42,15 @@ class _Changed:
 def take_in(tx: Tx, tuning: Tuning, project_id: UUID, since: int) -> None:
     rows = tx.rows(
         f"""SELECT decision_id, number, kind, summary, reasoning, status, superseded_by,
-               in_force, decided_at,
+               rejected_options, ended_reason, in_force, decided_at,
                (SELECT text FROM {index.ITEMS} s WHERE item_id = decision_id) AS known_text
            FROM {DECISIONS} d WHERE project_id = %s AND change_num > %s ORDER BY number""",
         (project_id, since),
     )
     changed = [_Changed(**row) for row in rows]
     worded = [each for each in changed if each.status != "erased"]
+    if changed:
+        views.replace(tx, project_id, {each.decision_id: _views(each) for each in changed})
     _store_wording(tx, project_id, worded)
     for each in worded:
         _follow_validity(tx, each)
@@ -51,6 +60,22 @@ def take_in(tx: Tx, tuning: Tuning, project_id: UUID, since: int) -> None:
     if worded:
         facts.consolidate_if_due(tx, tuning, Place(project_id))
         messages.tell_mirror(tx, project_id)
+
+
+def _views(decision: _Changed) -> list[View]:
+    """One that was undone was recorded by mistake, and is found only by its reference."""
+    if decision.status in ("undone", "erased"):
+        return []
+    successor = decision.superseded_by if decision.status == "superseded" else None
+    reasons = [decision.reasoning, decision.ended_reason]
+    texts = [piece for each in reasons if each for piece in _pieces(each)]
+    others = [View(text) for text in texts + decision.rejected_options]
+    return [View(decision.summary, views.SUMMARY, successor), *others]
+
+
+def _pieces(reason: str) -> list[str]:
+    width = max(_VIEW_CHARS, len(reason) // (_REASON_VIEWS - 1))
+    return textwrap.wrap(reason, width, break_on_hyphens=False)
 
 
 def _store_wording(tx: Tx, project_id: UUID, decisions: list[_Changed]) -> None:
