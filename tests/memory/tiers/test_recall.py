@@ -74,7 +74,7 @@ def test_with_the_embedder_down_words_answer_and_the_result_says_so(project, emb
     assert maintenance.work(project.backend)
     found = project.memory.search("Stripe")
     assert (len(found.items), found.missing) == (1, ["embedder"])
-    assert project.memory.status().pending == 1
+    assert project.memory.status().pending == 2  # the fact, and the view of its summary
     embedder.down = False
     maintenance.work(project.backend)
     assert project.memory.status().pending == 0

@@ -152,10 +152,10 @@ class Corpus:
         self.conversation[slot] = self.conversations.setdefault(
             row.conversation, len(self.conversations)
         )
+        self.position[slot] = row.position or 0
         threaded = False
         if row.kind == "turn" and row.conversation is not None and row.position is not None:
             threaded = True
-            self.position[slot] = row.position
             thread = self._thread_of[slot] = self._threads[row.project, row.conversation]
             thread.append(slot)
             self._unlinked[id(thread)] = thread
