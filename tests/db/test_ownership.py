@@ -11,10 +11,10 @@ OWNED = {
     "db": "schema_migrations outbox idempotency_keys jobs upload_parts",
     "projects": "projects project_members",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
-        decision_links questions workflow_runs excerpts erasures""",
+        decision_links questions workflow_runs excerpts erasures decision_origins""",
     "search": "search_items search_removals",
-    "sources": "sources source_versions source_turns",
-    "memory": """memory_items memory_sources memory_relations memory_tombstones memory_proposals
+    "sources": "sources source_versions source_turns proposals",
+    "memory": """memory_items memory_sources memory_relations memory_tombstones
         memory_jobs memory_breakers memory_syntheses memory_notes memory_documents memory_remarks
         memory_settings preferences preference_tombstones feedback shared_context templates
         agentcore_records agentcore_events agentcore_purges agentcore_recalled agentcore_learned""",

@@ -24,7 +24,7 @@ HOLDERS = {
     *("sessions", "session_ledger", "session_events", "session_histories", "decisions"),
     *("questions", "turns", "turn_options", "turn_records", "idempotency_keys", "compared_turns"),
     *("artifacts", "artifact_versions", "artifact_reviews", "artifact_basis", "publications"),
-    *("search_items", "memory_items", "memory_relations", "memory_proposals"),
+    *("search_items", "memory_items", "memory_relations", "proposals"),
     *("preferences", "feedback", "shared_context"),
 }
 

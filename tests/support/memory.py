@@ -14,11 +14,11 @@ from whyledger.actions import sessions as session_actions
 from whyledger.db.paging import Window
 from whyledger.ledger import queue, sessions
 from whyledger.ledger.parts import phrase
-from whyledger.memory import proposals
 from whyledger.memory.recall import block
 from whyledger.memory.system import MemorySystem
 from whyledger.models.prompt_text import unquoted
 from whyledger.projects.access import granted
+from whyledger.sources import proposals
 from whyledger.sources.new_turns import NewTurn
 
 

@@ -1,10 +1,4 @@
-from uuid import UUID
-
 from playwright.sync_api import expect
-
-from whyledger.memory import proposals
-from whyledger.memory.items import Place
-from whyledger.memory.proposals import Candidate
 
 
 def test_a_decision_is_recorded_reworded_retracted_and_put_back_outside_the_chat(app):
@@ -90,23 +84,3 @@ def test_a_new_decision_may_replace_its_like_and_undoing_it_asks_if_a_document_r
     app.press("Put back in force")
     expect(app.button("Undo the change")).to_be_visible()
     assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-2"]
-
-
-def test_a_decision_found_in_a_document_counts_only_once_it_is_confirmed(app, stack):
-    session = app.pm.session()
-    app.pm.decide(session, "Send SMS alerts in v1")
-    artifact = app.pm.artifact(session, "We agreed to drop SMS.")
-    found = Candidate(summary="No SMS alerts in v1", quote="We agreed to drop SMS.")
-    with stack.services.db.transaction() as tx:
-        place = Place(UUID(artifact["project_id"]))
-        proposals.add(tx, place, found, "edit", artifact_id=artifact["artifact_id"])
-    app.open(f"/projects/{artifact['project_id']}/memory")
-    app.sees("Is this a decision?")
-    app.audit("proposal")
-    assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-1"]
-    app.press("Record it")
-    app.sees("Recorded as D-2.")
-    app.sees("Does D-2 replace this one?")
-    app.press("Replace D-1 with D-2")
-    expect(app.page.get_by_text("Does D-2 replace")).to_have_count(0)
-    assert [each["summary"] for each in app.pm.items("/api/decisions")] == [found.summary]

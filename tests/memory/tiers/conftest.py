@@ -17,7 +17,7 @@ def shared_database_url(new_database_url):
 @pytest.fixture
 def database_url(shared_database_url):
     """Emptying one database is much quicker than making one for each test."""
-    tables = "sessions memory_proposals decisions projects search_items memory_breakers outbox"
+    tables = "sessions proposals decisions projects search_items memory_breakers outbox"
     with psycopg.connect(shared_database_url) as connection:
         for table in tables.split():
             connection.execute(f"DELETE FROM {table}")

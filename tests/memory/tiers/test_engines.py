@@ -229,8 +229,9 @@ def test_a_decision_in_an_import_is_only_proposed_and_its_reason_never_invented(
     smart.do(dismiss, paypal.proposal_id)
     assert (decision.summary, decision.reasoning) == ("Use Adyen", "fees are lower")
     assert decision.session_id is None
+    assert smart.do(confirm, adyen.proposal_id, Confirmation()) == decision
     with pytest.raises(Conflict, match="confirmed already"):
-        smart.do(confirm, adyen.proposal_id, Confirmation())
+        smart.do(confirm, adyen.proposal_id, Confirmation(summary="Use Stripe"))
     smart.find("Adyen")
     smart.hear("As said, we go with Adyen")
     maintenance.work(smart.backend)

@@ -2082,6 +2082,157 @@ export interface paths {
             };
         };
     };
+    "/api/proposals/{proposal_id}": {
+        parameters: {
+        };
+        /** Edit a proposal; null clears a field */
+        put: {
+            parameters: {
+                path: {
+                    proposal_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Edits"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Proposal"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/proposals/{proposal_id}/confirm": {
+        parameters: {
+        };
+        /** Record a proposed decision */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    proposal_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Confirmation"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Decision"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/proposals/{proposal_id}/dismiss": {
+        parameters: {
+        };
+        /** Dismiss a proposed decision */
+        post: {
+            parameters: {
+                path: {
+                    proposal_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Proposal"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/sources/{source_id}/decisions": {
+        parameters: {
+        };
+        /** Record a passage as a decision */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    source_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PassageDecision"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Decision"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/jobs/{job_id}": {
         parameters: {
         };
@@ -2231,79 +2382,6 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Page_MemoryItem_"];
-                    };
-                };
-                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
-                default: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/problem+json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-    };
-    "/api/proposals/{proposal_id}/confirm": {
-        parameters: {
-        };
-        /** Record a proposed decision */
-        post: {
-            parameters: {
-                header?: {
-                    /** @description A repeat with the same key gives the first result. */
-                    "Idempotency-Key"?: string;
-                };
-                path: {
-                    proposal_id: string;
-                };
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["Confirmation"];
-                };
-            };
-            responses: {
-                /** @description Successful Response */
-                201: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Decision"];
-                    };
-                };
-                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
-                default: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/problem+json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-    };
-    "/api/proposals/{proposal_id}/dismiss": {
-        parameters: {
-        };
-        /** Dismiss a proposed decision */
-        post: {
-            parameters: {
-                path: {
-                    proposal_id: string;
-                };
-            };
-            responses: {
-                /** @description Successful Response */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Proposal"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -3112,6 +3190,147 @@ export interface paths {
             };
         };
     };
+    "/api/proposals": {
+        parameters: {
+        };
+        /** Decisions found in sources, for a person to confirm */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A project's name in any letter case, or its id. */
+                    project?: string | null;
+                    /** @description Only those found in it. */
+                    source_id?: string | null;
+                    status?: "open" | "confirmed" | "dismissed" | "skipped";
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Proposal_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/proposals/confirm": {
+        parameters: {
+        };
+        /** Record several: all or none, by their dates */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["EditedSelection"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Decision_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/proposals/dismiss": {
+        parameters: {
+        };
+        /** Dismiss several: all or none */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Selection"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Proposal_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/proposals/reopen": {
+        parameters: {
+        };
+        /** Take back dismissals or confirmations */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Selection"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Proposal_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/memory/turns": {
         parameters: {
         };
@@ -3276,43 +3495,6 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Page_MemoryItem_"];
-                    };
-                };
-                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
-                default: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/problem+json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-    };
-    "/api/proposals": {
-        parameters: {
-        };
-        /** Decisions that a model found, for the PM to confirm */
-        get: {
-            parameters: {
-                query?: {
-                    /** @description A project's name in any letter case, or its id. */
-                    project?: string | null;
-                    status?: "open" | "confirmed" | "dismissed";
-                    /** @description The `next` of the page before. */
-                    cursor?: string | null;
-                    limit?: number;
-                };
-            };
-            responses: {
-                /** @description Successful Response */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Page_Proposal_"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4088,24 +4270,35 @@ export interface components {
         };
         /**
          * Confirmation
-         * @description What is left out is taken as it was proposed.
+         * @description What is left out, or null, is taken as it was proposed.
          */
         Confirmation: {
-            /**
-             * Session Id
-             * @description By default, it is in no session.
-             */
-            session_id?: string | null;
             /** Summary */
             summary?: string | null;
             /** Kind */
             kind?: ("decision" | "constraint") | null;
             /** Reasoning */
             reasoning?: string | null;
+            /** Rejected Options */
+            rejected_options?: string[] | null;
+            /** Decided At */
+            decided_at?: string | null;
+            /** Decided By */
+            decided_by?: string | null;
             /** Scope */
             scope?: string | null;
-            /** Supersedes */
+            /** Tags */
+            tags?: string[] | null;
+            /**
+             * Supersedes
+             * @description A decision, or another open proposal.
+             */
             supersedes?: string | null;
+            /**
+             * Session Id
+             * @description By default, it is in no session.
+             */
+            session_id?: string | null;
         };
         /** Correction */
         Correction: {
@@ -4226,6 +4419,8 @@ export interface components {
              * @description The session that recorded it, if one did.
              */
             session_id: string | null;
+            /** @description The words that it was taken from, if any. */
+            source: components["schemas"]["Origin"] | null;
         };
         /** DecisionEvent */
         DecisionEvent: {
@@ -4268,6 +4463,13 @@ export interface components {
             /** Summary */
             summary: string;
         };
+        /** Dissent */
+        Dissent: {
+            /** Speaker */
+            speaker: string | null;
+            /** Quote */
+            quote: string;
+        };
         /** Edit */
         Edit: {
             /** Content */
@@ -4279,6 +4481,49 @@ export interface components {
             version?: number | null;
             /** Title */
             title?: string | null;
+        };
+        /** EditedSelection */
+        EditedSelection: {
+            /**
+             * Ids
+             * @description Of one project.
+             */
+            ids: string[];
+            /**
+             * Edits
+             * @description By the proposal's id.
+             * @default {}
+             */
+            edits?: {
+                [key: string]: components["schemas"]["Edits"];
+            };
+        };
+        /**
+         * Edits
+         * @description What is left out stays as it is.
+         */
+        Edits: {
+            /** Summary */
+            summary?: string | null;
+            /** Kind */
+            kind?: ("decision" | "constraint") | null;
+            /** Reasoning */
+            reasoning?: string | null;
+            /** Rejected Options */
+            rejected_options?: string[] | null;
+            /** Decided At */
+            decided_at?: string | null;
+            /** Decided By */
+            decided_by?: string | null;
+            /** Scope */
+            scope?: string | null;
+            /** Tags */
+            tags?: string[] | null;
+            /**
+             * Supersedes
+             * @description A decision, or another open proposal.
+             */
+            supersedes?: string | null;
         };
         /** Events */
         Events: {
@@ -5305,6 +5550,36 @@ export interface components {
              */
             choice: number;
         };
+        /** Origin */
+        Origin: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Ref */
+            ref: string;
+            /** Title */
+            title: string;
+            /** Quote */
+            quote: string;
+            /**
+             * Version
+             * @description Of the source.
+             */
+            version: number;
+            /**
+             * Turn Id
+             * Format: uuid
+             */
+            turn_id: string;
+            /**
+             * Dissent
+             * @description What was said against it.
+             * @default []
+             */
+            dissent: components["schemas"]["Dissent"][];
+        };
         /** Page[ArtifactSummary] */
         Page_ArtifactSummary_: {
             /** Items */
@@ -5437,6 +5712,40 @@ export interface components {
             items: components["schemas"]["VersionSummary"][];
             /** Next */
             next: string | null;
+        };
+        /**
+         * PassageDecision
+         * @description By default it is in the quotation's words, with the time and speaker of the first turn.
+         */
+        PassageDecision: {
+            /** Summary */
+            summary?: string | null;
+            /** Kind */
+            kind?: ("decision" | "constraint") | null;
+            /** Reasoning */
+            reasoning?: string | null;
+            /** Rejected Options */
+            rejected_options?: string[] | null;
+            /** Decided At */
+            decided_at?: string | null;
+            /** Decided By */
+            decided_by?: string | null;
+            /** Scope */
+            scope?: string | null;
+            /** Tags */
+            tags?: string[] | null;
+            /**
+             * Supersedes
+             * @description A decision, or another open proposal.
+             */
+            supersedes?: string | null;
+            /** Turn Ids */
+            turn_ids: string[];
+            /**
+             * Quote
+             * @description Words of those turns; by default all of them.
+             */
+            quote?: string | null;
         };
         /** Pick */
         Pick: {
@@ -5771,16 +6080,37 @@ export interface components {
             summary: string;
             /** Reasoning */
             reasoning: string | null;
+            /** Rejected Options */
+            rejected_options: string[];
+            /** Dissent */
+            dissent: components["schemas"]["Dissent"][];
+            /**
+             * Decided At
+             * @description Null if no date is known.
+             */
+            decided_at: string | null;
+            /** Decided By */
+            decided_by: string | null;
+            /** Scope */
+            scope: string | null;
+            /** Tags */
+            tags: string[];
             /** Quote */
             quote: string;
+            source: components["schemas"]["Origin"] | null;
             /**
              * Found In
              * @enum {string}
              */
             found_in: "import" | "review" | "edit";
             /**
+             * Found By
+             * @enum {string}
+             */
+            found_by: "label" | "model" | "person";
+            /**
              * Title
-             * @description The conversation or artifact that it was found in.
+             * @description Of the source or artifact that it was found in.
              */
             title: string;
             /** Speaker */
@@ -5791,9 +6121,21 @@ export interface components {
             artifact_id: string | null;
             /**
              * Status
+             * @description `skipped`: it is not offered, for the reason given.
              * @enum {string}
              */
-            status: "open" | "confirmed" | "dismissed";
+            status: "open" | "confirmed" | "dismissed" | "skipped";
+            /** Skipped Because */
+            skipped_because: ("repeated" | "replaced" | "superseded" | "rejected" | "undecided") | null;
+            repeats: components["schemas"]["Related"] | null;
+            /**
+             * Replaces
+             * @description Confirming it supersedes these.
+             * @default []
+             */
+            replaces: components["schemas"]["Related"][];
+            /** @description It stays, unless you ask. */
+            resembles: components["schemas"]["Related"] | null;
             /** Decision Id */
             decision_id: string | null;
             /**
@@ -6017,6 +6359,31 @@ export interface components {
             /** Reasoning */
             reasoning?: string | null;
         };
+        /**
+         * Related
+         * @description A decision in force, or another proposal.
+         */
+        Related: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "decision" | "proposal";
+            /**
+             * Ref
+             * @description The decision's, or that of the proposal's source.
+             */
+            ref: string | null;
+            /** Summary */
+            summary: string;
+            /** Decided At */
+            decided_at: string | null;
+        };
         /** RenderedVersion */
         RenderedVersion: {
             /**
@@ -6227,6 +6594,14 @@ export interface components {
              * @description Needed once it has been amended.
              */
             version?: number | null;
+        };
+        /** Selection */
+        Selection: {
+            /**
+             * Ids
+             * @description Of one project.
+             */
+            ids: string[];
         };
         /** SessionSummary */
         SessionSummary: {

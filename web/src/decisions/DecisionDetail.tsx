@@ -2,6 +2,7 @@ import { ArrowLeft, ArrowRightLeft, Ban, Pencil, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Decision, Project } from "../api/queries";
+import { DecisionOrigin } from "../proposals/DecisionOrigin";
 import { to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Button } from "../ui/Button";
@@ -58,6 +59,7 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
           </ul>
         </section>
       )}
+      <DecisionOrigin decision={decision} />
       {!pastNotice && <ImpactMap decision={decision} project={project} />}
       {decision.status !== "erased" && <DecisionHistory decision={decision} />}
     </article>

@@ -14,7 +14,6 @@ import { Loaded } from "../ui/Loaded";
 import { Notice, Warnings } from "../ui/Notice";
 import { count } from "../ui/words";
 import { MemoryList } from "./MemoryList";
-import { Proposals } from "./Proposals";
 
 const TIERS = [
   ["all", "All"],
@@ -46,7 +45,6 @@ export function MemoryScreen({ project }: { project: Project }) {
         <SearchBox label="Search what was said and learned" value={typed} onChange={setTyped} />
         <Segments label="Kind of memory" options={TIERS} value={tier} onChange={setTier} />
         <Progress />
-        {!query && <Proposals project={project} />}
         {query ? <Found query={query} {...within} /> : <Learned {...within} />}
       </div>
     </Screen>

@@ -4,6 +4,7 @@ import {
   Folder,
   FolderOpen,
   GitFork,
+  Inbox,
   Library,
   type LucideIcon,
   MessageSquare,
@@ -16,6 +17,8 @@ import { Link, useLocation } from "wouter";
 import { type Project, useProjects, useRecentSessions } from "../api/queries";
 import { NewProjectDialog } from "../home/NewProjectDialog";
 import { useNewSession } from "../home/useNewSession";
+import { useProposals } from "../proposals/queries";
+import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Logo } from "../ui/Logo";
 import { Panel } from "../ui/Panel";
@@ -31,10 +34,11 @@ type ItemProps = {
   icon: LucideIcon;
   exact?: boolean;
   hint?: string;
+  waiting?: number;
   children: ReactNode;
 };
 
-function Item({ href, icon: Icon, exact, hint, children }: ItemProps) {
+function Item({ href, icon: Icon, exact, hint, waiting, children }: ItemProps) {
   const [path] = useLocation();
   const here = exact ? path === href : path.startsWith(href);
   return (
@@ -46,8 +50,21 @@ function Item({ href, icon: Icon, exact, hint, children }: ItemProps) {
       onClick={() => sidebarOpen.set(false)}
     >
       <Icon />
-      <span>{children}</span>
+      <span className="grow">{children}</span>
+      {!!waiting && <Badge tone="accent">{waiting}</Badge>}
     </Link>
+  );
+}
+
+function InboxItem({ project }: { project: Project }) {
+  return (
+    <Item
+      href={to.proposals(project)}
+      icon={Inbox}
+      waiting={useProposals(project.project_id).data?.length}
+    >
+      Inbox
+    </Item>
   );
 }
 
@@ -91,6 +108,7 @@ export function Sidebar({ current }: { current?: Project }) {
                   <Item href={to.sources(each)} icon={Library}>
                     Sources
                   </Item>
+                  <InboxItem project={each} />
                   <Item href={to.decisions(each)} icon={GitFork}>
                     Decisions
                   </Item>

@@ -1,5 +1,5 @@
 import { Compass } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Route, Switch, useLocation, useRoute } from "wouter";
 import { type Project, useArtifact, useProjects, useSession } from "../api/queries";
 import { SessionScreen } from "../chat/SessionScreen";
@@ -18,6 +18,8 @@ import { Empty } from "../ui/Empty";
 import { Loaded, Loading } from "../ui/Loaded";
 import { Screen, sidebarOpen } from "./Screen";
 import { Sidebar } from "./Sidebar";
+
+const InboxScreen = lazy(() => import("../proposals/InboxScreen"));
 
 export function Workspace() {
   const session = useSession(useRoute("/sessions/:id")[1]?.id);
@@ -69,6 +71,13 @@ export function Workspace() {
           </Route>
           <Route path="/projects/:id/sources/:source">
             {({ source }) => inProject((p) => <SourceScreen project={p} id={source} />)}
+          </Route>
+          <Route path="/projects/:id/proposals">
+            {inProject((p) => (
+              <Suspense fallback={<Loading />}>
+                <InboxScreen project={p} />
+              </Suspense>
+            ))}
           </Route>
           <Route path="/projects/:id/memory">
             {inProject((p) => (

@@ -1,9 +1,12 @@
-import { FileText, FileUp, ListTodo, Pencil, Trash2 } from "lucide-react";
+import { FileText, FileUp, Inbox, ListTodo, Pencil, Trash2 } from "lucide-react";
+import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import type { Project } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { createDocument } from "../api/work";
 import { TYPES } from "../documents/labels";
+import { useProposals } from "../proposals/queries";
+import { RecordPassage } from "../proposals/RecordPassage";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -13,13 +16,13 @@ import { Loaded } from "../ui/Loaded";
 import { Menu } from "../ui/Menu";
 import { Notice, Warnings } from "../ui/Notice";
 import { useDialog } from "../ui/useDialog";
-import { dayOf } from "../ui/words";
+import { count, dayOf } from "../ui/words";
 import { CorrectDialog, ForgetDialog } from "./dialogs";
 import { importFiles } from "./imports";
 import { factsOf, lengthOf } from "./labels";
 import { usePicker } from "./picking";
 import { restoreVersion, type Source, useSource, useSourceVersions, useTurns } from "./queries";
-import { Turns } from "./Turns";
+import { type Passage, Turns } from "./Turns";
 import "./sources.css";
 
 export function SourceScreen({ project, id }: { project: Project; id: string }) {
@@ -36,6 +39,10 @@ function Opened({ project, source }: { project: Project; source: Source }) {
   const version = Number(params.get("version")) || source.version;
   const marked = params.get("turn");
   const turns = useTurns(source, version);
+  const [passage, setPassage] = useState<Passage | null>(null);
+  const proposed = useProposals(project.project_id).data?.filter(
+    (each) => each.source?.source_id === source.source_id,
+  ).length;
   const dialog = useDialog<"correct" | "forget">();
   const [fileInput, chooseFile] = usePicker("file", (picked) => {
     importFiles(project.project_id, picked, source.source_id);
@@ -87,6 +94,15 @@ function Opened({ project, source }: { project: Project; source: Source }) {
       <div className="stack">
         <div className="row">
           <p className="grow muted">{factsOf(source)}</p>
+          {!!proposed && (
+            <LinkButton
+              small
+              icon={Inbox}
+              href={`${to.proposals(project)}?source=${source.source_id}`}
+            >
+              Review {count(proposed, "decision")}
+            </LinkButton>
+          )}
           <Button small icon={Pencil} onClick={dialog.opener("correct")}>
             Edit details
           </Button>
@@ -105,11 +121,19 @@ function Opened({ project, source }: { project: Project; source: Source }) {
                   title="The passage that you followed is not in this version. It was edited or forgotten."
                 />
               )}
-              <Turns source={source} turns={all} marked={marked} />
+              <Turns source={source} turns={all} marked={marked} onRecord={setPassage} />
             </>
           )}
         </Loaded>
       </div>
+      {passage && (
+        <RecordPassage
+          source={source}
+          turns={[passage.turn]}
+          selection={passage.quote}
+          onClose={() => setPassage(null)}
+        />
+      )}
       {dialog.open === "correct" && <CorrectDialog source={source} onClose={dialog.close} />}
       {dialog.open === "forget" && <ForgetDialog source={source} onClose={dialog.close} />}
     </Screen>

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/queries";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
+import { useProposals } from "../proposals/queries";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -19,7 +20,7 @@ import { importFiles, isWaiting, type Picked } from "./imports";
 import { factsOf, KindIcon } from "./labels";
 import { PasteDialog } from "./PasteDialog";
 import { useDrop, usePicker } from "./picking";
-import { type Source, useProposalCount, useSources } from "./queries";
+import { type Source, useSources } from "./queries";
 import "./sources.css";
 
 const FILTERED_FROM = 8;
@@ -80,7 +81,7 @@ export function SourcesScreen({ project }: { project: Project }) {
 type NextProps = { project: Project; justImported: boolean; onDraft: () => void };
 
 function NextStep({ project, justImported, onDraft }: NextProps) {
-  const proposed = useProposalCount(project.project_id).data;
+  const proposed = useProposals(project.project_id).data?.length;
   if (proposed) {
     return (
       <Notice
@@ -88,7 +89,7 @@ function NextStep({ project, justImported, onDraft }: NextProps) {
         role="status"
         title={`Found ${count(proposed, "decision")} for you to confirm`}
         actions={
-          <LinkButton small kind="primary" href={to.memory(project)}>
+          <LinkButton small kind="primary" href={to.proposals(project)}>
             Review decisions
           </LinkButton>
         }

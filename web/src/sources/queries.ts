@@ -45,15 +45,6 @@ export const useTurns = (source: Source, version: number) =>
     gcTime: 0,
   });
 
-export const useProposalCount = (project: string) =>
-  useQuery({
-    queryKey: ["proposal count", project],
-    queryFn: () =>
-      readAll((page) => api.GET("/api/proposals", { params: { query: { ...page, project } } })),
-    select: (items) => items.length,
-    refetchInterval: () => 5 * pace(false),
-  });
-
 export const restoreVersion = (source_id: string, number: number) =>
   read(
     api.POST("/api/sources/{source_id}/versions/{number}/restore", {

@@ -15,7 +15,7 @@ from whyledger.memory.tiers import source_turns
 from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
 from whyledger.projects.access import Access, members_of
-from whyledger.sources import sources, versions
+from whyledger.sources import proposal_rows, sources, versions
 from whyledger.sources.held import DayOrTime, Held
 from whyledger.sources.reading import Reading
 from whyledger.sources.sources import Source
@@ -42,7 +42,15 @@ def store(
     replaces: UUID | None = None,
     separate: bool = False,
 ) -> files.Taken:
-    return files.take(tx, tuning, access, name, reading, replaces=replaces, separate=separate)
+    from whyledger.sources.labelled import proposer
+
+    taken = files.take(tx, tuning, access, name, reading, replaces=replaces, separate=separate)
+    if taken.outcome in ("new", "new_version"):
+        turns = list(zip(taken.turn_ids, (turn.text for turn in reading.turns), strict=True))
+        proposal_rows.drop_labelled(tx, taken.source_id)
+        proposer.propose(tx, access, taken.source_id, reading.markdown, turns)
+        _follow_records(tx, access)
+    return taken
 
 
 def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> Source:
@@ -63,8 +71,15 @@ def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> 
 def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
     _locked(tx, access, source_id)
     removal.forget_source(tx, access, source_id)
+    _follow_records(tx, access)
     for user_id in members_of(tx, access.project_id):
         idempotency.drop_answers(tx, user_id)
+
+
+def _follow_records(tx: Tx, access: Access) -> None:
+    """A decision record is history for as long as another source says that it supersedes it."""
+    for source_id, in_force in proposal_rows.records_to_change(tx, access).items():
+        source_turns.set_in_force(tx, access, source_id, in_force)
 
 
 def _locked(tx: Tx, access: Access, source_id: UUID) -> Source:

@@ -18,8 +18,8 @@ from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, questions
 from whyledger.ledger.decisions import DecisionRef
 from whyledger.ledger.parts import shortened
-from whyledger.memory import proposals
 from whyledger.projects.access import Access
+from whyledger.sources import proposals
 
 OpenType = Literal[
     "failed_publish",
@@ -58,7 +58,7 @@ def of(tx: Tx, access: Access) -> list[OpenItem]:
     found += [
         _item("question", x.question_id, x.ref, x.text) for x in questions.open_in(tx, access)
     ]
-    waiting = proposals.list_in(tx, [access], Window(limit=10**6)).items
+    waiting = proposals.open_in(tx, access)
     found += [_item("proposal", x.proposal_id, None, x.summary) for x in waiting]
     return sorted(found, key=lambda item: get_args(OpenType).index(item.type))
 

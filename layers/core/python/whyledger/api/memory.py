@@ -11,19 +11,15 @@ from pydantic import Field
 
 from whyledger import limits
 from whyledger.actions import imports
-from whyledger.actions.proposals import Confirmation, confirm, dismiss
 from whyledger.actions.sources import store
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
-from whyledger.ledger.decisions import Decision
 from whyledger.limits import Content, Message, Title
-from whyledger.memory import proposals
 from whyledger.memory.engines.worker import Status
 from whyledger.memory.items import Imported, MemoryItem, Share, Tier
-from whyledger.memory.proposals import Proposal
 from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import turns
 from whyledger.moments import AsOf
@@ -145,34 +141,6 @@ def forget_memory_item(
         raise Invalid("`sources` takes the ids of items, joined by commas.") from None
     _memory().forget(item_id, ids)
     return Response(204)
-
-
-@router.get("/api/proposals", summary="Decisions that a model found, for the PM to confirm")
-def list_proposals(
-    project: ProjectName = None,
-    status: proposals.Status = "open",
-    cursor: Cursor = None,
-    limit: Limit = 100,
-) -> Page[Proposal]:
-    request = current()
-    with request.reading() as tx:
-        accesses = projects.selected(tx, request.user_id, project)
-        return proposals.list_in(tx, accesses, Window(cursor, limit), status)
-
-
-@router.post(
-    "/api/proposals/<proposal_id>/confirm", summary="Record a proposed decision", status_code=201
-)
-def confirm_proposal(proposal_id: UUID, body: Confirmation) -> Decision:
-    request = current()
-    return request.once(Decision, lambda tx: confirm(tx, request.user_id, proposal_id, body))
-
-
-@router.post("/api/proposals/<proposal_id>/dismiss", summary="Dismiss a proposed decision")
-def dismiss_proposal(proposal_id: UUID) -> Proposal:
-    request = current()
-    with request.transaction() as tx:
-        return dismiss(tx, request.user_id, proposal_id)
 
 
 def _memory(project: str | None = None) -> MemorySystem:

@@ -11,18 +11,21 @@ from whyledger.errors import ModelFailed
 from whyledger.ledger import events
 from whyledger.ledger.events import MemoryEvent
 from whyledger.limits import Summary
-from whyledger.memory import proposals, store
+from whyledger.memory import store
 from whyledger.memory.backend import Backend
-from whyledger.memory.engines import jobs
+from whyledger.memory.engines import candidates, jobs
+from whyledger.memory.engines.candidates import Candidate, Known, Passage
 from whyledger.memory.engines.commits import committing
 from whyledger.memory.engines.jobs import Job
 from whyledger.memory.items import FactType, MemoryItem, NewFact, Share
-from whyledger.memory.proposals import Candidate
 from whyledger.memory.tiers import facts
 from whyledger.models.prompt_text import block, quoted, unquoted
 from whyledger.projects.access import granted, owner_access
 from whyledger.search import quotation, wording
 from whyledger.search.items import Scope
+from whyledger.sources import sources
+from whyledger.sources.proposal_rows import NewProposal
+from whyledger.sources.proposals import Inbox
 
 READING_CHARS = 24_000
 _KNOWN_PER_TURN = 3
@@ -58,24 +61,29 @@ class _Grounded:
     """The part of an answer whose quotations are true."""
 
     facts: dict[str, FoundFact]
-    decisions: list[tuple[MemoryItem, Candidate]]
+    decisions: list[tuple[MemoryItem, NewProposal]]
 
 
 def run(backend: Backend, job: Job) -> None:
     with backend.db.autocommit() as tx:
         scope = _scope(tx, job)
-        stored = {t.id: t for t in store.by_ids(tx, backend.tuning, scope, job.item_ids)}
+        read = store.by_ids(tx, backend.tuning, scope, job.item_ids)
+    stored = {turn.id: turn for turn in read if not turn.valid_until}
     taken = _first_batch(job.item_ids, stored)
     turns = dict(enumerate((stored[each] for each in taken if each in stored), 1))
     known = _known_facts(backend, job, scope, list(turns.values()))
     found = _Grounded({}, [])
     if turns:
-        material = _material(turns, known)
-        found = backend.ask(job.place, "extract", material, Extraction, lambda a: _check(a, turns))
+        with backend.db.autocommit() as tx:
+            decided = _known_decisions(tx, job, list(turns.values()), known)
+        material = _material(turns, known, decided)
+        found = backend.ask(
+            job.place, "extract", material, Extraction, lambda a: _check(a, turns, decided)
+        )
     with committing(backend, job, [*turns.values(), *known.values()]) as tx:
         _store_facts(tx, backend, job, scope, found.facts, turns, known)
-        for turn, candidate in found.decisions:
-            _propose(tx, job, turn, candidate, list(turns.values()))
+        if found.decisions:
+            _propose(tx, job, found.decisions)
         jobs.settle(tx, job, items_done=len(taken))
 
 
@@ -112,7 +120,9 @@ def _known_facts(
     return {f"K{number}": fact for number, fact in enumerate(found, 1)}
 
 
-def _material(turns: dict[int, MemoryItem], known: dict[str, MemoryItem]) -> str:
+def _material(
+    turns: dict[int, MemoryItem], known: dict[str, MemoryItem], decided: dict[str, Known]
+) -> str:
     said = (
         quoted(
             "turn",
@@ -124,10 +134,14 @@ def _material(turns: dict[int, MemoryItem], known: dict[str, MemoryItem]) -> str
         for number, turn in turns.items()
     )
     held = (quoted("fact", fact.text, label=label, type=fact.type) for label, fact in known.items())
-    return f"{block('known_facts', *held)}\n{block('turns', *said)}".strip()
+    waiting = (x.shown("proposal", label) for label, x in decided.items() if label not in known)
+    blocks = [block("known_facts", *held), block("proposed", *waiting), block("turns", *said)]
+    return "\n".join(filter(None, blocks))
 
 
-def _check(answer: Extraction, turns: dict[int, MemoryItem]) -> _Grounded:
+def _check(
+    answer: Extraction, turns: dict[int, MemoryItem], decided: dict[str, Known]
+) -> _Grounded:
     said = {number: wording.without_recalled(turn.text) for number, turn in turns.items()}
     sound = {
         f"N{number}": fact
@@ -135,11 +149,12 @@ def _check(answer: Extraction, turns: dict[int, MemoryItem]) -> _Grounded:
         if quotation.is_quoted(fact.quote, said.get(fact.turn, ""))
         and not quotation.contradicts(fact.text, fact.quote)
     }
-    decisions = [
-        (turns[each.turn], candidate)
-        for each in answer.decisions
-        if (candidate := each.checked(said.get(each.turn, ""), list(said.values())))
-    ]
+    read = {number: Passage(said[number], x.id, x.speaker) for number, x in turns.items()}
+    decisions = []
+    for each in (x for x in answer.decisions if x.turn in read):
+        nearest = [read[number] for number in sorted(read, key=lambda n: abs(n - each.turn))]
+        if proposal := candidates.checked(each, nearest[0], nearest[1:], decided):
+            decisions.append((turns[each.turn], proposal))
     if (answer.facts or answer.decisions) and not (sound or decisions):
         raise ModelFailed("Nothing that the model quoted was said.", code="model_nonsense")
     return _Grounded(sound, decisions)
@@ -163,9 +178,9 @@ def _store_facts(
     learned = []
     for label, fact in found.items():
         turn = turns[fact.turn]
-        sources = [turns[each].id for each in (fact.turn, *fact.also_turns) if each in turns]
+        said_in = [turns[each].id for each in (fact.turn, *fact.also_turns) if each in turns]
         place = replace(job.place, session_id=turn.session_id)
-        told = facts.FactOrigin(place, turn.timestamp, "promotion", turn_ids=sources)
+        told = facts.FactOrigin(place, turn.timestamp, "promotion", turn_ids=said_in)
         text = wording.with_dates(unquoted(fact.text), turn.day)
         same = labelled(fact.repeats)
         if same and not fact.corrects and wording.same_subject(text, same.text):
@@ -184,13 +199,29 @@ def _store_facts(
         events.emit(tx, session_id, MemoryEvent(operation="learn", detail=detail, item_ids=learned))
 
 
-def _propose(
-    tx: Tx, job: Job, turn: MemoryItem, candidate: Candidate, read: list[MemoryItem]
-) -> None:
-    if turn.session_id:  # there the orchestrator records decisions as they are made
-        return
-    reason = candidate.reason_quote or ""
-    giver = next(
-        (each.id for each in (turn, *read) if quotation.is_quoted(reason, each.text)), None
-    )
-    proposals.add(tx, job.place, candidate, "import", turn_id=turn.id, reason_turn_id=giver)
+def _known_decisions(
+    tx: Tx, job: Job, turns: list[MemoryItem], facts: dict[str, MemoryItem]
+) -> dict[str, Known]:
+    """The decisions among the facts, and the open proposals that share most words with a turn."""
+    known = {label: Known(x.id, x.text, x.timestamp) for label, x in facts.items() if x.ref}
+    inbox = Inbox.read(tx, owner_access(tx, job.project_id), shared_only=True)
+    near = (each for turn in turns for each in inbox.sharing_words(turn.text, _KNOWN_PER_TURN))
+    waiting = {x.id: Known(x.id, x.summary, x.decided_at) for x in near if x.type == "proposal"}
+    return known | {f"P{number}": each for number, each in enumerate(waiting.values(), 1)}
+
+
+def _propose(tx: Tx, job: Job, found: list[tuple[MemoryItem, NewProposal]]) -> None:
+    """In a session the orchestrator records decisions, and a decision record states its own."""
+    access = owner_access(tx, job.project_id)
+    listed = sources.of_turns(tx, access, [turn.id for turn, _ in found])
+    held = sources.by_ids(tx, access, {each.source_id for each in listed.values()})
+    records = {each.source_id for each in held if each.kind == "decision_record"}
+    new = []
+    for turn, proposal in found:
+        if turn.id in listed:
+            proposal.source_id = listed[turn.id].source_id
+        elif turn.day:
+            proposal.decided_at = turn.timestamp
+        if not turn.session_id and proposal.source_id not in records:
+            new.append(proposal)
+    candidates.propose(tx, job, new)

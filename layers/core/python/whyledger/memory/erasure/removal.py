@@ -15,7 +15,7 @@ from whyledger.memory.tiers import lineage
 from whyledger.projects import projects
 from whyledger.projects.access import Access, members_of
 from whyledger.search.store import ITEMS
-from whyledger.sources import sources, versions
+from whyledger.sources import proposal_rows, sources, versions
 
 
 def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> None:
@@ -67,13 +67,7 @@ def erase_session(tx: Tx, session: Session, work_ids: list[UUID]) -> None:
     _remove(tx, session.project_id, own, ERASED, work_ids)
     # A cached answer may echo a question of this session, and a proposal one of its decisions.
     tx.run("DELETE FROM memory_syntheses WHERE project_id = %s", (session.project_id,))
-    tx.run(
-        """WITH confirmed AS (
-               DELETE FROM memory_proposals WHERE decision_id = ANY(%s)
-               RETURNING proposal_id, project_id)
-           INSERT INTO memory_tombstones SELECT * FROM confirmed ON CONFLICT DO NOTHING""",
-        (work_ids,),
-    )
+    proposal_rows.erase_confirmed_as(tx, work_ids)
 
 
 def _remove(
@@ -81,6 +75,7 @@ def _remove(
 ) -> None:
     """Remove memory items, and withhold what the chats took from them or from erased `work`."""
     going = [*ids, *lineage.derived_from(tx, ids), *work]
+    proposal_rows.forget_turns(tx, project_id, ids)
     lineage.remove(tx, project_id, ids)
     withheld = excerpts.withhold(tx, project_id, going, mark)
     # The notes that a model left in such a turn may retell the same thing.

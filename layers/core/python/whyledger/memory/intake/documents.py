@@ -24,6 +24,7 @@ class Remark(DeferredModel):
     """A review's feedback, or the lines that a hand edit added."""
 
     artifact_id: UUID
+    title: str | None
     found_in: RemarkKind
     text: str
 
@@ -57,7 +58,9 @@ def add_remark(tx: Tx, access: Access, artifact_id: UUID, found_in: RemarkKind, 
 
 
 def remark(tx: Tx, remark_id: UUID) -> Remark | None:
-    return tx.first(Remark, "SELECT * FROM memory_remarks WHERE remark_id = %s", (remark_id,))
+    sql = """SELECT r.*, title FROM memory_remarks r LEFT JOIN memory_documents USING (artifact_id)
+             WHERE remark_id = %s"""
+    return tx.first(Remark, sql, (remark_id,))
 
 
 def drop_remark(tx: Tx, remark_id: UUID) -> bool:

@@ -79,6 +79,8 @@ def add(
 
 
 def _append_to_source(tx: Tx, access: Access, conversation: str, said: list[NewItem]) -> None:
+    from whyledger.sources.labelled import proposer
+
     source = versions.of_conversation(tx, access, conversation) or versions.create(
         tx, access, conversation, "meeting" if any(turn.speaker for turn in said) else "notes"
     )
@@ -96,6 +98,9 @@ def _append_to_source(tx: Tx, access: Access, conversation: str, said: list[NewI
         for turn in said
     ]
     versions.append_turns(tx, access, source, listed)
+    spoken = [turn for turn in said if turn.type == SPOKEN]
+    text = "\n\n".join(": ".join(filter(None, [turn.speaker, turn.text])) for turn in spoken)
+    proposer.propose(tx, access, source.source_id, text, [(x.item_id, x.text) for x in spoken])
     if source.corrected:
         source_turns.follow(tx, access, source.source_id)
 

@@ -84,6 +84,11 @@ _NOTHING = re.compile(
 _PLACEHOLDER = re.compile(r"\[[^\]]*\]\.?|\{.*\}\.?|<[^>]*>\.?")
 
 
+def may_be_in(text: str) -> bool:
+    """Every labelled decision has one of these words, so most texts need no parse."""
+    return bool(re.search(r"deci[ds]|resol[uv]|agree|chosen|selected|\badr", text.casefold()))
+
+
 def label_of(text: str) -> Label | None:
     """The label that the whole text is, whatever its case, numbering or emoji."""
     if len(text) > _LONGEST or re.search(r"[:：]\s*\w", text):

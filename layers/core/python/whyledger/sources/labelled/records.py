@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from whyledger.sources.labelled import entries, outline, statements
+from whyledger.sources.labelled import entries, labels, outline, statements
 from whyledger.sources.labelled.entries import Fields, Labelled
 from whyledger.sources.labelled.outline import Part
 
 _NAMED = re.compile(r"(?<![a-z])(?:m?adrs?|decision[ _-]records?)(?![a-z])", re.IGNORECASE)
 _FILE_NUMBER = re.compile(r"(?:[a-z]+ ?)?(\d{1,5})\b(?! \d\d? \d)")
+_MAY_HOLD_FIELDS = (None, "status", "date", "decision", "choice", "other", "topic", "id")
 _TEMPLATE = re.compile(r"(?:(?:m?adr|decision|record|\d+|[nx]+) )*template")
 _OF_A_PRD = re.compile(r"(?:functional )?requirements|user stories|success metrics", re.IGNORECASE)
-# Every label of a decision has one of these, so most texts need no parse.
-MAY_BE_LABELLED = re.compile("deci[ds]|resol[uv]|agree|chosen|selected", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Record:
 
 def read(name: str, markdown: str) -> Record | None:
     """None if the text is not one decision record."""
-    return in_outline(name, outline.read(markdown)) if MAY_BE_LABELLED.search(markdown) else None
+    return in_outline(name, outline.read(markdown)) if labels.may_be_in(markdown) else None
 
 
 def in_outline(name: str, root: Part) -> Record | None:
@@ -75,7 +74,7 @@ def _fields(part: Part, top: Part | None) -> Iterator[Part]:
     for child in part.children:
         if child.label and child is not top:
             yield child
-        opens = child.label in (None, "status", "date", "decision", "choice", "other", "topic")
+        opens = child.label in _MAY_HOLD_FIELDS
         if child is top or (opens and child.form != "row"):
             yield from _fields(child, top)
 

@@ -81,5 +81,5 @@ def as_summary(text: str) -> str:
 
 def capitalised(text: str) -> str:
     """Unless it begins with a name such as iOS or k8s."""
-    first = text.partition(" ")[0]
+    first = text.partition(" ")[0].rstrip(",:")
     return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text

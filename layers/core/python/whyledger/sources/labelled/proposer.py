@@ -1,0 +1,133 @@
+"""What a source labels becomes proposals, each tied to the turns that hold its words."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, time
+from itertools import accumulate
+from uuid import UUID
+
+from whyledger.db.database import Tx
+from whyledger.ledger import tags
+from whyledger.projects.access import Access
+from whyledger.search import wording
+from whyledger.sources import dates, proposal_rows, sources
+from whyledger.sources.labelled import entries, finder, labels, statements
+from whyledger.sources.labelled.entries import Labelled, Reference
+from whyledger.sources.proposal_rows import NewProposal, Objection
+from whyledger.sources.sources import Source
+from whyledger.sources.supersession import Record
+
+Turns = Sequence[tuple[UUID | None, str]]
+"""Each turn's id and text. A forgotten turn has no id."""
+
+
+def propose(tx: Tx, access: Access, source_id: UUID, markdown: str, turns: Turns) -> None:
+    """`markdown` is a whole file, or turns that were added to a conversation."""
+    if not labels.may_be_in(markdown):
+        return
+    source = sources.get(tx, access, source_id)
+    found = finder.find(source.name, markdown, is_minutes=source.kind in ("meeting", "notes"))
+    if not found:
+        return
+    text, start = _Text(turns), 0
+    new: dict[UUID, NewProposal] = {}
+    for each in found:
+        start = text.turn_with(each.quote, start)
+        drawn_on = [start, *(text.turn_with(words, start) for words in _other_words(each))]
+        ids = [turn_id for index in dict.fromkeys(drawn_on) if (turn_id := turns[index][0])]
+        if len(ids) == len(set(drawn_on)):
+            proposal = _proposal(source, each, ids)
+            # A summary at the end repeats a decision in fewer words. A log may also reverse it.
+            known = new.get(proposal.proposal_id)
+            if known is None or known.standing != proposal.standing or not known.reasoning:
+                new[proposal.proposal_id] = proposal
+    proposal_rows.save(tx, access, list(new.values()))
+
+
+def _other_words(found: Labelled) -> list[str]:
+    lines = [found.quote, *(found.reasoning or "").removeprefix("Context: ").splitlines()]
+    said = [sentence for line in lines for sentence in statements.sentences(line)]
+    return [*said, *found.rejected_options, *found.dissent]
+
+
+def _proposal(source: Source, found: Labelled, turn_ids: list[UUID]) -> NewProposal:
+    """A record's date is its source's, so that correcting the one corrects the other."""
+    has_own_date = bool(found.date) and not found.is_record
+    day = dates.day_in(found.date or "") if has_own_date else None
+    words = wording.plain(found.summary)
+    return NewProposal(
+        proposal_id=wording.identity(source.project_id, source.source_id, "label", words),
+        found_by="label",
+        standing=found.standing,
+        source_id=source.source_id,
+        turn_id=turn_ids[0],
+        decider_turn_id=turn_ids[0],
+        turn_ids=turn_ids,
+        kind=found.kind,
+        summary=found.summary,
+        quote=found.quote,
+        reasoning=found.reasoning,
+        rejected_options=list(found.rejected_options),
+        dissent=[Objection(quote=each) for each in found.dissent],
+        scope=found.scope,
+        tags=_tags(found.tags),
+        has_own_date=has_own_date,
+        decided_at=datetime.combine(day, time(12), UTC) if day else None,
+        decided_by=found.decided_by,
+        record=_record(source, found),
+    )
+
+
+def _tags(written: Sequence[str]) -> list[str]:
+    """What cannot be a tag is left in the source."""
+    found = []
+    for each in written:
+        with suppress(ValueError):
+            found.append(tags.tag(each))
+    return list(dict.fromkeys(found))[: tags.MOST]
+
+
+def _record(source: Source, found: Labelled) -> Record | None:
+    """Records are numbered by folder, and the entries of a log by that log."""
+    folder = posixpath.dirname(source.name.replace("\\", "/"))
+
+    def names(reference: Reference) -> list[str]:
+        series = [f"folder {folder}", "any"] if found.is_record else [str(source.source_id)]
+        files = [f"file {reference.file}"] if reference.file else []
+        return files + [f"{each} {reference.number}" for each in series if reference.number]
+
+    own = Reference(found.number, entries.file_name(source.name) if found.is_record else None)
+    if not (names(own) or found.supersedes):
+        return None
+    return Record(
+        names=names(own),
+        supersedes=list(map(names, found.supersedes)),
+        superseded_by=list(map(names, found.superseded_by)),
+        was_accepted=found.standing in ("accepted", "superseded"),
+        is_source=found.is_record,
+    )
+
+
+class _Text:
+    """A reader and the finder cut and clean the text each in their own way, so words tie them."""
+
+    def __init__(self, turns: Turns) -> None:
+        self._turns = [f" {wording.plain(text)} " for _, text in turns]
+        self._whole = "".join(self._turns)
+        self._starts = [0, *accumulate(map(len, self._turns))]
+
+    def turn_with(self, words: str, start: int) -> int:
+        """The first from `start` on, else the last before it, else the one with most of them."""
+        wanted = f" {wording.plain(words)} "
+        at = self._whole.find(wanted, self._starts[start])
+        if at < 0:
+            at = self._whole.rfind(wanted)
+        if at >= 0:
+            return bisect_right(self._starts, at) - 1
+        distinct = [f" {word} " for word in set(wanted.split())]
+        near = range(max(start - 100, 0), min(start + 1_000, len(self._turns)))
+        return max(
+            near, key=lambda n: (sum(x in self._turns[n] for x in distinct), -abs(n - start))
+        )

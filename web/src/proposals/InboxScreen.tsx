@@ -1,0 +1,106 @@
+import "./proposals.css";
+import { Inbox, Undo2, X } from "lucide-react";
+import { useState } from "react";
+import { useSearchParams } from "wouter";
+import type { Project } from "../api/queries";
+import { Resembling } from "../decisions/Resembling";
+import { to } from "../shell/paths";
+import { Screen } from "../shell/Screen";
+import { Button, LinkButton } from "../ui/Button";
+import { Empty } from "../ui/Empty";
+import { Segments } from "../ui/fields";
+import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { ProposalList } from "./ProposalList";
+import { type Status, useProposals } from "./queries";
+import { useKeys } from "./useKeys";
+import { useSettling } from "./useSettling";
+
+const TABS = [
+  ["open", "To review"],
+  ["skipped", "Left out"],
+  ["dismissed", "Dismissed"],
+  ["confirmed", "Confirmed"],
+] as const;
+
+const NONE: Record<Status, [title: string, hint: string]> = {
+  open: [
+    "Nothing to review",
+    "Decisions found in your meetings, notes and decision records wait here until you confirm them. You can also select any passage of a source and record it.",
+  ],
+  skipped: [
+    "Nothing was left out",
+    "Repeats, and records that are superseded, rejected or still undecided, are listed here.",
+  ],
+  dismissed: ["Nothing is dismissed", "What you dismiss can be brought back from here."],
+  confirmed: ["Nothing is confirmed yet", "What you confirm becomes a decision of the project."],
+};
+
+export default function InboxScreen({ project }: { project: Project }) {
+  const [status, setStatus] = useState<Status>("open");
+  const [params, setParams] = useSearchParams();
+  const source = params.get("source");
+  const proposals = useProposals(project.project_id, status);
+  const settling = useSettling();
+  useKeys({ z: settling.undo });
+  return (
+    <Screen title="Inbox" parent={{ name: project.name, href: to.project(project) }}>
+      <div className="stack">
+        <div className="row">
+          <Segments label="Proposals" options={TABS} value={status} onChange={setStatus} />
+          {source && (
+            <Button small icon={X} title="Show every source" onClick={() => setParams({})}>
+              From one source
+            </Button>
+          )}
+        </div>
+        <Resembling />
+        <Loaded query={proposals}>
+          {(all) => {
+            const shown = all.filter((each) => !source || each.source?.source_id === source);
+            return shown.length ? (
+              <ProposalList key={status} proposals={shown} {...{ status, settling }} />
+            ) : (
+              <Empty
+                icon={Inbox}
+                title={NONE[status][0]}
+                actions={
+                  status === "open" && (
+                    <LinkButton href={to.sources(project)}>Go to sources</LinkButton>
+                  )
+                }
+              >
+                {NONE[status][1]}
+              </Empty>
+            );
+          }}
+        </Loaded>
+        <div className="inbox-done" role="status">
+          {settling.last && (
+            <Notice
+              tone="success"
+              title={
+                <span className="row">
+                  <span className="grow">{settling.last.text}</span>
+                  {settling.last.recorded && (
+                    <LinkButton small kind="quiet" href={to.decisions(project)}>
+                      See the decisions
+                    </LinkButton>
+                  )}
+                  <Button
+                    small
+                    icon={Undo2}
+                    busy={settling.running === "reopen"}
+                    onClick={settling.undo}
+                  >
+                    Undo
+                  </Button>
+                </span>
+              }
+            />
+          )}
+        </div>
+      </div>
+    </Screen>
+  );
+}

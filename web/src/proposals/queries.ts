@@ -1,0 +1,28 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, readAll, type Schemas } from "../api/client";
+import { seldom } from "../api/queries";
+
+export type Proposal = Schemas["Proposal"];
+export type Status = Proposal["status"];
+
+const dateOf = (proposal: Proposal) => Date.parse(proposal.decided_at ?? "") || Date.now();
+
+/** In the order in which they would be recorded. A model goes on finding them for a while. */
+export const useProposals = (project: string, status: Status = "open") =>
+  useQuery({
+    queryKey: ["proposals", project, status],
+    queryFn: async () => {
+      const found = await readAll((page) =>
+        api.GET("/api/proposals", { params: { query: { ...page, project, status } } }),
+      );
+      const dated = found.filter((each) => each.decided_at);
+      return [
+        ...dated.toSorted((a, b) => dateOf(a) - dateOf(b)),
+        ...found.filter((each) => !each.decided_at),
+      ];
+    },
+    refetchInterval: seldom,
+  });
+
+export const dissentText = (dissent: Schemas["Dissent"][]) =>
+  dissent.map(({ speaker, quote }) => `${speaker ? `${speaker}: ` : ""}“${quote}”`).join("\n");
