@@ -146,8 +146,11 @@ def test_proposals_follow_their_source(pm):
     assert fee["source"]["version"] == 2
     settle(pm, "confirm", waiting["Glazes are sold by the jar"], expect=404)
 
-    pm.delete(f"/api/memory/{fee['turn_id']}")
-    assert bring(pm, edited + "\nBo: That is all.\n")["version"] == 3
+    pm.post(f"/api/sources/{source['source_id']}/versions/1/restore")
+    assert list(listed(pm)) == [FEE, "Glazes are sold by the jar"]
+
+    pm.delete(f"/api/memory/{listed(pm)[FEE]['turn_id']}")
+    assert bring(pm, NOTES + "\nBo: That is all.\n")["version"] == 4
     assert listed(pm) == {}
 
 

@@ -19,7 +19,7 @@ OWNED = {
         memory_settings preferences preference_tombstones feedback shared_context templates
         agentcore_records agentcore_events agentcore_purges agentcore_recalled agentcore_learned""",
     "context": "session_histories turn_records",
-    "artifacts": "artifacts artifact_versions artifact_basis artifact_reviews",
+    "artifacts": "artifacts artifact_versions artifact_basis artifact_reviews artifact_seen",
     "publishing": "publications publish_attempts publish_targets target_checks",
     "agents": "compared_turns",
 }

@@ -274,4 +274,5 @@ class _Batch:
         given = {name: value for name, value in vars(new).items() if name in new.model_fields_set}
         given["scope"] = new.scope or "general"
         same = all(getattr(undone, name) == value for name, value in given.items())
-        return same and undone.superseded_by in ([x.decision_id for x in older] or [None])
+        back = undone.superseded_by
+        return same and (back in [x.decision_id for x in older] if back else not older)

@@ -1,5 +1,6 @@
 """Storing, correcting and forgetting a source, each with all that follows from it."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from pydantic import Field
@@ -42,15 +43,19 @@ def store(
     replaces: UUID | None = None,
     separate: bool = False,
 ) -> files.Taken:
-    from whyledger.sources.labelled import proposer
-
     taken = files.take(tx, tuning, access, name, reading, replaces=replaces, separate=separate)
     if taken.outcome in ("new", "new_version"):
         turns = list(zip(taken.turn_ids, (turn.text for turn in reading.turns), strict=True))
-        proposal_rows.drop_labelled(tx, taken.source_id)
-        proposer.propose(tx, access, taken.source_id, reading.markdown, turns)
-        _follow_records(tx, access)
+        _propose(tx, access, taken.source_id, reading.markdown, turns)
     return taken
+
+
+def restore(tx: Tx, access: Access, source_id: UUID, version: int) -> Source:
+    before = _locked(tx, access, source_id)
+    if source_turns.restore(tx, access, source_id, version).version != before.version:
+        turns = [(turn.turn_id, turn.text) for turn in sources.turns(tx, access, source_id)]
+        _propose(tx, access, source_id, sources.markdown(tx, access, source_id), turns)
+    return sources.get(tx, access, source_id)
 
 
 def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> Source:
@@ -74,6 +79,17 @@ def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
     _follow_records(tx, access)
     for user_id in members_of(tx, access.project_id):
         idempotency.drop_answers(tx, user_id)
+
+
+def _propose(
+    tx: Tx, access: Access, source_id: UUID, markdown: str, turns: Sequence[tuple[UUID | None, str]]
+) -> None:
+    """What the current version labels as decisions, in place of what the last one did."""
+    from whyledger.sources.labelled import proposer
+
+    proposal_rows.drop_labelled(tx, source_id)
+    proposer.propose(tx, access, source_id, markdown, turns)
+    _follow_records(tx, access)
 
 
 def _follow_records(tx: Tx, access: Access) -> None:

@@ -103,6 +103,7 @@ def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
 def _behind(lag: Lag) -> str:
     causes = {
         "Changed": [each.ref for each in lag.stale],
+        "Answered or reopened": [each.ref for each in lag.answered],
     }
     return ". ".join(f"{cause}: {_named(refs)}" for cause, refs in causes.items() if refs)
 

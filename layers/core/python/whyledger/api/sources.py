@@ -12,14 +12,13 @@ from pydantic import Field, model_validator
 from whyledger import limits
 from whyledger.actions import imports
 from whyledger.actions.imports import Import, ImportedSource
-from whyledger.actions.sources import Correction, correct, forget
+from whyledger.actions.sources import Correction, correct, forget, restore
 from whyledger.api.jobs import Base64, Waiting, awaited
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db import jobs, uploads
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.errors import Invalid
-from whyledger.memory.tiers import source_turns
 from whyledger.projects import projects
 from whyledger.sources import sources
 from whyledger.sources.sources import Source, SourceTurn, SourceVersion
@@ -105,7 +104,7 @@ def restore_source_version(source_id: UUID, number: int) -> Source:
     request = current()
     with request.transaction() as tx:
         access = sources.access_to(tx, request.user_id, source_id)
-        return source_turns.restore(tx, access, source_id, number)
+        return restore(tx, access, source_id, number)
 
 
 @router.get("/api/sources/<source_id>/turns", summary="A source's turns or passages, in order")

@@ -57,10 +57,12 @@ def _proposal(source: Source, found: Labelled, turn_ids: list[UUID]) -> NewPropo
     has_own_date = bool(found.date) and not found.is_record
     day = dates.day_in(found.date or "") if has_own_date else None
     words = wording.plain(found.summary)
+    # The turns of a record whose whole text went with a forgotten turn may not show its status.
+    is_history = found.standing == "accepted" and not source.in_force
     return NewProposal(
         proposal_id=wording.identity(source.project_id, source.source_id, "label", words),
         found_by="label",
-        standing=found.standing,
+        standing="superseded" if is_history else found.standing,
         source_id=source.source_id,
         turn_id=turn_ids[0],
         decider_turn_id=turn_ids[0],
