@@ -19,6 +19,7 @@ export type Entry = {
 const NAME_CHARS = 255;
 // What a system or an open Office program leaves in a folder.
 const LITTER = /(^|\/)(\.[^/]|~\$|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/i;
+const DAY_FIRST = /^\d{4}-\d\d-\d\d\b/;
 const MEDIA = /^(audio|video|image)\//;
 
 export const entries = signal<Entry[]>([]);
@@ -51,6 +52,16 @@ function add(added: Pick<Entry, "asked" | "content" | "passedOver">[]) {
   work();
 }
 
+const fileOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+/** A folder is part of a name where it tells files apart, as Zoom's does by beginning with the day. */
+function nameOf(path: string, among: Picked[]) {
+  const [file, folder = ""] = path.split("/").reverse();
+  const isShared = among.some((each) => each.path !== path && fileOf(each.path) === file);
+  const isNeeded = folder && (isShared || DAY_FIRST.test(folder));
+  return (isNeeded ? `${folder}/${file}` : fileOf(path)).slice(-NAME_CHARS);
+}
+
 /** In the order of their names, so that numbered records get their references in order. */
 export function importFiles(project: string, picked: Picked[], replaces?: string) {
   add(
@@ -58,7 +69,7 @@ export function importFiles(project: string, picked: Picked[], replaces?: string
       .filter(({ path }) => picked.length === 1 || !LITTER.test(path))
       .toSorted((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }))
       .map(({ path, file }) => ({
-        asked: { project, replaces, name: path.slice(-NAME_CHARS) },
+        asked: { project, replaces, name: nameOf(path, picked) },
         content: file,
         passedOver: MEDIA.test(file.type) ? "Recordings and pictures are not read." : undefined,
       })),
