@@ -49,12 +49,13 @@ def test_a_file_becomes_a_source_whose_turns_are_read_in_pages_and_found(pm):
 
 def test_an_undated_source_shows_no_date_until_it_is_given_one(pm):
     source = bring(pm)
-    assert source["held_at"] is None
+    assert (source["held_at"], len(source["warnings"])) == (None, 1)
     assert datetime.now(UTC).date().isoformat() not in str([source, turns(pm, source)])
     assert found(pm, "gateway")[0]["timestamp"] is None
 
     dated = pm.put(path(source), held_at="2025-03-04", title="Kick-off")
     assert (dated["held_at"], dated["day_only"]) == ("2025-03-04T12:00:00Z", True)
+    assert dated["warnings"] == []
     hit = found(pm, "gateway", as_of="2025-03-04")[0]
     assert (hit["timestamp"], hit["day"], hit["title"]) == (
         dated["held_at"],

@@ -39,6 +39,8 @@ class Reading:
     warnings: tuple[str, ...] = ()
     in_force: bool = True
     """False for a decision record that is superseded, deprecated or rejected."""
+    date_warnings: tuple[str, ...] = ()
+    """Those of the `warnings` that lapse once it has a date."""
 
     @property
     def speakers(self) -> list[str]:

@@ -70,7 +70,8 @@ VERSIONS = "(SELECT source_id, version, created_by, created_at FROM source_versi
 """For other packages' queries to join."""
 
 _SELECT = f"""
-    SELECT s.*, 'S-' || number AS ref, project, warnings, said.*
+    SELECT s.*, 'S-' || number AS ref, project, said.*,
+        warnings || CASE WHEN held_at IS NULL THEN if_undated END AS warnings
     FROM sources s JOIN source_versions USING (source_id, version)
         JOIN {projects.NAMES} p USING (project_id),
         LATERAL (

@@ -133,8 +133,9 @@ def restore(tx: Tx, access: Access, source: Head, version: int) -> None:
     tx.run(
         """WITH copied AS (
                INSERT INTO source_versions (source_id, version, created_by,
-                   digest, dated_on, markdown, as_history, warnings)
-               SELECT source_id, %(new)s, %(user)s, digest, dated_on, markdown, as_history, warnings
+                   digest, dated_on, markdown, as_history, warnings, if_undated)
+               SELECT source_id, %(new)s, %(user)s,
+                   digest, dated_on, markdown, as_history, warnings, if_undated
                FROM source_versions WHERE source_id = %(id)s AND version = %(old)s
                RETURNING as_history),
            listed AS (
@@ -156,7 +157,7 @@ def describe(tx: Tx, source: Head, name: str, reading: Reading, digest: UUID, wh
                WHERE source_id = %(id)s RETURNING version)
            UPDATE source_versions
            SET digest = %(digest)s, markdown = %(markdown)s, warnings = %(warnings)s,
-               as_history = NOT %(in_force)s
+               if_undated = %(if_undated)s, as_history = NOT %(in_force)s
            WHERE source_id = %(id)s AND version = (SELECT version FROM described)""",
         {
             "id": source.source_id,
@@ -167,7 +168,8 @@ def describe(tx: Tx, source: Head, name: str, reading: Reading, digest: UUID, wh
             "title": reading.title,
             "digest": digest,
             "markdown": reading.markdown if whole else None,
-            "warnings": list(reading.warnings),
+            "warnings": [each for each in reading.warnings if each not in reading.date_warnings],
+            "if_undated": list(reading.date_warnings),
         },
     )
 
@@ -192,13 +194,12 @@ def append_turns(tx: Tx, access: Access, source: Head, turns: Sequence[Listed]) 
         )
 
 
-def date_as_brought(tx: Tx, source: Head, held: Held, warnings: Sequence[str]) -> None:
-    """Take the date that came with the current version, and what its reader then said."""
+def date_as_brought(tx: Tx, source: Head, held: Held) -> None:
+    """Take the date that came with the current version."""
     set_date(tx, source.source_id, held)
     tx.run(
-        """UPDATE source_versions SET dated_on = %s, warnings = %s
-           WHERE source_id = %s AND version = %s""",
-        (held.on, list(warnings), source.source_id, source.version),
+        "UPDATE source_versions SET dated_on = %s WHERE source_id = %s AND version = %s",
+        (held.on, source.source_id, source.version),
     )
 
 

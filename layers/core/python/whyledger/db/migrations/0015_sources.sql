@@ -36,6 +36,7 @@ CREATE TABLE source_versions (
     markdown    text,  -- null where the turns are all that there is, or one has been forgotten
     as_history  boolean NOT NULL DEFAULT false,  -- the file said that it is not in force
     warnings    text[] NOT NULL DEFAULT '{}',
+    if_undated  text[] NOT NULL DEFAULT '{}',  -- further warnings, while the source has no date
     created_by  text NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (source_id, version)

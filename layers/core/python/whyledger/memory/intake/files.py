@@ -152,7 +152,7 @@ class _File:
         adds_hour = source.day_only and not held.day_only and held.on == source.held_on
         if held.on in (source.dated_on, source.held_on) and not adds_hour:
             return False
-        versions.date_as_brought(self.tx, source, held, self.reading.warnings)
+        versions.date_as_brought(self.tx, source, held)
         versions.date_untimed_turns(self.tx, source.source_id)
         return True
 

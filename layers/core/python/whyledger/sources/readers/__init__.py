@@ -40,9 +40,9 @@ def read(name: str, content: bytes | str, held_at: datetime | None = None) -> Re
     warnings = file.warnings + body.warnings
     held_at = held_at or headers.recorded_at(name)
     day = None
+    doubts: tuple[str, ...] = ()
     if held_at is None:
         day, doubts = _day(name, [*_front_matter(file), *body.top], body.kind)
-        warnings += doubts
     start = datetime.combine(day, time(12), UTC) if day else held_at
     last = max((turn.after for turn in turns if turn.after), default=None)
     if start and last and (start + last).year not in moments.YEARS:
@@ -55,7 +55,8 @@ def read(name: str, content: bytes | str, held_at: datetime | None = None) -> Re
         day_only=day is not None,
         turns=turns,
         markdown=file.text,
-        warnings=warnings,
+        warnings=warnings + doubts,
+        date_warnings=doubts,
         in_force=body.in_force,
     )
 
