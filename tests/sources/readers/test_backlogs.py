@@ -90,6 +90,16 @@ def test_html_cells_and_a_column_for_each_clause_are_read():
     assert told[0][1] == "As a buyer, I want to pay so that I need no cash"
 
 
+def test_cells_with_no_header_and_epics_on_a_sheet_of_their_own_are_read():
+    pasted = "US-1\tLogin\tAs a user, I want in.\t3\nUS-2\tLogout\tAs a user, I want out.\t1"
+    assert stories("Pasted", pasted) == [(None, "Login", 3, 0), (None, "Logout", 1, 0)]
+    book = workbook([["Story ID", "Epic ID", "Feature", "SP"], ["S1", "E1", "Login", 5]])
+    epics = book.create_sheet("Epics")
+    epics.append(["Epic ID", "Epic name", "Description"])
+    epics.append(["E1", "Access", "Getting in"])
+    assert stories("a.xlsx", saved(book)) == [("Access", "Login", 5, 0)]
+
+
 def test_what_a_workbook_hides_or_strikes_out_is_no_story():
     rows = [["Title", "Epic", "Cost"], ["Cards", "Pay", "secret"], ["Cash"], ["Cheques"]]
     book = workbook(rows)

@@ -25,6 +25,20 @@ def test_only_zooms_name_gives_an_hour_and_a_doubtful_date_is_named():
     assert "4 March or 3 April" in readers.read("a.txt", "Date: 03/04/2026\nAna: Hi").warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("calls/Baker.en.vtt", "Hi", "Baker"),
+        ("in/2026-03-04 Sync/meeting_saved_closed_caption.txt", "Hi", "2026-03-04 Sync"),
+        ("Q3/Q4 plan", "Hi", "Q3/Q4 plan"),
+        ("Photo review.md", "# 📝 Notes\n\nHi", "Photo review"),
+        ("a.md", "# Refunds\n\nHi", "Refunds"),
+    ],
+)
+def test_the_title_is_the_files_own_or_else_from_its_name(name, text, title):
+    assert readers.read(name, text).title == title
+
+
 def test_markdown_is_kept_as_it_is_and_its_turns_hold_nothing_private_or_struck():
     text = "---\nowner: secret\n---\r\n# Fees\r\n\r\nA seat is ~~nine~~ **ten**.<!-- secret -->\r\n"
     reading = readers.read("fees.md", text)
@@ -156,6 +170,8 @@ def test_a_file_past_a_limit_is_refused_and_one_at_it_is_read(monkeypatch):
     }.items():
         with pytest.raises(TooLarge, match="more than 4 turns"):
             readers.read(name, content)
+    with pytest.raises(TooLarge, match="200,000 lines"):
+        readers.read("a.txt", "Ana: Yes\n" * 200_001)
     with pytest.raises(TooLarge, match="25 MB"):
         readers.read("a.txt", bytes(limits.FILE_BYTES + 1))
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)

@@ -65,6 +65,7 @@ def test_attendees_give_initials_their_names_and_a_task_is_not_speech():
         "Ideas\n\nSeats: ten a month\nSearch: fine\n\nTalk to legal.",
         "# Checkout\n\n## Pay\n\nShopper: Has a cart\nFR1: Pay\n\n## Refund\n\nShopper: The same\n",
         "# Glossary\n\nBerth: A place to moor.\n\nDraught: Depth of a hull.\n",
+        "# API\n\n## Calls\n\nGET: lists all\nPOST: adds one\nGET: shows one\n",
         "Q: Why?\nA: Cost.\nQ: When?\nA: May.",
     ],
 )
@@ -84,6 +85,12 @@ def test_under_a_name_and_a_time_every_line_is_speech_but_the_tools_own():
         ("Ana Lopez", "10:30 works"),
         (None, "Ana Lopez stopped transcription"),
     ]
+
+
+@pytest.mark.parametrize("form", ["**{}**\n{}\n\n", "{}\t{}\n", "{}\n00:01\n{}\n"])
+def test_a_name_with_no_colon_is_a_speaker_where_names_take_turns(form):
+    talk = [("Ana Lopez", "It is lost."), ("Raj", "Make it blue."), ("Ana Lopez", "Fine.")]
+    assert said("".join(form.format(*turn) for turn in talk)) == talk
 
 
 def test_turns_that_were_pasted_as_one_line_are_parted():

@@ -13,10 +13,10 @@ from whyledger.documents.backlog.tables import is_total
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.prose import as_line
-from whyledger.sources.readers import descriptions
+from whyledger.sources.readers import descriptions, tables
 from whyledger.sources.readers.tables import Column, Sheet, inline
 
-_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]{0,9}-\d{1,6}")
+_EPIC_ID = re.compile(r"[A-Za-z]{0,10}-?\d{1,6}")
 _DIVIDER = re.compile(r"epic\b[\s\d]*[:–-]?\s*(.+)", re.IGNORECASE)
 _NO_EPIC = re.compile(r"[-–—]|none|n/a|no epic|\(none\)", re.IGNORECASE)
 _MAY_OPEN_ISSUE = re.compile(r"\b(?:as|i want|epic|story|[a-z]{1,3}-?\d)", re.IGNORECASE)
@@ -56,6 +56,8 @@ def _epic_called(title: str) -> _Item:
 def is_backlog(sheet: Sheet) -> bool:
     columns = set(sheet.columns)
     header = " ".join(sheet.header).lower()
+    if not sheet.rows:
+        return False
     is_worded = bool(columns & {"title", "story"}) or "i want" in header
     is_planned = bool(columns & {"criteria", "points", "epic", "parent", "number"})
     is_tracked = {"title", "type"} <= columns and bool(columns & {"id", "story"})
@@ -72,7 +74,7 @@ def markdown_of(sheets: list[Sheet]) -> tuple[str, tuple[str, ...]]:
     parts = [f"# {inline(line)}" for line in above[:1]] + [as_line(inline(x)) for x in above[1:]]
     items = [item for sheet in backlogs for item in _items(sheet)]
     keys = Counter(item.first("id").upper() for item in items)
-    is_keyed = all(_KEY.fullmatch(key) and uses == 1 for key, uses in keys.items() if key)
+    is_keyed = all(tables.KEY.fullmatch(key) and uses == 1 for key, uses in keys.items() if key)
     numbers: Counter[str] = Counter()
 
     def named(item: _Item, prefix: str) -> str:
@@ -113,11 +115,16 @@ def _warnings(sheets: list[Sheet], backlogs: list[Sheet]) -> Iterator[str]:
 def _items(sheet: Sheet) -> Iterator[_Item]:
     columns = sheet.columns
     # A first column, or a row across the table, names an epic once for all the rows below.
-    groups = columns[0] == "epic" and "type" not in columns
+    of_epics = "type" not in columns and bool(re.fullmatch(r"\W*epics?\W*", sheet.name, re.I))
+    groups = columns[0] == "epic" and "type" not in columns and not of_epics
     epic_above = ""
     last: _Item | None = None
     for row in sheet.rows:
         item = _item(sheet.header, columns, row)
+        if of_epics:
+            item.cells.update(
+                {"type": ["Epic"], "title": item.cells["title"] or item.cells["epic"][:1]}
+            )
         filled = [cell for cell in row if cell]
         divider = _DIVIDER.fullmatch(filled[0]) if len(filled) == 1 else None
         if divider or (groups and item.first("epic")):
@@ -160,6 +167,7 @@ def _item(header: list[str], columns: list[Column | None], row: list[str]) -> _I
             item.others[name or "Note"].append(cell)
         elif column:
             item.cells[column].append(cell)
+    item.cells["epic"].sort(key=lambda cell: bool(_EPIC_ID.fullmatch(cell)))  # its name first
     if clauses:
         item.cells["story"].insert(0, f"{clauses[0].rstrip(',')}, {' '.join(clauses[1:])}")
     return item
@@ -228,7 +236,7 @@ def _body(item: _Item) -> Iterator[str]:
 def _description(cell: str, *, of_epic: bool) -> str:
     """One row is one issue, so text that would be read as further issues is shown as it is."""
     text = descriptions.markdown_of(cell)
-    if not _MAY_OPEN_ISSUE.search(text, 0 if of_epic else max(text.find("\n"), 0)):
+    if not _MAY_OPEN_ISSUE.search(text if of_epic else text.partition("\n")[2]):
         return text
     opening = "## Epic E-0: Epic\n\n" + "### US-0: Story\n\n" * (not of_epic)
     alone = read_backlog(list(tidied(units(parse(opening + text).blocks))))

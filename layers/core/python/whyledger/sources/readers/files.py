@@ -22,8 +22,9 @@ _MARKDOWN = re.compile(
     r"^\ufeff?(?:#{1,6} \S|---\s*$|\+\+\+\s*$|={3,}\s*$|\|? ?:?-{3,}:? ?\|)|\*\*\w|<!--",
     re.MULTILINE,
 )
-# A transcript takes several paragraphs for a turn, but a file with more than this cannot fit.
-_PARAGRAPHS_PER_TURN = 5
+_MOST_LINES = 10 * limits.SOURCE_TURNS
+# Each of these may mean that one paragraph of a docx file is no turn of its own.
+_NO_TURN = rb'</w:tc>|\d:\d|"Heading|"Title|<w:b/>|<w:vanish|<w:del |<w:moveFrom '
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,15 @@ def _office(content: bytes, called: str) -> Converted:
         if {"word", "[Content_Types].xml"} <= folders:
             from whyledger.sources.readers import word
 
-            paragraphs = _count(archive, "word/document", b"</w:p>")
-            require_few_turns(paragraphs // _PARAGRAPHS_PER_TURN)
+            _require_few_lines(_count(archive, "word/document", rb"</w:p>"))
+            worded = _count(archive, "word/document", rb"</w:t>\s*</w:r>\s*</w:p>")
+            require_few_turns(worded - _count(archive, "word/document", _NO_TURN))
             text, warnings = word.markdown_of(archive)
             return Converted(text, "document", warnings)
         if {"xl", "[Content_Types].xml"} <= folders:
             from whyledger.sources.readers import workbooks
 
-            require_few_turns(_count(archive, "xl/worksheets/sheet", b"</v></c></row>") - 1)
+            require_few_turns(_count(archive, "xl/worksheets/sheet", rb"</(?:v|is)></c></row>") - 1)
             return _tables(*workbooks.sheets_of(content))
     raise Invalid(
         "This is an archive, but no docx or xlsx file. Unpack it, or export it as docx or PDF.",
@@ -82,9 +84,18 @@ def _office(content: bytes, called: str) -> Converted:
     )
 
 
-def _count(archive: zipfile.ZipFile, prefix: str, tag: bytes) -> int:
+def _count(archive: zipfile.ZipFile, prefix: str, pattern: bytes) -> int:
     """Far quicker than parsing, so that an oversize file is refused at once."""
-    return sum(archive.read(p).count(tag) for p in archive.namelist() if p.startswith(prefix))
+    parts = (archive.read(name) for name in archive.namelist() if name.startswith(prefix))
+    return sum(1 for xml in parts for _ in re.finditer(pattern, xml))
+
+
+def _require_few_lines(count: int) -> None:
+    if count > _MOST_LINES:
+        raise TooLarge(
+            f"This file has more than {_MOST_LINES:,} lines, and a source holds at most "
+            f"{limits.SOURCE_TURNS:,} turns; split it."
+        )
 
 
 @contextmanager
@@ -120,6 +131,7 @@ def _refuse_other_formats(content: bytes, suffix: str) -> None:
 
 
 def _text(text: str, suffix: str) -> Converted:
+    _require_few_lines(max(text.count("\n"), text.count("\r")))
     if _HTML.match(text):
         from whyledger.sources.readers import html
 
@@ -130,7 +142,6 @@ def _text(text: str, suffix: str) -> Converted:
     if sheet := tables.sheet_in(text, declared=suffix in (".csv", ".tsv")):
         return _tables([sheet], ())
     if suffix in (".md", ".markdown", ".mdx") or _MARKDOWN.search(text):
-        require_few_turns(len(re.findall(r"\S[ \t\r]*\n", text)) // _PARAGRAPHS_PER_TURN)
         return Converted(text, "markdown")
     return Converted(text, "plain")
 

@@ -18,11 +18,12 @@ _EXTENSION = re.compile(
     r"\.(?:vtt|srt|sbv|txt|text|md|mdx|markdown|docx|pdf|xlsx|csv|tsv|html?)$",
     re.IGNORECASE,
 )
+_SAVED_BY_ZOOM = re.compile(r"(?:meeting_saved_(?:new_)?)?(?:closed_caption|chat)")
 _ZOOM_NAME = re.compile(r"GMT(\d{8}-\d{6})", re.IGNORECASE)
 _DATE_FIELD = re.compile(
     r"\W{0,6}(?:(?:meeting|call|interview|session|recording) )?"
     r"(?:date(?: ?(?:&|and|/) ?time| of (?:the )?meeting)?|when|held(?: on)?|recorded(?: on)?|datum"
-    r"|fecha|started|start time|created at)\W*"
+    r"|fecha|started|start time|created at|sent)\W*"
     r"(?:\w+day\W+|(?:mon|tue|wed|thu|fri|sat|sun)\w?\W+)?(?:the )?",
     re.IGNORECASE,
 )
@@ -62,9 +63,12 @@ def kind_named(name: str, title: str | None) -> Kind | None:
 
 def title_from(name: str, own: str | None) -> str:
     """The file's own title, unless that is only a word like "Notes" and its name says more."""
-    stem = _EXTENSION.sub("", name).strip()
+    stem, is_file = _EXTENSION.subn("", name)
+    if is_file:  # In the name of pasted text, a slash is no folder's.
+        *folders, stem = stem.split("/")
+        stem = folders[-1] if folders and _SAVED_BY_ZOOM.fullmatch(stem) else stem
     is_telling = own and not _NO_SUBJECT.fullmatch(own)
-    return limits.one_line((own if is_telling else stem) or own or "")[:200] or "Notes"
+    return limits.one_line((own if is_telling else stem.strip()) or own or "")[:200] or "Notes"
 
 
 def recorded_at(name: str) -> datetime | None:
@@ -86,7 +90,7 @@ def written_dates(name: str, top: Sequence[str]) -> Iterator[WrittenDate]:
         field = re.split(r"[|·•]|\s{3,}", before)[-1]
         if _DATE_FIELD.fullmatch(field) and not line.endswith("?"):
             yield written
-    for part in reversed(PurePosixPath(name).parts):
+    for part in (name.rpartition("/")[2], name):
         if named := dates.first_in(part):
             yield named
     for line, written, before in dated:

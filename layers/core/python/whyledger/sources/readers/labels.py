@@ -22,7 +22,11 @@ _HEADERS = [
     re.compile(rf"\[?{_NAME}\]?:?{_AFTER}:?"),
     re.compile(rf"{_BEFORE}{_NAME}"),
     re.compile(rf"{_NAME}{_AFTER}\s+(?P<said>\S.*)"),
+    re.compile(rf"{_NAME}\t(?P<said>[^\t]+)"),
 ]
+# Most lines have none of these, and trying each form is slow.
+_MAY_LABEL = re.compile(r"[:：\]>]")
+_MAY_HEAD = re.compile(r"\d:\d|\d minute|\t")
 _STAMP_ALONE = re.compile(_STAMP)
 _FIELD_WORDS = frozenset(files(__package__).joinpath("field_words.txt").read_text("utf-8").split())
 _PARTICLES = frozenset(
@@ -67,12 +71,12 @@ class Label:
 
 def label_of(line: str) -> Label | None:
     """`Name: words` or `[Name] words`, perhaps with a time. The name may be anybody or anything."""
-    return _first(_LABELS, line)
+    return _first(_LABELS, line) if _MAY_LABEL.search(line, 0, 150) else None
 
 
 def header_of(line: str) -> Label | None:
     """`Name 0:05` or `0:05 Name`, as tools put it above a turn or before its words."""
-    found = _first(_HEADERS, line)
+    found = _first(_HEADERS, line) if _MAY_HEAD.search(line, 0, 100) else None
     return found if found and (not found.said or is_name(found.name)) else None
 
 
@@ -121,6 +125,11 @@ def timed_words(line: str) -> tuple[str, str] | None:
     """The time into a recording that opens a line, and the words after it."""
     found = _TIMED.fullmatch(line)
     return (found[1], found[2]) if found else None
+
+
+def is_into_recording(stamp: str) -> bool:
+    """As against a time in an agenda: it has seconds, or is in the first minute."""
+    return bool(re.search(r"^\W*0?0:|:\d\d:\d\d", stamp))
 
 
 def is_nobody(name: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from whyledger.documents.markdown import tree
 from whyledger.documents.markdown.parse import parse
-from whyledger.sources.readers import labels
+from whyledger.sources.readers import labels, tables
 
 _BULLET = re.compile(r"(?:[-*+•◦▪]|\d{1,3}[.)])\s+")
 _RULE = re.compile(r"[-=_*]{3,}")
@@ -93,6 +93,12 @@ def _of_table(table: tree.Table) -> Iterator[Line]:
         tuple("; ".join(filter(None, map(_words, cell.lines))) for cell in row.cells)
         for row in table.rows
     )
+    columns = [tables.column_called(name) for name in header]
+    if "speaker" in columns and "said" in columns:
+        for turn in (dict(zip(columns, cells, strict=True)) for cells in rows):
+            stamp = turn.get("at", "") if labels.is_stamp(turn.get("at", "")) else ""
+            yield Line(f"{stamp} [{turn['speaker'] or 'Unknown'}] {turn['said']}".strip())
+        return
     # Fields that run down a table have a first row like any other.
     is_pairs = len(header) == 2 and (labels.is_field(header[0]) and not labels.is_field(header[1]))
     for cells in (header, *rows) if is_pairs or not rows else rows:

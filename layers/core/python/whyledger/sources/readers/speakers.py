@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
@@ -90,17 +90,21 @@ def find(lines: Sequence[Line], *, is_meeting: bool, is_document: bool) -> Speak
         and len(headers) >= sum(n for name, n in repeats.items() if labels.is_name(name)) / 2
     ):
         return Speakers(headers, above=True)
+    if not is_document and (in_bold := _names_in_bold(lines)):
+        return Speakers(in_bold, above=True)
     listed = {} if is_document else attendees.names_in(lines)
     sections = _sections(lines)
     sure = _sure(lines, labelled, sections, listed, is_meeting)
-    if sure:
+    has_parts = sum(line.role == "heading" for line in lines) > 1
+    is_written = is_document or (has_parts and not is_meeting and not listed)
+    if sure and (not is_written or _is_speech(sure, labelled.values())):
         found, unsure = _beside(sure, lines, labelled, sections)
-    elif is_document or (not is_meeting and sum(line.role == "heading" for line in lines) > 1):
+    elif is_written:
         return Speakers()
     else:
         found, unsure = _short_exchange(lines, labelled), []
     paragraphs = Counter(sections[i] for i, line in spoken if line.opens or i in found)
-    if not listed and len(found) * (8 if sure else 2) < sum(
+    if not listed and len(found) * (8 if sure else 4 if is_meeting else 2) < sum(
         paragraphs[section] for section in {sections[i] for i in found}
     ):
         return Speakers()
@@ -124,11 +128,30 @@ def _headers(found: dict[int, Label]) -> dict[int, Label]:
         and may_speak(label.name, counts[label.name])
     }
     first = next(iter(found.values()), None)
-    is_recording = first and re.search(r"^\W*0?0:|:\d\d:\d\d", first.stamp)
+    is_recording = first and labels.is_into_recording(first.stamp)
     is_worded = len(found) > 1 and all(h.said or i + 1 not in found for i, h in found.items())
     is_marked = first and first.bracketed
     repeated = len({label.name for label in found.values()}) < len(found)
     return found if repeated or is_marked or (is_recording and is_worded) else {}
+
+
+def _names_in_bold(lines: Sequence[Line]) -> dict[int, Label]:
+    """Bold lines are titles, unless every one is a name and they take turns under one heading."""
+    bold = {i: line.text.rstrip(":") for i, line in enumerate(lines) if line.bold}
+    if 0 in bold and list(bold.values()).count(bold[0]) == 1:  # the title
+        del bold[0]
+    between = lines[min(bold) : max(bold)] if bold else ()
+    is_talk = 1 < len(set(bold.values())) < len(bold) and all(map(_is_lone_name, bold.values()))
+    if not is_talk or any(line.role != "text" for line in between):
+        return {}
+    return {index: Label(name) for index, name in bold.items()}
+
+
+def _is_speech(sure: set[str], found: Iterable[Label]) -> bool:
+    """What a document has to show before its labels are people: times, or several in sentences."""
+    theirs = [label for label in found if label.name.casefold() in sure]
+    sentences = sum(not label.said[:1].islower() for label in theirs)
+    return any(label.stamp for label in theirs) or (len(sure) > 1 and sentences * 2 > len(theirs))
 
 
 def _shape(header: Label) -> tuple[bool, bool, bool]:
@@ -197,7 +220,7 @@ def _sure(
         for label in labelled.values()
         if (key := label.name.casefold()) in listed
         or (most[key] > 1 and may_speak(label.name, most[key]))
-        or (label.stamp and labels.is_name(label.name) and label.stamp.count(":") > 1)
+        or (labels.is_into_recording(label.stamp) and labels.is_name(label.name))
     }
 
 
@@ -247,7 +270,8 @@ def _short_exchange(lines: Sequence[Line], labelled: dict[int, Label]) -> dict[i
         for index, label in labelled.items()
         if labels.is_name(label.name) and not labels.is_topic(label.name) and not _is_value(label)
     }
-    if len(found) * 2 <= len(labelled):
+    roles = {lines[index].role for index in found}
+    if len(found) * 2 <= sum(lines[index].role in roles for index in labelled):
         return {}
     is_list = any(line.role == "heading" for line in lines) or len(found) < len(lines) - 1
     return {

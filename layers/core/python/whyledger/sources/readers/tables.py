@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal, cast
 
 from whyledger import limits
-from whyledger.documents.backlog import labels
+from whyledger.documents.backlog import labels, sentences
 from whyledger.documents.prose import as_line, escaped
 from whyledger.errors import Invalid
 from whyledger.sources.reading import require_few_turns
@@ -31,7 +31,10 @@ _COLUMNS: dict[Column, str] = {
     "at": r"start(?: ?time)?|timestamp|time",
 }
 _COLUMN = re.compile("|".join(f"(?P<{k}>{v})" for k, v in _COLUMNS.items()), re.IGNORECASE)
+_WORK = re.compile(r"feature|task|(?:work |backlog )?item|requirement", re.IGNORECASE)
 _EXCEL_SEPARATOR = re.compile(r"\Asep=.\r?\n")
+KEY = re.compile(r"[A-Za-z][A-Za-z0-9]{0,9}-\d{1,6}")
+_VALUE = re.compile(rf"{KEY.pattern}|\d{{1,3}}(?:[.,]\d+)?")  # which no header has
 _STRUCK = re.compile(r"~~(.+)~~", re.DOTALL)
 
 csv.field_size_limit(limits.FILE_BYTES)
@@ -47,7 +50,11 @@ class Sheet:
 
     @property
     def columns(self) -> list[Column | None]:
-        return [column_called(name) for name in self.header]
+        columns = [column_called(name) for name in self.header]
+        work = [index for index, name in enumerate(self.header) if _WORK.fullmatch(name)]
+        if work and "title" not in columns:
+            columns[work[-1]] = "title"
+        return columns
 
 
 def column_called(name: str) -> Column | None:
@@ -98,6 +105,8 @@ def _is_pasted(top: Sheet, delimiter: str) -> bool:
 
 def _score(row: list[str]) -> tuple[int, int]:
     """How many different columns a row would name as a header, and how many cells it fills."""
+    if any(_VALUE.fullmatch(cell) for cell in row):
+        return 0, sum(map(bool, row))
     known = {column_called(_CUSTOM_FIELD.sub(r"\1", cell)) for cell in row if 0 < len(cell) < 80}
     return len(known - {None}), sum(map(bool, row))
 
@@ -111,6 +120,8 @@ def sheet_of(rows: list[list[str]], name: str) -> Sheet | None:
         return None
     used = [index for index in range(width) if any(row[index] for row in rows)]
     rows = [[row[index] for index in used] for row in rows]
+    if any(map(sentences.is_sentence, rows[0])) and len(used) > 1:
+        return Sheet(name, [], _header_for(rows), rows)
     scores = [_score(row) for row in rows[:_TOP_ROWS]]
     most_known, widest = max(scores)[0], max(filled for _, filled in scores)
     at = next(
@@ -126,6 +137,25 @@ def sheet_of(rows: list[list[str]], name: str) -> Sheet | None:
     )
 
 
+def _header_for(rows: list[list[str]]) -> list[str]:
+    """Stories that were copied without their header show by their cells what each column is."""
+    header: list[str] = []
+    for number, column in enumerate(zip(*rows, strict=True), 1):
+        cells = [cell for cell in column if cell]
+        if any(map(sentences.is_sentence, cells[:20])):
+            name = "User story"
+        elif all(map(KEY.fullmatch, cells)):
+            name = "ID"
+        elif all(map(_VALUE.fullmatch, cells)):
+            name = "Points" if header else "ID"
+        elif "User story" not in header and len(set(cells)) == len(rows):
+            name = "Title"
+        else:
+            name = f"Column {number}"
+        header.append(f"Column {number}" if name in header else name)
+    return header
+
+
 def unstruck(cell: str) -> tuple[str, bool]:
     found = _STRUCK.fullmatch(cell)
     return (found[1], True) if found else (cell, False)
@@ -139,18 +169,10 @@ def inline(cell: str) -> str:
 
 
 def markdown_of(sheet: Sheet) -> str:
-    """A table, or a line for each turn if the sheet is a transcript."""
     parts = [f"## {inline(sheet.name)}"] if sheet.name else []
     parts += [as_line(inline(line)) for line in sheet.above]
-    columns = sheet.columns
-    if "speaker" in columns and "said" in columns:
-        for row in (dict(zip(columns, map(inline, row), strict=True)) for row in sheet.rows):
-            stamp = f"[{row['at']}] " if re.fullmatch(r"\d+:[\d:.,]+", row.get("at", "")) else ""
-            parts.append(f"{stamp}**{row['speaker'] or 'Unknown'}:** {row['said']}")
-    else:
-        cells = [[_lines(cell) for cell in row] for row in (sheet.header, *sheet.rows)]
-        parts.append(pipe_table(cells))
-    return "\n\n".join(parts)
+    cells = [[_lines(cell) for cell in row] for row in (sheet.header, *sheet.rows)]
+    return "\n\n".join([*parts, pipe_table(cells)])
 
 
 def _lines(cell: str) -> str:
