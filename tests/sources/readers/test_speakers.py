@@ -37,6 +37,16 @@ def test_what_the_writer_of_minutes_adds_is_nobodys(line):
     ]
 
 
+def test_a_role_speaks_in_sentences_and_is_otherwise_a_field():
+    text = "Facilitator: Ana\n\nFacilitator: Why?\nConference Room: Cost.\nFacilitator: I see."
+    assert [speaker for speaker, _ in said(text)] == [
+        None,
+        "Facilitator",
+        "Conference Room",
+        "Facilitator",
+    ]
+
+
 def test_a_label_that_may_be_a_speaker_is_left_out_with_a_warning():
     text = "Ana Lopez: A.\nRaj Patel: B.\nAna Lopez: C.\nRaj Patel: D.\nSnag: E."
     reading = readers.read("sync 2026-03-04.txt", text)

@@ -141,7 +141,7 @@ def _text(text: str, suffix: str) -> Converted:
         return Converted(chat[0], "plain", chat[1])
     if sheet := tables.sheet_in(text, declared=suffix in (".csv", ".tsv")):
         return _tables([sheet], ())
-    if suffix in (".md", ".markdown", ".mdx") or _MARKDOWN.search(text):
+    if suffix in (".md", ".markdown", ".mdx") or _MARKDOWN.search(text.replace("\r", "\n")):
         return Converted(text, "markdown")
     return Converted(text, "plain")
 

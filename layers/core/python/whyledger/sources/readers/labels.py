@@ -50,6 +50,9 @@ _PARTICLES = frozenset(
         "y",
     }
 )
+# "Product Owner", "Conference Room" and "Sam Price" end in a field's word, and speak.
+_ALSO_ENDS_NAMES = re.compile("a|ai|chair|day|driver|link|no|owner|price|reviewer|room|rule|to")
+_ROLE = re.compile("author|chair|driver|facilitator|organi[sz]er|presenter|reviewer", re.IGNORECASE)
 _NUMBERED_PERSON = re.compile(
     r"(?:speaker|spk|participant|person|guest|user|caller|interviewee|interviewer|customer|room"
     r"|engineer|s|p)[ _-]?(?:\d{1,3}|[A-Z])",
@@ -100,8 +103,7 @@ def is_field(label: str) -> bool:
         return False
     words = re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", label.partition("(")[0].casefold())
     known = [word in _FIELD_WORDS for word in words]
-    # "Product Owner" and "Pim Day" end in such a word, and are people.
-    is_person = len(words) > 1 and words[-1] in ("owner", "day", "a", "chair", "price", "reviewer")
+    is_person = len(words) > 1 and _ALSO_ENDS_NAMES.fullmatch(words[-1])
     return bool(known) and (all(known) or (known[-1] and not is_person))
 
 
@@ -114,6 +116,11 @@ def is_name(label: str) -> bool:
     if is_field(label) or not words or (re.search(r"\d", bare) and "@" not in bare):
         return False
     return len(words) == 1 or (len(words) <= 5 and not any(word.islower() for word in words))
+
+
+def is_role(label: str) -> bool:
+    """A field when a name follows it, as in "Chair: Ana", and otherwise perhaps a speaker."""
+    return bool(_ROLE.fullmatch(label))
 
 
 def is_topic(label: str) -> bool:

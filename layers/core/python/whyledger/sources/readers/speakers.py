@@ -162,7 +162,9 @@ def _shape(header: Label) -> tuple[bool, bool, bool]:
 def may_speak(name: str, uses: int) -> bool:
     """Tools show names as people typed them: "pim planner", "iPhone 12"."""
     is_typed = uses > 1 and len(name.split()) <= 3 and not _SMALL_WORD.search(name)
-    return labels.is_name(name) or (is_typed and not labels.is_field(name))
+    return labels.is_name(name) or (
+        is_typed and (labels.is_role(name) or not labels.is_field(name))
+    )
 
 
 def _labelled(lines: Sequence[Line]) -> Iterator[tuple[int, Label]]:
@@ -179,12 +181,20 @@ def _labelled(lines: Sequence[Line]) -> Iterator[tuple[int, Label]]:
         if line.role == "text" and line.opens and not in_section and index:
             assigning &= _opens_assignments(lines[index - 1].text[:40])
         label = labels.label_of(line.text) if line.role in ("text", "item") else None
-        if label and not assigning and not labels.is_field(label.name):
+        if (
+            label
+            and not assigning
+            and (_is_role_speaking(label) or not labels.is_field(label.name))
+        ):
             is_aside = (
                 label.bracketed and not label.stamp and (not label.said or label.name.islower())
             )
             if not is_aside:
                 yield index, label
+
+
+def _is_role_speaking(label: Label) -> bool:
+    return labels.is_role(label.name) and label.said.endswith((".", "?", "!"))
 
 
 def _opens_assignments(text: str) -> bool:
