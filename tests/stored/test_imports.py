@@ -13,11 +13,15 @@ from whyledger.db.migrate import MIGRATIONS, migrate
 from whyledger.memory.tuning import Tuning
 from whyledger.projects.access import access_to
 from whyledger.search.wording import identity, plain
-from whyledger.sources import sources
+from whyledger.sources import proposals, sources
 
 PROJECT = uuid4()
 MIDNIGHT = datetime(2025, 3, 4, tzinfo=UTC)
-STANDUP = [("Ana", "Refunds stay manual"), ("Ben", "We buy Zanzibar"), ("Ana", "Lunch is late")]
+STANDUP = [
+    ("Ana", "Decision: Refunds stay manual"),
+    ("Ben", "We buy Zanzibar"),
+    ("Ana", "Lunch is late"),
+]
 
 
 def keep(tx, conversation, position, speaker, text, *, at=None, private_to=None):
@@ -83,4 +87,5 @@ def test_shared_imports_become_sources_and_their_files_are_known_again(upgraded)
         reading = imports.read("standup.txt", text, date(2025, 3, 4))
         again = store(tx, Tuning(), access, "standup.txt", reading)
         assert (again.source_id, again.outcome, again.added) == (standup.source_id, "unchanged", 0)
+        assert [each.summary for each in proposals.open_in(tx, access)] == ["Refunds stay manual"]
         assert "Zanzibar" not in sources.markdown(tx, access, standup.source_id)

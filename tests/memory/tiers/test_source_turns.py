@@ -7,9 +7,8 @@ import pytest
 
 from tests.support.memory import tables_holding
 from whyledger.actions import imports
-from whyledger.actions.sources import Correction, correct, forget, store
+from whyledger.actions.sources import Correction, correct, forget, restore, store
 from whyledger.errors import Conflict
-from whyledger.memory.tiers import source_turns
 from whyledger.projects import projects
 from whyledger.sources import sources
 
@@ -40,7 +39,7 @@ def said(project, taken, version=None):
 def test_the_same_file_again_changes_nothing_however_it_was_saved(project):
     first = bring(project, NOTES)
     again = bring(project, "\ufeff" + NOTES.replace("\n", "\r\n"), "Meetings/NOTES.TXT")
-    assert again == replace(first, outcome="unchanged", added=0)
+    assert again == replace(first, outcome="unchanged", added=0, is_fresh=False)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +104,7 @@ def test_a_dropped_turn_is_history_until_its_version_is_restored(project):
     then = project.memory.search("gateway", as_of=datetime(2025, 5, 1, tzinfo=UTC)).items[0]
     assert (then.id, bool(then.valid_until)) == (first.turn_ids[1], True)
     for _ in range(2):
-        assert within(project, source_turns.restore, first.source_id, 1).version == 3
+        assert within(project, restore, first.source_id, 1).version == 3
     assert project.texts("L1") == sorted(said(project, first, 1))
 
 

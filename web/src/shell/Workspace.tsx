@@ -10,8 +10,6 @@ import { HomeScreen } from "../home/HomeScreen";
 import { ProjectScreen } from "../home/ProjectScreen";
 import { MemoryScreen } from "../memory/MemoryScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
-import { SourceScreen } from "../sources/SourceScreen";
-import { SourcesScreen } from "../sources/SourcesScreen";
 import { Citations } from "../text/Cited";
 import { LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
@@ -19,6 +17,8 @@ import { Loaded, Loading } from "../ui/Loaded";
 import { Screen, sidebarOpen } from "./Screen";
 import { Sidebar } from "./Sidebar";
 
+const SourcesScreen = lazy(() => import("../sources/SourcesScreen"));
+const SourceScreen = lazy(() => import("../sources/SourceScreen"));
 const InboxScreen = lazy(() => import("../proposals/InboxScreen"));
 
 export function Workspace() {
@@ -66,11 +66,19 @@ export function Workspace() {
           </Route>
           <Route path="/projects/:id/sources">
             {inProject((p) => (
-              <SourcesScreen project={p} />
+              <Suspense fallback={<Loading />}>
+                <SourcesScreen project={p} />
+              </Suspense>
             ))}
           </Route>
           <Route path="/projects/:id/sources/:source">
-            {({ source }) => inProject((p) => <SourceScreen project={p} id={source} />)}
+            {({ source }) =>
+              inProject((p) => (
+                <Suspense fallback={<Loading />}>
+                  <SourceScreen project={p} id={source} />
+                </Suspense>
+              ))
+            }
           </Route>
           <Route path="/projects/:id/proposals">
             {inProject((p) => (

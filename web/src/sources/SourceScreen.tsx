@@ -25,7 +25,7 @@ import { restoreVersion, type Source, useSource, useSourceVersions, useTurns } f
 import { type Passage, Turns } from "./Turns";
 import "./sources.css";
 
-export function SourceScreen({ project, id }: { project: Project; id: string }) {
+export default function SourceScreen({ project, id }: { project: Project; id: string }) {
   return (
     <Loaded query={useSource(id)}>
       {(source) => <Opened key={id} project={project} source={source} />}
@@ -129,7 +129,7 @@ function Opened({ project, source }: { project: Project; source: Source }) {
       {passage && (
         <RecordPassage
           source={source}
-          turns={[passage.turn]}
+          turns={passage.turns}
           selection={passage.quote}
           onClose={() => setPassage(null)}
         />

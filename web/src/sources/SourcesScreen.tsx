@@ -25,7 +25,7 @@ import "./sources.css";
 
 const FILTERED_FROM = 8;
 
-export function SourcesScreen({ project }: { project: Project }) {
+export default function SourcesScreen({ project }: { project: Project }) {
   const sources = useSources(project.project_id);
   const imports = useImports(project);
   const dialog = useDialog<"paste" | "draft">();
@@ -45,7 +45,7 @@ export function SourcesScreen({ project }: { project: Project }) {
             <small>
               {isFirst
                 ? "Meeting transcripts, notes, Word and PDF documents, decision records and backlogs. You confirm the decisions in them, and drafts quote them."
-                : "Transcripts, notes, documents, backlogs"}
+                : "Meetings, documents, backlogs"}
             </small>
           </div>
           <div className="row">

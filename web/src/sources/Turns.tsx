@@ -3,12 +3,13 @@ import { memo, useEffect, useMemo, useRef, useState } from "react";
 import { Button } from "../ui/Button";
 import type { Source, Turn } from "./queries";
 
-export type Passage = { turn: Turn; quote: string };
+export type Passage = { turns: Turn[]; quote: string };
 type Selected = Passage & { left: number; top: number };
 type OnRecord = (passage: Passage) => void;
 
 // The browser lays out only the groups in view, which keeps a day-long transcript quick.
 const GROUP_TURNS = 100;
+const QUOTED_TURNS = 10;
 
 /** `1:05:09`, from the start of the meeting. */
 function clockOf(seconds: number) {
@@ -17,20 +18,30 @@ function clockOf(seconds: number) {
   return `${hours ? `${hours}:` : ""}${two((seconds / 60) % 60)}:${two(seconds % 60)}`;
 }
 
-/** The words selected in the first turn that the selection has any of. */
+/** The selected words, without the names and times between them, and the turns that have them. */
 function selectedIn(list: HTMLElement, byId: Map<string, Turn>): Selected | null {
   const selection = getSelection();
-  const range = selection?.isCollapsed === false ? selection.getRangeAt(0) : null;
-  const row = range?.startContainer.parentElement?.closest<HTMLElement>("[data-turn]");
-  const words = row?.querySelector("p");
-  const turn = byId.get(row?.dataset.turn ?? "");
-  if (!range || !words || !turn) return null;
-  const within = range.cloneRange();
-  if (!words.contains(range.startContainer)) within.setStart(words, 0);
-  if (!words.contains(range.endContainer)) within.setEnd(words, words.childNodes.length);
-  const quote = within.toString().trim();
-  const [box, origin] = [within.getBoundingClientRect(), list.getBoundingClientRect()];
-  return quote ? { turn, quote, left: box.left - origin.left, top: box.bottom - origin.top } : null;
+  if (selection?.isCollapsed !== false) return null;
+  const range = selection.getRangeAt(0);
+  const parts = [...list.querySelectorAll<HTMLElement>("[data-turn]")]
+    .filter((words) => range.intersectsNode(words))
+    .slice(0, QUOTED_TURNS + 1)
+    .flatMap((words) => {
+      const within = range.cloneRange();
+      if (!words.contains(range.startContainer)) within.setStart(words, 0);
+      if (!words.contains(range.endContainer)) within.setEnd(words, words.childNodes.length);
+      const [turn, text] = [byId.get(words.dataset.turn ?? ""), within.toString().trim()];
+      return turn && text ? { turn, text, within } : [];
+    });
+  const box = parts.at(-1)?.within.getBoundingClientRect();
+  if (!box || parts.length > QUOTED_TURNS) return null;
+  const origin = list.getBoundingClientRect();
+  return {
+    turns: parts.map(({ turn }) => turn),
+    quote: parts.map(({ text }) => text).join(" "),
+    left: box.left - origin.left,
+    top: box.bottom - origin.top,
+  };
 }
 
 type Props = { source: Source; turns: Turn[]; marked: string | null; onRecord?: OnRecord };
@@ -87,7 +98,6 @@ const Rows = memo(({ source, turns, marked, onRecord }: Props) => {
           <div
             key={turn.turn_id}
             className="turn"
-            data-turn={turn.turn_id}
             aria-current={turn.turn_id === marked || undefined}
           >
             {isNewSpeaker && (
@@ -102,7 +112,7 @@ const Rows = memo(({ source, turns, marked, onRecord }: Props) => {
                 type="button"
                 className="button quiet small"
                 title="Record this passage as a decision"
-                onClick={() => onRecord({ turn, quote: turn.text })}
+                onClick={() => onRecord({ turns: [turn], quote: turn.text })}
               >
                 Record
               </button>
@@ -115,11 +125,11 @@ const Rows = memo(({ source, turns, marked, onRecord }: Props) => {
 });
 
 /** The first turn under a heading begins with it, and with any headings above that. */
-function Words({ turn: { text, heading } }: { turn: Turn }) {
+function Words({ turn: { turn_id, text, heading } }: { turn: Turn }) {
   const lines = text.split("\n");
   const headed = heading ? lines.findIndex((line) => line.replace(/^#+ /, "") === heading) + 1 : 0;
   return (
-    <p className="typed">
+    <p className="typed" data-turn={turn_id}>
       {headed > 0 && <b>{`${lines.slice(0, headed).join("\n")}\n`}</b>}
       {lines.slice(headed).join("\n")}
     </p>

@@ -44,15 +44,18 @@ def store(
     separate: bool = False,
 ) -> files.Taken:
     taken = files.take(tx, tuning, access, name, reading, replaces=replaces, separate=separate)
-    if taken.outcome in ("new", "new_version"):
+    if taken.is_fresh:
         turns = list(zip(taken.turn_ids, (turn.text for turn in reading.turns), strict=True))
         _propose(tx, access, taken.source_id, reading.markdown, turns)
     return taken
 
 
 def restore(tx: Tx, access: Access, source_id: UUID, version: int) -> Source:
-    before = _locked(tx, access, source_id)
-    if source_turns.restore(tx, access, source_id, version).version != before.version:
+    """Make an earlier version current again, as the next one."""
+    _locked(tx, access, source_id)
+    sources.existing_version(tx, access, source_id, version)
+    if versions.restore(tx, access, source_id, version):
+        source_turns.follow(tx, access, source_id)
         turns = [(turn.turn_id, turn.text) for turn in sources.turns(tx, access, source_id)]
         _propose(tx, access, source_id, sources.markdown(tx, access, source_id), turns)
     return sources.get(tx, access, source_id)
@@ -60,6 +63,7 @@ def restore(tx: Tx, access: Access, source_id: UUID, version: int) -> Source:
 
 def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> Source:
     source = _locked(tx, access, source_id)
+    names = _names_by_label(source, correction)
     if correction.title:
         versions.set_title(tx, source_id, correction.title)
     if "held_at" in correction.model_fields_set:
@@ -68,9 +72,14 @@ def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> 
             versions.set_date(tx, source_id, held)
         if held:
             versions.date_untimed_turns(tx, source_id)
-    versions.name_speakers(tx, source_id, _names_by_label(source, correction))
-    source_turns.follow(tx, access, source_id)
-    return sources.get(tx, access, source_id)
+    versions.name_speakers(tx, source_id, names)
+    corrected = sources.get(tx, access, source_id)
+    if (
+        "held_at" in correction.model_fields_set
+        or corrected.speaker_labels != source.speaker_labels
+    ):
+        source_turns.follow(tx, access, source_id)
+    return corrected
 
 
 def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
@@ -118,4 +127,4 @@ def _names_by_label(source: Source, correction: Correction) -> dict[str, str]:
             code="unknown_speaker",
             speakers=source.speakers,
         )
-    return names
+    return {label: name for label, name in names.items() if name != shown[label]}

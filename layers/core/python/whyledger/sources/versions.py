@@ -124,12 +124,13 @@ def advance(tx: Tx, access: Access, source: Head) -> Head:
     return source.model_copy(update={"version": source.version + 1})
 
 
-def restore(tx: Tx, access: Access, source: Head, version: int) -> None:
+def restore(tx: Tx, access: Access, source_id: UUID, version: int) -> bool:
     """Make an earlier version's text the next version, unless it is the current text."""
-    names = {"id": source.source_id, "old": version, "new": source.version + 1}
+    (source,) = _heads(tx, access, "source_id = %(id)s", id=source_id)
+    names = {"id": source_id, "old": version, "new": source.version + 1}
     sql = "SELECT digest FROM source_versions WHERE source_id = %(id)s AND version = %(old)s"
     if tx.value(sql, names) == source.digest:
-        return
+        return False
     tx.run(
         """WITH copied AS (
                INSERT INTO source_versions (source_id, version, created_by,
@@ -146,6 +147,7 @@ def restore(tx: Tx, access: Access, source: Head, version: int) -> None:
            WHERE source_id = %(id)s""",
         names | {"user": access.user_id},
     )
+    return True
 
 
 def describe(tx: Tx, source: Head, name: str, reading: Reading, digest: UUID, whole: bool) -> None:

@@ -35,6 +35,8 @@ class Taken:
     turn_ids: list[UUID | None]
     """One for each turn of the reading, or None where that had been forgotten."""
     added: int
+    is_fresh: bool
+    """The source did not have this file's text until now."""
     forgotten_before: bool = False
     """An earlier source with this text was forgotten."""
 
@@ -102,7 +104,7 @@ class _File:
         if not self.reading.in_force:
             source_turns.follow(self.tx, self.access, source.source_id)
         again = bool(store.forgotten(self.tx, self.place, [self.digest]))
-        return Taken(source.source_id, "new", ids, added, again)
+        return Taken(source.source_id, "new", ids, added, True, again)
 
     def follow(self, source: Head) -> Taken:
         stored = sources.all_turns(self.tx, self.access, source.source_id)
@@ -110,12 +112,12 @@ class _File:
         for turn in stored:
             known[turn.text].append(turn.turn_id)
         outcome: Outcome = "unchanged"
-        if source.digest is None and self._has_only(source, stored):
+        is_first_file = source.digest is None and self._has_only(source, stored)
+        if is_first_file or source.digest == self.digest:
             ids = [known[x.text].popleft() if known[x.text] else None for x in self.reading.turns]
             added = 0
-        elif source.digest == self.digest:
-            current = {t.position: t.turn_id for t in stored if t.version == source.version}
-            ids, added = [current.get(n + 1) for n in range(len(self.words))], 0
+            if is_first_file:
+                self._describe(source, ids)
         else:
             outcome, lines = "new_version", self._lines(source.conversation)
             source = versions.advance(self.tx, self.access, source)
@@ -124,7 +126,8 @@ class _File:
             outcome = "dated"
         if outcome != "unchanged":
             source_turns.follow(self.tx, self.access, source.source_id)
-        return Taken(source.source_id, outcome, ids, added)
+        is_fresh = is_first_file or outcome == "new_version"
+        return Taken(source.source_id, outcome, ids, added, is_fresh)
 
     def _has_only(self, source: Head, stored: list[SourceTurn]) -> bool:
         """Whether it says what a source says whose file was not kept."""
@@ -201,13 +204,15 @@ class _File:
             )
         store.add(self.tx, "memory", self.place, new)
         versions.list_turns(self.tx, source, listed)
-        versions.describe(
-            self.tx, source, self.name, self.reading, self.digest, whole=None not in ids
-        )
+        self._describe(source, ids)
         if self.reading.in_force:
             turns.request_extraction(self.tx, self.tuning, self.place, new, 0)
         messages.wake_worker(self.tx, self.access.user_id)
         return ids, len(new)
+
+    def _describe(self, source: Head, ids: list[UUID | None]) -> None:
+        whole = None not in ids
+        versions.describe(self.tx, source, self.name, self.reading, self.digest, whole=whole)
 
     def _item(self, source: Head, line: _Line, now: datetime) -> NewItem:
         held = self.held

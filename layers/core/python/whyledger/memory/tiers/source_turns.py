@@ -7,7 +7,6 @@ from uuid import UUID
 from whyledger.db.database import Tx, jsonb
 from whyledger.memory import store
 from whyledger.memory.tiers import lineage
-from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.search import store as index
 from whyledger.search.store import Restated
@@ -24,17 +23,6 @@ def set_in_force(tx: Tx, access: Access, source_id: UUID, in_force: bool) -> Non
     if sources.get(tx, access, source_id).in_force != in_force:
         versions.set_in_force(tx, source_id, in_force)
         follow(tx, access, source_id)
-
-
-def restore(tx: Tx, access: Access, source_id: UUID, version: int) -> Source:
-    """Make an earlier version current again, as the next one."""
-    access.require("editor")
-    projects.lock(tx, access.project_id)
-    sources.existing_version(tx, access, source_id, version)
-    if head := versions.head(tx, access, source_id):
-        versions.restore(tx, access, head, version)
-    follow(tx, access, source_id)
-    return sources.get(tx, access, source_id)
 
 
 def follow(tx: Tx, access: Access, source_id: UUID) -> None:
