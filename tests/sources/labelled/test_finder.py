@@ -118,6 +118,25 @@ def test_madr(title, options, chosen, summary, rejected):
     assert it.tags == ["billing", "v2"]
 
 
+def test_reasons_may_be_listed_below_the_chosen_option():
+    text = MADR.format(title="Payment", options="* Card\n* Cash", chosen="`Card`")
+    (it,) = found(text.replace(" it is simple.", "\n\n* it is simple\n* it is safe"))
+    assert (it.summary, it.reasoning) == ("Payment: Card", "It is simple\nit is safe")
+
+
+@pytest.mark.parametrize(
+    ("decision", "reasoning"),
+    [
+        ("We bill with Stripe ver. 3 since it is cheap.", "It is cheap."),
+        ("We bill with Stripe ver. 3. This is because it is cheap.", "It is cheap."),
+        ("We bill with Stripe ver. 3. Mail goes by SES, because we run it.", "Mail goes by SES, because we run it."),
+    ],
+)  # fmt: skip
+def test_a_reason_stays_with_what_it_is_given_for(decision, reasoning):
+    (it,) = found(nygard("Status: Accepted", decision))
+    assert (it.summary, it.reasoning) == ("We bill with Stripe ver. 3", reasoning)
+
+
 def test_a_y_statement():
     (it,) = found(
         "In the context of checkout, facing fraud,\nwe decided for **3-D Secure**\n"
@@ -180,6 +199,8 @@ def test_a_decision_in_notes(text):
         "## Open decisions\n\n- Whether we hire a designer",
         "## Decisions\n\n- [ ] We hire a designer\n- ~~We ship on Fridays~~",
         "## Decisions\n\n### Needs further discussion\n\n- We hire a designer",
+        "# Decisions\n\nChoices with their reasons.\n\n## Entries\n\n_No entries yet._",
+        "# Decisions\n\nNotes for updates:\n- Keep the entries brief.",
         "Resolution: 1920x1080",
         "```\nDecision: we ship on Fridays\n```\n\n<!-- Decision: we ship on Mondays -->",
         "# Decision log\n\nAdd a row for each decision.\n\n## How to use\n\n- Keep it short and clear",

@@ -105,6 +105,7 @@ def read(stated: Part, fields: Fields, title: str = "", *, is_formal: bool) -> L
     elif choice and choice.lines():
         quote = choice.lines()[0]
         taken, reason = statements.chosen(quote)
+        reason = reason or _listed_reason([quote, *choice.lines()[1:]])
         topic = title or (stated.text if stated is not choice else "")
         summary = _titled(topic, options.named(taken, listed or others))
     elif lines:
@@ -149,10 +150,17 @@ def _stated(lines: list[str], *, is_formal: bool) -> tuple[str, str]:
     text, reason = statements.without_reason(lines[0])
     first, *more = statements.sentences(text) or [""]
     if is_formal and more:
-        return first, statements.without_reason(" ".join([more[-1], "because", reason]))[1]
+        # The "because" of a later sentence may be about something else, so it keeps its subject.
+        is_its_own = re.fullmatch("(?:This|That) is", more[-1])
+        return first, reason if is_its_own or not reason else lines[0][text.rindex(more[-1]) :]
     if text.endswith(":"):
         text = f"{text} {'; '.join(line.rstrip('.;,') for line in lines[1:])}"
-    return text, reason or ("; ".join(lines[1:]) if text.endswith("because") else "")
+    return text, reason or _listed_reason(lines)
+
+
+def _listed_reason(lines: list[str]) -> str:
+    """The lines below one that ends in "because"."""
+    return "\n".join(lines[1:]) if lines[0].rstrip(":,").endswith("because") else ""
 
 
 def _standing_alone(taken: str, title: str, listed: Sequence[options.Option]) -> str:

@@ -49,9 +49,10 @@ _LABELS: dict[Label, str] = {
     "scope": "scope",
     "tags": "tags",
     "attendees": "attendees|present|participants|attendance|apologies|agenda",
-    "other": r"""actions?(?:\ (?:items?|points?))?|next\ (?:steps?|meeting)|to\ ?dos?|notes?
+    "other": r"""actions?(?:\ (?:items?|points?))?|next\ (?:steps?|meeting)|to\ ?dos?|notes?(?:\ for\ \w+)?
         |open\ questions|discussion|follow\ ups?|parking\ lot|consulted|informed|authors?
-        |references|links|related|impact|risks?|more\ information""",
+        |references|links|related|impact|risks?|more\ information
+        |purpose|guidance|legend|(?:entry\ )?(?:format|template)|how\ to\ use(?:\ this\ \w+)?""",
 }
 _LABEL = re.compile("|".join(f"(?P<{name}>{each})" for name, each in _LABELS.items()), re.VERBOSE)
 _NUMBERING = re.compile(
@@ -77,7 +78,8 @@ _IN_PART = re.compile(r"\b(?:partial(?:ly)?|partly|in part|only|except|section|c
 _NOTHING = re.compile(
     r"""(?:none|nil|nothing|n\ a|na|tb[acd]|todo|pending|deferred|postponed|not\ yet|yes|no)
         (?:\ (?:yet|today|made|taken|recorded|decided|needed|required|this\ \w+|at\ this\ \w+))*
-        |no\ (?:\w+\ )?decisions?\b.*|(?:deferred|postponed|tabled)\ (?:to|until|till|for)\ .*
+        |no\ (?:\w+\ )?(?:decisions?|entries\ yet)\b.*
+        |(?:deferred|postponed|tabled)\ (?:to|until|till|for)\ .*
         |to\ be\ (?:decided|determined|confirmed)\b.*|(?:tb[acd]|pending)\ .*|decision\ \d+""",
     re.VERBOSE,
 )

@@ -51,7 +51,8 @@ def _below(parent: Part, around: _Around) -> Iterator[Labelled]:
         yield from _read(stated[0], fields, around, title, is_formal=True)
         return
     is_listed = around.section == "decisions" and all(each.form == "item" for each in stated)
-    has_list = any(x.form in ("item", "row") for each in parts for x in (each, *each.children))
+    forms = {x.form for each in parts for x in (each, *each.children)}
+    has_list = not forms.isdisjoint(["item", "row", "heading"])
     for index, part in enumerate(parts):
         if part.form == "row":
             yield from _row(part, around)

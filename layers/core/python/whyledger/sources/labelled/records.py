@@ -77,6 +77,8 @@ def _fields(part: Part, top: Part | None) -> Iterator[Part]:
         opens = child.label in _MAY_HOLD_FIELDS
         if child is top or (opens and child.form != "row"):
             yield from _fields(child, top)
+        elif child.label == "context":
+            yield from Fields(child.children).all("options", "alternatives")
 
 
 def _stated(root: Part, top: Part | None, fields: Fields, *, is_named: bool) -> Part | None:

@@ -7,9 +7,13 @@ SUMMARY_CHARS = 300
 
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\bvs)(?<!\betc)(?<!\bNo)(?<!\b[DM]r)(?<!\bapprox)"
-    r"[.!?。][\"”')]?(?= +[^a-z ])"
+    r"[.!?。][\"”')]?(?= +[^a-z\d ])"
 )
-_BECAUSE = re.compile(r"(?<!\bnot)(?<!\bjust)(?<!\bonly)(?<! )[ ,;:(—–-]{1,4}because,? ", re.I)
+_BECAUSE = re.compile(
+    r"""(?<!\bnot)(?<!\bjust)(?<!\bonly)(?<!\bever)(?<!\ )[\ ,;:(—–-]{1,4}
+        (?:because[,:]?(?:\ |$)|(?:since|(?<=,\ )as)\ (?=(?:it|they|this|there)\b))""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _CHOSEN = re.compile(r"""["“](?P<option>.+?)["”](?=[,.]? because|[,.]? *$|\. | [-–—(])""", re.I)
 _Y_STATEMENT = re.compile(
     r"""in\ the\ context\ of:?\ (?P<context>.{1,600}?)[,;.]?\ (?:(?:and\ )?facing\b.{1,800}?)?
