@@ -3214,7 +3214,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Page_Proposal_"];
+                        "application/json": components["schemas"]["Listed"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4974,6 +4974,18 @@ export interface components {
             line: number;
             /** Comment */
             comment: string;
+        };
+        /** Listed */
+        Listed: {
+            /** Items */
+            items: components["schemas"]["Proposal"][];
+            /** Next */
+            next: string | null;
+            /**
+             * Total
+             * @description On all pages.
+             */
+            total: number;
         };
         /** LogItem */
         LogItem: {

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, readAll, type Schemas } from "../api/client";
+import { api, read, readAll, type Schemas } from "../api/client";
 import { seldom } from "../api/queries";
 
 export type Proposal = Schemas["Proposal"];
@@ -13,7 +13,7 @@ export const useProposals = (project: string, status: Status = "open") =>
     queryKey: ["proposals", project, status],
     queryFn: async () => {
       const found = await readAll((page) =>
-        api.GET("/api/proposals", { params: { query: { ...page, project, status } } }),
+        api.GET("/api/proposals", { params: { query: { ...page, limit: 500, project, status } } }),
       );
       const dated = found.filter((each) => each.decided_at);
       return [
@@ -23,6 +23,14 @@ export const useProposals = (project: string, status: Status = "open") =>
     },
     refetchInterval: seldom,
   });
+
+export const useProposalCount = (project: string, source_id?: string) =>
+  useQuery({
+    queryKey: ["proposal count", project, source_id],
+    queryFn: () =>
+      read(api.GET("/api/proposals", { params: { query: { project, source_id, limit: 1 } } })),
+    refetchInterval: seldom,
+  }).data?.total;
 
 export const dissentText = (dissent: Schemas["Dissent"][]) =>
   dissent.map(({ speaker, quote }) => `${speaker ? `${speaker}: ` : ""}“${quote}”`).join("\n");

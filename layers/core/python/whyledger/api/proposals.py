@@ -38,7 +38,7 @@ def list_proposals(
     status: proposals.Status = "open",
     cursor: Cursor = None,
     limit: Limit = 100,
-) -> Page[Proposal]:
+) -> proposals.Listed:
     request = current()
     with request.reading() as tx:
         accesses = projects.selected(tx, request.user_id, project)

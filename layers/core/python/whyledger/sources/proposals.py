@@ -35,7 +35,7 @@ _COMPARED = 5
 
 
 class Related(DeferredModel):
-    """A decision in force, or another proposal."""
+    """A decision, or another proposal."""
 
     id: UUID
     type: Literal["decision", "proposal"]
@@ -74,6 +74,10 @@ class Proposal(DeferredModel):
     created_at: datetime
 
 
+class Listed(Page[Proposal]):
+    total: int = Field(description="On all pages.")
+
+
 class _Decision(DeferredModel):
     decision_id: UUID
     ref: str
@@ -99,7 +103,7 @@ def list_in(
     window: Window,
     status: Status = "open",
     source_id: UUID | None = None,
-) -> Page[Proposal]:
+) -> Listed:
     inboxes = {
         each.proposal_id: inbox
         for inbox in (Inbox.read(tx, access) for access in accesses)
@@ -108,7 +112,7 @@ def list_in(
     }
     keys = proposal_rows.paged(tx, inboxes, window)
     items = [inboxes[key.proposal_id].compared(key.proposal_id) for key in keys.items]
-    return Page(items=items, next=keys.next)
+    return Listed(items=items, next=keys.next, total=len(inboxes))
 
 
 def is_older(at: datetime | None, than: datetime | None) -> bool:
@@ -240,21 +244,30 @@ class Inbox:
                 for summary in (each.summary, self.rows[each.proposal_id].summary):
                     recorded[wording.plain(summary)].append(self._ledger[each.decision_id])
         offered: dict[str, Proposal] = {}
-        waiting = [x for key, x in self._all.items() if self.rows[key].found_by == "person"]
-        for proposal in sorted(self.having("open"), key=_preference) + waiting:
+        passages = [x for key, x in self._all.items() if self.rows[key].found_by == "person"]
+        unrecorded = [each for each in passages if each.status == "open"]
+        for proposal in sorted(self.having("open"), key=_preference) + unrecorded:
             row, words = self.rows[proposal.proposal_id], wording.plain(proposal.summary)
             same: _Decision | Proposal | None = _repeated(proposal, recorded[words])
             if row.found_by != "person":
                 same = same or offered.get(words)
-            proposal.repeats = self._as_related(same) if same else None
-            if not same and row.repeats_id and "summary" not in row.edits:
-                proposal.repeats = self.related(row.repeats_id)
-            if proposal.status != "open":
-                proposal.repeats = None
-            elif proposal.repeats:
+            same = same or self._said_to_repeat(proposal)
+            if same:
+                proposal.repeats = self._as_related(same)
                 _skip(proposal, "repeated")
             else:
                 offered[words] = proposal
+
+    def _said_to_repeat(self, proposal: Proposal) -> _Decision | Proposal | None:
+        """What a model took it for a repeat of, unless a person has reworded it since."""
+        row = self.rows[proposal.proposal_id]
+        key = None if "summary" in row.edits else row.repeats_id
+        if other := self._all.get(key) if key else None:
+            if other.decision_id is None:
+                is_alive = other.status in ("open", "skipped") and key not in self._gone
+                return other if is_alive else None
+            key = other.decision_id
+        return _repeated(proposal, [self._ledger[key]]) if key in self._ledger else None
 
     def _link(self, proposal: Proposal) -> None:
         """Unasked it replaces nothing newer, nor anything on a model's word if it is undated."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from whyledger import limits
 from whyledger.db.database import Tx
@@ -18,7 +18,7 @@ from whyledger.models.prompt_text import quoted, unquoted
 from whyledger.projects.access import owner_access
 from whyledger.search import quotation, wording
 from whyledger.sources import proposal_rows
-from whyledger.sources.proposal_rows import NewProposal, Objection
+from whyledger.sources.proposal_rows import NewProposal, Objection, Row
 
 
 class Candidate(DeferredModel):
@@ -43,6 +43,12 @@ class Candidate(DeferredModel):
     )
     repeats: str | None = Field(default=None, description="The label of one that says the same.")
     replaces: str | None = Field(default=None, description="The label of one that it overturns.")
+
+    @field_validator("rejected_options", "dissent_quotes", mode="before")
+    @classmethod
+    def _null_as_empty(cls, given: object) -> object:
+        """The schema that Strands shows the model allows null for every field with a default."""
+        return [] if given is None else given
 
 
 @dataclass(frozen=True)
@@ -116,25 +122,26 @@ def _may_repeat(summary: str, other: str) -> bool:
 
 
 def propose(tx: Tx, job: Job, found: Sequence[NewProposal]) -> None:
-    """Add those whose words their source has not proposed already, by a label or a model."""
+    """Add those whose words have not been proposed already, by a label or by a model."""
     if not found:
         return
-    place, access = job.place, owner_access(tx, job.project_id)
+    access = owner_access(tx, job.project_id)
     rows, new = proposal_rows.in_project(tx, access, shared_only=True), []
     for each in found:
-        origin = each.source_id or each.artifact_id or each.turn_id
-        words = wording.plain(each.quote)
-        proposal_id = wording.identity(place.project_id, origin, words)
-        earlier = (
-            row.quote
-            for row in rows
-            if origin in (row.source_id, row.artifact_id)
-            if row.status != "open" or not row.is_dropped
-        )
-        is_known = any(
-            quotation.mentions(x, each.quote) or quotation.mentions(each.quote, x) for x in earlier
-        )
-        if not (is_known or store.forgotten(tx, place, [proposal_id])):
-            named = {"proposal_id": proposal_id, "private_to": place.private_to}
+        origin, words = each.turn_id or each.artifact_id, wording.plain(each.quote)
+        proposal_id = wording.identity(job.project_id, origin, words)
+        if not (
+            any(_has(row, each) for row in rows) or store.forgotten(tx, job.place, [proposal_id])
+        ):
+            named = {"proposal_id": proposal_id, "private_to": job.private_to}
             new.append(each.model_copy(update=named))
     proposal_rows.save(tx, access, new)
+
+
+def _has(row: Row, new: NewProposal) -> bool:
+    """It quotes the same words of the same turn, or was settled before that turn was reworded."""
+    if (row.source_id, row.artifact_id) != (new.source_id, new.artifact_id):
+        return False
+    is_here = row.status != "open" if row.is_dropped else row.turn_id == new.turn_id
+    pairs = (row.quote, new.quote), (new.quote, row.quote)
+    return is_here and any(quotation.mentions(part, whole) for part, whole in pairs)

@@ -35,9 +35,7 @@ def find(root: Part, *, is_minutes: bool) -> list[Labelled]:
     headings = [part for part in root.children if part.form == "heading"]
     top = [*root.children, *(headings[0].children if len(headings) == 1 else [])]
     # A date in the title or in the one Date field is the source's, which the PM can correct.
-    of_source = [each for each in Fields(top).all("date") if len(Fields(top).all("date")) == 1]
-    of_source += headings if len(headings) == 1 else []
-    texts = {each.text for each in of_source}
+    texts = {parts[0].text for parts in (Fields(top).all("date"), headings) if len(parts) == 1}
     found = _below(root, _Around(is_minutes))
     return [replace(each, date=None) if each.date in texts else each for each in found]
 
