@@ -49,7 +49,8 @@ _LABELS: dict[Label, str] = {
     "scope": "scope",
     "tags": "tags",
     "attendees": "attendees|present|participants|attendance|apologies|agenda",
-    "other": r"""actions?(?:\ (?:items?|points?))?|next\ (?:steps?|meeting)|to\ ?dos?|notes?(?:\ for\ \w+)?
+    "other": r"""actions?(?:\ (?:items?|points?))?|next\ (?:steps?|meeting)|to\ ?dos?
+        |notes?(?:\ for\ \w+)?
         |open\ questions|discussion|follow\ ups?|parking\ lot|consulted|informed|authors?
         |references|links|related|impact|risks?|more\ information
         |purpose|guidance|legend|(?:entry\ )?(?:format|template)|how\ to\ use(?:\ this\ \w+)?""",
