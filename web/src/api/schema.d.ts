@@ -2972,6 +2972,40 @@ export interface paths {
             };
         };
     };
+    "/api/why": {
+        parameters: {
+        };
+        /** The decisions and passages that answer a question */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["WhyQuestion"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Answer-Output"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/questions": {
         parameters: {
         };
@@ -3793,7 +3827,7 @@ export interface components {
          * Answer
          * @description The PM's way out for one item.
          */
-        Answer: {
+        "Answer-Input": {
             /** Item Id */
             item_id: string;
             /**
@@ -3806,6 +3840,22 @@ export interface components {
              * @description For `link`: the issue that is this item.
              */
             key?: string | null;
+        };
+        /** Answer */
+        "Answer-Output": {
+            /**
+             * Decisions
+             * @description At most three, best first.
+             * @default []
+             */
+            decisions: components["schemas"]["Explained"][];
+            /**
+             * Passages
+             * @description Where it was said or discussed.
+             * @default []
+             */
+            passages: components["schemas"]["Passage"][];
+            subject: components["schemas"]["Subject"] | null;
         };
         /** Artifact */
         Artifact: {
@@ -4531,6 +4581,123 @@ export interface components {
             items: (components["schemas"]["MessageEvent"] | components["schemas"]["TextEvent"] | components["schemas"]["ReplyEvent"] | components["schemas"]["FailureEvent"] | components["schemas"]["ToolEvent"] | components["schemas"]["ChildEvent"] | components["schemas"]["ResearchEvent"] | components["schemas"]["MemoryEvent"] | components["schemas"]["DecisionEvent"] | components["schemas"]["QuestionEvent"] | components["schemas"]["PlanEvent"] | components["schemas"]["ArtifactEvent"] | components["schemas"]["StaleEvent"] | components["schemas"]["NoticeEvent"] | components["schemas"]["StatusEvent"])[];
             /** Next */
             next: string | null;
+        };
+        /** Explained */
+        Explained: {
+            /**
+             * Decision Id
+             * Format: uuid
+             */
+            decision_id: string;
+            /** Ref */
+            ref: string;
+            /** Summary */
+            summary: string;
+            /**
+             * Version
+             * @description Rises with each amendment.
+             */
+            version: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "decision" | "constraint";
+            /** Reasoning */
+            reasoning: string | null;
+            /** Scope */
+            scope: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Depends On
+             * @description Linked by hand, or named in its reason.
+             * @default []
+             */
+            depends_on: string[];
+            /**
+             * Revisit On
+             * @description A retracted one with a day is deferred.
+             */
+            revisit_on: string | null;
+            /**
+             * Revisit Due
+             * @description That day has come, and no outcome was noted.
+             * @default false
+             */
+            revisit_due: boolean;
+            /** Outcome */
+            outcome: string | null;
+            /**
+             * Status
+             * @description `active` means in force.
+             * @enum {string}
+             */
+            status: "active" | "superseded" | "retracted" | "undone" | "erased";
+            /** Superseded By */
+            superseded_by: string | null;
+            /** Replaces */
+            replaces: components["schemas"]["DecisionRef"][];
+            /** Rejected Options */
+            rejected_options: string[];
+            /**
+             * Decided At
+             * Format: date-time
+             */
+            decided_at: string;
+            /**
+             * Decided By
+             * @description A name, if one was given.
+             */
+            decided_by: string | null;
+            /** Recorded By */
+            recorded_by: string;
+            /**
+             * Ended At
+             * @description When it last ceased to be in force.
+             */
+            ended_at: string | null;
+            /**
+             * Ended Because
+             * @description The reason of its retraction, its undo or its replacement.
+             */
+            ended_because: string | null;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Session Id
+             * @description The session that recorded it, if one did.
+             */
+            session_id: string | null;
+            /** @description The words that it was taken from, if any. */
+            source: components["schemas"]["Origin"] | null;
+            /**
+             * Match
+             * @enum {string}
+             */
+            match: "sure" | "maybe";
+            /** Project */
+            project: string;
+            /**
+             * Earlier
+             * @description All that it replaced, the latest first.
+             */
+            earlier: components["schemas"]["Decision"][];
+            /** @description What is in force instead, if anything. */
+            in_its_place: components["schemas"]["Decision"] | null;
+            /** Still Holds */
+            still_holds: components["schemas"]["StillHolds"][];
+            /**
+             * Resting
+             * @description The documents, pages and issues that rest on it.
+             */
+            resting: components["schemas"]["Impact"][];
         };
         /** FailureEvent */
         FailureEvent: {
@@ -5725,6 +5892,53 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Passage */
+        Passage: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /** Ref */
+            ref: string;
+            /** Version */
+            version: number;
+            /** Title */
+            title: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "meeting" | "notes" | "document" | "decision_record" | "backlog";
+            /**
+             * Held At
+             * @description Null if no date is known.
+             */
+            held_at: string | null;
+            /**
+             * Held On
+             * @description The day where it was held: the one to show.
+             */
+            held_on: string | null;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Relevance
+             * @description How much of the query its best turn matches, 0–1.
+             */
+            relevance: number;
+            /**
+             * Best Turn Id
+             * Format: uuid
+             * @description The turn at which to open the source.
+             */
+            best_turn_id: string;
+            /** Turns */
+            turns: components["schemas"]["PassageTurn"][];
+        };
         /**
          * PassageDecision
          * @description By default it is in the quotation's words, with the time and speaker of the first turn.
@@ -5758,6 +5972,25 @@ export interface components {
              * @description Words of those turns; by default all of them.
              */
             quote?: string | null;
+        };
+        /** PassageTurn */
+        PassageTurn: {
+            /**
+             * Turn Id
+             * Format: uuid
+             */
+            turn_id: string;
+            /** External Id */
+            external_id: string;
+            /** Speaker */
+            speaker: string | null;
+            /** Text */
+            text: string;
+            /**
+             * Timestamp
+             * @description Null if no date is known.
+             */
+            timestamp: string | null;
         };
         /** Pick */
         Pick: {
@@ -6698,7 +6931,7 @@ export interface components {
             /** Version */
             version?: number | null;
             /** Answers */
-            answers: components["schemas"]["Answer"][];
+            answers: components["schemas"]["Answer-Input"][];
         };
         /** Source */
         Source: {
@@ -6943,6 +7176,49 @@ export interface components {
              * @description Why this step is taken.
              */
             reasoning?: string | null;
+        };
+        /**
+         * StillHolds
+         * @description Someone kept the decision, though others had changed or resembled it, or put it back.
+         */
+        StillHolds: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** By */
+            by: string;
+            /** Reasoning */
+            reasoning: string | null;
+            /**
+             * Beside
+             * @description Empty if it was put back in force.
+             */
+            beside: components["schemas"]["DecisionRef"][];
+        };
+        /**
+         * Subject
+         * @description The document, page, story or issue that the question named.
+         */
+        Subject: {
+            /**
+             * Artifact Id
+             * Format: uuid
+             */
+            artifact_id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Title */
+            title: string;
+            /**
+             * Others
+             * @description What it rests on beyond the first three.
+             */
+            others: components["schemas"]["DecisionRef"][];
         };
         /** Tagging */
         Tagging: {
@@ -7215,6 +7491,19 @@ export interface components {
              * Format: uuid
              */
             job_id: string;
+        };
+        /** WhyQuestion */
+        WhyQuestion: {
+            /**
+             * Question
+             * @description Any words, `D-7`, a Jira key, a URL or a title.
+             */
+            question: string;
+            /**
+             * Project
+             * @description By default, all of the caller's projects.
+             */
+            project?: string | null;
         };
         /**
          * WorkingContext

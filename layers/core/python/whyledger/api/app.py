@@ -30,6 +30,7 @@ from whyledger.api import (
     sessions,
     sources,
     turn_context,
+    why,
 )
 from whyledger.api.openapi import describe
 from whyledger.api.problems import problem_of
@@ -42,6 +43,7 @@ ROUTERS = (
     projects.router,
     sessions.router,
     decisions.router,
+    why.router,
     questions.router,
     artifacts.router,
     publishing.router,

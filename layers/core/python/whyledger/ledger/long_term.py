@@ -13,7 +13,8 @@ MESSAGES = "(SELECT turn_id, session_id, turn_number, text, created_at FROM turn
 QUESTIONS = "(SELECT question_id, 'Q-' || number AS ref, text FROM questions)"
 DECISIONS = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, kind, summary,
     reasoning, rejected_options, ended_reason, status, superseded_by, in_force, decided_at,
-    change_num FROM decisions)"""
+    change_num, quote FROM decisions LEFT JOIN (
+        SELECT decision_id, quote FROM decision_origins) origin USING (decision_id))"""
 FINDINGS = """(SELECT entry_id, s.session_id, sequence_num, timestamp, payload,
         coalesce(x.text, summary) AS summary
     FROM session_ledger s

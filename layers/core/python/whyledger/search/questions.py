@@ -4,6 +4,15 @@ import re
 
 from whyledger.search import words
 
+FRAMES = (
+    *("why did we choose this?", "why not?", "why don't we do that?", "why is it like this?"),
+    *("why can't I do it?", "why is there no such feature?", "why was it dropped?"),
+    *("what was the reason for that decision?", "how come users don't have it?"),
+    *("why do we use it in the product?", "where did that number come from?"),
+    "why don't we support it for customers?",
+)
+"""Questions about nothing. What their vectors share is no evidence for any decision."""
+
 _DROPPING = frozenset(
     words.terms("drop retract withdraw defer postpone shelve abandon scrap cancel remove cut")
 )

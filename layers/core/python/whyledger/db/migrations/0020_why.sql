@@ -9,8 +9,9 @@ CREATE INDEX search_views ON search_items (conversation) WHERE kind = 'view';
 INSERT INTO search_items (
     item_id, project_id, kind, text, at, conversation, position, valid, replaced_by)
 SELECT gen_random_uuid(), project_id, 'view', text, now(), decision_id, position, '{(,)}', successor
-FROM decisions, LATERAL (
+FROM decisions LEFT JOIN decision_origins USING (decision_id), LATERAL (
     SELECT summary, 0, CASE status WHEN 'superseded' THEN superseded_by END
+    UNION SELECT nullif(quote, summary), 1, NULL
     UNION SELECT unnest(rejected_options || reasoning || ended_reason), 2, NULL
 ) AS views (text, position, successor)
 WHERE status NOT IN ('undone', 'erased') AND text <> '';
@@ -18,11 +19,14 @@ WHERE status NOT IN ('undone', 'erased') AND text <> '';
 -- Memory follows the ledger a moment later, which is too late for an erasure.
 CREATE FUNCTION erase_views() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    DELETE FROM search_items WHERE kind = 'view' AND conversation = OLD.decision_id::text;
+    DELETE FROM search_items WHERE kind = 'view' AND conversation = OLD.decision_id::text
+        AND (TG_TABLE_NAME = 'decisions' OR position = 1);  -- those of its quotation
     RETURN NULL;
 END $$;
 CREATE TRIGGER viewed AFTER UPDATE OF status ON decisions
     FOR EACH ROW WHEN (NEW.status = 'erased') EXECUTE FUNCTION erase_views();
+CREATE TRIGGER viewed AFTER DELETE ON decision_origins
+    FOR EACH ROW EXECUTE FUNCTION erase_views();
 
 -- A chat may quote another of the person's projects. Such an excerpt names their membership among
 -- its sources, and so is withheld when they leave that project or it is erased.

@@ -18,8 +18,8 @@ from whyledger.search import store as index
 from whyledger.search import views, wording
 from whyledger.search.views import View
 
-# A longer reason is cut into views of about this size, and into no more than so many.
-_VIEW_CHARS, _REASON_VIEWS = 400, 8
+# A longer text is cut into views of about this size, and into no more than so many.
+_VIEW_CHARS, _MOST_PIECES = 400, 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class _Changed:
     reasoning: str | None
     rejected_options: list[str]
     ended_reason: str | None
+    quote: str | None
     status: Status
     superseded_by: UUID | None
     in_force: Multirange[datetime]
@@ -42,7 +43,7 @@ class _Changed:
 def take_in(tx: Tx, tuning: Tuning, project_id: UUID, since: int) -> None:
     rows = tx.rows(
         f"""SELECT decision_id, number, kind, summary, reasoning, status, superseded_by,
-               rejected_options, ended_reason, in_force, decided_at,
+               rejected_options, ended_reason, quote, in_force, decided_at,
                (SELECT text FROM {index.ITEMS} s WHERE item_id = decision_id) AS known_text
            FROM {DECISIONS} d WHERE project_id = %s AND change_num > %s ORDER BY number""",
         (project_id, since),
@@ -70,12 +71,14 @@ def _views(decision: _Changed) -> list[View]:
     reasons = [decision.reasoning, decision.ended_reason]
     texts = [piece for each in reasons if each for piece in _pieces(each)]
     others = [View(text) for text in texts + decision.rejected_options]
+    if decision.quote and decision.quote != decision.summary:
+        others += [View(piece, views.QUOTATION) for piece in _pieces(decision.quote)]
     return [View(decision.summary, views.SUMMARY, successor), *others]
 
 
-def _pieces(reason: str) -> list[str]:
-    width = max(_VIEW_CHARS, len(reason) // (_REASON_VIEWS - 1))
-    return textwrap.wrap(reason, width, break_on_hyphens=False)
+def _pieces(text: str) -> list[str]:
+    width = max(_VIEW_CHARS, len(text) // (_MOST_PIECES - 1))
+    return textwrap.wrap(text, width, break_on_hyphens=False)
 
 
 def _store_wording(tx: Tx, project_id: UUID, decisions: list[_Changed]) -> None:

@@ -1,0 +1,38 @@
+"""All that is on record about a decision that was found."""
+
+from whyledger.answers import artifact_views
+from whyledger.answers.why.answer import Explained, Match, StillHolds
+from whyledger.db.database import Tx
+from whyledger.ledger import decision_log, decisions
+from whyledger.ledger.decisions import Decision
+from whyledger.projects.access import Access
+
+_KEEPING = ("kept", "restored")
+
+
+def explain(tx: Tx, access: Access, decision: Decision, match: Match = "sure") -> Explained:
+    own = decision.decision_id
+    related = decision.replaces or decision.superseded_by
+    family = decisions.history(tx, access, own) if related else []
+    steps = decision_log.log(tx, access, own) if decision.status != "erased" else []
+    return Explained(
+        **vars(decision),
+        match=match,
+        project=access.project,
+        earlier=_replaced_by(decision, family),
+        in_its_place=next((x for x in family if x.status == "active" and x != decision), None),
+        still_holds=[StillHolds(**vars(each)) for each in steps if each.action in _KEEPING],
+        resting=artifact_views.impact(tx, access, own),
+    )
+
+
+def _replaced_by(decision: Decision, family: list[Decision]) -> list[Decision]:
+    """At any remove, and through erased ones."""
+    reached = [decision]
+    for later in reached:
+        reached += [
+            each
+            for each in reversed(family)
+            if each.superseded_by == later.decision_id and each not in reached
+        ]
+    return [each for each in reached[1:] if each.status == "superseded"]

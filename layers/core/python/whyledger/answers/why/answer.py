@@ -1,0 +1,57 @@
+"""What an answer holds."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from whyledger.answers.artifact_views import Impact
+from whyledger.deferred import DeferredModel
+from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.sources.passages import Passage
+
+Match = Literal["sure", "maybe"]
+
+MOST_DECISIONS = 3
+
+
+class StillHolds(DeferredModel):
+    """Someone kept the decision, though others had changed or resembled it, or put it back."""
+
+    at: datetime
+    by: str
+    reasoning: str | None
+    beside: list[DecisionRef] = Field(description="Empty if it was put back in force.")
+
+
+class Explained(Decision):
+    match: Match
+    project: str
+    earlier: list[Decision] = Field(description="All that it replaced, the latest first.")
+    in_its_place: Decision | None = Field(description="What is in force instead, if anything.")
+    still_holds: list[StillHolds]
+    resting: list[Impact] = Field(description="The documents, pages and issues that rest on it.")
+
+
+class Subject(DeferredModel):
+    """The document, page, story or issue that the question named."""
+
+    artifact_id: UUID
+    project_id: UUID
+    title: str
+    others: list[DecisionRef] = Field(description="What it rests on beyond the first three.")
+
+
+class Answer(DeferredModel):
+    decisions: list[Explained] = Field([], description="At most three, best first.")
+    passages: list[Passage] = Field([], description="Where it was said or discussed.")
+    subject: Subject | None = None
+
+    @property
+    def sure(self) -> list[Explained]:
+        return [each for each in self.decisions if each.match == "sure"]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.decisions or self.passages or self.subject)

@@ -1,0 +1,118 @@
+"""Finds the decisions that a question is about: by reference, by a document, or by words."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from uuid import UUID
+
+from whyledger import references
+from whyledger.answers.why import accounts, confidence, discussions, subjects
+from whyledger.answers.why.answer import MOST_DECISIONS, Answer, Explained, Match, Subject
+from whyledger.artifacts.titles import Titled
+from whyledger.context.selection import query_for
+from whyledger.db.database import Tx
+from whyledger.errors import NotFound
+from whyledger.ledger import decisions
+from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.memory import catch_up
+from whyledger.memory.backend import Backend
+from whyledger.projects.access import Access
+from whyledger.search import questions, views
+from whyledger.search.items import Scope
+
+
+def ask(backend: Backend, accesses: Sequence[Access], question: str) -> Answer:
+    """Over these projects of one person. Call it outside any transaction."""
+    if not accesses:
+        return Answer()
+    question = query_for(question.strip())
+    if refs := refs_in(question):
+        answer = _by_refs(backend, accesses, refs)
+    else:
+        with backend.db.autocommit() as tx:
+            named = subjects.named(tx, accesses, question)
+        if named:
+            answer = _behind(backend, accesses, question, named[0])
+        elif questions.is_about_dropping(question) and not questions.subject(question):
+            answer = _last_dropped(backend, accesses)
+        else:
+            answer = _by_words(backend, accesses, question)
+    answer.passages = discussions.of(backend, accesses, question, answer)
+    return answer
+
+
+def refs_in(question: str) -> list[str]:
+    leading, _ = references.split("D", question.strip(), optional=True)
+    return list(dict.fromkeys([*filter(None, [leading]), *references.find("D", question)]))
+
+
+def _by_refs(backend: Backend, accesses: Sequence[Access], refs: list[str]) -> Answer:
+    """Each project has a D-7 of its own, so among several none is sure."""
+    found = []
+    with backend.db.autocommit() as tx:
+        for ref in refs[:MOST_DECISIONS]:
+            each = [(x, decision) for x in accesses if (decision := _by_ref(tx, x, ref))]
+            found += [(*pair, len(each) == 1) for pair in each]
+        return Answer(
+            decisions=[
+                accounts.explain(tx, access, decision, "sure" if alone else "maybe")
+                for access, decision, alone in found[:MOST_DECISIONS]
+            ]
+        )
+
+
+def _by_ref(tx: Tx, access: Access, ref: str) -> Decision | None:
+    with suppress(NotFound):
+        return decisions.by_ref(tx, access, ref)
+    return None
+
+
+def _behind(backend: Backend, accesses: Sequence[Access], question: str, named: Titled) -> Answer:
+    """Those that are nearest to the question and the title come first."""
+    (access,) = (each for each in accesses if each.project_id == named.project_id)
+    ranked = _ranked(backend, [access], f"{named.title} {question}").best_first
+    scores = {each.decision_id: each.score for each in ranked}
+    with backend.db.autocommit() as tx:
+        behind = subjects.behind(tx, access, named)
+        found = [x for x in decisions.by_ids(tx, access, behind) if x.status != "erased"]
+        found.sort(key=lambda x: -scores.get(x.superseded_by or x.decision_id, -1))
+        first, rest = found[:MOST_DECISIONS], found[MOST_DECISIONS:]
+        return Answer(
+            decisions=[accounts.explain(tx, access, x, behind[x.decision_id]) for x in first],
+            subject=Subject(**vars(named), others=[DecisionRef(**vars(each)) for each in rest]),
+        )
+
+
+def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> Answer:
+    with backend.db.autocommit() as tx:
+        dropped = [each for access in accesses for each in decisions.retracted(tx, access)]
+        dropped.sort(key=lambda each: each.ended_at or each.decided_at, reverse=True)
+        match: Match = "sure" if len(dropped) == 1 else "maybe"
+        latest = {each.decision_id: match for each in dropped[:MOST_DECISIONS]}
+        return Answer(decisions=_explained(tx, accesses, latest))
+
+
+def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> Answer:
+    if subjects.is_address(question):
+        # Nothing was published there, but a decision may mention it. Its meaning is no guide.
+        matches = _ranked(backend, accesses, " ".join(subjects.external_ids(question)))
+        matches = views.Matches([x for x in matches.best_first if x.coverage > 0.99], matches.among)
+    else:
+        matches = _ranked(backend, accesses, question)
+    with backend.db.autocommit() as tx:
+        return Answer(decisions=_explained(tx, accesses, confidence.judge(matches)))
+
+
+def _ranked(backend: Backend, accesses: Sequence[Access], question: str) -> views.Matches:
+    for access in accesses:
+        catch_up.ledger_only(backend.db, backend.tuning, access.project_id)
+    return backend.index.decisions(Scope.of_decisions(accesses), question)
+
+
+def _explained(tx: Tx, accesses: Sequence[Access], judged: Mapping[UUID, Match]) -> list[Explained]:
+    found: dict[UUID, Explained] = {}
+    for access in accesses:
+        if missing := judged.keys() - found.keys():
+            for each in decisions.by_ids(tx, access, missing):
+                key = each.decision_id
+                found[key] = accounts.explain(tx, access, each, judged[key])
+    return [found[key] for key in judged if key in found]

@@ -1,0 +1,20 @@
+"""Published pages and issues, by their ids."""
+
+from collections.abc import Sequence
+
+from whyledger.artifacts.titles import IN_PROJECTS, Titled
+from whyledger.db.database import Tx
+from whyledger.projects.access import Access
+
+
+def by_external_ids(tx: Tx, accesses: Sequence[Access], ids: Sequence[str]) -> list[Titled]:
+    """Each with the version that the site has."""
+    rows = tx.rows(
+        f"""SELECT project_id, artifact_id, coalesce(live_version, version) AS version, title,
+                CASE WHEN item_id <> kind THEN item_id END AS item_id
+            FROM publications JOIN {IN_PROJECTS} a USING (artifact_id)
+            WHERE project_id = ANY(%(projects)s) AND external_id = ANY(%(ids)s)
+            ORDER BY current DESC, array_position(%(ids)s, external_id)""",
+        {"projects": [each.project_id for each in accesses], "ids": list(ids)},
+    )
+    return [Titled(**row) for row in rows]
