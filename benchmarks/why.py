@@ -141,7 +141,7 @@ def filler(count: int) -> list[Project]:
 def large(projects: Sequence[Project], size: int) -> Project:
     """The projects' decisions together, among others."""
     own = [each for project in projects for each in project["decisions"]]
-    others = [each | {"questions": []} for each in filler(size - len(own))]
+    others: list[Project] = [each | {"questions": []} for each in filler(size - len(own))]
     unrelated = [each for project in projects for each in project["unrelated"]]
     return {"project": f"{size} decisions", "decisions": own + others, "unrelated": unrelated}
 
