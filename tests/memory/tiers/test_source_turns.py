@@ -75,6 +75,12 @@ def test_a_date_given_later_dates_the_meeting_and_brings_nothing_forgotten_back(
     assert "Ana: That is all" in within(project, sources.markdown, first.source_id)
 
 
+def test_a_forgotten_turn_takes_its_heading_along(project):
+    first = bring(project, "Intro\n\n## Buying Zanzibar\n\nIt is cheap.\n\nSo we wait.", "a.md")
+    project.memory.forget(first.turn_ids[1])
+    assert tables_holding(project.db, "zanzibar") == []
+
+
 def test_a_file_of_which_all_was_forgotten_is_refused_and_makes_no_empty_source(project):
     first = bring(project, "Only this")
     project.memory.forget(first.turn_ids[0])
@@ -119,8 +125,8 @@ def test_a_fact_holds_while_some_current_turn_says_it_and_has_that_turns_date(sm
     fee = {"text": "The gateway charges two percent"}
     engines.facts = {"gateway charges": fee, "pilot starts": {}}
     first = bring(smart, NOTES)
-    smart.memory.digest(consolidate=False)
-    assert [fact.dated for fact in smart.all("L2")] == [False, False]
+    smart.memory.digest()
+    assert [each.dated for each in smart.all("L2") + smart.all("L3")] == [False] * 3
     within(smart, correct, first.source_id, Correction(held_at=MARCH))
     assert {(f.dated, f.timestamp.date()) for f in smart.all("L2")} == {(True, MARCH)}
     both = smart.texts("L2")

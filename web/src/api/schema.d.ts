@@ -4795,6 +4795,13 @@ export interface components {
              * @description Null if unknown: then “yesterday” is not dated.
              */
             held_at: string | null;
+            /** Source Id */
+            source_id: string | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: string[];
         };
         /** Finding */
         Finding: {

@@ -9,7 +9,7 @@ type OnRecord = (passage: Passage) => void;
 
 // The browser lays out only the groups in view, which keeps a day-long transcript quick.
 const GROUP_TURNS = 100;
-const QUOTED_TURNS = 10;
+const QUOTED_TURNS = 50;
 
 /** `1:05:09`, from the start of the meeting. */
 function clockOf(seconds: number) {

@@ -11,7 +11,7 @@ from whyledger.db import jobs
 from whyledger.db.database import Database, Tx
 from whyledger.deferred import DeferredModel
 from whyledger.limits import Title
-from whyledger.memory.intake.files import Outcome
+from whyledger.memory.intake.files import Outcome, Taken
 from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
 from whyledger.projects.access import access_to
@@ -41,6 +41,16 @@ class Result(DeferredModel):
     inferred: bool
     left_out: int
     forgotten_before: bool
+
+    @classmethod
+    def of(cls, taken: Taken, *, inferred: bool = True) -> "Result":
+        return cls(
+            source_id=taken.source_id,
+            outcome=taken.outcome,
+            inferred=inferred,
+            left_out=taken.turn_ids.count(None),
+            forgotten_before=taken.forgotten_before,
+        )
 
 
 class ImportedSource(Source):
@@ -81,13 +91,7 @@ def run(db: Database, tuning: Tuning, job: jobs.Claim) -> None:
         else:
             access = projects.find_or_create(tx, job.user_id, asked.project)
         taken = store(tx, tuning, access, asked.name, reading, asked.replaces, asked.separate)
-        result = Result(
-            source_id=taken.source_id,
-            outcome=taken.outcome,
-            inferred=asked.replaces is None,
-            left_out=taken.turn_ids.count(None),
-            forgotten_before=taken.forgotten_before,
-        )
+        result = Result.of(taken, inferred=asked.replaces is None)
         jobs.finish(tx, job, result, access.project_id)
 
 

@@ -24,7 +24,6 @@ from whyledger.memory.system import MemorySystem
 from whyledger.memory.tiers import turns
 from whyledger.moments import AsOf
 from whyledger.projects import projects
-from whyledger.sources import sources
 from whyledger.sources.held import DayOrTime
 from whyledger.sources.new_turns import NewTurn
 from whyledger.sources.reading import Format
@@ -52,6 +51,8 @@ class FileImported(Imported):
     conversation: str
     speakers: list[str]
     held_at: datetime | None = Field(description="Null if unknown: then “yesterday” is not dated.")
+    source_id: UUID | None = None
+    warnings: list[str] = []
 
 
 class Search(DeferredModel):
@@ -79,7 +80,8 @@ def import_file(body: FileImport) -> FileImported:
     def work(tx: Tx) -> FileImported:
         access = projects.find_or_create(tx, request.user_id, body.project)
         taken = store(tx, request.services.memory.tuning, access, body.name, reading)
-        source, held_at = sources.get(tx, access, taken.source_id), reading.held_at
+        source = imports.answer(tx, request.user_id, imports.Result.of(taken))
+        held_at = reading.held_at
         return FileImported(
             imported=taken.added,
             skipped=len(reading.turns) - taken.added,
@@ -87,6 +89,8 @@ def import_file(body: FileImport) -> FileImported:
             conversation=source.conversation,
             speakers=reading.speakers,
             held_at=held_at.replace(hour=0) if held_at and reading.day_only else held_at,
+            source_id=source.source_id,
+            warnings=source.warnings,
         )
 
     return request.once(FileImported, work)

@@ -7,8 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from whyledger import limits
 from whyledger.deferred import DeferredModel
-
-YEARS = range(1900, 2201)
+from whyledger.moments import YEARS
 
 
 def _placed_in_time(moment: datetime) -> datetime:

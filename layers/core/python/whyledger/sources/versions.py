@@ -11,6 +11,7 @@ from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.projects import projects
 from whyledger.projects.access import Access
+from whyledger.search.store import ITEMS
 from whyledger.sources import sources
 from whyledger.sources.held import Held
 from whyledger.sources.reading import Kind, Reading
@@ -232,7 +233,14 @@ def set_in_force(tx: Tx, source_id: UUID, in_force: bool) -> None:
 
 
 def drop_texts_with(tx: Tx, turn_ids: Collection[UUID]) -> None:
-    """Call before turns are forgotten: a version's whole text has their words too."""
+    """Call before turns are forgotten: whole texts have their words too, and so may headings."""
+    tx.run(
+        f"""UPDATE source_turns t SET heading = NULL
+            FROM source_turns gone JOIN {ITEMS} said ON item_id = gone.turn_id
+            WHERE gone.turn_id = ANY(%s) AND strpos(said.text, gone.heading) > 0
+              AND (t.source_id, t.heading) = (gone.source_id, gone.heading)""",
+        (list(turn_ids),),
+    )
     tx.run(
         """UPDATE source_versions SET markdown = NULL WHERE (source_id, version) IN (
                SELECT source_id, version FROM source_turns WHERE turn_id = ANY(%s))""",

@@ -67,7 +67,9 @@ def run(backend: Backend, job: Job) -> None:
                 summary,
                 facts[-1].timestamp,
                 agent="consolidation",
-                title=f"Episode of {facts[0].timestamp.astimezone(UTC):%Y-%m-%d}",
+                title=f"Episode of {facts[0].timestamp.astimezone(UTC):%Y-%m-%d}"
+                if any(fact.dated for fact in facts)
+                else "Episode with no date",
                 fingerprints=(wording.fingerprint(job.project_id, summary),),
                 derived_from=tuple(fact.id for fact in facts),
             )
@@ -138,7 +140,14 @@ def _summarise(backend: Backend, job: Job, facts: list[MemoryItem]) -> tuple[str
         return summary, edges
 
     listed = (
-        quoted("fact", fact.text, n=n, type=fact.type, ref=fact.ref, date=fact.timestamp.date())
+        quoted(
+            "fact",
+            fact.text,
+            n=n,
+            type=fact.type,
+            ref=fact.ref,
+            date=fact.timestamp.date() if fact.dated else None,
+        )
         for n, fact in numbered.items()
     )
     return backend.ask(job.place, "consolidate", block("facts", *listed), Episode, check)

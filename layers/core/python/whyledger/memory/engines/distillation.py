@@ -106,7 +106,10 @@ def _learn(backend: Backend, job: Job, episodes: list[MemoryItem]) -> list[NewIt
             raise ModelFailed("The model cited episodes that do not exist.", code="model_nonsense")
         return items
 
-    listed = (quoted("episode", e.text, n=n, date=e.timestamp.date()) for n, e in numbered.items())
+    listed = (
+        quoted("episode", e.text, n=n, date=e.timestamp.date() if e.dated else None)
+        for n, e in numbered.items()
+    )
     return backend.ask(job.place, "distil", block("episodes", *listed), Lessons, check)
 
 
