@@ -218,3 +218,17 @@ def test_a_decision_log_tells_the_story_and_keeps_the_pms_edits(pm, project):
     assert project.lag(log) == {"amended": ["D-3", "D-5"]}
     assert "Invoices are right" in under(project.refresh(log), "Outcomes")
     assert project.lag(log) == {}
+
+
+def test_an_update_begins_where_the_last_did_and_holds_nothing_private(pm, project):
+    retry = project.decide("Retry a failed card three times")
+    pm.act(project.draft(), "review", action="request_revision", feedback="Sloppy work")
+    record = "Decision: Raise prices in secret"
+    pm.post("/api/sources", project=project.name, name="Notes.txt", text=record)
+    first = project.draft("status_update")
+    assert "three times" in under(first, "Decided")
+    assert ("Sloppy" in first["content"], "secret" in first["content"]) == (False, False)
+    project.do(retry, "retract", reasoning="Banks object")
+    assert project.lag(first) == {}
+    second = project.draft("status_update", if_exists="ask", title=first["title"])
+    assert ("## Decided" in second["content"], "Banks object" in second["content"]) == (False, True)

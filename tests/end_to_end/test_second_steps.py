@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from collections import Counter
 from uuid import uuid4
 
@@ -12,9 +13,10 @@ from tests.support.pm import DEMO_PAGE
 SEEDS = int(os.environ.get("WHYLEDGER_TEST_SEQUENCES", 3))
 STEPS = 45
 SUBJECTS = ["refunds", "invoices", "vouchers", "receipts", "statements", "reminders"]
+TAGS = ["payments", "records"]
 FEATURES = ["pay by card", "download a report", "change their address"]
 # What may end a change's staleness, because the PM was looking at the change when they did it.
-ANSWERS = {"refresh", "draft_again", "import_again", "restore_version", "reject"}
+ANSWERS = {"refresh", "refresh_the_log", "draft_again", "import_again", "restore_version", "reject"}
 
 
 class Project:
@@ -30,6 +32,7 @@ class Project:
         self.text = "\n".join(["Both rules hold (D-1, D-2).\n\n## Requirements\n", *lines, ""])
         self.pm.approve(self.pm.document(self.text, title=self.space_title))
         self.pm.publish(self.pm.approve(self.pm.settled(self.draft_again()())))
+        self.log = self.pm.document(None, "decision_log")
 
     def request(self, method, path, **body):
         """A call that can be repeated. A refusal is an answer too, but a fault is not."""
@@ -86,6 +89,28 @@ class Project:
         route = self.random.choice(["retract", "undo", "restore"])
         path = f"/api/decisions/{self.random.choice(self.decisions())['decision_id']}/{route}"
         return lambda: self.pm.http.post(path)
+
+    def tag_or_rescope(self):
+        old = self.random.choice(self.decisions())
+        scope = self.random.choice(["general", "timeline", "out_of_scope"])
+        body = {"tags": self.random.sample(TAGS, self.random.randint(0, 1)), "scope": scope}
+        path = f"/api/decisions/{old['decision_id']}/amend"
+        return self.request("POST", path, version=old["version"], **body)
+
+    def tag_a_document(self):
+        path = f"/api/artifacts/{self.some_artifact()['artifact_id']}/tags"
+        return self.request("PUT", path, tags=self.random.sample(TAGS, self.random.randint(0, 1)))
+
+    def annotate_the_log(self):
+        log = self.pm.settled(self.log)
+        lines = log["content"].split("\n")
+        entries = [at for at, line in enumerate(lines) if line.startswith("- **")] or [-1]
+        lines[self.random.choice(entries)] += f" Memo{uuid4().hex[:8]}."
+        path = f"/api/artifacts/{log['artifact_id']}"
+        return self.request("PUT", path, content="\n".join(lines), version=log["version"])
+
+    def refresh_the_log(self):
+        return self.on_artifact(self.pm.settled(self.log), "refresh", action="revise")
 
     def replace(self):
         new, old = (self.random.choice(self.decisions())["decision_id"] for _ in range(2))
@@ -172,7 +197,7 @@ class Project:
 ACTIONS = """decide change change amend retract_undo_or_restore retract_undo_or_restore draft_again
     fix_a_typo approve approve approve reject request_changes restore_version refresh refresh keep
     settle_mark settle_mark publish publish publish erase_the_chat replace
-    import_again""".split()  # noqa: SIM905
+    import_again tag_or_rescope tag_a_document annotate_the_log refresh_the_log""".split()  # noqa: SIM905
 
 
 def assert_no_change_cleared_unseen(project, before, after):
@@ -187,6 +212,21 @@ def assert_no_change_cleared_unseen(project, before, after):
                 decisions[ref]["summary"] in new["content"] and decisions[ref]["status"] == "active"
             )
             assert moved or restated or (artifact_id, ref) in project.kept, (ref, new["content"])
+
+
+def assert_own_words_stay(before, after):
+    for artifact_id, old in before.items():
+        memos = re.findall(r"Memo\w+", old["content"])
+        assert all(each in after[artifact_id]["content"] for each in memos)
+
+
+def assert_log_is_true(log, decisions):
+    held, _, past = log["content"].partition("## Reversals")
+    listed = [set(re.findall(r"^- \*\*(D-\d+)\*\*", part, re.MULTILINE)) for part in (held, past)]
+    assert listed == [
+        {ref for ref, each in decisions.items() if each["status"] in statuses}
+        for statuses in (["active"], ["superseded", "retracted"])
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -216,6 +256,11 @@ def test_no_sequence_loses_a_decision_doubles_an_issue_or_hides_a_change(own_sta
         assert {ref: each["summary"] for ref, each in decisions.items()} == project.summaries
         if name not in ANSWERS:
             assert_no_change_cleared_unseen(project, before, after)
+        if name != "restore_version":
+            assert_own_words_stay(before[1], artifacts)
+        log = artifacts[project.log["artifact_id"]]
+        if name == "refresh_the_log" and log["status"] != "rejected" and not log["tags"]:
+            assert_log_is_true(log, decisions)
         live = {key: issue for key, issue in site().items() if key not in others}
         titles = Counter(issue["fields"]["summary"] for issue in live.values())
         assert max(titles.values()) == 1, f"{name} doubled an issue"

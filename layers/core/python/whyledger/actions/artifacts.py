@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import UUID
 
@@ -62,6 +62,8 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
     text, based_on, tags = None, [], new.tags or []
     if new.since and new.artifact_type != "status_update":
         raise Invalid("since: only a status update has one.")
+    if new.since and new.since > datetime.now(UTC):
+        raise Invalid("since: that is in the future; give a past day or time.")
     if new.content is not None and KINDS[new.artifact_type].by_code:
         raise Invalid("content: this type is written from the ledger. Import a file as `general`.")
     if new.content is None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
+from pydantic import TypeAdapter
+
 from whyledger.actions import artifacts
 from whyledger.actions import research as research_actions
 from whyledger.actions.artifacts import NewArtifact
@@ -20,6 +22,7 @@ from whyledger.errors import ChildFailed, Unavailable
 from whyledger.ledger import queue, quotes
 from whyledger.ledger.parts import Text
 from whyledger.ledger.queue import Offer
+from whyledger.ledger.tags import Tags
 
 MOST_TAGS_SHOWN = 30
 
@@ -70,11 +73,12 @@ def draft(
     )
 
 
-def doubt_about_tags(turn: Turn, wanted: Draft) -> Reply | None:
+def draft_if_tagged(turn: Turn, wanted: Draft) -> Reply:
     """A tag that no decision has would give an empty draft, so the PM is asked first."""
+    wanted.tags = TypeAdapter(Tags).validate_python(wanted.tags)
     today = basis.states(turn.tx, turn.access) if wanted.tags else []
     if not (unused := coverage.unused(wanted.tags, today)):
-        return None
+        return draft(turn, **wanted.model_dump(exclude={"do"}))
     known = sorted({tag for each in today for tag in each.tags})
     close = {tag: difflib.get_close_matches(tag, known, n=1) for tag in unused}
     others = [list(dict.fromkeys((close.get(tag) or [tag])[0] for tag in wanted.tags))]
@@ -84,7 +88,7 @@ def doubt_about_tags(turn: Turn, wanted: Draft) -> Reply | None:
     ]
     offers += [
         Offer(f"Draft it for {_listed(wanted.tags, ' ')} anyway", wanted),
-        Offer("Draft it from every decision", wanted.model_copy(update={"tags": []})),
+        Offer("Draft it with no tag", wanted.model_copy(update={"tags": []})),
     ]
     asked = quoting("No decision is tagged {}, so nothing is drafted yet.", _listed(unused, " or "))
     in_use = quoting("Tags in use: {}", _listed(known[:MOST_TAGS_SHOWN], " "))

@@ -21,6 +21,22 @@ def with_own_sections(text: str, history: History, brief: WritingBrief) -> str:
     return document.text
 
 
+def without_stray_stories(text: str, history: History) -> tuple[str, list[str]]:
+    """Less the new stories that a model made of an exclusion, a metric or a date, and which."""
+    document, stray = Document.read(text, backlog=True), []
+    before = {each.title for each in Document.read(history.text, backlog=True).sections}
+    stories = [(at, x) for at, x in enumerate(document.sections) if x.is_story and x.is_main]
+    for at, story in stories:
+        cites = set() if story.title in before else cited_in(story.body)
+        if refs := slots.only_states(story.title, cites, history.in_force.values()):
+            stray.append((at, refs))
+    if len(stray) == len(stories):
+        return text, []
+    for at, _ in reversed(stray):
+        document.remove(at)
+    return document.text, [ref for _, refs in stray for ref in refs]
+
+
 def _move(document: Document, history: History) -> None:
     """Only what is new to the text or has changed moves, so a line that the PM moved stays."""
     before = cited_in(history.text)

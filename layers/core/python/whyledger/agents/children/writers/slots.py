@@ -1,10 +1,11 @@
 """The section of a document in which each decision belongs, and lines put in or taken out of it."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from whyledger.delegation.briefs import DecisionBrief
 from whyledger.documents.prose import lines_of
+from whyledger.documents.restatements import restated, terms
 from whyledger.documents.sections import Document, Section
 from whyledger.documents.statements import without_code
 from whyledger.ledger.scopes import OUT_OF_SCOPE, SUCCESS_METRICS, TIMELINE
@@ -45,6 +46,18 @@ def slot_of(decision: DecisionBrief, slots: Collection[str]) -> str:
         return "constraints"
     has_own = decision.scope in ("architecture", "stakeholders") and decision.scope in slots
     return decision.scope if has_own else "requirements"
+
+
+def only_states(
+    words: str, cites: Collection[str], decisions: Iterable[DecisionBrief]
+) -> list[str]:
+    """The exclusions, metrics or dates that a would-be story is no more than, if it is."""
+    named = {each.ref: each for each in decisions if each.ref in cites}
+    if any(each.scope not in NOT_BUILT for each in named.values()):
+        return []
+    said = terms(words).words
+    found = restated([(0, words)], {ref: each.summary for ref, each in named.items()}).get(0, [])
+    return [ref for ref in found if 3 * len(said - terms(named[ref].summary).words) <= len(said)]
 
 
 def heading_of(slot: str) -> str:

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from whyledger.agents.children.writers.slots import NOT_BUILT, slot_of
+from whyledger.agents.children.writers.slots import NOT_BUILT, only_states, slot_of
 from whyledger.agents.children.writers.template_draft import bullets, filled, template_of
 from whyledger.delegation.briefs import WritingBrief
 from whyledger.delegation.templates import SLOT
@@ -36,6 +36,10 @@ def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
         for each in brief.decisions
         if each.scope in NOT_BUILT or not each.covered
     }
+    for each in requirements:
+        refs = set() if each.criteria else mentioned(each.text)
+        if stated := refs and only_states(each.text, refs, brief.decisions):
+            others[each.text] = ", ".join(stated)
     left_out = [others[each.text] for each in requirements if each.text in others]
     requirements = [each for each in requirements if each.text not in others]
     sections = dict.fromkeys(f"“{each.section}”" for each in requirements if each.section)

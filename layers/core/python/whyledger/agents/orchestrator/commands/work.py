@@ -66,6 +66,8 @@ def draft(turn: Turn, text: str) -> Reply:
     if not (found := type_called(kind.lower().rstrip(":,"))):
         raise Misused("Say what kind of document to draft.")
     tags, title = _tagged(" ".join(words))
+    if found == "status_update" and not title:
+        return update(turn, " ".join(words))
     wanted = Draft(
         artifact_type=found,
         title=title or _title(turn, KINDS[found].word, tags),
@@ -73,8 +75,7 @@ def draft(turn: Turn, text: str) -> Reply:
         tags=tags,
         if_exists="ask",
     )
-    doubt = child_tasks.doubt_about_tags(turn, wanted)
-    return doubt or child_tasks.draft(turn, **wanted.model_dump(exclude={"do"}))
+    return child_tasks.draft_if_tagged(turn, wanted)
 
 
 def update(turn: Turn, text: str) -> Reply:
@@ -87,8 +88,7 @@ def update(turn: Turn, text: str) -> Reply:
     wanted = Draft(
         artifact_type="status_update", title=title, tags=tags, since=since, if_exists="separate"
     )
-    doubt = child_tasks.doubt_about_tags(turn, wanted)
-    return doubt or child_tasks.draft(turn, **wanted.model_dump(exclude={"do"}))
+    return child_tasks.draft_if_tagged(turn, wanted)
 
 
 def prefer(turn: Turn, text: str) -> Reply:

@@ -3,6 +3,7 @@
 from strands import tool
 
 from whyledger.agents.orchestrator import child_tasks
+from whyledger.agents.orchestrator.options import Draft
 from whyledger.agents.orchestrator.replies import Reply, saying
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.artifacts import store, versions
@@ -42,6 +43,7 @@ class ChildTools(Toolbox):
         title: str,
         instructions: str | None = None,
         plan_step: int | None = None,
+        tags: list[str] | None = None,
     ) -> str:
         """Have a writer draft a new document or backlog from the ledger, for the PM to review.
 
@@ -50,8 +52,17 @@ class ChildTools(Toolbox):
             title: Its title.
             instructions: What the writer needs from this conversation that the ledger lacks.
             plan_step: The id of the plan's step that the draft completes, if any.
+            tags: To cover only the decisions with one of these tags. Stories take their PRD's.
         """
-        receipt = child_tasks.draft(self.turn, artifact_type, title, instructions, plan_step)
+        wanted = Draft(
+            artifact_type=artifact_type,
+            title=title,
+            instructions=instructions,
+            plan_step=plan_step,
+            tags=tags or [],
+            if_exists="ask",
+        )
+        receipt = child_tasks.draft_if_tagged(self.turn, wanted)
         return self.wrote(receipt, what=(artifact_type, title.casefold()))
 
     @tool
