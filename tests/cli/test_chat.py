@@ -56,3 +56,9 @@ def test_a_button_a_quotation_and_a_publication_are_read_from_the_servers_answer
     output = chat("Ship it in May", "1", "/research push", "/show", "/approve", "/publish DEMO")
     for words in ("· D-1 recorded", "> Alerts\n> Push only.", "published)", " PRD: http"):
         assert words in output
+
+
+def test_it_says_when_proposals_wait(chat, pm):
+    assert "inbox" not in chat("/end")
+    pm.post("/api/sources", project="Alerts", name="notes.md", text="Decision: we send no email")
+    assert "wait for you in the page's inbox: 1." in chat("/end")

@@ -42,7 +42,7 @@ def test_the_inbox_is_worked_through_by_keyboard_and_a_passage_is_recorded(app):
 
     app.follow("See the decisions")
     app.follow("Firings stay on Thursdays")
-    app.follow("S-1 Planning")
+    app.follow("S-1 · Planning")
     app.press("Record")
     app.submit("Record")
     app.sees("Recorded as D-3.")

@@ -15,7 +15,7 @@ export function DecisionOrigin({ decision: { source, project_id } }: { decision:
           <p className="typed muted">Against: {dissentText(source.dissent)}</p>
         )}
         <Link href={sourcePath({ project_id, ...source }, source)}>
-          {source.ref} {source.title}
+          {source.ref} · {source.title}
         </Link>
       </div>
     </section>

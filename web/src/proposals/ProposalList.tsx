@@ -82,6 +82,15 @@ export function ProposalList({ proposals, status, settling }: Props) {
   };
   return (
     <>
+      <p className="inbox-keys wide-only muted">
+        {(status === "open" ? KEYS : [...KEYS.slice(0, 3), ["R", "take back"]]).map(
+          ([key, does]) => (
+            <span key={key}>
+              <kbd>{key}</kbd> {does}
+            </span>
+          ),
+        )}
+      </p>
       <div className="inbox-bar row">
         <label className="check grow">
           <input
@@ -155,15 +164,6 @@ export function ProposalList({ proposals, status, settling }: Props) {
           </li>
         ))}
       </ul>
-      <p className="inbox-keys wide-only muted">
-        {(status === "open" ? KEYS : [...KEYS.slice(0, 3), ["R", "take back"]]).map(
-          ([key, does]) => (
-            <span key={key}>
-              <kbd>{key}</kbd> {does}
-            </span>
-          ),
-        )}
-      </p>
     </>
   );
 }

@@ -27,7 +27,7 @@ export function originOf({ project_id, source, artifact_id }: Proposal) {
 export function ProposalText({ proposal }: { proposal: Proposal }) {
   const { source, decided_at, decided_by, speaker, decision_id, project_id } = proposal;
   const href = originOf(proposal);
-  const origin = source ? `${source.ref} ${source.title}` : proposal.title;
+  const origin = source ? `${source.ref} · ${source.title}` : proposal.title;
   return (
     <div className="inbox-text">
       <p className="strong typed">
@@ -55,9 +55,11 @@ export function ProposalText({ proposal }: { proposal: Proposal }) {
         <Detail name="Against">{dissentText(proposal.dissent)}</Detail>
       </dl>
       <figure className="quoted muted">
-        <blockquote className="clamp">
-          {speaker && `${speaker}: `}“{proposal.quote}”
-        </blockquote>
+        {proposal.quote.replace(/\.$/, "") !== proposal.summary && (
+          <blockquote className="clamp">
+            {speaker && `${speaker}: `}“{proposal.quote}”
+          </blockquote>
+        )}
         <figcaption>{href ? <Link href={href}>{origin}</Link> : origin}</figcaption>
       </figure>
       {proposal.repeats && <Relation icon={Copy} says="Repeats" other={proposal.repeats} />}

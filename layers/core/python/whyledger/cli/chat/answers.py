@@ -24,6 +24,10 @@ class Session(BaseModel):
     status: str
 
 
+class Proposals(BaseModel):
+    total: int
+
+
 class Queued(BaseModel):
     turn_id: str
 

@@ -16,7 +16,7 @@ def chat(
     new: Annotated[bool, typer.Option("--new", help="Do not go on with an open session.")] = False,
 ) -> None:
     """Talk to the running server; review and publish too."""
-    from whyledger.cli.chat.answers import Session
+    from whyledger.cli.chat.answers import Proposals, Session
     from whyledger.cli.chat.client import Client
     from whyledger.cli.chat.conversation import Conversation
     from whyledger.cli.chat.screen import show
@@ -28,4 +28,6 @@ def chat(
     session = recent[0] if going_on else client.post(Session, "/sessions", project=project)
     opening = f"Going on with “{session.title}”" if going_on else "A new session"
     show(f"{opening} in {session.project}. /help lists the commands.", "bold")
+    if waiting := client.get(Proposals, "/proposals", project=project, limit=1).total:
+        show(f"Proposed decisions that wait for you in the page's inbox: {waiting}.")
     Conversation(client, session).run()

@@ -103,9 +103,9 @@ def read(stated: Part, fields: Fields, title: str = "", *, is_formal: bool) -> L
         quote, taken, reason = y.text, y.choice, y.reason
         summary, others = _titled(title or y.context, taken), options.in_line(y.others)
     elif choice and choice.lines():
-        quote = choice.lines()[0]
-        taken, reason = statements.chosen(quote)
-        reason = reason or _listed_reason([quote, *choice.lines()[1:]])
+        quote = choice.whole if choice.text else choice.lines()[0]
+        taken, reason = statements.chosen(choice.lines()[0])
+        reason = reason or _listed_reason(choice.lines())
         topic = title or (stated.text if stated is not choice else "")
         summary = _titled(topic, options.named(taken, listed or others))
     elif lines:
