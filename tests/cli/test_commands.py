@@ -83,12 +83,18 @@ def test_a_folder_is_imported_past_a_bad_file_and_again_adds_nothing(run, db, tm
     for name in ("0 cut.pdf", ".hidden.txt", "~$lock.docx"):
         (tmp_path / "in" / name).write_text("%PDF-1.4")
     (tmp_path / "cards.csv").write_text("Title;Points\nPay by card;3\n")
+    (tmp_path / "in" / "notes.md").write_text("# Sync\n\nDecision: We take cards only.\n")
     for outcome in ("Imported", "known already"):
         output = run("import in cards.csv", exit_code=1)
-        assert output.count(outcome) == 2
-        assert re.search(r"(?s)1 \.mp4.*cut\.pdf\. This PDF file is damaged.*2 of 3 files", output)
+        assert output.count(outcome) == 3
+        assert re.search(r"(?s)1 \.mp4.*cut\.pdf\. This PDF file is damaged.*3 of 4 files", output)
     assert "meeting, 2025-03-04. Speakers: Ana." in output
-    assert stored(db, "SELECT kind FROM sources ORDER BY number") == [("meeting",), ("backlog",)]
+    assert stored(db, "SELECT kind FROM sources ORDER BY number") == [
+        ("meeting",),
+        ("notes",),
+        ("backlog",),
+    ]
+    assert "confirm or dismiss 1 proposed" in output
     run("import cards.csv --as stories")
     assert "### US-1: Pay by card" in stored(db, "SELECT content FROM artifact_versions")[0][0]
 

@@ -49,7 +49,7 @@ def stories(name, content):
     "rows",
     [
         ROWS,
-        [["Spring backlog"], [], *ROWS, [], ["Total", "", "", "", "5.5"]],
+        [["Spring backlog"], [], *ROWS, ["-", "-"], ["Total", "", "", "", "5.5"]],
         [["", *(name.upper() for name in ROWS[0]), ""], *(["", *row, ""] for row in ROWS[1:])],
     ],
     ids=["bare", "title and total", "capitals and empty columns"],

@@ -37,6 +37,10 @@ def test_what_the_writer_of_minutes_adds_is_nobodys(line):
     ]
 
 
+def test_a_short_answer_after_a_name_in_brackets_is_no_link():
+    assert said("[Ana]: Ready?\n\n[Raj]: Yes.", "a.md") == [("Ana", "Ready?"), ("Raj", "Yes.")]
+
+
 def test_a_role_speaks_in_sentences_and_is_otherwise_a_field():
     text = "Facilitator: Ana\n\nFacilitator: Why?\nConference Room: Cost.\nFacilitator: I see."
     assert [speaker for speaker, _ in said(text)] == [

@@ -17,7 +17,7 @@ from whyledger import limits
 from whyledger.cli.inputs import bytes_of, checked, text_of
 from whyledger.cli.options import Project, UserId
 from whyledger.cli.terminal import say, warn
-from whyledger.errors import Invalid, TooLarge
+from whyledger.errors import Conflict, Invalid, TooLarge
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 from whyledger.settings import Settings
 from whyledger.sources import dates
@@ -104,14 +104,14 @@ def import_files(
                 say(f"[{number}/{len(files)}] {file}")
             try:
                 _import(file, options, database)
-            except (Invalid, TooLarge) as error:
+            except (Conflict, Invalid, TooLarge) as error:
                 if len(files) == 1:
                     raise
                 failed += 1
                 warn(f"Not imported: {file}. {error.detail}")
         if len(files) > 1:
             say(f"\n{len(files) - failed} of {len(files)} files are in {project}.")
-        if failed < len(files):
+        if failed < len(files) and kind in (None, Kind.notes):
             _say_what_is_next(database(), options)
     if failed:
         raise typer.Exit(1)
@@ -194,14 +194,7 @@ def _store(
     from whyledger.memory.tuning import Tuning
 
     taken = sources.store(tx, Tuning.load(), access, name, reading, separate=options.separate)
-    result = imports.Result(
-        source_id=taken.source_id,
-        outcome=taken.outcome,
-        inferred=True,
-        left_out=taken.turn_ids.count(None),
-        forgotten_before=taken.forgotten_before,
-    )
-    return imports.answer(tx, options.user_id, result)
+    return imports.answer(tx, options.user_id, imports.Result.of(taken))
 
 
 def _described(source: "ImportedSource") -> Iterator[str]:
@@ -255,5 +248,14 @@ def _put_up(tx: "Tx", access: "Access", new: "NewArtifact", options: _Options) -
 
 
 def _say_what_is_next(db: "Database", options: _Options) -> None:
-    if options.kind in (None, Kind.notes):
-        say("Next: read them under Sources in the page (`whyledger up`), or `/draft prd`.")
+    from whyledger.projects import projects
+    from whyledger.sources import proposals
+
+    with db.transaction() as tx:
+        access = projects.find(tx, options.user_id, options.project)
+        waiting = len(proposals.open_in(tx, access)) if access else 0
+    if waiting:
+        step = f"confirm or dismiss {waiting:,} proposed decision(s)"
+    else:
+        step = "record what was decided, under Sources, or draft a PRD"
+    say(f"Next, in the page that `whyledger up` opens: {step}.")

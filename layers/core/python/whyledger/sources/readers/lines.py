@@ -8,11 +8,14 @@ from typing import Literal
 
 from whyledger.documents.markdown import tree
 from whyledger.documents.markdown.parse import parse
+from whyledger.limits import without_controls
 from whyledger.sources.readers import labels, tables
 
 _BULLET = re.compile(r"(?:[-*+•◦▪]|\d{1,3}[.)])\s+")
 _RULE = re.compile(r"[-=_*]{3,}")
 _ANCHOR = re.compile(r" \{#[^{}]*\}$")  # as Google Docs ends a heading
+# Markdown would take "[Ana]: Yes." for a link's definition, which shows nothing.
+_SPEAKER_AS_LINK = re.compile(r"^\[(?=[A-Z][\w .-]{0,40}\]: +[\w'’]+[.,!?]? *$)", re.MULTILINE)
 _TITLE_CHARS = 80
 
 
@@ -31,7 +34,7 @@ class Line:
 
 def split(text: str) -> list[str]:
     text = text.removeprefix("\ufeff").replace("\N{NO-BREAK SPACE}", " ")
-    return re.split(r"\r\n|[\r\n\v\f\u2028\u2029]", text)
+    return without_controls(re.sub(r"\r\n|[\r\v\f\u2028\u2029]", "\n", text), "").split("\n")
 
 
 def of_plain(text: str) -> Iterator[Line]:
@@ -50,7 +53,7 @@ def of_plain(text: str) -> Iterator[Line]:
 
 def of_markdown(text: str) -> Iterator[Line]:
     """Without front matter, comments and what is struck through. Footnotes come last."""
-    blocks = parse(text.replace("\N{NO-BREAK SPACE}", " ")).blocks
+    blocks = parse(_SPEAKER_AS_LINK.sub(r"\\[", "\n".join(split(text)))).blocks
     notes = [block for note in tree.footnotes_of(tree.lines_in(blocks)) for block in note.blocks]
     return (line for line in _of_blocks([*blocks, *notes], 0) if line.text)
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -107,15 +108,18 @@ def _score(row: list[str]) -> tuple[int, int]:
     """How many different columns a row would name as a header, and how many cells it fills."""
     if any(_VALUE.fullmatch(cell) for cell in row):
         return 0, sum(map(bool, row))
-    known = {column_called(_CUSTOM_FIELD.sub(r"\1", cell)) for cell in row if 0 < len(cell) < 80}
+    known = {column_called(_header_name(cell)) for cell in row if 0 < len(cell) < 80}
     return len(known - {None}), sum(map(bool, row))
 
 
 def sheet_of(rows: list[list[str]], name: str) -> Sheet | None:
     """Finds the header under any title, and drops what is empty."""
     width = max(map(len, rows), default=0)
-    rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
-    rows = [row for row in rows if any(row)]
+    rows = [
+        [limits.without_controls(cell, "").strip() for cell in row] + [""] * (width - len(row))
+        for row in rows
+    ]
+    rows = [row for row in rows if re.search(r"\w", "".join(row))]
     if not rows:
         return None
     used = [index for index in range(width) if any(row[index] for row in rows)]
@@ -132,9 +136,13 @@ def sheet_of(rows: list[list[str]], name: str) -> Sheet | None:
     return Sheet(
         name,
         above=[" ".join(" ".join(row).split()) for row in rows[:at]],
-        header=[" ".join(_CUSTOM_FIELD.sub(r"\1", cell).split()) for cell in rows[at]],
+        header=[_header_name(cell) for cell in rows[at]],
         rows=[row for row in rows[at + 1 :] if row != rows[at]],
     )
+
+
+def _header_name(cell: str) -> str:
+    return " ".join(_CUSTOM_FIELD.sub(r"\1", unicodedata.normalize("NFKC", cell)).split())
 
 
 def _header_for(rows: list[list[str]]) -> list[str]:
