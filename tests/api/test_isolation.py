@@ -20,12 +20,13 @@ BODY = {
     "keep": [],
     "tags": [],
     "decision_ids": [str(uuid4())],
+    "turn_ids": [str(uuid4())],
     "done": True,
     "start": 0,
     "way": "keep",
     "answers": [{"item_id": "page", "action": "create"}],
 }
-ACTIONS = {"review": "approve", "refresh": "keep"}
+ACTIONS = {"review": "approve", "refresh": "keep", "forgotten": "keep"}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def owned(stack, owner):
     owner.put("/api/templates/prd", content="Secret template")
     with stack.services.db.autocommit() as tx:  # only a model finds proposals
         proposal_id = tx.value(
-            """INSERT INTO memory_proposals (proposal_id, project_id, kind, summary, quote,
+            """INSERT INTO proposals (proposal_id, project_id, kind, summary, quote,
                    found_in, artifact_id)
                VALUES (%s, %s, 'decision', 'Secret', 'Secret', 'review', %s)
                RETURNING proposal_id""",

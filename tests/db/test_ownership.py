@@ -9,7 +9,7 @@ import whyledger
 PACKAGE = Path(whyledger.__file__).parent
 OWNED = {
     "db": "schema_migrations outbox idempotency_keys jobs upload_parts",
-    "projects": "projects project_members",
+    "projects": "projects project_members project_briefs",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
         decision_links questions workflow_runs excerpts erasures decision_origins""",
     "search": "search_items search_removals",
@@ -19,7 +19,8 @@ OWNED = {
         memory_settings preferences preference_tombstones feedback shared_context templates
         agentcore_records agentcore_events agentcore_purges agentcore_recalled agentcore_learned""",
     "context": "session_histories turn_records",
-    "artifacts": "artifacts artifact_versions artifact_basis artifact_reviews artifact_seen",
+    "artifacts": """artifacts artifact_versions artifact_basis artifact_citations artifact_reviews
+        artifact_seen""",
     "publishing": "publications publish_attempts publish_targets target_checks",
     "agents": "compared_turns",
 }

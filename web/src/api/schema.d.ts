@@ -1376,6 +1376,43 @@ export interface paths {
             };
         };
     };
+    "/api/artifacts/{artifact_id}/forgotten": {
+        parameters: {
+        };
+        /** Settle what cites something forgotten */
+        post: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ForgottenAnswer"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/artifacts/{artifact_id}/feedback/{number}": {
         parameters: {
         };
@@ -3923,7 +3960,7 @@ export interface components {
              * Based On
              * @default []
              */
-            based_on: components["schemas"]["BasedOn"][];
+            based_on: (components["schemas"]["BasedOn"] | components["schemas"]["BasedOnSource"])[];
             /**
              * Tags
              * @description With any, it covers only the decisions that have one.
@@ -3965,6 +4002,12 @@ export interface components {
              * @default []
              */
             answered: components["schemas"]["QuestionState"][];
+            /**
+             * Forgotten
+             * @description Sources that it cites, where something has been forgotten. They block.
+             * @default []
+             */
+            forgotten: string[];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -3997,6 +4040,18 @@ export interface components {
              * @default []
              */
             untied: components["schemas"]["Untied"][];
+            /**
+             * Citations
+             * @description The passage that each `S-3` means.
+             * @default []
+             */
+            citations: components["schemas"]["SourceCitation"][];
+            /**
+             * Left Out
+             * @description Decisions that its writer had and did not cite.
+             * @default []
+             */
+            left_out: string[];
             /**
              * Feedback
              * @description Requests for changes that are still to do.
@@ -4132,7 +4187,7 @@ export interface components {
              * Based On
              * @default []
              */
-            based_on: components["schemas"]["BasedOn"][];
+            based_on: (components["schemas"]["BasedOn"] | components["schemas"]["BasedOnSource"])[];
             /**
              * Tags
              * @description With any, it covers only the decisions that have one.
@@ -4174,6 +4229,12 @@ export interface components {
              * @default []
              */
             answered: components["schemas"]["QuestionState"][];
+            /**
+             * Forgotten
+             * @description Sources that it cites, where something has been forgotten. They block.
+             * @default []
+             */
+            forgotten: string[];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -4211,6 +4272,14 @@ export interface components {
              * @description By default the approved one, else the latest.
              */
             version: number | null;
+        };
+        /** BasedOnSource */
+        BasedOnSource: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
         };
         /** ChildEvent */
         ChildEvent: {
@@ -4824,6 +4893,17 @@ export interface components {
              * @description Whether it is in long-term memory.
              */
             kept: boolean;
+        };
+        /** ForgottenAnswer */
+        ForgottenAnswer: {
+            /**
+             * Action
+             * @description `remove` deletes the lines that are quotations. `keep` leaves the words, and deletes the references.
+             * @enum {string}
+             */
+            action: "remove" | "keep";
+            /** Version */
+            version?: number | null;
         };
         /** Gap */
         Gap: {
@@ -5500,9 +5580,9 @@ export interface components {
             since?: string | null;
             /**
              * Based On
-             * @description What a draft is written from; by default what is approved.
+             * @description What a draft is written from; by default what is approved, and any source.
              */
-            based_on?: components["schemas"]["BasedOn"][] | null;
+            based_on?: (components["schemas"]["BasedOn"] | components["schemas"]["BasedOnSource"])[] | null;
             /**
              * If Exists
              * @description For a file that was imported before, or a draft that was made before. `ask` answers 409 `exists`, with that one's `artifact_id`, `artifact_title` and `version`.
@@ -6083,6 +6163,11 @@ export interface components {
             warnings: string[];
             /** Gaps */
             gaps: components["schemas"]["Gap"][];
+            /**
+             * Quotations
+             * @description The sources' own words that it holds.
+             */
+            quotations: components["schemas"]["SentQuotation"][];
             /** @description The page that each issue will link to. */
             prd: components["schemas"]["PublishedPrd"] | null;
         };
@@ -6203,9 +6288,9 @@ export interface components {
             since?: string | null;
             /**
              * Based On
-             * @description What a draft is written from; by default what is approved.
+             * @description What a draft is written from; by default what is approved, and any source.
              */
-            based_on?: components["schemas"]["BasedOn"][] | null;
+            based_on?: (components["schemas"]["BasedOn"] | components["schemas"]["BasedOnSource"])[] | null;
             /**
              * If Exists
              * @description For a file that was imported before, or a draft that was made before. `ask` answers 409 `exists`, with that one's `artifact_id`, `artifact_title` and `version`.
@@ -6613,7 +6698,7 @@ export interface components {
         };
         /**
          * Related
-         * @description A decision in force, or another proposal.
+         * @description A decision, or another proposal.
          */
         Related: {
             /**
@@ -6855,6 +6940,30 @@ export interface components {
              */
             ids: string[];
         };
+        /**
+         * SentQuotation
+         * @description A source's own words, which a publish would send.
+         */
+        SentQuotation: {
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
+            /** Ref */
+            ref: string;
+            /** Source Id */
+            source_id: string | null;
+            /** Source Version */
+            source_version: number | null;
+            /** Turn Id */
+            turn_id: string | null;
+            /** Title */
+            title: string | null;
+            /** Kind */
+            kind: ("meeting" | "notes" | "document" | "decision_record" | "backlog") | null;
+            /** Held On */
+            held_on: string | null;
+        };
         /** SessionSummary */
         SessionSummary: {
             /**
@@ -7008,6 +7117,45 @@ export interface components {
             version: number;
             /** Warnings */
             warnings: string[];
+        };
+        /** SourceCitation */
+        SourceCitation: {
+            /** Line */
+            line: number;
+            /**
+             * Place
+             * @description Where the reference begins in its line.
+             */
+            place: number;
+            /** Number */
+            number: number;
+            /** Source Id */
+            source_id: string | null;
+            /** Source Version */
+            source_version: number | null;
+            /**
+             * Turn Id
+             * @description Null if no passage has the statement's words.
+             */
+            turn_id: string | null;
+            /**
+             * Quoted
+             * @description The statement gives the passage word for word.
+             */
+            quoted: boolean;
+            /** Ref */
+            ref: string;
+            /** Title */
+            title: string | null;
+            /** Kind */
+            kind: ("meeting" | "notes" | "document" | "decision_record" | "backlog") | null;
+            /** Held On */
+            held_on: string | null;
+            /**
+             * Forgotten
+             * @description Its source or its passage has been forgotten.
+             */
+            forgotten: boolean;
         };
         /** SourceTurn */
         SourceTurn: {

@@ -10,6 +10,7 @@ import { Outside } from "../ui/Outside";
 import { count } from "../ui/words";
 import { BehindNotice } from "./BehindNotice";
 import { restoreVersion } from "./review";
+import { ForgottenNotice, LeftOutNotice } from "./SourceNotices";
 import { StaleNotice } from "./StaleNotice";
 
 type Props = { artifact: Artifact };
@@ -19,7 +20,9 @@ export function DocumentNotices({ artifact }: Props) {
   const { status, error, problem } = artifact;
   if (isBusy(artifact) && status !== "publishing") {
     const doing =
-      status === "draft" ? "drafting this from your decisions" : "working on the next version";
+      status === "draft"
+        ? "drafting this from your decisions and sources"
+        : "working on the next version";
     return (
       <Notice
         icon={PenLine}
@@ -52,6 +55,8 @@ export function DocumentNotices({ artifact }: Props) {
       <StaleNotice artifact={artifact} />
       <BehindNotice artifact={artifact} />
       <Conflicts artifact={artifact} />
+      <ForgottenNotice artifact={artifact} />
+      <LeftOutNotice artifact={artifact} />
       <Untied artifact={artifact} />
     </>
   );

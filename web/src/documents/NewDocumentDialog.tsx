@@ -10,6 +10,7 @@ import {
 } from "../api/queries";
 import { createDocument } from "../api/work";
 import { to } from "../shell/paths";
+import { useSources } from "../sources/queries";
 import { Dialog } from "../ui/Dialog";
 import { Radios, Segments, Select, TextArea, TextField } from "../ui/fields";
 import { TextOrFile } from "../ui/files";
@@ -18,6 +19,7 @@ import { useSubmit } from "../ui/useSubmit";
 import { isoDay } from "../ui/words";
 import { TagChoice } from "./Coverage";
 import { type DocumentType, isReport, STATUSES, TARGETS, TYPES } from "./labels";
+import { SourcePicker } from "./SourcePicker";
 import { ownChange } from "./seen";
 
 const WAYS = [
@@ -38,6 +40,7 @@ const BLANK = {
   prd: "",
   tags: [] as string[],
   since: "",
+  sources: [] as string[],
   content: "",
   fileName: "",
 };
@@ -56,6 +59,7 @@ export function NewDocumentDialog({ project, sessionId, type = "prd", onClose }:
   const [, navigate] = useLocation();
   const hasModel = !!useAbout().data?.model;
   const documents = useArtifacts(project.project_id).data ?? [];
+  const sources = useSources(project.project_id).data ?? [];
   const [existing, setExisting] = useState<Existing>();
   const prdsFor = (type: DocumentType) =>
     documents.filter(
@@ -79,7 +83,12 @@ export function NewDocumentDialog({ project, sessionId, type = "prd", onClose }:
         ? { content: typed.content, file_name: typed.fileName || null }
         : {
             instructions: (!isReport(typed.type) && typed.instructions.trim()) || null,
-            based_on: prd && [{ artifact_id: prd.artifact_id, version: prd.version }],
+            based_on: [
+              ...(prd ? [{ artifact_id: prd.artifact_id, version: prd.version }] : []),
+              ...sources
+                .filter((each) => !isReport(typed.type) && typed.sources.includes(each.source_id))
+                .map(({ source_id }) => ({ source_id })),
+            ],
           }),
     };
   }
@@ -153,6 +162,9 @@ export function NewDocumentDialog({ project, sessionId, type = "prd", onClose }:
         without={prds.length > 0 && values.way === "draft" ? "Same as the PRD" : "All decisions"}
         {...field("tags")}
       />
+      {values.way === "draft" && !isReport(values.type) && (
+        <SourcePicker sources={sources} {...field("sources")} />
+      )}
       {values.type === "status_update" && (
         <TextField
           label="Since"
@@ -183,8 +195,9 @@ export function NewDocumentDialog({ project, sessionId, type = "prd", onClose }:
         <TextArea label="Instructions for the writer" optional {...field("instructions")} />
       ) : (
         <p className="muted">
-          With no model connected, the draft is the template filled in from your decisions, with the
-          gaps marked. Stories come from the requirements in your PRD.
+          With no model connected, the draft is the template filled in from your decisions and
+          brief, with quotations from your sources and the gaps marked. Stories come from the
+          requirements in your PRD.
         </p>
       )}
     </Dialog>

@@ -4,6 +4,7 @@ import { api, read } from "../api/client";
 import type { Artifact } from "../api/queries";
 import { NotCited } from "../text/Cited";
 import { Rich } from "../text/Rich";
+import { withCitations } from "../text/sources";
 import { fromStorage } from "../text/storage";
 import { type Node, textOf } from "../text/tree";
 import { Loaded } from "../ui/Loaded";
@@ -18,7 +19,7 @@ import { TARGETS, TYPES } from "./labels";
 const BLOCKS_IN_A_PART = 100;
 
 export function Reader({ artifact, comments }: { artifact: Artifact; comments: Comments }) {
-  const { artifact_id, version, title } = artifact;
+  const { artifact_id, project_id, version, title, citations } = artifact;
   const rendered = useQuery({
     queryKey: ["rendered", artifact_id, version],
     queryFn: () =>
@@ -33,13 +34,11 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
     placeholderData: keepPreviousData,
   });
   const body = rendered.data?.body ?? "";
-  const text = useMemo(
-    () =>
-      inParts(withoutTitle(fromStorage(body), title)).map((nodes, at) => (
-        <Rich key={at} nodes={nodes} atLine={atLine} />
-      )),
-    [body, title],
-  );
+  const text = useMemo(() => {
+    const nodes = withoutTitle(fromStorage(body), title);
+    const linked = citations.length ? withCitations(nodes, citations, project_id) : nodes;
+    return inParts(linked).map((part, at) => <Rich key={at} nodes={part} atLine={atLine} />);
+  }, [body, title, citations, project_id]);
   const untied = useMemo(() => new Set(artifact.untied.map((each) => each.ref)), [artifact.untied]);
   if (version === 0) return null;
   return (

@@ -4,6 +4,7 @@ import { Send } from "lucide-react";
 import { api, read } from "../api/client";
 import { pace } from "../api/pace";
 import { type Artifact, ofArtifact } from "../api/queries";
+import { ForgottenNotice } from "../documents/SourceNotices";
 import { StaleNotice } from "../documents/StaleNotice";
 import { GapsNotice, MarksNotice } from "../documents/todo/notices";
 import { to } from "../shell/paths";
@@ -16,6 +17,7 @@ import { Warnings } from "../ui/Notice";
 import { count } from "../ui/words";
 import { Items } from "./Items";
 import { Outcome } from "./Outcome";
+import { Quotations } from "./Quotations";
 import { TargetForm } from "./TargetForm";
 
 /** In place of the form, for as long as the server would refuse it. */
@@ -28,6 +30,7 @@ function Blockers({ artifact }: { artifact: Artifact }) {
   return (
     <>
       <StaleNotice artifact={artifact} />
+      <ForgottenNotice artifact={artifact} />
       <MarksNotice artifact={artifact} actions={settle} />
       <GapsNotice artifact={artifact} />
     </>
@@ -60,7 +63,8 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
   const assumptions = countAssumptions(artifact.content);
   const toCheck = assumptions ? [`The text has ${count(assumptions, "assumption")} to check.`] : [];
   const blocked =
-    status !== "publishing" && (artifact.stale.length > 0 || artifact.marks.length > 0);
+    status !== "publishing" &&
+    artifact.stale.length + artifact.marks.length + artifact.forgotten.length > 0;
   const goesOut = artifact.publish_target !== "none";
   return (
     <Loaded query={publishing}>
@@ -79,6 +83,9 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
                     title="Before you publish"
                     lines={[...toCheck, ...(preview.data?.warnings ?? [])]}
                   />
+                )}
+                {goesOut && status !== "published" && (
+                  <Quotations quotations={preview.data?.quotations ?? []} />
                 )}
                 {artifact.allowed.includes("publish") && (
                   <TargetForm artifact={artifact} state={state} preview={preview.data} />

@@ -1,5 +1,6 @@
 import { Square, SquareCheck } from "lucide-react";
 import { createElement, Fragment, type ReactNode } from "react";
+import { Link } from "wouter";
 import { Outside } from "../ui/Outside";
 import { Cited } from "./Cited";
 import { Jump } from "./Jump";
@@ -54,6 +55,16 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
         <Outside href={attrs.href} bare>
           {wrap(Fragment)}
         </Outside>
+      );
+    case "source":
+      return attrs.href ? (
+        <Link href={attrs.href} className="citation source" title={attrs.name}>
+          {textOf(node)}
+        </Link>
+      ) : (
+        <span className="citation past" title="What this cites has been forgotten">
+          {textOf(node)}
+        </span>
       );
     case "img":
       return /^https:/i.test(attrs.src ?? "") ? (

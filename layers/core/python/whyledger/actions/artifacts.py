@@ -8,10 +8,10 @@ from uuid import UUID
 
 from pydantic import Field
 
-from whyledger.artifacts import origins, reviews, store, versions
+from whyledger.artifacts import citations, origins, reviews, store, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.kinds import KINDS, PublishTarget
-from whyledger.artifacts.store import ArtifactRow, BasedOn
+from whyledger.artifacts.store import ArtifactRow, WrittenFrom
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
@@ -38,10 +38,10 @@ class NewArtifact(DeferredModel):
     instructions: Text | None = None
     tags: Tags | None = Field(None, description="By default those of what it is written from.")
     since: Since | None = Field(None, description="For a status update; by default the last one.")
-    based_on: list[BasedOn] | None = Field(
+    based_on: list[WrittenFrom] | None = Field(
         None,
-        max_length=20,
-        description="What a draft is written from; by default what is approved.",
+        max_length=200,
+        description="What a draft is written from; by default what is approved, and any source.",
     )
     if_exists: Literal["separate", "ask", "next_version"] = Field(
         "separate",
@@ -54,6 +54,14 @@ class MarkAnswer(DeferredModel):
     start: int = Field(description="The mark's.")
     way: Literal["rewrite", "use_new", "keep", "remove"]
     text: Text = Field("", description="For `rewrite`: the Markdown in place of the sentence.")
+    version: int | None = None
+
+
+class ForgottenAnswer(DeferredModel):
+    action: Literal["remove", "keep"] = Field(
+        description="`remove` deletes the lines that are quotations. `keep` leaves the words, and "
+        "deletes the references."
+    )
     version: int | None = None
 
 
@@ -207,21 +215,40 @@ def set_tags(tx: Tx, actor: Actor, artifact_id: UUID, tags: list[str]) -> Artifa
     return locked.artifact
 
 
+def settle_forgotten(
+    tx: Tx, actor: Actor, artifact_id: UUID, answer: ForgottenAnswer
+) -> ArtifactRow:
+    from whyledger.documents import quotations, source_refs
+
+    row = store.get(tx, actor.access, artifact_id)
+    require_version("this artifact", answer.version, row.version)
+    old = versions.get(tx, row, row.version).content
+    cited = [each for each in citations.of_version(tx, row, row.version) if each.forgotten]
+    if answer.action == "keep":
+        content = source_refs.removed(old, ((each.line, each.place) for each in cited))
+    else:
+        lines = citations.forgotten_lines(old, cited)
+        content = quotations.without(old, lambda each: each.line in lines)
+    if not content.strip():
+        raise Invalid("That would leave the text empty; use the editor.")
+    return _by_hand(tx, actor, row, row.title, content, "Settled what was forgotten")
+
+
 def _is_in_force(tx: Tx, access: Access, ref: str) -> bool:
     return any(each.ref == ref for each in decisions.in_force(tx, access))
 
 
-def _based_on(tx: Tx, access: Access, new: NewArtifact) -> list[BasedOn]:
+def _based_on(tx: Tx, access: Access, new: NewArtifact) -> list[WrittenFrom]:
     return origins.chosen(
         tx, access, new.artifact_type, new.title, new.based_on or [], new.tags or []
     )
 
 
-def _tags(tx: Tx, access: Access, new: NewArtifact, based_on: list[BasedOn]) -> list[str]:
+def _tags(tx: Tx, access: Access, new: NewArtifact, based_on: list[WrittenFrom]) -> list[str]:
     """Stories, a spec or an epic are on the subject of the PRD that they are written from."""
     if new.tags is not None:
         return new.tags
-    rows = store.by_ids(tx, access, [each.artifact_id for each in based_on])
+    rows = store.by_ids(tx, access, [each.artifact_id for each in based_on if each.artifact_id])
     prds = [row for row in rows if row.artifact_type == "prd"]
     tags = (tag for row in prds for tag in row.tags)
     return list(dict.fromkeys(tags)) if all(row.tags for row in prds) else []

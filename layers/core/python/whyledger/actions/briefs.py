@@ -1,7 +1,11 @@
 """The focused payload that a writer is sent."""
 
+import re
+
+from whyledger import references
+from whyledger.actions import evidence
 from whyledger.actions.subjects import Subject
-from whyledger.artifacts import basis, origins, reviews, versions
+from whyledger.artifacts import basis, citations, origins, reviews, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import (
@@ -12,10 +16,17 @@ from whyledger.delegation.briefs import (
     WritingBrief,
     typed_lines,
 )
+from whyledger.delegation.templates import builtin_template
 from whyledger.ledger import decisions, journal, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.sessions import Session
+from whyledger.memory.backend import Backend
 from whyledger.memory.preferences import templates
+from whyledger.projects import brief as project_brief
+from whyledger.sources import sources
+
+_HEADING = re.compile(r"^#{2,3} +(.*\S)", re.MULTILINE)
+_REFERENCE = re.compile(rf"\b(?:{references.pattern('D')}|{references.pattern('S')})\b")
 
 
 def decision_brief(decision: Decision) -> DecisionBrief:
@@ -38,6 +49,9 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
             newer=[each.ref for each in subject.lag.newer],
             uncovered=[each.ref for each in subject.lag.uncovered],
             rescoped=[each.ref for each in subject.lag.amended if each.what == "scope"],
+            forgotten=citations.forgotten_lines(
+                current.content, citations.of_version(tx, artifact, current.version)
+            ),
             typed_lines=typed_lines(versions.authorship(tx, artifact)),
         )
     elif feedback:  # a draft failed, so there is no text to revise
@@ -46,6 +60,7 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
         artifact_type=artifact.artifact_type,
         title=artifact.title,
         project=access.project,
+        project_brief=project_brief.get(tx, access).content or None,
         intent=journal.replay(tx, session).intent if session else None,
         instructions=instructions,
         decisions=subject.decisions,
@@ -53,9 +68,26 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
         open_questions=subject.open_questions,
         answered_questions=subject.answered_questions,
         template=templates.own(tx, access.user_id, artifact.artifact_type),
-        sources=_documents(tx, artifact) + (_findings(tx, session) if session else []),
+        sources=(_documents(tx, artifact) or _brought_prds(tx, artifact))
+        + (_findings(tx, session) if session else []),
         revision=revision,
     )
+
+
+def with_passages(backend: Backend, artifact: ArtifactRow, brief: WritingBrief) -> WritingBrief:
+    """Call it outside any transaction. With no model, only a new document can use any."""
+    backlog = brief.artifact_type == "user_stories"
+    if not backend.has_model and (backlog or brief.revision):
+        return brief
+    text = brief.revision.content if brief.revision else brief.template
+    headings = _HEADING.findall(text or builtin_template(brief.artifact_type))
+    wanted = evidence.Wanted(
+        headings=["Requirements", "Constraints", "Users"] if backlog else headings,
+        subject=" ".join([brief.title, *artifact.tags]),
+        decisions=brief.decisions,
+        source_ids=origins.source_ids(artifact),
+    )
+    return brief.model_copy(update={"passages": evidence.gather(backend, artifact.access, wanted)})
 
 
 def _changes(tx: Tx, artifact: ArtifactRow, changed: list[basis.Stale]) -> list[Change]:
@@ -79,11 +111,28 @@ def _documents(tx: Tx, artifact: ArtifactRow) -> list[Source]:
     return [
         Source(
             title=text.title,
-            text=origins.own_text(text),
+            text=origins.own_text(tx, row, text),
             kind=row.artifact_type,
             url=row.external_url,
         )
         for row, text in origins.texts(tx, artifact)
+    ]
+
+
+def _brought_prds(tx: Tx, artifact: ArtifactRow) -> list[Source]:
+    """Stories can be written from a source. Its references are not this project's."""
+    ids = origins.source_ids(artifact) if artifact.artifact_type == "user_stories" else []
+    return [
+        Source(
+            title=each.title,
+            text=_REFERENCE.sub(
+                lambda found: f"{found[0][0]}\N{EN DASH}{found[0][2:]}",
+                sources.markdown(tx, artifact.access, each.source_id),
+            ),
+            kind="prd",
+        )
+        for each in (sources.by_ids(tx, artifact.access, ids) if ids else [])
+        if each.kind == "document"
     ]
 
 

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from whyledger.artifacts import basis, reviews, versions
+from whyledger.artifacts import basis, citations, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
@@ -49,7 +49,7 @@ def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = No
 
 
 def require_current(tx: Tx, artifact: ArtifactRow) -> None:
-    """Text that may state a changed decision is not sent until the PM has answered for it."""
+    """Text that may state a changed decision, or something forgotten, waits for the PM."""
     from whyledger.documents import marks
 
     if stale := basis.stale(tx, artifact):
@@ -58,6 +58,14 @@ def require_current(tx: Tx, artifact: ArtifactRow) -> None:
             "Refresh it, or say that it still holds.",
             code="stale",
             stale=[each.model_dump(mode="json") for each in stale],
+        )
+    if refs := citations.forgotten(tx, [artifact])[artifact.artifact_id]:
+        raise Conflict(
+            f"“{artifact.title}” cites {', '.join(refs)}, where something has since been "
+            "forgotten. Remove those quotations, or keep the words as your own.",
+            code="stale",
+            stale=[],
+            forgotten=refs,
         )
     if left := marks.warnings(versions.get(tx, artifact, artifact.version).content):
         way_out = "Rewrite or keep what is marked, and approve that version."

@@ -10,7 +10,7 @@ from whyledger.actions.briefs import decision_brief
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import RESEARCH, Research, ResearchBrief, Source
-from whyledger.ledger import events, excerpts, journal
+from whyledger.ledger import events, excerpts, journal, sessions
 from whyledger.ledger.entries import Cited, Found, NewEntry, Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent, ResearchEvent
 from whyledger.ledger.parts import Excerpt, Text, join, phrase
@@ -18,6 +18,7 @@ from whyledger.memory.erasure.attribution import Material, with_origins
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
+from whyledger.projects import brief as project_brief
 
 BRIEF_DECISIONS = 10
 
@@ -37,8 +38,11 @@ def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, 
     passages = memory.passages(query).items
     memory.announce("recall", f"Passages for research: {len(passages)}", [x.id for x in passages])
     decided = memory.decisions_about(query, BRIEF_DECISIONS)
+    with memory.backend.db.autocommit() as tx:
+        about = project_brief.get(tx, sessions.get(tx, task.user_id, task.session_id).access(tx))
     brief = ResearchBrief(
         question=task.question,
+        project_brief=about.content or None,
         decisions=[decision_brief(each) for each in decided],
         passages=[_source(each) for each in passages],
     )

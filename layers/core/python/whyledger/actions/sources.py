@@ -5,10 +5,11 @@ from uuid import UUID
 
 from pydantic import Field
 
+from whyledger.artifacts import citations
 from whyledger.db import idempotency
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
-from whyledger.errors import Invalid
+from whyledger.errors import Conflict, Invalid
 from whyledger.limits import Title
 from whyledger.memory.erasure import removal
 from whyledger.memory.intake import files
@@ -83,7 +84,14 @@ def correct(tx: Tx, access: Access, source_id: UUID, correction: Correction) -> 
 
 
 def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
-    _locked(tx, access, source_id)
+    source = _locked(tx, access, source_id)
+    if not confirm and (citing := citations.citing(tx, access, source_id)):
+        raise Conflict(
+            f"{source.ref} is cited in {len(citing)} artifact(s). They keep their text, and are "
+            "flagged until you settle it. Pass confirm=true to forget it all the same.",
+            code="confirmation_needed",
+            artifacts=[each.model_dump(include={"artifact_id", "title"}) for each in citing],
+        )
     removal.forget_source(tx, access, source_id)
     _follow_records(tx, access)
     for user_id in members_of(tx, access.project_id):

@@ -9,8 +9,9 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.answers import conflicts
-from whyledger.artifacts import basis, coverage, lifecycle, reviews, store, versions
+from whyledger.artifacts import basis, citations, coverage, lifecycle, reviews, store, versions
 from whyledger.artifacts.basis import Lag
+from whyledger.artifacts.citations import SourceCitation
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
 from whyledger.artifacts.versions import StoredVersion, Untied
@@ -66,6 +67,8 @@ class Artifact(ArtifactSummary):
     marks: list[Mark] = Field([], description="What must be settled before publishing.")
     gaps: list[Gap] = Field([], description="The `[Gap: …]` placeholders. They block nothing.")
     untied: list[Untied] = Field([], description="References that are not this project's.")
+    citations: list[SourceCitation] = Field([], description="The passage that each `S-3` means.")
+    left_out: list[str] = Field([], description="Decisions that its writer had and did not cite.")
     feedback: list[Review] = Field([], description="Requests for changes that are still to do.")
     conflicts: list[HeldConflict] = Field([], description="Open ones. They block nothing.")
     unused_tags: list[str] = Field([], description="Those of its tags that no decision has.")
@@ -110,6 +113,8 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
         marks=marks,
         gaps=gaps,
         untied=current.untied,
+        citations=citations.of_version(tx, row, row.version),
+        left_out=current.left_out,
         feedback=[each for each in reviews.of(tx, row) if not each.done],
         conflicts=conflicts_in(tx, row),
         unused_tags=coverage.unused(row.tags, basis.states(tx, row.access)) if row.tags else [],

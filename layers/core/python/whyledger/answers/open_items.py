@@ -104,6 +104,7 @@ def _behind(lag: Lag) -> str:
     causes = {
         "Changed": [each.ref for each in lag.stale],
         "Answered or reopened": [each.ref for each in lag.answered],
+        "Forgotten": lag.forgotten,
     }
     return ". ".join(f"{cause}: {_named(refs)}" for cause, refs in causes.items() if refs)
 

@@ -10,18 +10,27 @@ from cachetools import LRUCache, cached
 from pydantic import Field
 
 from whyledger.answers.artifact_views import Gap, left_in
-from whyledger.artifacts import basis, versions
+from whyledger.artifacts import basis, citations, versions
+from whyledger.artifacts.citations import SourceCitation
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import markers
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
 from whyledger.limits import ARTIFACT_CHARS
-from whyledger.publishing import attempts, changes, publications, target_checks, targets
+from whyledger.publishing import (
+    attempts,
+    changes,
+    publications,
+    source_names,
+    target_checks,
+    targets,
+)
 from whyledger.publishing.attempts import PublishedPrd
 from whyledger.publishing.checks import too_large
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.publications import Kind, Publication, Row
+from whyledger.publishing.source_names import SentQuotation
 from whyledger.publishing.target_checks import TargetCheck
 from whyledger.publishing.target_choice import target_config
 
@@ -52,6 +61,7 @@ class Preview(DeferredModel):
     items: list[PreviewItem]
     warnings: list[str]
     gaps: list[Gap]
+    quotations: list[SentQuotation] = Field(description="The sources' own words that it holds.")
     prd: PublishedPrd | None = Field(description="The page that each issue will link to.")
 
 
@@ -68,16 +78,20 @@ class Publishing(DeferredModel):
 def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
     from whyledger.publishing.reasons import with_reasons
 
-    document = _rendered(tx, artifact)[0]
+    document = _rendered(tx, artifact, citations.of_version(tx, artifact, artifact.version))[0]
     return document.model_copy(update={"items": with_reasons(tx, artifact, document.items)})
 
 
 @cached(
     LRUCache(_CACHED_CHARS, getsizeof=lambda entry: entry[1]),
-    key=lambda _, artifact: (artifact.artifact_id, artifact.version),
+    key=lambda _, artifact, cited: (
+        artifact.artifact_id,
+        artifact.version,
+        *(x.name for x in cited),
+    ),
     lock=Lock(),
 )
-def _rendered(tx: Tx, artifact: ArtifactRow) -> tuple[Rendered, int]:
+def _rendered(tx: Tx, artifact: ArtifactRow, cited: list[SourceCitation]) -> tuple[Rendered, int]:
     """A version never changes, and its preview and every step of its publish need its items."""
     from whyledger.documents import marks
     from whyledger.documents.outline import Outline
@@ -88,7 +102,7 @@ def _rendered(tx: Tx, artifact: ArtifactRow) -> tuple[Rendered, int]:
         raise Conflict("This artifact has no text yet.")
     kind = artifact.artifact_type, artifact.publish_target
     document = render(
-        *kind, version.title, version.content, Outline.model_validate(version.outline)
+        *kind, version.title, version.content, Outline.model_validate(version.outline), cited
     )
     document.warnings[:0] = marks.warnings(version.content)
     return document, max(len(version.content), _ENTRY_CHARS)
@@ -119,12 +133,16 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
         f"{ref} is not read as a citation of this project's decision, in one place or more."
         for ref in dict.fromkeys(each.ref for each in version.untied)
     ]
+    cited = citations.of_version(tx, artifact, artifact.version)
+    quotations = source_names.quotations_in(version.content, cited, document.lines)
     return Preview(
+        quotations=quotations,
         gaps=gaps,
         version=artifact.version,
         items=items,
         warnings=[
             *stale,
+            *_forgotten(cited),
             *untied[:_LISTED],
             *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),
             *too_large(document.items),
@@ -146,6 +164,11 @@ def publishing(tx: Tx, artifact: ArtifactRow, site: str) -> Publishing:
         reading_comments=attempt is not None and attempt.comments_asked_at == artifact.updated_at,
         check=target_checks.get(tx, artifact),
     )
+
+
+def _forgotten(cited: list[SourceCitation]) -> list[str]:
+    lines = dict.fromkeys((each.line, each.ref) for each in cited if each.forgotten)
+    return [f"Line {line} cites what was forgotten of {ref}." for line, ref in lines][:_LISTED]
 
 
 def _previewed(

@@ -15,7 +15,7 @@ from pydantic import Field
 from whyledger.actions import approval, recovery
 from whyledger.actions import artifacts as actions
 from whyledger.actions import reviews as review_actions
-from whyledger.actions.artifacts import MarkAnswer, NewArtifact
+from whyledger.actions.artifacts import ForgottenAnswer, MarkAnswer, NewArtifact
 from whyledger.actions.reviews import Refresh, Remarks
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact, ArtifactSummary
@@ -165,6 +165,15 @@ def restore_version(artifact_id: UUID, number: int, body: AtVersion) -> Artifact
 def settle_mark(artifact_id: UUID, body: MarkAnswer) -> Artifact:
     return _changed(
         artifact_id, lambda tx, actor: actions.settle_mark(tx, actor, artifact_id, body)
+    )
+
+
+@router.post(
+    "/api/artifacts/<artifact_id>/forgotten", summary="Settle what cites something forgotten"
+)
+def settle_forgotten(artifact_id: UUID, body: ForgottenAnswer) -> Artifact:
+    return _changed(
+        artifact_id, lambda tx, actor: actions.settle_forgotten(tx, actor, artifact_id, body)
     )
 
 

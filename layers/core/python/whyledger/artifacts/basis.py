@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger import references
-from whyledger.artifacts import listed_questions, seen, store
+from whyledger.artifacts import citations, listed_questions, seen, store
 from whyledger.artifacts.coverage import covers
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.seen import Seen
@@ -100,6 +100,9 @@ class Lag(DeferredModel):
     answered: list[QuestionState] = Field(
         [], description="Questions that it lists, and that were answered or reopened since."
     )
+    forgotten: list[str] = Field(
+        [], description="Sources that it cites, where something has been forgotten. They block."
+    )
 
     @property
     def every(self) -> list[DecisionRef]:
@@ -107,7 +110,7 @@ class Lag(DeferredModel):
 
     @property
     def is_behind(self) -> bool:
-        return bool(self.every or self.answered)
+        return bool(self.every or self.answered or self.forgotten)
 
 
 class VersionTie(Tie):
@@ -180,6 +183,8 @@ def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Lag]:
     found: defaultdict[UUID, Lag] = defaultdict(Lag)
     for rows in by_project.values():
         found |= _behind_in_project(tx, rows[0].access, rows)
+        for artifact_id, refs in citations.forgotten(tx, rows).items():
+            found[artifact_id].forgotten = refs
     return found
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from whyledger.artifacts import basis, lifecycle, seen, store, versions
+from whyledger.artifacts import basis, citations, lifecycle, seen, store, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.ledger import runs
@@ -90,6 +90,7 @@ class LockedArtifact:
         self.artifact.require_version(text.follows)
         version = versions.insert(self.tx, self.artifact, text, change_summary, created_by)
         basis.save(self.tx, self.artifact, version, text.ties)
+        citations.save(self.tx, self.artifact, version, text.pins)
         seen.save(self.tx, self.artifact, version, text.seen)
         self.move(
             move,

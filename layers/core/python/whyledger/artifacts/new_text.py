@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from whyledger import references
-from whyledger.artifacts import basis, seen, versions
+from whyledger.artifacts import basis, pins, seen, versions
 from whyledger.artifacts.basis import Tie
+from whyledger.artifacts.citations import Pin
 from whyledger.artifacts.kinds import PublishTarget
 from whyledger.artifacts.seen import Seen
 from whyledger.artifacts.store import ArtifactRow
@@ -14,9 +15,10 @@ from whyledger.artifacts.ties import EarlierVersion, Ties, WriterRun
 from whyledger.artifacts.versions import StoredVersion, Untied
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
-from whyledger.documents import marks, outline
+from whyledger.documents import marks, outline, quotations
 from whyledger.documents.markdown.source import source_lines
 from whyledger.documents.outline import Outline, Place
+from whyledger.documents.prose import mentioned
 from whyledger.projects.access import Access, granted
 
 
@@ -29,6 +31,8 @@ class NewText:
     ties: list[Tie]
     untied: list[Untied]
     seen: Seen
+    pins: list[Pin]
+    left_out: Sequence[str] = ()
 
     @classmethod
     def imported(
@@ -43,7 +47,8 @@ class NewText:
         known = basis.seen_by_hand(tx, access, tags)
         read = outline.outline(*kind, title, content, None)
         ties = _ties(tx, access, content, read.places, EarlierVersion(), None, kind[0])
-        return cls(0, title, content, read, ties.all(), ties.untied(), known)
+        cited = pins.imported(tx, access, content)
+        return cls(0, title, content, read, ties.all(), ties.untied(), known, cited)
 
     @classmethod
     def following(
@@ -73,7 +78,23 @@ class NewText:
             known = seen.of_version(tx, artifact, (restores or last).version)
         else:
             known = basis.seen_by_hand(tx, access, artifact.tags)
-        return cls(artifact.version, title, content, read, ties.all(), ties.untied(), known)
+        before = restores or last
+        cited = pins.following(
+            tx, artifact, content, None if writer and artifact.redraft else before
+        )
+        named = mentioned(content) if before and before.left_out else set()
+        left_out = [ref for ref in before.left_out if ref not in named] if before else []
+        return cls(
+            artifact.version,
+            title,
+            content,
+            read,
+            ties.all(),
+            ties.untied(),
+            known,
+            cited,
+            left_out,
+        )
 
 
 def _earlier(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> EarlierVersion:
@@ -101,4 +122,5 @@ def _ties(
     marked = {references.number_in(mark.ref) for mark in marks.unfinished(content) if mark.ref}
     decisions = {each.number: each for each in basis.states(tx, access)}
     others = [x.project for x in granted(tx, access.user_id) if x.project_id != access.project_id]
-    return Ties(places, frozenset(marked), decisions, earlier, writer, access.project, others, kind)
+    own = [each for each in places if not quotations.is_one(each.markdown)]
+    return Ties(own, frozenset(marked), decisions, earlier, writer, access.project, others, kind)

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from whyledger import references
-from whyledger.artifacts import basis, lifecycle, store, versions
+from whyledger.artifacts import basis, citations, lifecycle, store, versions
 from whyledger.artifacts.kinds import KINDS
-from whyledger.artifacts.store import ArtifactRow, BasedOn
+from whyledger.artifacts.store import ArtifactRow, BasedOn, BasedOnSource, WrittenFrom
 from whyledger.artifacts.versions import StoredVersion
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import Invalid, NotFound
 from whyledger.ledger import decision_log
 from whyledger.projects.access import Access
+from whyledger.sources import sources
 
 
 def chosen(
@@ -22,22 +23,25 @@ def chosen(
     access: Access,
     artifact_type: ArtifactType,
     title: str,
-    given: Sequence[BasedOn],
+    given: Sequence[WrittenFrom],
     tags: Sequence[str],
-) -> list[BasedOn]:
+) -> list[WrittenFrom]:
     """Those given; else, of each type that it is written from, an approved one if there is any.
 
-    A draft with tags takes one on its own subject first, and never one on another.
+    A draft with tags takes one on its own subject first, and never one on another. Artifacts come
+    before sources, and a source that is a document stands in for an artifact.
     """
-    for each in given:
-        try:
+    found: list[WrittenFrom] = [each for each in given if isinstance(each, BasedOn)]
+    named = [each for each in given if isinstance(each, BasedOnSource)]
+    try:
+        for each in (each for each in given if isinstance(each, BasedOn)):
             row = store.get(tx, access, each.artifact_id)
             versions.get(tx, row, row.version if each.version is None else each.version)
-        except NotFound as error:
-            raise Invalid(f"based_on, in this project: {error.detail}") from None
-    if given:
-        return list(given)
-    found = []
+        kinds = {sources.get(tx, access, each.source_id).kind for each in named}
+    except NotFound as error:
+        raise Invalid(f"based_on, in this project: {error.detail}") from None
+    if found or "document" in kinds:
+        return [*found, *named]
     for kind in KINDS[artifact_type].written_from:
         usable = [
             row
@@ -49,7 +53,11 @@ def chosen(
             usable = own or [row for row in usable if not row.tags]
         usable.sort(key=lambda row: (not row.approved_version, not _same(row.title, title)))
         found += [BasedOn(artifact_id=row.artifact_id) for row in usable[:1]]
-    return found
+    return [*found, *named]
+
+
+def source_ids(artifact: ArtifactRow) -> list[UUID]:
+    return [each.source_id for each in artifact.based_on if isinstance(each, BasedOnSource)]
 
 
 def texts(tx: Tx, artifact: ArtifactRow) -> list[tuple[ArtifactRow, StoredVersion]]:
@@ -58,21 +66,32 @@ def texts(tx: Tx, artifact: ArtifactRow) -> list[tuple[ArtifactRow, StoredVersio
     based_on = artifact.based_on or chosen(
         tx, access, artifact.artifact_type, artifact.title, [], artifact.tags
     )
-    wanted = {each.artifact_id: each.version for each in based_on}
+    wanted = {each.artifact_id: each.version for each in based_on if isinstance(each, BasedOn)}
     return [
         (row, versions.get(tx, row, wanted[row.artifact_id] or row.approved_version or row.version))
         for row in store.by_ids(tx, access, wanted)
     ]
 
 
-def own_text(version: StoredVersion) -> str:
-    """Its text with the untied references spelt so that a draft which copies one cites nothing."""
+def own_text(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> str:
+    """Its text less what it quotes of forgotten passages, to be written from.
+
+    The untied references are spelt so that a draft which copies one cites nothing.
+    """
+    from whyledger.documents import quotations, source_refs
+
     content = "\n".join(versions.lines_of(version.content)) if version.untied else version.content
     for each in version.untied:
         number = references.number_in(each.ref)
         uncited = re.sub(rf"(?i)(?<!\w)(D)[-‐‑](?=0*{number}\b)", "\\1\N{EN DASH}", each.text)
         content = content.replace(each.text, uncited)
-    return content
+    cited = citations.of_version(tx, artifact, version.version)
+    tied, gone = {(x.line, x.place) for x in cited}, citations.forgotten_lines(content, cited)
+    foreign = (x for x in source_refs.find(content) if (x.line, x.place) not in tied)
+    content = source_refs.replaced(
+        content, ((x.line, x.place, f"S\N{EN DASH}{x.number}") for x in foreign)
+    )
+    return quotations.without(content, lambda each: each.line in gone)
 
 
 def outdated(tx: Tx, artifact: ArtifactRow) -> dict[UUID, tuple[int, str]]:
@@ -107,7 +126,7 @@ def drafted_before(
     access: Access,
     artifact_type: ArtifactType,
     title: str,
-    based_on: Sequence[BasedOn],
+    based_on: Sequence[WrittenFrom],
     tags: Sequence[str],
 ) -> ArtifactRow | None:
     """The backlog that was drafted from the same PRD, or any artifact of this type and title."""

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from whyledger.artifacts import lifecycle
 from whyledger.artifacts.kinds import PublishTarget
@@ -24,6 +25,21 @@ from whyledger.projects.access import access_to as project_access
 class BasedOn(DeferredModel):
     artifact_id: UUID
     version: int | None = Field(None, description="By default the approved one, else the latest.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_one_thing(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("source_id"):
+            raise ValueError("give an artifact_id or a source_id, not both")
+        return given
+
+
+class BasedOnSource(DeferredModel):
+    source_id: UUID
+    artifact_id: SkipJsonSchema[None] = Field(None, exclude=True)
+
+
+WrittenFrom = BasedOn | BasedOnSource
 
 
 class ArtifactFacts(DeferredModel):
@@ -46,7 +62,7 @@ class ArtifactFacts(DeferredModel):
     updated_at: datetime
     published_at: datetime | None
     published_by: str | None
-    based_on: list[BasedOn] = []
+    based_on: list[WrittenFrom] = []
     tags: list[str] = Field([], description="With any, it covers only the decisions that have one.")
     since: datetime | None = Field(None, description="Where a status update begins.")
 

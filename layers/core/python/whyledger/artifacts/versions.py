@@ -43,6 +43,7 @@ class Untied(DeferredModel):
 class StoredVersion(Version):
     outline: dict[str, Any]
     untied: list[Untied]
+    left_out: list[str]
 
 
 def insert(
@@ -51,10 +52,10 @@ def insert(
     number = artifact.version + 1
     tx.run(
         """INSERT INTO artifact_versions (artifact_id, version, title, content, outline, untied,
-               change_summary, created_by, acted_by)
-           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)""",
+               left_out, change_summary, created_by, acted_by)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
         (artifact.artifact_id, number, text.title, text.content, jsonb(text.outline),
-         jsonb(text.untied), change_summary, created_by,
+         jsonb(text.untied), list(text.left_out), change_summary, created_by,
          artifact.access.user_id),
     )  # fmt: skip
     return number

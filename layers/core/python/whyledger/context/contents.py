@@ -1,5 +1,6 @@
 """What each block is offered, most important first."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
@@ -76,6 +77,12 @@ def _artifacts(context: WorkingContext) -> list[Item]:
     ]
 
 
+def project_brief(content: str) -> list[Item]:
+    """A part for each heading, so that a long brief is shortened evenly."""
+    parts = filter(None, map(str.strip, re.split(r"(?m)^(?=#{1,2} )", content)))
+    return [Item("brief", text, "the project's brief", order=at) for at, text in enumerate(parts)]
+
+
 def active_session(session: Session, context: WorkingContext) -> list[Item]:
     about = {"today": datetime.now(UTC).date()}
     items = [Item("project", session.project, "this session", about=about)]
@@ -143,7 +150,11 @@ def recalled(
             each.text,
             "from the project's history" if each.tier == "L1" else "matches the message",
             str(each.id),
-            {"type": each.type, "day": each.timestamp.date(), "speaker": each.speaker},
+            {
+                "type": each.type,
+                "day": each.timestamp.date() if each.dated else None,
+                "speaker": each.speaker,
+            },
             order=1,
         )
         for each in found

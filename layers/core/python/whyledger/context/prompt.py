@@ -14,6 +14,7 @@ from whyledger.memory.items import Recall
 from whyledger.memory.preferences.allowance import Allowance
 from whyledger.memory.system import MemorySystem
 from whyledger.models.blocks import Block, Item, Layout
+from whyledger.projects import brief
 from whyledger.search.items import RELATED
 from whyledger.search.words import key_terms
 
@@ -68,6 +69,7 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
     allowed, session, context = request.allowed, request.session, request.context
     with db.autocommit() as tx:
         past = _past(tx, request, tuning) if allowed.short_term else _Past(Progress())
+        about = contents.project_brief(brief.get(tx, request.session.access(tx)).content)
         at_opening = (
             agentcore.recalled(tx, session.user_id, session.session_id) if allowed.tiers else []
         )
@@ -110,6 +112,8 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
         fit("recalled_memory", tuning.recalled_chars, recalled),
         fit("conversation_history", tuning.history_chars, contents.history(chosen)),
     ]
+    if about:
+        blocks.insert(0, fit("project_brief", tuning.brief_chars, about, "The brief goes on."))
     usage = _usage(request, past.progress, blocks, recall.missing)
     blocks.append(fit("memory_metadata", tuning.metadata_chars, usage, ""))
     instructions = Block("agent_instructions", INSTRUCTIONS_CHARS, request.instructions)

@@ -18,6 +18,7 @@ class Tuning(FromEnvironment):
 
     format: Format = "text"
 
+    brief_chars: Chars = 2_500
     summary_chars: Chars = 8_000
     working_context_chars: Chars = 8_000
     session_chars: Chars = 4_000

@@ -20,6 +20,10 @@ class Replaced(DeferredModel):
     summary: str
 
 
+class DecidedIn(DeferredModel):
+    ref: str
+
+
 class DecisionBrief(DeferredModel):
     ref: str
     kind: Literal["decision", "constraint"]
@@ -29,6 +33,7 @@ class DecisionBrief(DeferredModel):
     decided_at: datetime
     rejected_options: list[str] = []
     replaces: list[Replaced] = []
+    source: DecidedIn | None = None
     tags: list[str] = []
     covered: bool = True
     """False if it is outside the document's tags, and given only because a text cites it."""
@@ -66,8 +71,8 @@ class Passage(DeferredModel):
     speaker: str | None = None
     heading: str | None = None
     text: str
-    sections: list[str] = []
-    """The headings of the draft that it bears on."""
+    quotable: bool = True
+    """False if it is on another subject, or an ended decision came from it. A model can tell."""
 
 
 class Change(DeferredModel):
@@ -109,6 +114,8 @@ class Revision(DeferredModel):
     """Those that it covered then, and covers no more."""
     rescoped: list[str] = []
     """Those whose scope has changed since."""
+    forgotten: list[str] = []
+    """The lines that cite something which has been forgotten."""
     typed_lines: list[str] | None = None
     """The lines that the PM wrote (see `typed_lines`). If None, any line may be the PM's."""
 
@@ -148,6 +155,8 @@ class WritingBrief(DeferredModel):
 class Writing(DeferredModel):
     content: str
     change_summary: str
+    left_out: list[str] = []
+    """The decisions that it was to cover, and does not cite."""
     store_context: dict[str, str] = {}
 
 

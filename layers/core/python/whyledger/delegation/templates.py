@@ -31,6 +31,10 @@ def builtin_template(kind: ArtifactType) -> str:
     return (files(__package__) / "builtin" / f"{kind}.md").read_text(encoding="utf-8")
 
 
+def builtin_brief() -> str:
+    return (files(__package__) / "builtin" / "brief.md").read_text(encoding="utf-8")
+
+
 def check_template(kind: ArtifactType, text: str) -> None:
     """Raise `Invalid` unless a PM's template can be used."""
     if not text.strip("\ufeff \t\r\n"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 
+from whyledger.documents import quotations
 from whyledger.documents.backlog.spans import Located, Shape, spans
 from whyledger.documents.markdown.flat import Unit, units
 from whyledger.documents.markdown.parse import parse
@@ -75,6 +76,16 @@ class Document:
     def named(self, name: str) -> Section | None:
         return next((each for each in reversed(self.sections) if each.is_named(name)), None)
 
+    def top_sections(self) -> list[Section]:
+        """Copies of the title and of each section below it, with its subsections in its body."""
+        found: list[Section] = []
+        for section in self.sections:
+            if found and 1 < found[-1].level < section.level:
+                found[-1].body += section.body
+            elif section.body:
+                found.append(replace(section))
+        return found
+
     def native(self, text: str) -> str:
         return re.sub(r"\r\n?|\n", self.newline, text)
 
@@ -83,7 +94,15 @@ class Document:
         return self.native(new.strip("\r\n").rstrip()) + _tail(old)
 
     def extended(self, old: str, more: str, gap: str = "\n\n") -> str:
-        return old.rstrip() + self.native(gap + more) + (_tail(old) or self.newline)
+        """`more` goes at the end of `old`, but above any quotations that close it."""
+        own = old.rstrip()
+        for quotation in reversed(quotations.find(own)):
+            if own.endswith(quotation.line.rstrip()):
+                own = own[: quotation.start].rstrip()
+        quoted = old.rstrip()[len(own) :]
+        if quoted and own and _ITEM.match(more) and _ITEM.match(lines_of(own)[-1]):
+            gap = "\n"
+        return own + self.native(gap + more) + quoted + (_tail(old) or self.newline)
 
     def parted(self, text: str) -> str:
         """`text`, ending with a blank line."""

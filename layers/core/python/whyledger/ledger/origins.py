@@ -8,6 +8,7 @@ from pydantic import Field
 from whyledger import references
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
+from whyledger.projects.access import Access
 
 
 class Dissent(DeferredModel):
@@ -53,3 +54,10 @@ def remove(tx: Tx, decision_ids: Collection[UUID]) -> None:
 
 def forget_turns(tx: Tx, turn_ids: Collection[UUID]) -> None:
     tx.run("DELETE FROM decision_origins WHERE turn_ids && %s::uuid[]", (list(turn_ids),))
+
+
+def ended_turns(tx: Tx, access: Access) -> set[UUID]:
+    """The turns that decisions which are no longer in force were taken from."""
+    sql = """SELECT unnest(turn_ids) FROM decision_origins JOIN decisions USING (decision_id)
+             WHERE project_id = %s AND status IN ('superseded', 'retracted')"""
+    return set(tx.values(sql, (access.project_id,)))

@@ -93,7 +93,9 @@ def _outline(tx: Tx, artifact: ArtifactRow) -> Outline:
 
 def _is_redraft(tx: Tx, artifact: ArtifactRow, own: Outline, other: ArtifactRow) -> bool:
     """Whether its stories are a writer's, from the same document as the other backlog's."""
-    ours, theirs = ([x.artifact_id for x in row.based_on[:1]] for row in (artifact, other))
+    ours, theirs = (
+        [x.artifact_id for x in row.based_on[:1] if x.artifact_id] for row in (artifact, other)
+    )
     is_same = ours == theirs and other.created_by != versions.BY_HAND
     drafted = versions.last_written(tx, artifact) if is_same else None
     written = Outline.model_validate(drafted.outline).items if drafted else []

@@ -1,5 +1,6 @@
 """Turns a version of an artifact into exactly what will be sent: a page, or issues."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from whyledger import limits
+from whyledger.artifacts.citations import SourceCitation
 from whyledger.documents.backlog import labels
 from whyledger.documents.backlog.cleanup import tidied
 from whyledger.documents.backlog.identity import Kind
@@ -28,6 +30,7 @@ from whyledger.documents.markdown.tree import (
     plain_text,
 )
 from whyledger.documents.outline import Outline, identify, sole_kind
+from whyledger.publishing import source_names
 
 _MOST_WARNINGS = 100
 
@@ -52,25 +55,35 @@ class Rendered(BaseModel):
     warnings: list[str]
     left_out: list[str] = []
     """The warnings about text that is in no issue."""
+    lines: set[int] | None = None
+    """Those that are in some issue. None if the whole text is one item."""
 
 
 def render(
-    artifact_type: str, publish_target: str, title: str, content: str, outline: Outline
+    artifact_type: str,
+    publish_target: str,
+    title: str,
+    content: str,
+    outline: Outline,
+    cited: Sequence[SourceCitation] = (),
 ) -> Rendered:
     """Render a version with its outline. Raises `Invalid`, with the line, if it is ambiguous."""
     document = parse(content)
+    shown = parse(source_names.named(content, cited)).blocks if cited else document.blocks
     warnings, left_out = list(document.warnings), list[str]()
+    lines = None
     if kind := sole_kind(artifact_type, publish_target):
         title = public_title(title)
-        blocks = _without_title(document.blocks, title)
+        blocks = _without_title(shown, title)
         body = to_storage(blocks) if kind == "page" else to_adf(blocks)
         items = [Item(item_id=kind, kind=kind, title=title, body=body)]
     else:
-        items = list(_issues(document.blocks, outline, warnings, left_out))
+        items, lines = _issues(document.blocks, shown, outline, warnings, left_out)
+        items = [_with_names(each, cited) for each in items] if cited else items
     warnings += left_out
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS} more warnings."]
-    return Rendered(items=items, warnings=warnings, left_out=left_out)
+    return Rendered(items=items, warnings=warnings, left_out=left_out, lines=lines)
 
 
 def _without_title(blocks: Sequence[Block], title: str) -> Sequence[Block]:
@@ -83,11 +96,28 @@ def _without_title(blocks: Sequence[Block], title: str) -> Sequence[Block]:
     return blocks
 
 
+def _with_names(item: Item, cited: Sequence[SourceCitation]) -> Item:
+    """Its body names the sources already. A title has no room for them."""
+    names = {each.ref: each.name for each in cited}
+    refs = "|".join(rf"{ref}\b" for ref in names)
+
+    def bare(title: str) -> str:
+        return re.sub(rf" ?\((?:{refs})(?:, (?:{refs}))*\)|, (?:{refs})(?=[,)])", "", title)
+
+    criteria = [re.sub(rf"\b(?:{refs})", lambda x: names[x[0]], each) for each in item.criteria]
+    changed = {"title": bare(item.title), "epic": item.epic and bare(item.epic)}
+    return item.model_copy(update=changed | {"criteria": criteria})
+
+
 def _issues(
-    blocks: Sequence[Block], outline: Outline, warnings: list[str], left_out: list[str]
-) -> Iterator[Item]:
-    typed = list(units(blocks))
-    text = list(tidied(typed))
+    blocks: Sequence[Block],
+    shown: Sequence[Block],
+    outline: Outline,
+    warnings: list[str],
+    left_out: list[str],
+) -> tuple[list[Item], set[int]]:
+    """The stories are read from the text as it is stored, and their words taken from `shown`."""
+    text = list(tidied(list(units(blocks))))
     backlog = read_backlog(text)
     if backlog.problem:
         raise backlog.problem
@@ -95,16 +125,17 @@ def _issues(
     # Matching again, not counting off, keeps an outline stored by an older parser usable.
     identities = identify(backlog, outline, trust_ids=True).items
     owners = backlog.owners()
+    lines = set(owners)
     warnings += backlog.warnings
     left_out += _unpublished(text, owners.keys() | backlog.struck_lines)
     for entry in entries:
         for row in entry.rows:
             owners.pop(row.line, None)
-    rows = {unit.line: unit.row for unit in typed if unit.row}
-    shares = share(blocks, owners)
+    rows = {unit.line: unit.row for unit in units(shown) if unit.row}
+    shares = share(shown, owners)
     titles = [_summary(entry, warnings) for entry in entries]
-    for index, (entry, identity) in enumerate(zip(entries, identities, strict=True)):
-        yield Item(
+    items = [
+        Item(
             item_id=identity.item_id,
             kind=identity.kind,
             title=titles[index],
@@ -115,6 +146,9 @@ def _issues(
             replaces=list(identity.replaces),
             body=to_adf(_body(entry, shares[index], rows, titles[index])),
         )
+        for index, (entry, identity) in enumerate(zip(entries, identities, strict=True))
+    ]
+    return items, lines
 
 
 def _summary(entry: Entry, warnings: list[str]) -> str:

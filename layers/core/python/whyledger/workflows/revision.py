@@ -1,10 +1,10 @@
 """The revision machine's steps: write, wait for the verdict, and revise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from whyledger import limits
 from whyledger.actions import preferences, reports
-from whyledger.actions.briefs import writing_brief
+from whyledger.actions.briefs import with_passages, writing_brief
 from whyledger.actions.subjects import subject_of
 from whyledger.artifacts import basis, lifecycle, origins, reviews
 from whyledger.artifacts.changes import LockedArtifact
@@ -70,6 +70,7 @@ def write(services: Services, call: Call) -> None:
         return
     writer, work = KINDS[job.artifact.artifact_type].writer, job.work
     if isinstance(work, WritingBrief):
+        work = with_passages(services.memory, job.artifact, work)
         work = preferences.for_writer(services.memory, job.artifact, writer.child, work)
     try:
         writing = work if isinstance(work, Writing) else services.children.call(writer, work)
@@ -118,6 +119,7 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
         ) from error
     with services.db.autocommit() as tx:
         text = NewText.following(tx, job.artifact, job.artifact.title, content, writer=job.told)
+    text = replace(text, left_out=writing.left_out)
     with services.db.transaction() as tx:
         locked = LockedArtifact.by_run(tx, run)
         if locked.artifact.version != text.follows or not _being_written(locked):

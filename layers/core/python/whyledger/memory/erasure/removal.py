@@ -15,7 +15,7 @@ from whyledger.memory.tiers import lineage
 from whyledger.projects import projects
 from whyledger.projects.access import Access, members_of
 from whyledger.search.store import ITEMS
-from whyledger.sources import proposal_rows, sources, versions
+from whyledger.sources import brief_quotations, proposal_rows, sources, versions
 
 
 def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> None:
@@ -33,6 +33,7 @@ def forget(tx: Tx, accesses: Sequence[Access], items: Sequence[MemoryItem]) -> N
             WHERE item_id = ANY(%s) ON CONFLICT DO NOTHING""",
         (ids,),
     )
+    brief_quotations.drop(tx, access, ids)
     versions.drop_texts_with(tx, ids)
     _remove(tx, access.project_id, ids, FORGOTTEN)
     for item in items:
@@ -48,6 +49,7 @@ def forget_source(tx: Tx, access: Access, source_id: UUID) -> None:
     source, and they are told.
     """
     ids = [turn.turn_id for turn in sources.all_turns(tx, access, source_id)]
+    brief_quotations.drop(tx, access, ids)
     digests = versions.delete(tx, source_id)
     tx.run(
         "INSERT INTO memory_tombstones SELECT unnest(%s::uuid[]), %s ON CONFLICT DO NOTHING",

@@ -30,6 +30,7 @@ def entry(decision: DecisionBrief, *, as_row: bool) -> str:
     day = f"{decision.decided_at.astimezone(UTC):%Y-%m-%d}"
     replaces = [f"Replaces {old.ref} ({plain(old.summary)})." for old in decision.replaces]
     if as_row:
+        day += f" ({decision.source.ref})" if decision.source else ""
         return f"| {ref} | {summary} | {' '.join(why + replaces)} | {day} |"
     return " ".join([f"- {ref} {summary} Why:", *why, f"Decided {day}.", *replaces])
 

@@ -3,31 +3,53 @@
 import re
 import textwrap
 from bisect import bisect_right
+from collections.abc import Container
 from itertools import accumulate
 
-from whyledger.delegation.briefs import Change, Revision, WritingBrief
+from whyledger.delegation.briefs import AnsweredQuestion, Change, Dropped, Revision, WritingBrief
 from whyledger.delegation.templates import builtin_template
 from whyledger.documents.prose import lines_of
 from whyledger.documents.sections import Document
 from whyledger.models.prompt_text import block, quoted
 
 
-def task_blocks(brief: WritingBrief) -> str:
-    template = brief.template or builtin_template(brief.artifact_type)
+def task_blocks(brief: WritingBrief, part: str | None = None) -> str:
+    """`part` says which part of the work this call does, if it does not do it all."""
+    template = None if brief.revision else brief.template or builtin_template(brief.artifact_type)
     return block(
         "task",
         quoted("title", brief.title, type=brief.artifact_type, project=brief.project),
         brief.intent and quoted("intent", brief.intent),
-        block("open_questions", *(quoted("question", each) for each in brief.open_questions)),
-        None if brief.revision else quoted("template", template),
+        block("open_questions", *map(question_element, brief.open_questions)),
+        block("answered_questions", *map(answer_element, brief.answered_questions)),
+        block("dropped", *map(dropped_element, brief.dropped)),
+        template and quoted("template", template),
         brief.instructions and quoted("instructions", brief.instructions),
+        part,
     )
 
 
-def revision_blocks(document: Document, revision: Revision) -> str:
+def question_element(question: str) -> str:
+    return quoted("question", question)
+
+
+def answer_element(answered: AnsweredQuestion) -> str:
+    return quoted("answer", answered.answer or "See the decisions.", to=answered.question)
+
+
+def dropped_element(dropped: Dropped) -> str:
+    return quoted("was", dropped.summary, because=dropped.reasoning, until=dropped.revisit_on)
+
+
+def revision_blocks(
+    document: Document, revision: Revision, only: Container[int] | None = None
+) -> str:
+    """The sections are numbered from 1. With `only`, it shows those and what is said of them."""
     typed = set(revision.typed_lines or [])
     sections = []
     for at, section in enumerate(document.sections, 1):
+        if only is not None and at not in only:
+            continue
         own = [line.strip() for line in lines_of(section.body) if line.strip()]
         by_pm = [line for line in own if line in typed]
         if section.body:
@@ -36,7 +58,7 @@ def revision_blocks(document: Document, revision: Revision) -> str:
             kind = section.issue.kind if section.issue else None
             sections.append(quoted("section", text, id=at, part_of=kind, written_by=whole))
             sections += [] if whole else [quoted("pm_line", x, section=at) for x in by_pm]
-        if section.closing:
+        if section.closing and only is None:
             sections.append(quoted("kept_by_code", section.closing.strip()))
 
     lines = dict(enumerate(lines_of(document.text), 1))
@@ -49,6 +71,7 @@ def revision_blocks(document: Document, revision: Revision) -> str:
             on=lines.get(each.line, "").strip() or None,
         )
         for each in revision.inline_comments
+        if only is None or bisect_right(starts, each.line) in only
     ]
     changes = [
         quoted(
@@ -60,6 +83,7 @@ def revision_blocks(document: Document, revision: Revision) -> str:
         )
         for change in revision.changes
     ]
+    changes += [quoted("newer", ", ".join(revision.newer))] if revision.newer else []
     feedback = revision.feedback and quoted("feedback", revision.feedback)
     return "\n".join(
         [

@@ -7,10 +7,12 @@ from whyledger.agents.children.writers.change_marks import with_marks
 from whyledger.agents.children.writers.decision_list import with_lists
 from whyledger.agents.children.writers.history import History
 from whyledger.agents.children.writers.own_sections import with_own_sections
+from whyledger.agents.children.writers.quoted_passages import with_evidence
 from whyledger.agents.children.writers.template_backlog import fill_backlog
 from whyledger.agents.children.writers.template_draft import fill_document
 from whyledger.agents.children.writers.template_refresh import restated, with_newer
 from whyledger.delegation.briefs import Revision, Writing, WritingBrief
+from whyledger.documents import quotations
 from whyledger.documents.criteria_forms import preferred
 from whyledger.documents.marks import unfinished
 
@@ -22,8 +24,9 @@ def draft(brief: WritingBrief) -> Writing:
         # The PRD may be behind the ledger.
         text = with_marks(restated(text, history, brief), history, backlog=True)
     else:
-        text = with_own_sections(fill_document(brief), history, brief)
+        text = with_evidence(with_own_sections(fill_document(brief), history, brief), brief)
         summary = "Filled the template from the ledger."
+        summary += " It quotes your sources." * bool(quotations.find(text))
     summary += " No model is set, so gaps are left for you."
     if in_form := backlog and preferred(brief.preferences) is not None:
         summary += " The criteria are in the form that you prefer."

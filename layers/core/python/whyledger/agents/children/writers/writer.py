@@ -4,7 +4,10 @@ from whyledger.agents.children.writers import template_writer
 from whyledger.agents.children.writers.decision_list import with_lists
 from whyledger.agents.children.writers.history import History
 from whyledger.agents.children.writers.own_sections import with_own_sections
+from whyledger.agents.children.writers.quoted_passages import without_outdated
+from whyledger.agents.children.writers.slots import NOT_BUILT
 from whyledger.delegation.briefs import Writing, WritingBrief
+from whyledger.documents.prose import mentioned
 from whyledger.errors import Invalid
 from whyledger.limits import ARTIFACT_CHARS, storable
 from whyledger.settings import Settings
@@ -25,6 +28,13 @@ def write(settings: Settings, brief: WritingBrief) -> Writing:
         writing = (
             template_writer.revise(brief, revision) if revision else template_writer.draft(brief)
         )
+    if revision:
+        kept = without_outdated(writing.content, History(brief), revision.forgotten)
+        if kept != writing.content:
+            summary = writing.change_summary.replace("The text is unchanged.", "")
+            writing.change_summary = f"{summary} Removed outdated quotations.".strip()
+        writing.content = kept
+    writing.left_out = _left_out(writing.content, brief)
     if len(writing.content) > ARTIFACT_CHARS:
         raise Invalid(
             f"The text would have {len(writing.content):,} characters, and an artifact holds at "
@@ -35,6 +45,12 @@ def write(settings: Settings, brief: WritingBrief) -> Writing:
     except ValueError as error:
         raise Invalid(f"What was written cannot be stored: {error}.") from None
     return writing
+
+
+def _left_out(text: str, brief: WritingBrief) -> list[str]:
+    named, backlog = mentioned(text), brief.artifact_type == "user_stories"
+    wanted = (x for x in brief.decisions if x.covered and not (backlog and x.scope in NOT_BUILT))
+    return [each.ref for each in wanted if each.ref not in named]
 
 
 def _completed(text: str, brief: WritingBrief) -> str:

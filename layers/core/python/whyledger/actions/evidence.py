@@ -1,0 +1,151 @@
+"""The passages of a project's sources that a writer, or a draft of the brief, is given."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from whyledger.db.database import Tx
+from whyledger.delegation.briefs import DecisionBrief, Passage
+from whyledger.ledger import origins
+from whyledger.memory.backend import Backend
+from whyledger.projects.access import Access
+from whyledger.search.items import RELATED
+from whyledger.search.store import ITEMS
+from whyledger.search.words import is_light, key_terms, terms
+from whyledger.sources import passages, sources
+from whyledger.sources.sources import Source, SourceTurn
+
+PASSAGES_CHARS = 240_000
+"""Sources that come to no more than this are given whole. Of longer ones, search chooses."""
+_SECTION_CHARS, _SUBJECT_CHARS = 8_000, 32_000
+_MOST_HEADINGS = 20
+_TURN_CHARS = 30
+"""What a turn takes in a prompt besides its text."""
+_SHARED_TERMS = 3
+_NO_SUBJECT = (
+    "prd product requirements document technical spec specification epic stories research summary "
+    "draft plan new first general v1 v2 v3"
+)
+
+Turns = dict[UUID, list[SourceTurn]]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    headings: Sequence[str]
+    subject: str = ""
+    """A title and tags."""
+    decisions: Sequence[DecisionBrief] = ()
+    source_ids: Collection[UUID] = ()
+    """If any are named, no other is used."""
+
+
+def gather(backend: Backend, access: Access, wanted: Wanted) -> list[Passage]:
+    """In the order of the sources and their turns. Call it outside any transaction."""
+    with backend.db.autocommit() as tx:
+        usable = {
+            each.source_id: each
+            for each in sources.in_project(tx, access)
+            if (each.source_id in wanted.source_ids if wanted.source_ids else each.in_force)
+        }
+        if not usable:
+            return []
+        sizes, ended = _sizes(tx, usable), origins.ended_turns(tx, access)
+    if sum(sizes.values()) <= PASSAGES_CHARS:
+        turns = _whole(backend, access, usable)
+    else:
+        turns = _searched(backend, access, wanted, sizes)
+    bearing = (
+        set(usable) if wanted.source_ids else _on_subject(backend, access, wanted, usable, turns)
+    )
+    return [
+        Passage(
+            **source.model_dump(include={"ref", "title", "kind", "held_on"}),
+            **turn.model_dump(include={"speaker", "heading", "text"}),
+            quotable=source_id in bearing and turn.turn_id not in ended,
+        )
+        for source_id, source in usable.items()
+        for turn in turns.get(source_id, [])
+    ]
+
+
+def _sizes(tx: Tx, source_ids: Collection[UUID]) -> dict[UUID, int]:
+    rows = tx.rows(
+        f"""SELECT source_id, sum(length(text) + %s) AS chars
+            FROM {sources.TURNS} t JOIN {ITEMS} i ON item_id = turn_id
+            WHERE source_id = ANY(%s) AND is_current GROUP BY source_id""",
+        (_TURN_CHARS, list(source_ids)),
+    )
+    return {row["source_id"]: row["chars"] for row in rows}
+
+
+def _whole(backend: Backend, access: Access, source_ids: Collection[UUID]) -> Turns:
+    with backend.db.autocommit() as tx:
+        return {each: sources.turns(tx, access, each) for each in source_ids}
+
+
+def _searched(backend: Backend, access: Access, wanted: Wanted, sizes: dict[UUID, int]) -> Turns:
+    """What is found for each heading, and then, whole, the sources most found that still fit."""
+    from whyledger.documents.topics import topic_of
+
+    subject = _subject(access, wanted)
+    queries = [(subject, _SUBJECT_CHARS)] * bool(subject)
+    queries += [
+        (f"{subject} {topic_of(each).query}", _SECTION_CHARS)
+        for each in wanted.headings[:_MOST_HEADINGS]
+    ]
+    found = [
+        turn.turn_id
+        for query, budget in queries
+        for passage in passages.find(
+            backend.index, backend.db, [access], query, budget, source_ids=sizes
+        )
+        for turn in passage.turns
+    ]
+    with backend.db.autocommit() as tx:
+        read = sources.of_turns(tx, access, found).values()
+    turns: defaultdict[UUID, list[SourceTurn]] = defaultdict(list)
+    taken: Counter[UUID] = Counter()
+    for turn in sorted(read, key=lambda each: each.position):
+        turns[turn.source_id].append(turn)
+        taken[turn.source_id] += len(turn.text) + _TURN_CHARS
+    room, whole = PASSAGES_CHARS - taken.total(), []
+    for source_id in sorted(
+        (wanted.source_ids and sizes) or taken, key=lambda x: -taken[x] / sizes[x]
+    ):
+        if (more := sizes[source_id] - taken[source_id]) <= room:
+            whole.append(source_id)
+            room -= more
+    return turns | _whole(backend, access, whole)
+
+
+def _on_subject(
+    backend: Backend, access: Access, wanted: Wanted, usable: dict[UUID, Source], turns: Turns
+) -> set[UUID]:
+    """The sources that a title, or its decisions, speak of. A backlog's rows are no evidence."""
+    prose = {source_id for source_id in turns if usable[source_id].kind != "backlog"}
+    if not (subject := _subject(access, wanted)):
+        return prose
+    found = passages.find(backend.index, backend.db, [access], subject, _SUBJECT_CHARS)
+    bearing = {each.source_id for each in found if each.relevance >= RELATED}
+    covered = [each for each in wanted.decisions if each.covered]
+    decided_in = {each.source.ref for each in covered if each.source}
+    decided = [_telling(each.summary) for each in covered]
+    for source_id, said in turns.items():
+        source = usable[source_id]
+        words = {term for each in [source.title, *(x.text for x in said)] for term in terms(each)}
+        is_decided = any(len(each) >= _SHARED_TERMS and each <= words for each in decided)
+        if source.ref in decided_in or is_decided or words & _telling(subject):
+            bearing.add(source_id)
+    return bearing & prose
+
+
+def _subject(access: Access, wanted: Wanted) -> str:
+    """What the title says beyond the project's name and the type of document."""
+    known = set(terms(f"{access.project} {_NO_SUBJECT}"))
+    return " ".join(word for word in wanted.subject.split() if not known.issuperset(terms(word)))
+
+
+def _telling(text: str) -> set[str]:
+    return {term for term in key_terms(text) if not is_light(term)}

@@ -1,0 +1,57 @@
+"""A project's brief: a page on its problem, users, goals and terms. Every version is kept."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from pydantic import Field
+
+from whyledger.db.database import Tx
+from whyledger.deferred import DeferredModel
+from whyledger.errors import NotFound, require_version
+from whyledger.projects import projects
+from whyledger.projects.access import Access
+
+BRIEF_CHARS = 20_000
+
+
+class Brief(DeferredModel):
+    content: str = ""
+    version: int = Field(0, description="0 until one is saved.")
+    updated_by: str | None = None
+    updated_at: datetime | None = None
+
+
+def get(tx: Tx, access: Access, version: int | None = None) -> Brief:
+    sql = """SELECT * FROM project_briefs WHERE project_id = %s
+             AND version = coalesce(%s::numeric, version) ORDER BY version DESC LIMIT 1"""
+    found = tx.first(Brief, sql, (access.project_id, version))
+    if version and not found:
+        raise NotFound(f"This brief has no version {version}.")
+    return found or Brief()
+
+
+def save(tx: Tx, access: Access, content: str, version: int | None) -> Brief:
+    access.require("editor")
+    projects.lock(tx, access.project_id)
+    current = get(tx, access)
+    require_version("this brief", version, current.version)
+    if content == current.content:
+        return current
+    return tx.one(
+        Brief,
+        """INSERT INTO project_briefs (project_id, version, content, updated_by)
+           VALUES (%s, %s, %s, %s) RETURNING *""",
+        (access.project_id, current.version + 1, content, access.user_id),
+    )
+
+
+def redact(tx: Tx, access: Access, without: Callable[[str], str]) -> None:
+    """Take text out of every version. An editor that is still open can then not put it back."""
+    current = get(tx, access)
+    save(tx, access, without(current.content), current.version)
+    for old in tx.all(
+        Brief, "SELECT * FROM project_briefs WHERE project_id = %s", (access.project_id,)
+    ):
+        if (kept := without(old.content)) != old.content:
+            sql = "UPDATE project_briefs SET content = %s WHERE project_id = %s AND version = %s"
+            tx.run(sql, (kept, access.project_id, old.version))
