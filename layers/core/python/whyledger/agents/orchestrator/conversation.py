@@ -20,6 +20,7 @@ from whyledger.agents.orchestrator.tools.ledger import LedgerTools
 from whyledger.agents.orchestrator.tools.preferences import TurnPreferences
 from whyledger.agents.orchestrator.tools.toolbox import Receipts, Toolbox
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why import grounds
 from whyledger.answers.session_views import context_of
 from whyledger.context.prompt import Prompt, PromptRequest, assemble
 from whyledger.context.records import Given
@@ -54,9 +55,13 @@ def answer(turn: Turn) -> Answer:
     prompt = _prompt(turn, allowed, waiting)
     turn.agent, turn.given = "orchestrator", Given.of(prompt)
     _note_given(turn, prompt, allowed)
-    receipts, prose_id = Receipts(), uuid4()
-    stream = Stream(lambda shown, start: _send(turn, prose_id, shown, start))
-    said = _run(turn, prompt, _tools(turn, allowed, receipts), stream)
+    found = grounds.for_message(turn)
+    receipts, prose_id = Receipts(grounds=found), uuid4()
+    # A reason is checked against the record before the PM sees any of it.
+    held = bool(found and found.is_for_a_reason)
+    stream = Stream(lambda shown, start: not held and _send(turn, prose_id, shown, start))
+    context = f"{prompt.context}\n{found.block(turn)}" if found else prompt.context
+    said, given = _run(turn, prompt, context, _tools(turn, allowed, receipts), stream)
     turn.reading = reading_in(said[-1] if said else "")
     prose = "\n\n".join(filter(None, (visible(text).strip() for text in said)))
     reply = receipts.shown
@@ -64,6 +69,11 @@ def answer(turn: Turn) -> Answer:
         if not (reply.choices or receipts.done):
             raise ModelFailed("The model gave an empty answer. Try again.")
         reply += saying("Pick one." if reply.choices else "Done.")
+    if prose and (found := receipts.grounds):
+        if found.bear_out(prose, given):
+            reply = found.under(turn, prose) + reply
+        else:
+            prose, reply = "", found.in_place_of_prose(turn) + reply
     if waiting and not receipts.done:
         action = GiveReason(decision_id=waiting.decision_id, reasoning=turn.claimed.text.strip())
         reply += offering([Offer(f"Record my message as the reason for {waiting.ref}", action)])
@@ -126,22 +136,24 @@ def _tools(turn: Turn, allowed: Allowance, receipts: Receipts) -> list[AgentTool
     return tools
 
 
-def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool], stream: Stream) -> list[str]:
-    """The text of each message that the model wrote."""
+def _run(
+    turn: Turn, prompt: Prompt, context: str, tools: list[AgentTool], stream: Stream
+) -> tuple[list[str], str]:
+    """The text of each message that the model wrote, and all that it was told."""
     settings = turn.services.settings
     supervisor = Supervisor(turn, stream, unfenced_writers={"memory_store"})
     # Stored text stays out of the system prompt, which is the same for every turn and user.
-    context: Messages = [
-        {"role": "user", "content": [{"text": prompt.context}]},
+    opening: Messages = [
+        {"role": "user", "content": [{"text": context}]},
         {"role": "assistant", "content": [{"text": _CONTEXT_TAKEN}]},
     ]
-    given = len(context)
+    given = len(opening)
     agent = runner.new_agent(
         settings,
         prompt.instructions.text,
         tools=tools,
         on_text=stream.write,
-        messages=context,
+        messages=opening,
         hooks=[supervisor],
     )
     try:
@@ -152,7 +164,10 @@ def _run(turn: Turn, prompt: Prompt, tools: list[AgentTool], stream: Stream) -> 
         raise
     stream.flush()
     written = [each["content"] for each in agent.messages[given:] if each["role"] == "assistant"]
-    return ["".join(part.get("text", "") for part in parts) for parts in written]
+    told = [part for each in agent.messages if each["role"] == "user" for part in each["content"]]
+    results = [x for part in told if "toolResult" in part for x in part["toolResult"]["content"]]
+    texts = [part.get("text", "") for part in told] + [x.get("text", "") for x in results]
+    return ["".join(part.get("text", "") for part in parts) for parts in written], "\n".join(texts)
 
 
 def _send(turn: Turn, prose_id: UUID, shown: str, start: int) -> bool:

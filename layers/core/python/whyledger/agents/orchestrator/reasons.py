@@ -1,79 +1,92 @@
-"""Why something was decided, in the PM's own recorded words."""
+"""A decision's reasons, in the PM's own recorded words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from whyledger import references
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.context.selection import query_for
-from whyledger.ledger import decision_log, decisions, quotes
+from whyledger.agents.orchestrator.why import links
+from whyledger.answers.why import accounts
+from whyledger.answers.why.answer import Explained
+from whyledger.ledger import quotes
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import Text, phrase
-from whyledger.search.words import key_terms, terms
-
-
-def why(turn: Turn, asked: str) -> Reply:
-    """By reference, or by words."""
-    leading, _ = references.split("D", asked, optional=True)
-    if ref := leading or next(iter(references.find("D", asked)), None):
-        return account_of(turn, decisions.by_ref(turn.tx, turn.access, ref))
-    found = turn.memory.decisions_about(query_for(asked), limit=3)
-    found = _with_retracted(turn, asked, found)
-    if not found:
-        nothing = "Nothing is recorded about that in this project."
-        return saying(f"{nothing} `/decisions` lists what is.").shown_as(saying(nothing))
-    related = saying("Also related:") + listed(found[1:]) if found[1:] else Reply()
-    return account_of(turn, found[0]) + related
-
-
-def _with_retracted(turn: Turn, asked: str, in_force: list[Decision]) -> list[Decision]:
-    """Memory finds only what is in force, but a retracted decision had its reason too."""
-    wanted = set(key_terms(query_for(asked)))
-
-    def shared(decision: Decision) -> int:
-        return len(wanted.intersection(terms(decision.summary)))
-
-    best = max(decisions.retracted(turn.tx, turn.access), key=shared, default=None)
-    to_beat = max([len(wanted) / 3, *map(shared, in_force)])
-    return [best, *in_force] if best and shared(best) > to_beat else in_force
 
 
 def account_of(turn: Turn, decision: Decision) -> Reply:
+    return account(accounts.explain(turn.tx, turn.access, decision), turn.user_id)
+
+
+def account(decision: Explained, reader: str) -> Reply:
     if decision.status == "erased":
         return saying(f"{decision.ref} was erased with its session, and its reason with it.")
-    family = decisions.history(turn.tx, turn.access, decision.decision_id)
-    facts = [_reason(decision), phrase("Decided on {}", _day(decision.decided_at))]
-    if decision.rejected_options:
-        facts.append(phrase("Turned down: {}", quotes.rejected_options(decision)))
-    facts += [
-        phrase("Replaced {} of {}: {}", old.ref, _day(old.decided_at), _with_reason(old))
-        for old in reversed(family)
-        if old.status == "superseded" and old.decided_at < decision.decided_at
-    ]
-    if decision.status != "active" and decision.ended_at:
-        ended = _day(decision.ended_at)
-        facts.append(phrase("No longer in force: {} on {}", decision.status, ended))
-        facts += _why_it_ended(turn, decision)
-        facts += [
-            phrase("In force in its place, {}: {}", now.ref, _with_reason(now))
-            for now in family
-            if now.status == "active"
-        ]
-    heading = quoting("**{}** ({}): {}", decision.ref, decision.kind, quotes.summary(decision))
-    return heading + joined((quoting("- {}", fact) for fact in facts), "\n")
+    standing = decision.kind if decision.status == "active" else _ending(decision)
+    heading = quoting("**{}** ({}): {}", _ref(decision), standing, quotes.summary(decision))
+    return heading + joined((quoting("- {}", fact) for fact in _facts(decision, reader)), "\n")
+
+
+def outline(decision: Explained) -> Reply:
+    """One item of a list: enough to tell whether it is the one that was meant."""
+    standing = "" if decision.status == "active" else f" ({_ending(decision)})"
+    facts = [*_why_it_ended(decision), _reason(decision), *_turned_down(decision)]
+    facts += [phrase("Replaced {}: {}", _ref(x), quotes.summary(x)) for x in decision.earlier[:3]]
+    heading = quoting("- **{}**{}: {}", _ref(decision), standing, quotes.summary(decision))
+    return joined([heading, *(quoting("  - {}", fact) for fact in facts)], "\n")
 
 
 def listed(found: Sequence[Decision]) -> Reply:
     return joined((quoting("- **{}**: {}", x.ref, quotes.summary(x, 300)) for x in found), "\n")
 
 
-def _why_it_ended(turn: Turn, decision: Decision) -> list[Text]:
-    last = decision_log.steps(turn.tx, turn.access, decision.decision_id)[-1]
-    if last.action != decision.status or not last.reasoning:
+def _facts(decision: Explained, reader: str) -> Iterator[Text]:
+    """Of one that has ended, that comes first."""
+    own = decision.decision_id
+    yield from _why_it_ended(decision)
+    if decision.status != "active" and decision.ended_at:
+        yield phrase("No longer in force: {} on {}", _ending(decision), _day(decision.ended_at))
+    if now := decision.in_its_place:
+        yield phrase("In force in its place, {}: {}", _ref(now), _with_reason(now))
+    yield _reason(decision)
+    yield from _turned_down(decision)
+    yield phrase("Decided on {}{}", _day(decision.decided_at), _by_whom(decision, reader))
+    for old in decision.earlier:
+        yield phrase("Replaced {} of {}: {}", _ref(old), _day(old.decided_at), _with_reason(old))
+    for kept in decision.still_holds:
+        beside = ", ".join(each.ref for each in kept.beside)
+        said = f"Still holds despite {beside}, as of" if beside else "Put back in force on"
+        reason = phrase(": {}", quotes.excerpt(kept.reasoning, own)) if kept.reasoning else ""
+        yield phrase("{} {}{}", said, _day(kept.at), reason)
+    if decision.outcome:
+        yield phrase("Outcome: {}", quotes.excerpt(decision.outcome, own))
+    if decision.revisit_on:
+        yield phrase("To be revisited on {}", decision.revisit_on)
+
+
+def _by_whom(decision: Decision, reader: str) -> Text:
+    if decision.decided_by:
+        return phrase(" by {}", quotes.excerpt(decision.decided_by, decision.decision_id))
+    who = decision.recorded_by
+    return phrase(", recorded by {}", "you" if who == reader else who)
+
+
+def _why_it_ended(decision: Decision) -> list[Text]:
+    """A replacement's reason is its successor's, and is shown with that."""
+    if decision.status not in ("retracted", "undone"):
         return []
-    reason = quotes.excerpt(last.reasoning, decision.decision_id)
-    return [phrase("Why it was {}: {}", decision.status, reason)]
+    if not decision.ended_because:
+        return [phrase("It was {} with no reason given", _ending(decision))]
+    reason = quotes.excerpt(decision.ended_because, decision.decision_id)
+    return [phrase("Why it was {}: {}", _ending(decision), reason)]
+
+
+def _ending(decision: Decision) -> str:
+    return "deferred" if decision.status == "retracted" and decision.revisit_on else decision.status
+
+
+def _turned_down(decision: Decision) -> list[Text]:
+    if not decision.rejected_options:
+        return []
+    return [phrase("Turned down: {}", quotes.rejected_options(decision))]
 
 
 def _with_reason(decision: Decision) -> Text:
@@ -81,9 +94,14 @@ def _with_reason(decision: Decision) -> Text:
 
 
 def _reason(decision: Decision) -> Text:
-    if decision.reasoning:
-        return phrase("Why: {}", quotes.reasoning(decision))
-    return phrase("No reason was given")
+    if not decision.reasoning:
+        return phrase("No reason was given")
+    ended = decision.status in ("retracted", "undone")
+    return phrase("Why it had been decided: {}" if ended else "Why: {}", quotes.reasoning(decision))
+
+
+def _ref(decision: Decision) -> Text:
+    return links.to_decision(phrase("{}", decision.ref), decision)
 
 
 def _day(moment: datetime) -> str:

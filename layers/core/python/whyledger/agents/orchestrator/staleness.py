@@ -7,6 +7,7 @@ from whyledger.actions import reviews
 from whyledger.agents.orchestrator.options import Refresh
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why import links
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
 from whyledger.artifacts import basis, store
@@ -102,19 +103,22 @@ def _told(lag: Lag) -> list[str]:
 
 
 def _listed(turn: Turn, resting: list[Impact]) -> Reply:
+    return listed(resting) + joined(_offers_for(turn, resting))
+
+
+def listed(resting: list[Impact]) -> Reply:
     lines = []
     for each in resting:
         kind, status = KINDS[each.artifact_type].word, _STATUSES.get(each.status, each.status)
-        lines.append(
-            quoting("- “{}” ({}, {}, version {})", quotes.title(each), kind, status, each.version)
-        )
+        title = links.to_document(phrase("“{}”", quotes.title(each)), each.artifact_id)
+        lines.append(quoting("- {} ({}, {}, version {})", title, kind, status, each.version))
         if each.only_live:
             lines.append(saying("  - Only what is published still rests on it."))
         elif each.sections:
             sections = quotes.excerpt("; ".join(each.sections), each.artifact_id)
             lines.append(quoting("  - Sections: {}", sections))
         lines += [_published(each, item) for item in each.publications if item.external_id]
-    return joined(lines, "\n") + joined(_offers_for(turn, resting))
+    return joined(lines, "\n")
 
 
 def _offers_for(turn: Turn, resting: list[Impact]) -> Iterator[Reply]:

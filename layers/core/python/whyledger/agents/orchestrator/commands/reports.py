@@ -5,6 +5,7 @@ from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why import replies as why_replies
 from whyledger.answers.session_views import context_of
 from whyledger.context.selection import query_for
 from whyledger.ledger import decisions
@@ -17,7 +18,7 @@ RECALLED_ITEMS = 5
 
 
 def why(turn: Turn, text: str) -> Reply:
-    return reasons.why(turn, needed(text, "what you want the reason for"))
+    return why_replies.to_command(turn, needed(text, "what you want the reason for"))
 
 
 def recall(turn: Turn, text: str) -> Reply:
@@ -55,4 +56,5 @@ def _recalled(turn: Turn, item: MemoryItem) -> Reply:
     sources = with_origins(turn.tx, [item.id])
     name = item.ref or Excerpt(text=item.speaker or item.title, sources=sources)
     said = Excerpt(text=item.text, sources=sources)
-    return quoting("**{}**, {}: {}", name, item.timestamp.date(), said)
+    day = f", {item.timestamp.date()}" if item.dated else ""
+    return quoting("**{}**{}: {}", name, day, said)

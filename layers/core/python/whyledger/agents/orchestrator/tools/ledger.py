@@ -7,8 +7,10 @@ from strands import tool
 
 from whyledger import references
 from whyledger.actions.sessions import checkpoint
-from whyledger.agents.orchestrator import reasons, staleness
+from whyledger.agents.orchestrator import staleness
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
+from whyledger.agents.orchestrator.why import asking
+from whyledger.agents.orchestrator.why.grounds import Grounds
 from whyledger.answers.session_views import context_of
 from whyledger.context import contents, prompt
 from whyledger.context.tuning import Tuning
@@ -25,12 +27,20 @@ class LedgerTools(Toolbox):
     @tool
     @one_step
     def why(self, about: str) -> str:
-        """Find a decision in this project, with its reason, date, rejected options and history.
+        """Find decisions with their reasons and history, and passages where it was discussed.
 
         Args:
-            about: A reference such as D-7, or a few words.
+            about: A question, a reference such as D-7, a Jira key, or a document's title.
         """
-        return bounded("ledger", [Item("record", self.fetched(reasons.why(self.turn, about)), "")])
+        about = about.strip()
+        if not about:
+            raise Invalid("Say what to look for.")
+        found = asking.here(self.turn, about)
+        asking.require_known(about, found)
+        earlier = self.receipts.grounds
+        grounds = Grounds(about, found, bool(earlier and earlier.is_for_a_reason))
+        self.receipts.grounds = earlier if earlier and found.is_empty else grounds
+        return grounds.block(self.turn)
 
     @tool
     @one_step

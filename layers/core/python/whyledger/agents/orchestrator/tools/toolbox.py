@@ -12,6 +12,7 @@ from whyledger.agents.orchestrator.options import Decline
 from whyledger.agents.orchestrator.refusals import REFUSALS, explain
 from whyledger.agents.orchestrator.replies import Reply, offering
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why.grounds import Grounds
 from whyledger.errors import ChildFailed, Conflict
 from whyledger.ledger import queue
 from whyledger.ledger.queue import Offer
@@ -26,6 +27,8 @@ class Receipts:
 
     shown: Reply = field(default_factory=Reply)
     done: set[Hashable] = field(default_factory=set)
+    grounds: Grounds | None = None
+    """What was last found for the model to answer from."""
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Answering a question from the record, in the chat."""

@@ -1,0 +1,148 @@
+"""An answer as a reply."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from uuid import UUID
+
+from whyledger.agents.orchestrator import reasons, staleness
+from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
+from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why import asking, links
+from whyledger.answers.why.answer import Answer, Explained, Subject
+from whyledger.ledger import quotes
+from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
+from whyledger.limits import SUMMARY_CHARS
+from whyledger.sources.passages import Passage, PassageTurn
+
+NOTHING = "Nothing is recorded about that in this project."
+
+_ONLY_DISCUSSED = "No decision is recorded about that, but it was discussed:"
+_TURN_CHARS = 400
+_TURNS_SHOWN = 5
+_OTHERS_SHOWN = 30
+
+
+def to_command(turn: Turn, question: str) -> Reply:
+    found = asking.here(turn, question)
+    asking.require_known(question, found)
+    return whole(turn, question, found)
+
+
+def whole(turn: Turn, question: str, found: Answer) -> Reply:
+    """With what another project has, if that is the better answer."""
+    other = from_elsewhere(turn, asking.elsewhere(turn, question, found))
+    if not found.is_empty:
+        return other + of(turn, found) + offers(found)
+    if other.text:
+        return saying(NOTHING) + other
+    return saying(f"{NOTHING} `/decisions` lists what is.").shown_as(saying(NOTHING))
+
+
+def of(turn: Turn, found: Answer) -> Reply:
+    unsure = [each for each in found.decisions if each.match == "maybe"]
+    reply = subject(found.subject, found) if found.subject else Reply()
+    for decision in found.sure:
+        reply += reasons.account(decision, turn.user_id) + around(decision)
+    if unsure and found.sure:
+        reply += saying("Also related:") + reasons.listed(unsure)
+    elif unsure:
+        which = "this one" if len(unsure) == 1 else "one of these"
+        reply += saying(f"I am not sure which decision you mean. Maybe {which}:")
+        reply += joined(map(reasons.outline, unsure), "\n")
+    if found.subject and (others := found.subject.others):
+        more = f" and {len(others) - _OTHERS_SHOWN} more" if others[_OTHERS_SHOWN:] else ""
+        refs = ", ".join(each.ref for each in others[:_OTHERS_SHOWN])
+        reply += saying(f"It also rests on {refs}{more}.")
+    if discussed := unrecorded(found):
+        lead = "It was also discussed:" if found.decisions else _ONLY_DISCUSSED
+        reply += saying(lead) + joined(map(passage, discussed))
+    return reply
+
+
+def around(decision: Explained) -> Reply:
+    """Where it was said, and what rests on it."""
+    reply = Reply()
+    if source := decision.source:
+        ids = frozenset([source.source_id, source.turn_id, decision.decision_id])
+        name = phrase("{} “{}”", source.ref, Excerpt(text=source.title, sources=ids))
+        place = decision.project_id, source.source_id, source.version, source.turn_id
+        words = Excerpt(text=shortened(source.quote, SUMMARY_CHARS), sources=ids)
+        reply += quoting("Said in {}:", links.to_turn(name, *place)) + quoting("> {}", words)
+    if decision.resting:
+        reply += saying(f"Resting on {decision.ref}:") + staleness.listed(decision.resting)
+    return reply
+
+
+def unrecorded(found: Answer) -> list[Passage]:
+    """The passages that none of its decisions was taken from."""
+    taken = {each.source.turn_id for each in found.decisions if each.source}
+    return [each for each in found.passages if each.best_turn_id not in taken]
+
+
+def passage(found: Passage, *, whole: bool = False) -> Reply:
+    """By default only the turns nearest to the best one, shortened."""
+    name = phrase("{} “{}”", found.ref, _from(found, found.title))
+    place = found.project_id, found.source_id, found.version, found.best_turn_id
+    day = f", {found.held_on}" if found.held_on else ""
+    start = max(found.turns.index(_best(found)) - _TURNS_SHOWN // 2, 0)
+    turns = found.turns if whole else found.turns[start : start + _TURNS_SHOWN]
+    lines = [_line(found, each, SUMMARY_CHARS if whole else _TURN_CHARS) for each in turns]
+    return quoting("{}{}", links.to_turn(name, *place), day) + joined(lines, "\n>\n")
+
+
+def offers(found: Answer) -> Reply:
+    """To record what was only discussed. The page asks for the wording first."""
+    if found.sure or not (discussed := unrecorded(found)):
+        return Reply()
+    first, best = discussed[0], _best(discussed[0])
+    return Reply(links.to_recording(first.source_id, best.turn_id))
+
+
+def from_elsewhere(turn: Turn, found: Answer) -> Reply:
+    return joined(_of_other_project(turn, found.decisions))
+
+
+def _of_other_project(turn: Turn, found: Sequence[Explained]) -> Iterator[Reply]:
+    """Every word of it is withheld once the PM is no longer a member there."""
+    for decision in found:
+        name = quotes.excerpt(decision.project, decision.decision_id)
+        if decision.match == "sure":
+            told = quoting("In your project “{}”:", name) + reasons.account(decision, turn.user_id)
+        else:
+            told = quoting("Maybe, in your project “{}”:", name) + reasons.outline(decision)
+        # The trigger on `project_members` arrives at the same id.
+        member = f"{decision.project_id}{turn.user_id}".encode()
+        membership = UUID(hashlib.md5(member, usedforsecurity=False).hexdigest())
+        yield Reply(Text(parts=tuple(_while_member(x, membership) for x in told.said.parts)))
+
+
+def _while_member(part: Part, membership: UUID) -> Part:
+    if isinstance(part, Words):
+        return part
+    sources = {part.id} if isinstance(part, Quotation) else part.sources or set()
+    return Excerpt(text=part.text, only=part.only, sources=frozenset([*sources, membership]))
+
+
+def subject(named: Subject, found: Answer) -> Reply:
+    title = links.to_document(phrase("“{}”", quotes.title(named)), named.artifact_id)
+    if not found.decisions:
+        return quoting("{} rests on no recorded decision.", title)
+    if found.sure:
+        return quoting("{} rests on:", title)
+    return quoting("{} cites no decision, so it is taken to rest on all of its time.", title)
+
+
+def _best(found: Passage) -> PassageTurn:
+    return next(each for each in found.turns if each.turn_id == found.best_turn_id)
+
+
+def _line(found: Passage, turn: PassageTurn, limit: int) -> Reply:
+    words = _from(found, shortened(turn.text, limit), turn)
+    if turn.speaker:
+        return quoting("> **{}:** {}", _from(found, turn.speaker, turn), words)
+    return quoting("> {}", words)
+
+
+def _from(found: Passage, text: str, turn: PassageTurn | None = None) -> Excerpt:
+    turn_id = turn.turn_id if turn else found.best_turn_id
+    return Excerpt(text=text, sources=frozenset([found.source_id, turn_id]))
