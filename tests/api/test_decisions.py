@@ -241,3 +241,38 @@ def test_a_change_is_not_dated_into_the_time_of_one_that_was_undone(pm):
     replacing = {"supersedes": record(pm, "Stripe", decided_at="2026-01-10")["decision_id"]}
     change(pm, record(pm, "Adyen", decided_at="2026-03-01", **replacing), "undo")
     record(pm, "Chargebee", 422, decided_at="2026-02-01", **replacing)
+
+
+def test_tags_links_and_an_outcome_are_versioned_inherited_and_read_as_of_then(pm, session):
+    ground = pm.decide(session, "Use Stripe")["decision_id"]
+    old = pm.decide(session, "Retry twice", tags=["#Dunning"], revisit_on="2100-01-01")
+    then = old["decided_at"]
+    change(pm, old, "amend", tags=["retries"], depends_on=[ground], revisit_on=None)
+    change(pm, old, "amend", 409, outcome="It worked")
+    change(pm, old, "amend", 422, version=2, revisit_on="soon")
+    change(pm, old, "amend", version=2, outcome="It worked")
+    log = pm.items(f"/api/decisions/{old['decision_id']}/log")
+    assert [sorted(x["changed"]) for x in log] == [
+        [],
+        ["depends_on", "revisit_on", "tags"],
+        ["outcome"],
+    ]
+    assert pm.items("/api/decisions", as_of=then)[-1] == old
+    (resting,) = pm.items(f"/api/decisions/{ground}/dependants")
+    assert (resting["ref"], resting["link"]) == ("D-2", "recorded")
+    new = pm.decide(session, "Retry often", supersedes=old["decision_id"])
+    bare = pm.decide(session, "Never retry", supersedes=new["decision_id"], tags=[])
+    assert (new["tags"], new["outcome"], bare["tags"]) == (["retries"], None, [])
+    path = f"/api/projects/{old['project_id']}/reversals"
+    first = pm.get(path, limit=1, since=then)
+    second = pm.get(path, limit=1, cursor=first["next"])
+    assert [x["new"]["ref"] for x in first["items"] + second["items"]] == ["D-3", "D-4"]
+    pm.get(path, 422, since="lately")
+
+
+def test_a_tag_an_outcome_or_a_day_to_revisit_leaves_documents_as_they_are(pm, session):
+    decision = pm.decide(session, "No email")
+    artifact = pm.artifact(session, "There is no email (D-1).")
+    change(pm, decision, "amend", tags=["alerts"], outcome="Fine", revisit_on="2100-01-01")
+    now = pm.get(f"/api/artifacts/{artifact['artifact_id']}")
+    assert (now["stale"], now["amended"], now["newer"]) == ([], [], [])

@@ -12,11 +12,25 @@ from tests.support.dumps import restored
 from tests.support.memory import tables_holding
 from tests.support.pm import DEMO_PAGE
 
+# That release stored any reference in a reason, and kept nothing of "Keep both" but the click.
+LINKS = """
+SET search_path = public;
+UPDATE decisions SET reasoning = 'D-1, D-8, D-70, x.io/?q=://D-5' WHERE number = 1;
+UPDATE decisions SET reasoning = 'Needs d-4' WHERE number = 8;
+UPDATE decisions SET reasoning = 'invoices, unlike D-2; see D-1' WHERE number = 6;
+INSERT INTO turn_options (turn_id, choice_id, position, label, action, chosen)
+SELECT (SELECT turn_id FROM turns ORDER BY created_at LIMIT 1), a.decision_id, 90 + chosen::int, '',
+    jsonb_build_object('do', step, 'decision_id', a.decision_id, 'old_id', b.decision_id), chosen
+FROM decisions a, decisions b, (VALUES ('replace', false), ('decline', true)) v (step, chosen)
+WHERE a.number = 8 AND b.number = 6;
+"""
+
 
 @pytest.fixture
 def opened(new_database_url, tmp_path):
-    with restored(Path(__file__).with_name("steps-0.2.0.sql.gz"), new_database_url, tmp_path) as x:
-        yield x
+    dump = Path(__file__).with_name("steps-0.2.0.sql.gz")
+    with restored(dump, new_database_url, tmp_path, LINKS) as stack:
+        yield stack
 
 
 def test_each_decision_has_its_log_and_old_buttons_and_keys_still_work(opened):
@@ -36,10 +50,17 @@ def test_each_decision_has_its_log_and_old_buttons_and_keys_still_work(opened):
         "good docs",
         "lower fees",
         None,
-        "invoices",
+        "invoices, unlike D-2; see D-1",
     ]
     (then,) = pm.items("/api/decisions", as_of=every["D-1"]["decided_at"])
     assert (then["summary"], every["D-1"]["version"]) == ("Keep logs 30 days", 3)
+    refs = {each["decision_id"]: ref for ref, each in every.items()}
+    linked = {ref: [refs[x] for x in each["depends_on"]] for ref, each in every.items()}
+    assert [linked[ref] for ref in ("D-1", "D-6", "D-8")] == [[], ["D-1"], ["D-4"]]
+    (asked,) = pm.items(f"/api/projects/{then['project_id']}/dependants")
+    assert (asked["ref"], asked["rests_on"]["status"]) == ("D-8", "retracted")
+    with opened.services.db.autocommit() as tx:
+        assert tx.value("SELECT count(*) FROM decision_links WHERE kept_both = '{1:1}'") == 1
 
     (session,) = (each["session_id"] for each in pm.items("/api/sessions"))
     options = pm.events(session, "reply")[-1]["options"]

@@ -55,8 +55,10 @@ def test_a_decision_is_recorded_reworded_retracted_and_put_back_outside_the_chat
 
     app.choose("In force")
     app.press("Put back in force")
+    app.field("Why?").fill("it was renewed")
+    app.submit("Put D-1 back")
     expect(rows).to_have_count(1)
-    steps = ["recorded", "new reason", "in Europe", "the contract ended", "put back in force"]
+    steps = ["recorded", "new reason", "in Europe", "the contract ended", "it was renewed"]
     expect(page.locator(".history li")).to_contain_text(steps)
     app.audit("history")
 
@@ -82,5 +84,51 @@ def test_a_new_decision_may_replace_its_like_and_undoing_it_asks_if_a_document_r
     app.submit("Undo D-2")
     assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-1"]
     app.press("Put back in force")
+    app.submit("Put D-2 back")
     expect(app.button("Undo the change")).to_be_visible()
     assert [each["ref"] for each in app.pm.items("/api/decisions")] == ["D-2"]
+
+
+def test_a_vendor_is_replaced_its_dependants_are_settled_and_a_feature_is_deferred(app):
+    pm, page, session = app.pm, app.page, app.pm.session(title="Vendors")
+    vendor = pm.decide(session, "Use Stripe Billing", "We take cards with it", tags=["vendors"])
+    pm.decide(session, "Use Stripe Tax")
+    pm.decide(session, "Cards are updated in the hosted portal", "D-1 has one")
+    pm.decide(session, "Stripe webhooks fill the entitlement table")
+    pm.decide(session, "Each dunning email links to the portal")
+    app.open(f"/projects/{vendor['project_id']}/decisions")
+    app.follow("Each dunning email")
+    for label, typed in (("Add a tag", "Dunning"), ("Link D-5", "d3")):
+        app.field(label).fill(typed)
+        app.field(label).press("Enter")
+        expect(page.locator(".properties")).to_contain_text("D-3" if typed == "d3" else "#dunning")
+
+    app.press("#vendors")
+    expect(page.locator(".decision-row")).to_have_count(1)
+    app.follow("Use Stripe Billing")
+    app.press("#vendors")
+    app.press("Change")
+    app.field("What holds instead?").fill("Use Chargebee")
+    app.field("Why?").fill("Sales needs quotes")
+    app.submit("Replace D-1")
+    waiting = page.locator(".dependant .ref")
+    expect(waiting).to_have_text(["D-3", "D-2", "D-4"])
+    app.audit("dependants")
+    app.press("Change D-2")
+    app.field("What holds instead?").fill("Use Avalara")
+    app.submit("Replace D-2")
+    app.press("Keep D-4")
+    app.field("Why?").fill("Stripe still takes the cards")
+    app.submit("It still holds")
+    app.press("Retract D-3")
+    app.field("Why?").fill("Chargebee's portal comes next year")
+    app.field("Come back to it on").fill("2100-03-01")
+    app.submit("Defer D-3")
+    expect(waiting).to_have_text(["D-5"])
+
+    app.follow("Reversals")
+    expect(page.get_by_role("article", name="Reversal of D-3")).to_contain_text("Mar 1, 2100")
+    replaced = page.get_by_role("article", name="Reversal of D-1")
+    expect(replaced).to_contain_text("Why then: We take cards with it")
+    expect(replaced).to_contain_text("Why it changed: Sales needs quotes")
+    app.audit("reversals")

@@ -12,6 +12,7 @@ from tests.support.chat import Chat, services_for
 from tests.support.scripted_model import call
 from whyledger.agents.children.apps import child_app
 from whyledger.agents.orchestrator import code_replies, queue_worker
+from whyledger.answers import conflicts
 from whyledger.delegation.client import over_http
 from whyledger.ledger import queue
 from whyledger.local.loopback import serve
@@ -65,9 +66,9 @@ def test_a_commands_writes_and_reply_commit_together(chat, monkeypatch):
 
 def test_a_decision_commits_before_the_search_for_similar_ones(chat, monkeypatch):
     turn_id = chat.send("/decide Bill yearly because of cash")
-    work_until_killed(chat, monkeypatch, MemorySystem, "resembling")
+    work_until_killed(chat, monkeypatch, conflicts, "compared")
     assert (len(chat.in_force()), chat.turn(turn_id).reply) == (1, None)
-    monkeypatch.setattr(MemorySystem, "resembling", die)
+    monkeypatch.setattr(conflicts, "compared", die)
     chat.work()
     assert chat.turn(turn_id).reply.count("Recorded decision **D-1**: Bill yearly") == 1
     assert (len(chat.in_force()), len(chat.events("reply"))) == (1, 1)
@@ -76,14 +77,14 @@ def test_a_decision_commits_before_the_search_for_similar_ones(chat, monkeypatch
 def test_so_does_one_that_a_model_records(talk, model, monkeypatch):
     model.script = [call("write_ledger", summary="Bill yearly"), "Noted."]
     turn_id = talk.send("Bill yearly")
-    work_until_killed(talk, monkeypatch, MemorySystem, "resembling")
+    work_until_killed(talk, monkeypatch, conflicts, "compared")
     talk.work()
     assert talk.turn(turn_id).reply.startswith("Noted.\n\nRecorded decision **D-1**")
     assert (len(talk.in_force()), len(model.requests)) == (1, 2)
 
 
 def test_a_search_that_fails_does_not_fail_the_decision(chat, monkeypatch):
-    monkeypatch.setattr(MemorySystem, "resembling", lambda *_: 1 / 0)
+    monkeypatch.setattr(conflicts, "compared", lambda *_: 1 / 0)
     assert chat.say("/decide Bill yearly").reply.startswith("Recorded decision")
 
 

@@ -22,7 +22,7 @@ def test_the_page_is_spared_what_a_new_decisions_card_says_and_offers(chat):
     chat.say("/decide Email ships in v1 for members")
     assert on_page(chat).text == "Does D-3 replace this one?\n\n- **D-2**: Email ships in v1"
     assert on_page(chat).options == [0, 1]
-    chat.say("/retract D-3")
+    chat.say("/retract D-3 because it is late")
     assert on_page(chat) is None
 
 

@@ -681,6 +681,183 @@ export interface paths {
             };
         };
     };
+    "/api/decisions/{decision_id}/comparison": {
+        parameters: {
+        };
+        /** The earlier ones that bear on it */
+        get: {
+            parameters: {
+                path: {
+                    decision_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Comparison"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/decisions/{decision_id}/dependants": {
+        parameters: {
+        };
+        /** The decisions that rest on it */
+        get: {
+            parameters: {
+                path: {
+                    decision_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Dependant_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/dependants": {
+        parameters: {
+        };
+        /** Decisions that rest on a change */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Dependant_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/conflicts": {
+        parameters: {
+        };
+        /** Decisions that may contradict */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Pair_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/reversals": {
+        parameters: {
+        };
+        /** Changes and retractions, oldest first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A time, or a date for its start in UTC. */
+                    since?: string | null;
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Reversal_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/decisions/{decision_id}/retract": {
         parameters: {
         };
@@ -4387,6 +4564,26 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Comparison */
+        Comparison: {
+            /**
+             * Pairs
+             * @description The open conflicts in which it is the newer one.
+             * @default []
+             */
+            pairs: components["schemas"]["Pair"][];
+            /**
+             * Precedents
+             * @default []
+             */
+            precedents: components["schemas"]["Precedent"][];
+            /**
+             * Tags
+             * @description The project's tags that it names, if it has none.
+             * @default []
+             */
+            tags: string[];
+        };
         /**
          * Confirmation
          * @description What is left out, or null, is taken as it was proposed.
@@ -4581,6 +4778,118 @@ export interface components {
             ref: string;
             /** Summary */
             summary: string;
+        };
+        /** Dependant */
+        Dependant: {
+            /**
+             * Decision Id
+             * Format: uuid
+             */
+            decision_id: string;
+            /** Ref */
+            ref: string;
+            /** Summary */
+            summary: string;
+            /**
+             * Version
+             * @description Rises with each amendment.
+             */
+            version: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "decision" | "constraint";
+            /** Reasoning */
+            reasoning: string | null;
+            /** Scope */
+            scope: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Depends On
+             * @description Linked by hand, or named in its reason.
+             * @default []
+             */
+            depends_on: string[];
+            /**
+             * Revisit On
+             * @description A retracted one with a day is deferred.
+             */
+            revisit_on: string | null;
+            /**
+             * Revisit Due
+             * @description That day has come, and no outcome was noted.
+             * @default false
+             */
+            revisit_due: boolean;
+            /** Outcome */
+            outcome: string | null;
+            /**
+             * Status
+             * @description `active` means in force.
+             * @enum {string}
+             */
+            status: "active" | "superseded" | "retracted" | "undone" | "erased";
+            /** Superseded By */
+            superseded_by: string | null;
+            /** Replaces */
+            replaces: components["schemas"]["DecisionRef"][];
+            /** Rejected Options */
+            rejected_options: string[];
+            /**
+             * Decided At
+             * Format: date-time
+             */
+            decided_at: string;
+            /**
+             * Decided By
+             * @description A name, if one was given.
+             */
+            decided_by: string | null;
+            /** Recorded By */
+            recorded_by: string;
+            /**
+             * Ended At
+             * @description When it last ceased to be in force.
+             */
+            ended_at: string | null;
+            /**
+             * Ended Because
+             * @description The reason of its retraction, its undo or its replacement.
+             */
+            ended_because: string | null;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Session Id
+             * @description The session that recorded it, if one did.
+             */
+            session_id: string | null;
+            /** @description The words that it was taken from, if any. */
+            source: components["schemas"]["Origin"] | null;
+            /**
+             * Link
+             * @enum {string}
+             */
+            link: "recorded" | "suggested";
+            rests_on: components["schemas"]["Ground"];
+            /**
+             * Unanswered
+             * @description That one has changed, and this was not kept since.
+             */
+            unanswered: boolean;
+            /**
+             * Changed In
+             * @description Rises when any of them changes again. `keep` takes it.
+             */
+            changed_in: number;
         };
         /** Dissent */
         Dissent: {
@@ -4965,6 +5274,29 @@ export interface components {
              * @description As it reads today; null if it is not stored now.
              */
             text: string | null;
+        };
+        /** Ground */
+        Ground: {
+            /**
+             * Decision Id
+             * Format: uuid
+             */
+            decision_id: string;
+            /** Ref */
+            ref: string;
+            /** Summary */
+            summary: string;
+            /**
+             * Status
+             * @description `active` if it stands, or was only reworded.
+             * @enum {string}
+             */
+            status: "active" | "superseded" | "retracted" | "undone" | "erased";
+            /**
+             * Successors
+             * @description Each that took its place, in order.
+             */
+            successors: string[];
         };
         /** Health */
         Health: {
@@ -5860,6 +6192,13 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[Dependant] */
+        Page_Dependant_: {
+            /** Items */
+            items: components["schemas"]["Dependant"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[Feedback] */
         Page_Feedback_: {
             /** Items */
@@ -5902,6 +6241,13 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[Pair] */
+        Page_Pair_: {
+            /** Items */
+            items: components["schemas"]["Pair"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[ProjectChange] */
         Page_ProjectChange_: {
             /** Items */
@@ -5927,6 +6273,13 @@ export interface components {
         Page_QuestionState_: {
             /** Items */
             items: components["schemas"]["QuestionState"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[Reversal] */
+        Page_Reversal_: {
+            /** Items */
+            items: components["schemas"]["Reversal"][];
             /** Next */
             next: string | null;
         };
@@ -5978,6 +6331,21 @@ export interface components {
             items: components["schemas"]["VersionSummary"][];
             /** Next */
             next: string | null;
+        };
+        /** Pair */
+        Pair: {
+            newer: components["schemas"]["Decision"];
+            older: components["schemas"]["Decision"];
+            /**
+             * Turned Down
+             * @description The option that the older one rejected, if the newer one decides it.
+             */
+            turned_down: string | null;
+            /**
+             * Changed In
+             * @description Rises when either changes. `keep` takes it.
+             */
+            changed_in: number;
         };
         /** Passage */
         Passage: {
@@ -6117,6 +6485,18 @@ export interface components {
             type: "plan";
             /** Detail */
             detail: string;
+        };
+        /**
+         * Precedent
+         * @description An earlier decision, no longer in force, that bears on a new one.
+         */
+        Precedent: {
+            decision: components["schemas"]["Decision"];
+            /**
+             * Turned Down
+             * @description Null if it said the same, and was reversed.
+             */
+            turned_down: string | null;
         };
         /** Preference */
         Preference: {
@@ -6851,6 +7231,32 @@ export interface components {
              * @description Defers it until that day.
              */
             revisit_on?: string | null;
+        };
+        /** Reversal */
+        Reversal: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * By
+             * @description Who recorded it. `new.decided_by` may name who decided.
+             */
+            by: string;
+            old: components["schemas"]["Decision"];
+            /** @description Null for a retraction or a deferral. */
+            new: components["schemas"]["Decision"] | null;
+            /**
+             * Reasoning
+             * @description Why it was reversed. `old` has its own reason.
+             */
+            reasoning: string | null;
+            /**
+             * Publications
+             * @description The pages and issues that rested on it.
+             */
+            publications: components["schemas"]["Publication"][];
         };
         /** Review */
         Review: {

@@ -2,8 +2,9 @@ import { CircleCheck, CircleHelp, GitFork, Telescope } from "lucide-react";
 import { Link } from "wouter";
 import { type Project, useArtifacts, useQuestions } from "../api/queries";
 import { AmendDialog } from "../decisions/AmendDialog";
+import { ScopePicker, TagPicker } from "../decisions/filing";
 import { DecisionStatus, KindIcon } from "../decisions/labels";
-import { RestoreButton, UndoButton } from "../decisions/reversals";
+import { RestoreButton, UndoButton } from "../decisions/steps";
 import { DocumentRow } from "../documents/DocumentRow";
 import { to } from "../shell/paths";
 import { Cited, useDecisionByRef } from "../text/Cited";
@@ -63,6 +64,12 @@ export function DecisionCard({ event }: { event: EventOf<"decision"> }) {
           Replaces <Cited text={old.ref} />: {old.summary}
         </p>
       ))}
+      {inForce && (
+        <div className="row chips">
+          <ScopePicker decision={decision} />
+          <TagPicker decision={decision} />
+        </div>
+      )}
       {dialog.open && <AmendDialog decision={decision} onClose={dialog.close} />}
     </article>
   );

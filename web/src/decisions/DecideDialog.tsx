@@ -3,10 +3,10 @@ import type { Decision, Project } from "../api/queries";
 import { recordDecision } from "../api/work";
 import { to } from "../shell/paths";
 import { Dialog } from "../ui/Dialog";
-import { Segments, TextArea, TextField } from "../ui/fields";
+import { Segments, Select, TextArea, TextField } from "../ui/fields";
 import { useSubmit } from "../ui/useSubmit";
 import { isoDay, linesOf } from "../ui/words";
-import { justRecorded } from "./Resembling";
+import { tagsIn, useScopes } from "./filing";
 import { WillGoStale } from "./WillGoStale";
 
 const KINDS = [
@@ -18,9 +18,15 @@ const KINDS = [
 const momentOf = (day: string) =>
   day && day !== isoDay(new Date()) ? new Date(`${day}T12:00`).toISOString() : null;
 
-type Props = { project: Project; replaces?: Decision; onClose: () => void };
+type Props = {
+  project: Project;
+  replaces?: Decision;
+  /** Do not open the new decision. */
+  stay?: boolean;
+  onClose: () => void;
+};
 
-export function DecideDialog({ project, replaces, onClose }: Props) {
+export function DecideDialog({ project, replaces, stay, onClose }: Props) {
   const [, navigate] = useLocation();
   const form = useSubmit(
     `decide.${replaces?.decision_id ?? project.project_id}`,
@@ -28,15 +34,18 @@ export function DecideDialog({ project, replaces, onClose }: Props) {
       summary: "",
       reasoning: "",
       kind: replaces?.kind ?? "decision",
+      scope: replaces?.scope ?? "general",
+      tags: replaces?.tags.join(" ") ?? "",
       rejected: "",
       day: "",
       by: "",
     },
-    ({ rejected, day, by, ...typed }, key) =>
+    ({ rejected, tags, day, by, ...typed }, key) =>
       recordDecision(
         project,
         {
           ...typed,
+          tags: tagsIn(tags),
           rejected_options: linesOf(rejected),
           decided_at: momentOf(day),
           decided_by: by.trim() || null,
@@ -45,8 +54,7 @@ export function DecideDialog({ project, replaces, onClose }: Props) {
         key,
       ),
     onClose,
-    (decision) =>
-      navigate(to.decision(decision), { state: replaces ? null : justRecorded(decision) }),
+    (decision) => stay || navigate(to.decision(decision)),
   );
   return (
     <Dialog
@@ -65,13 +73,22 @@ export function DecideDialog({ project, replaces, onClose }: Props) {
         rows={2}
         {...form.field("summary")}
       />
-      <TextArea label="Why?" optional {...form.field("reasoning")} />
+      <TextArea
+        label="Why?"
+        optional
+        placeholder="Naming a decision, such as D-1, links this one to it"
+        {...form.field("reasoning")}
+      />
       <TextArea
         label="Options turned down"
         optional
         placeholder="One on each line"
         {...form.field("rejected")}
       />
+      <div className="pair">
+        <Select label="Scope" options={useScopes(project.project_id)} {...form.field("scope")} />
+        <TextField label="Tags" optional placeholder="billing emails" {...form.field("tags")} />
+      </div>
       <div className="pair">
         <TextField label="Decided by" optional placeholder="A name" {...form.field("by")} />
         <TextField

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRightLeft, Ban, Pencil, Undo2 } from "lucide-react";
+import { ArrowLeft, ArrowRightLeft, Ban, CalendarClock, Pencil, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Decision, Project } from "../api/queries";
@@ -9,12 +9,14 @@ import { Button } from "../ui/Button";
 import { useDialog } from "../ui/useDialog";
 import { dayOf, humanised } from "../ui/words";
 import { AmendDialog } from "./AmendDialog";
+import { EarlierDecisions, LaterDecisions } from "./Conflicts";
 import { DecideDialog } from "./DecideDialog";
 import { DecisionHistory } from "./DecisionHistory";
+import { ChangedGrounds, Dependants } from "./Dependants";
 import { ImpactMap } from "./ImpactMap";
-import { DecisionStatus, KindIcon, summaryOf } from "./labels";
-import { Resembling } from "./Resembling";
-import { RestoreButton, ReversalDialog } from "./reversals";
+import { DecisionStatus, KindIcon, statusOf, summaryOf } from "./labels";
+import { Properties, RevisitNotice } from "./Properties";
+import { ReasonDialog, RestoreButton, RetractDialog, take, UndoDialog } from "./steps";
 
 type Props = {
   decision: Decision;
@@ -24,7 +26,8 @@ type Props = {
 };
 
 export function DecisionDetail({ decision, project, pastNotice }: Props) {
-  const { session_id, decided_by } = decision;
+  const { session_id, decided_by, status } = decision;
+  const isLive = !pastNotice && status !== "erased";
   return (
     <article className="sections">
       <header className="stack">
@@ -35,16 +38,25 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
           <KindIcon decision={decision} />
           {humanised(decision.kind)} {decision.ref} · {dayOf(decision.decided_at)}
           {decided_by && ` · Decided by ${decided_by}`}
-          {decision.scope !== "general" && ` · ${humanised(decision.scope)}`}
+          {pastNotice && decision.scope !== "general" && ` · ${humanised(decision.scope)}`}
           <DecisionStatus decision={decision} />
           {session_id && <Link href={to.session({ session_id })}>Open its session</Link>}
         </p>
         <h2 className="title typed">{summaryOf(decision)}</h2>
         {pastNotice ?? <Actions decision={decision} project={project} />}
-        <Resembling />
+        {isLive && (
+          <>
+            <EarlierDecisions id={decision.decision_id} />
+            <LaterDecisions decision={decision} />
+            <ChangedGrounds decision={decision} project={project} />
+            <RevisitNotice decision={decision} />
+            <Properties decision={decision} />
+          </>
+        )}
       </header>
+      {!["active", "erased"].includes(status) && <Ending decision={decision} editable={isLive} />}
       <section>
-        <h3>Why</h3>
+        <h3>{status === "active" ? "Why" : "Why it was decided"}</h3>
         <p className={decision.reasoning ? "typed" : "muted"}>
           <Cited text={decision.reasoning ?? "No reason was recorded."} />
         </p>
@@ -60,14 +72,43 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
         </section>
       )}
       <DecisionOrigin decision={decision} />
+      {!pastNotice && <Dependants decision={decision} project={project} />}
       {!pastNotice && <ImpactMap decision={decision} project={project} />}
       {decision.status !== "erased" && <DecisionHistory decision={decision} />}
     </article>
   );
 }
 
+function Ending({ decision, editable }: { decision: Decision; editable: boolean }) {
+  const { ended_because, ref } = decision;
+  const how = statusOf(decision).toLowerCase();
+  const dialog = useDialog<"reason">();
+  return (
+    <section>
+      <h3>Why it was {how}</h3>
+      <p className={ended_because ? "typed" : "row muted"}>
+        <Cited text={ended_because ?? "No reason was recorded."} />
+        {editable && !ended_because && decision.status === "retracted" && (
+          <Button small onClick={dialog.opener("reason")}>
+            Add the reason
+          </Button>
+        )}
+      </p>
+      {dialog.open && (
+        <ReasonDialog
+          draft={`explain.${decision.decision_id}`}
+          title={`Why was ${ref} ${how}?`}
+          submit="Save"
+          take={(reasoning) => take("retract", decision, reasoning)}
+          onClose={dialog.close}
+        />
+      )}
+    </section>
+  );
+}
+
 function Actions({ decision, project }: Props) {
-  const { open, opener, close } = useDialog<"change" | "amend" | "retract" | "undo">();
+  const { open, opener, close } = useDialog<"change" | "amend" | "retract" | "defer" | "undo">();
   return (
     <div className="row">
       {decision.status === "active" && (
@@ -81,6 +122,9 @@ function Actions({ decision, project }: Props) {
           <Button kind="quiet" icon={Ban} onClick={opener("retract")}>
             Retract
           </Button>
+          <Button kind="quiet" icon={CalendarClock} onClick={opener("defer")}>
+            Defer
+          </Button>
           {decision.replaces.length > 0 && (
             <Button kind="quiet" icon={Undo2} onClick={opener("undo")}>
               Undo the change
@@ -91,9 +135,10 @@ function Actions({ decision, project }: Props) {
       <RestoreButton decision={decision} />
       {open === "change" && <DecideDialog project={project} replaces={decision} onClose={close} />}
       {open === "amend" && <AmendDialog decision={decision} onClose={close} />}
-      {(open === "retract" || open === "undo") && (
-        <ReversalDialog decision={decision} step={open} onClose={close} />
+      {(open === "retract" || open === "defer") && (
+        <RetractDialog decision={decision} defer={open === "defer"} onClose={close} />
       )}
+      {open === "undo" && <UndoDialog decision={decision} onClose={close} />}
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { api, read, type Schemas } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
 import { to } from "../shell/paths";
 import { Loaded } from "../ui/Loaded";
-import { dayOf, When } from "../ui/words";
+import { dayOf, humanised, When } from "../ui/words";
 import { summaryOf } from "./labels";
 
 type Step = Schemas["LogItem"] & { of: Decision; reworded: boolean };
@@ -13,7 +13,7 @@ const ACTIONS: Record<Step["action"], string> = {
   recorded: "recorded",
   replaced: "replaced",
   amended: "reworded",
-  kept: "kept",
+  kept: "still holds",
   retracted: "retracted",
   undone: "undone",
   restored: "put back in force",
@@ -62,12 +62,33 @@ export function DecisionHistory({ decision }: { decision: Decision }) {
   );
 }
 
+/** What an amendment did to each field, in the PM's words. */
+function edits(step: Step): Record<string, string> {
+  const { reasoning, scope, tags, revisit_on } = step;
+  return {
+    summary: "reworded",
+    reasoning: reasoning ? "given a new reason" : "left with no reason",
+    scope: `moved to ${humanised(scope)}`,
+    tags: tags.length ? `tagged #${tags.join(" #")}` : "left with no tags",
+    depends_on: "had its links changed",
+    revisit_on: revisit_on ? `to be revisited on ${dayOf(revisit_on)}` : "not to be revisited",
+    outcome: step.outcome ? "given an outcome" : "left with no outcome",
+  };
+}
+
+function whatOf(step: Step) {
+  const { action, changed, beside, revisit_on } = step;
+  if (action === "amended")
+    return changed.map((name) => edits(step)[name]).join(", ") || "revisited";
+  if (action === "retracted" && revisit_on) return `deferred until ${dayOf(revisit_on)}`;
+  const despite = beside.length ? ` despite ${beside.map((each) => each.ref).join(", ")}` : "";
+  return ACTIONS[action] + despite;
+}
+
 function StepText({ step }: { step: Step }) {
-  const { of, action, at, reasoning, reworded, replaced_by } = step;
-  const what =
-    action === "amended" && !reworded
-      ? `${reasoning ? "given a new" : "left with no"} reason`
-      : ACTIONS[action];
+  const { of, action, at, reasoning, reworded, replaced_by, changed } = step;
+  const what = whatOf(step);
+  const hasOwnReason = action === "amended" ? changed.includes("reasoning") : !replaced_by;
   const backdated = action === "recorded" && dayOf(of.decided_at) !== dayOf(at);
   return (
     <>
@@ -78,7 +99,8 @@ function StepText({ step }: { step: Step }) {
       </p>
       {reworded && <p className="typed">{summaryOf(step)}</p>}
       {/* A replacement's reason is its successor's, which is listed with that one. */}
-      {reasoning && !replaced_by && <p className="muted typed">Why: {reasoning}</p>}
+      {reasoning && hasOwnReason && <p className="muted typed">Why: {reasoning}</p>}
+      {changed.includes("outcome") && <p className="muted typed">{step.outcome}</p>}
     </>
   );
 }

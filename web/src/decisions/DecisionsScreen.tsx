@@ -1,11 +1,12 @@
 import "./decisions.css";
-import { CalendarClock, GitFork, Plus, SearchX } from "lucide-react";
+import { ArrowRightLeft, CalendarClock, GitFork, Plus, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { type Decision, type Project, useDecisions } from "../api/queries";
 import { to } from "../shell/paths";
 import { Column, Screen } from "../shell/Screen";
-import { Button } from "../ui/Button";
+import { Badge } from "../ui/Badge";
+import { Button, LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
@@ -15,8 +16,12 @@ import { count, dayOf } from "../ui/words";
 import { DecideDialog } from "./DecideDialog";
 import { DecisionDetail } from "./DecisionDetail";
 import { DecisionStatus, summaryOf } from "./labels";
+import { useConflicts, useTags, useUnanswered } from "./queries";
+import { Reversals } from "./Reversals";
 
 const SHOWN = 200;
+const SHOWN_TAGS = 12;
+const REVERSALS = "reversals";
 const VIEWS = [
   ["now", "In force"],
   ["all", "All"],
@@ -26,8 +31,10 @@ const VIEWS = [
 const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function matches(decision: Decision, search: string) {
-  const { ref, summary, reasoning, scope, rejected_options } = decision;
-  const text = folded([ref, summary, reasoning, scope, ...rejected_options].join(" "));
+  const { ref, summary, reasoning, scope, rejected_options, ended_because, outcome } = decision;
+  const tags = decision.tags.map((tag) => `#${tag}`);
+  const words = [ref, summary, reasoning, scope, ended_because, outcome, tags, rejected_options];
+  const text = folded(words.flat().join(" "));
   return folded(search)
     .split(/\s+/)
     .every((word) => text.includes(word));
@@ -51,27 +58,44 @@ const PastNotice = ({ day, today, onLeave }: PastProps) => (
   </Notice>
 );
 
+/** For each decision that waits for the PM, what it waits for. */
+function useWaiting(project: string, all: Decision[] = []) {
+  const pairs = useConflicts(project).flatMap(({ newer, older }) => [newer, older]);
+  return new Map([
+    ...all.filter((each) => each.revisit_due).map((each) => [each.ref, "Revisit"] as const),
+    ...useUnanswered(project).map((each) => [each.ref, "Check"] as const),
+    ...pairs.map((each) => [each.ref, "Conflict"] as const),
+  ]);
+}
+
 export function DecisionsScreen({ project, selected }: { project: Project; selected?: string }) {
   const [search, setSearch] = useState("");
   const [view, setView] = useState<"now" | "all" | "then">("now");
   const [day, setDay] = useState("");
+  const [picked, setPicked] = useState("");
   const dialog = useDialog<"record">();
   const all = useDecisions(project.project_id);
   const dayEnd = new Date(`${day}T23:59:59.999`);
   const asOf = view === "then" && dayEnd.getFullYear() > 1900 ? dayEnd.toISOString() : undefined;
   const listed = useDecisions(project.project_id, asOf);
   const decision = all.data?.find((each) => each.decision_id === selected);
+  const waiting = useWaiting(project.project_id, all.data);
+  const tags = useTags(project.project_id).slice(0, SHOWN_TAGS);
+  const tag = tags.includes(picked) ? picked : "";
 
   const then = asOf && listed.data?.find((each) => each.decision_id === selected);
 
   const list = (decisions: Decision[]) => {
     // A search finds past decisions too: the PM may remember only the old words.
     const found = decisions
-      .filter((each) => view === "all" || search || each.status === "active")
+      .filter((each) => view === "all" || search || each.status === "active" || each.revisit_due)
+      .filter((each) => !tag || each.tags.includes(tag))
       .filter((each) => matches(each, search))
       .toReversed();
     if (found.length === 0 && all.data?.length) {
-      return <Empty icon={SearchX} title={search ? "No decision matches" : "None in force"} />;
+      return (
+        <Empty icon={SearchX} title={search || tag ? "No decision matches" : "None in force"} />
+      );
     }
     return (
       <>
@@ -87,7 +111,11 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
               <span className="clamp">{summaryOf(each)}</span>
               <small className="clamp">{each.reasoning ?? "No reason recorded"}</small>
             </span>
-            {each.status !== "active" && <DecisionStatus decision={each} />}
+            {!asOf && waiting.has(each.ref) ? (
+              <Badge tone="warning">{waiting.get(each.ref)}</Badge>
+            ) : (
+              each.status !== "active" && <DecisionStatus decision={each} />
+            )}
           </Link>
         ))}
         {found.length > SHOWN && (
@@ -105,12 +133,24 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
       title="Decisions"
       parent={{ name: project.name, href: to.project(project) }}
       actions={
-        <Button icon={Plus} onClick={dialog.opener("record")}>
-          Record a decision
-        </Button>
+        <>
+          <LinkButton
+            kind="quiet"
+            icon={ArrowRightLeft}
+            href={`${to.decisions(project)}/${REVERSALS}`}
+          >
+            Reversals
+          </LinkButton>
+          <Button icon={Plus} onClick={dialog.opener("record")}>
+            Record a decision
+          </Button>
+        </>
       }
     >
-      <div className="decisions" data-selected={!!decision || all.data?.length === 0}>
+      <div
+        className="decisions"
+        data-selected={!!decision || selected === REVERSALS || all.data?.length === 0}
+      >
         <div className="decision-list">
           <div className="stack">
             <SearchBox label="Search decisions" value={search} onChange={setSearch} />
@@ -123,6 +163,19 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
                 onChange={(e) => setDay(e.target.value)}
               />
             )}
+            <div className="row chips">
+              {tags.map((each) => (
+                <button
+                  key={each}
+                  type="button"
+                  className="chip"
+                  aria-pressed={each === tag}
+                  onClick={() => setPicked(each === tag ? "" : each)}
+                >
+                  #{each}
+                </button>
+              ))}
+            </div>
           </div>
           <div className="scroll">
             <Loaded query={listed}>{list}</Loaded>
@@ -140,6 +193,8 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
                 ) : undefined
               }
             />
+          ) : selected === REVERSALS ? (
+            <Reversals project={project} />
           ) : (
             <Empty
               icon={GitFork}

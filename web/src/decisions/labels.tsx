@@ -10,8 +10,11 @@ const STATUSES = {
   erased: "Erased",
 };
 
-export const DecisionStatus = ({ decision: { status } }: { decision: Decision }) => (
-  <Badge tone={status === "active" ? "success" : "plain"}>{STATUSES[status]}</Badge>
+export const statusOf = ({ status, revisit_on }: Decision) =>
+  status === "retracted" && revisit_on ? "Deferred" : STATUSES[status];
+
+export const DecisionStatus = ({ decision }: { decision: Decision }) => (
+  <Badge tone={decision.status === "active" ? "success" : "plain"}>{statusOf(decision)}</Badge>
 );
 
 export const KindIcon = ({ decision }: { decision: Decision }) =>

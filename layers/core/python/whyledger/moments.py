@@ -11,6 +11,12 @@ _LATEST_ZONE = timedelta(hours=14)
 _CLOCK_DRIFT = timedelta(minutes=5)
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS_IN = {"d": 1, "w": 7, "m": 31, "y": 366}
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+_MONTHS_IN = {"m": 1, "q": 3, "y": 12}
+_SPAN = re.compile(r"([0-9]{1,3}|next|a) ?(d|days?|w|weeks?|m|months?|quarters?|y|years?)")
 _AGO = re.compile(r"([0-9]{1,3}|last|past|a) ?(d|days?|w|weeks?|m|months?|y|years?)(?: ago)?")
 
 
@@ -72,6 +78,36 @@ def day(given: object) -> date:
     if read.year not in YEARS:
         raise ValueError(f"give a day in the years {YEARS[0]} to {YEARS[-1]}")
     return read.date() if isinstance(read, datetime) else read
+
+
+def ahead(given: str, today: date | None = None) -> date:
+    """A day to come, which may be `friday`, `march`, `Q3`, `next quarter` or `in 2 weeks`."""
+    words = " ".join(given.lower().split()).rstrip(".")
+    words = re.sub(r"^(?:(?:until|till|to|on|in|for|the) )+", "", words)
+    today = today or datetime.now(UTC).date()
+    days = {"today": 0, "tomorrow": 1}
+    months = {f"q{n + 1}": 3 * n + 1 for n in range(4)}
+    for number, name in enumerate(_WEEKDAYS):
+        days[name] = (number - today.weekday()) % 7 or 7
+    for number, name in enumerate(_MONTHS, 1):
+        months[name] = months[name[:3]] = number
+    name, _, year = words.removeprefix("next ").partition(" ")
+    if name in days and not year:
+        return today + timedelta(days[name])
+    if name in months and re.fullmatch("(2[01][0-9]{2})?", year):
+        return date(int(year or today.year + (months[name] <= today.month)), months[name], 1)
+    if span := _SPAN.fullmatch(words):
+        count, unit = int(span[1]) if span[1].isdigit() else 1, span[2][0]
+        if unit in "dw":
+            return today + timedelta(count * _DAYS_IN[unit])
+        years, month = divmod(today.month - 1 + count * _MONTHS_IN[unit], 12)
+        return day(date(today.year + years, month + 1, min(today.day, 28)))
+    try:
+        return day(words)
+    except ValueError:
+        raise ValueError(
+            "give a day such as 2027-01-31, march or Q3, or a span such as 2 weeks"
+        ) from None
 
 
 def _in_known_years(given: object) -> datetime:

@@ -91,8 +91,9 @@ def keep(tx: Tx, access: Access, decision: Decision, answer: Keep) -> bool:
     before = {other_id: link.model_copy(deep=True) for other_id, link in own.items()}
     for other in others:
         later = links.chain(states, other.decision_id)
-        if answer.changed_in is not None and max(x.changed_in for x in later) > answer.changed_in:
-            raise Conflict(f"{other.ref} has changed again since you saw it.", code="changed_again")
+        last = max(states[decision_id], *later, key=lambda each: each.changed_in)
+        if answer.changed_in is not None and last.changed_in > answer.changed_in:
+            raise Conflict(f"D-{last.number} has changed since you saw it.", code="changed_again")
         link = own.setdefault(other.decision_id, Link.between(decision_id, other.decision_id))
         if other.status == "active":
             _add(link.kept_both, links.wordings(states[decision_id], later[0]))

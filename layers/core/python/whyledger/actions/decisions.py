@@ -148,19 +148,25 @@ def retract(
         _report_stale(change, old, "was deferred" if revisit_on else "was retracted")
         return _get(change, decision_id)
     if _reason(reasoning) and not old.ended_because:
-        _explain(change, old, reasoning)
+        ending = decision_log.moves(decision_log.steps(tx, actor.access, decision_id))[-1]
+        decisions.explain_ending(change, _explain(change, old, ending, reasoning))
     if revisit_on and not old.revisit_on:
         return amend(tx, actor, decision_id, Amendment(revisit_on=revisit_on))
     return _get(change, decision_id)
 
 
 def keep(tx: Tx, actor: Actor, decision_id: UUID, answer: Keep) -> Decision:
-    """It still holds, though these changed or resemble it."""
+    """It still holds, though these changed or resemble it. Asked again, it only adds a reason."""
     change = Change.begin(tx, actor)
     old = _in_force(change, decision_id)
+    others = list(dict.fromkeys(answer.decision_ids))
     if not decision_links.keep(tx, actor.access, old, answer):
+        taken = decision_log.steps(tx, actor.access, decision_id)
+        kept = [x for x in taken if x.action == "kept" and set(others) & set(x.related_entries)]
+        if kept and not kept[-1].reasoning and _reason(answer.reasoning):
+            _explain(change, old, kept[-1], answer.reasoning)
         return old
-    new, others = _get(change, decision_id), list(dict.fromkeys(answer.decision_ids))
+    new = _get(change, decision_id)
     moved = {"depends_on": new.depends_on} if new.depends_on != old.depends_on else {}
     _step(change, old, "kept", answer.reasoning, related=others, details=moved)
     return new
@@ -263,18 +269,17 @@ def _new_day(old: Decision, day: date | None) -> dict[str, date | None]:
     return {"revisit_on": day} if day != old.revisit_on else {}
 
 
-def _explain(change: Change, old: Decision, reasoning: str | None) -> None:
-    ending = decision_log.moves(decision_log.steps(change.tx, change.access, old.decision_id))[-1]
+def _explain(change: Change, old: Decision, bare: Step, reasoning: str | None) -> Step:
     step = NewStep(
         subject_id=old.decision_id,
         action=decision_log.EXPLAINED,
         entry_type="user_clarification",
-        summary=f"Gave the reason for retracting {old.ref}",
+        summary=f"Gave the reason why {old.ref} was {bare.action}",
         reasoning=_reason(reasoning),
-        related_entries=[ending.entry_id],
+        related_entries=[bare.entry_id],
     )
-    decisions.explain_ending(change, change.log(step, old.session_id))
     _show(change, old, "amended")
+    return change.log(step, old.session_id)
 
 
 def _reason(text: str | None) -> str | None:

@@ -1,13 +1,25 @@
-"""Pairs of decisions in force of which the later may have been meant to replace the earlier."""
+"""Pairs of decisions in force of which the later may have been meant to replace the earlier.
+
+Those that share words are found on reading. Those that share only a meaning were stored.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import Field
 
+from whyledger import references
+from whyledger.answers import resemblance, topics
+from whyledger.answers.resemblance import Likeness
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decisions, links
+from whyledger.ledger import decisions, links, statements
 from whyledger.ledger.decisions import Decision
+from whyledger.ledger.statements import Statement
 from whyledger.projects.access import Access
-from whyledger.search.words import worded_alike
+
+MOST_ALIKE = 3
+"""Of the earlier decisions, for each one."""
 
 
 class Pair(DeferredModel):
@@ -16,16 +28,106 @@ class Pair(DeferredModel):
     turned_down: str | None = Field(
         None, description="The option that the older one rejected, if the newer one decides it."
     )
+    changed_in: int = Field(description="Rises when either changes. `keep` takes it.")
+
+
+class Precedent(DeferredModel):
+    """An earlier decision, no longer in force, that bears on a new one."""
+
+    decision: Decision
+    turned_down: str | None = Field(description="Null if it said the same, and was reversed.")
+
+
+class Comparison(DeferredModel):
+    pairs: list[Pair] = Field([], description="The open conflicts in which it is the newer one.")
+    precedents: list[Precedent] = []
+    tags: list[str] = Field([], description="The project's tags that it names, if it has none.")
 
 
 def open_in(tx: Tx, access: Access) -> list[Pair]:
     """Until one replaces the other, one goes, or the PM keeps both."""
-    held = decisions.in_force(tx, access)
-    kept = [{x.decision_id, x.other_id} for x in links.in_project(tx, access) if x.kept_both]
-    return [
-        Pair(newer=newer, older=older)
-        for place, newer in enumerate(held)
-        for older in held[max(0, place - 20) : place]
-        if worded_alike(newer.summary, older.summary)
-        and {newer.decision_id, older.decision_id} not in kept
+    return _pairs(tx, access, statements.in_project(tx, access), None)
+
+
+def compared(tx: Tx, access: Access, decision: Decision) -> Comparison:
+    """One decision against the earlier ones."""
+    every = statements.in_project(tx, access)
+    own = next(each for each in every if each.decision_id == decision.decision_id)
+    if own.status != "active":
+        return Comparison()
+    named = topics.of(own.summary).affirmed
+    in_use = {tag for each in every for tag in each.tags} if not own.tags else set()
+    return Comparison(
+        pairs=_pairs(tx, access, every, [own.number]),
+        precedents=_precedents(tx, access, every, own),
+        tags=sorted(tag for tag in in_use if named & topics.of(tag).subject),
+    )
+
+
+def _pairs(
+    tx: Tx, access: Access, every: Sequence[Statement], only: Collection[int] | None
+) -> list[Pair]:
+    held = {each.decision_id: each for each in every if each.status == "active"}
+    found: defaultdict[int, dict[int, Likeness]] = defaultdict(dict)
+    kept = set()
+    for link in links.between_rivals(tx, access, only):
+        if link.decision_id in held and link.other_id in held:
+            older, newer = sorted((held[link.decision_id], held[link.other_id]), key=_number)
+            now = links.wordings(older, newer)
+            if now in link.kept_both:
+                kept.add((newer.number, older.number))
+            if link.resembles == now and resemblance.by_meaning(newer, older, link.nearness):
+                found[newer.number][older.number] = Likeness(newer, older, link.nearness)
+    for each in resemblance.by_words(list(held.values()), only):
+        found[each.newer.number][each.older.number] = each
+    still_open = [
+        each
+        for number in sorted(found if only is None else only)
+        for each in _best(found[number].values())
+        if (number, each.older.number) not in kept
     ]
+    known = _read(tx, access, [x for each in still_open for x in (each.newer, each.older)])
+    return [
+        Pair(
+            newer=known[x.newer.number],
+            older=known[x.older.number],
+            turned_down=x.turned_down,
+            changed_in=max(x.newer.changed_in, x.older.changed_in),
+        )
+        for x in still_open
+    ]
+
+
+def _precedents(
+    tx: Tx, access: Access, every: Sequence[Statement], own: Statement
+) -> list[Precedent]:
+    found = _best(list(_reversed_like(every, own)))
+    known = _read(tx, access, [each.older for each in found])
+    return [
+        Precedent(decision=known[each.older.number], turned_down=each.turned_down)
+        for each in found
+        # What it replaces is expected to be like it.
+        if each.turned_down or known[each.older.number].superseded_by != own.decision_id
+    ]
+
+
+def _reversed_like(every: Sequence[Statement], own: Statement) -> Iterator[Likeness]:
+    for older in every:
+        if older.number < own.number and older.status in ("superseded", "retracted"):
+            if option := resemblance.turned_down(own, older):
+                yield Likeness(own, older, 2, option)
+            elif resemblance.says_the_same(own, older):
+                yield Likeness(own, older, 1)
+
+
+def _best(found: Collection[Likeness]) -> list[Likeness]:
+    return sorted(found, key=lambda each: (-each.score, -each.older.number))[:MOST_ALIKE]
+
+
+def _read(tx: Tx, access: Access, wanted: Sequence[Statement]) -> dict[int, Decision]:
+    found = decisions.by_numbers(tx, access, set(map(_number, wanted))) if wanted else []
+    return {references.number_in(each.ref): each for each in found}
+
+
+def _number(statement: Statement) -> int:
+    return statement.number

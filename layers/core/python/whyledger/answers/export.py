@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
@@ -11,7 +12,10 @@ from uuid import UUID
 from whyledger.answers.user_rows import tables_of
 from whyledger.artifacts.versions import file_name
 from whyledger.db.database import Tx
+from whyledger.ledger import decision_log, decisions, project_ledger, scopes
+from whyledger.ledger.decision_log import LogItem
 from whyledger.ledger.turns import all_in as turns_in
+from whyledger.projects.access import Access, access_to
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -30,7 +34,12 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
         row["project_id"]: PurePath("projects", _unique(row["name"], row["project_id"]))
         for row in tables["projects"]
     }
-    kinds = _ledgers(tables), _sessions(tx, tables), _conversations(tables), _artifacts(tables)
+    kinds = (
+        _ledgers(tx, user_id, tables),
+        _sessions(tx, tables),
+        _conversations(tables),
+        _artifacts(tables),
+    )
     for files in kinds:
         for project_id, path, text in files:
             # Whoever has left a project keeps their own chats in it.
@@ -38,9 +47,14 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
             yield folder / path, text
 
 
-def _ledgers(tables: Tables) -> ProjectFiles:
-    for project_id, decisions in _grouped(tables["decisions"], "project_id", "number").items():
-        yield project_id, "decisions.md", _decisions(decisions)
+def _ledgers(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:
+    for project_id, rows in _grouped(tables["decisions"], "project_id", "number").items():
+        access = access_to(tx, user_id, UUID(project_id))
+        yield (
+            project_id,
+            "decisions.md",
+            _decisions(tx, access, [UUID(x["decision_id"]) for x in rows]),
+        )
     for project_id, questions in _grouped(tables["questions"], "project_id", "number").items():
         parts = ["# Questions"]
         for row in questions:
@@ -84,20 +98,45 @@ def _artifacts(tables: Tables) -> ProjectFiles:
             yield row["project_id"], f"{folder}/reviews.md", _reviews(verdicts)
 
 
-def _decisions(decisions: list[Row]) -> str:
-    numbers = {row["decision_id"]: row["number"] for row in decisions}
+def _decisions(tx: Tx, access: Access, ids: list[UUID]) -> str:
+    known = {each.decision_id: each for each in decisions.by_ids(tx, access, ids)}
+    taken = defaultdict(list)
+    for step in decision_log.explained(project_ledger.steps_of(tx, access, ids)):
+        taken[step.subject_id].append(step)
     parts = ["# Decisions"]
-    for row in decisions:
-        status = "in force" if row["status"] == "active" else row["status"]
-        if row["superseded_by"]:
-            status += f"; see D-{numbers[row['superseded_by']]}"
-        parts.append(f"## D-{row['number']}: {row['kind']} of {row['decided_at'][:10]} ({status})")
-        parts.append(_quoted(row["summary"]))
-        if row["reasoning"]:
-            parts += ["Why:", _quoted(row["reasoning"])]
-        if row["rejected_options"]:
-            parts += ["Turned down:", *map(_quoted, row["rejected_options"])]
+    for each in known.values():
+        status: str = "in force" if each.status == "active" else each.status
+        if each.superseded_by:
+            status += f"; see {known[each.superseded_by].ref}"
+        parts.append(f"## {each.ref}: {each.kind} of {each.decided_at.date()} ({status})")
+        parts.append(_quoted(each.summary))
+        facts: dict[str, Sequence[str | None]] = {
+            "Why": [each.reasoning],
+            "Turned down": each.rejected_options,
+            "Decided by": [each.decided_by],
+            "Scope": [each.scope if each.scope != scopes.GENERAL else None],
+            "Tags": [", ".join(each.tags)],
+            "Rests on": [", ".join(known[other].ref for other in each.depends_on)],
+            "To revisit on": [str(each.revisit_on or "")],
+            "Outcome": [each.outcome],
+        }
+        for label, texts in facts.items():
+            if quoted := [_quoted(text) for text in texts if text]:
+                parts += [f"{label}:", *quoted]
+        parts += _later_steps(decision_log.items(taken[each.decision_id], known))
     return _document(parts)
+
+
+def _later_steps(log: list[LogItem]) -> Iterator[str]:
+    for before, step in pairwise(log):
+        others = [step.replaced_by] if step.replaced_by else step.beside
+        named = ", ".join(step.changed or [each.ref for each in others])
+        what = step.action.capitalize() + (f" ({named})" if named else "")
+        yield f"### {what} on {step.at.date()}, by {step.by}"
+        if "summary" in step.changed:
+            yield from ("It read:", _quoted(before.summary))
+        if step.reasoning and (step.action != "amended" or "reasoning" in step.changed):
+            yield from ("Why:", _quoted(step.reasoning))
 
 
 def _reviews(reviews: list[Row]) -> str:

@@ -31,6 +31,14 @@ def since(tx: Tx, access: Access, moment: datetime | None = None) -> list[Revers
     return _told(tx, access, decisions.reversed_since(tx, access, moment))
 
 
+def latest(
+    tx: Tx, access: Access, moment: datetime | None, most: int
+) -> tuple[list[Reversal], int]:
+    """The last of those, and how many came before them."""
+    ended = decisions.reversed_since(tx, access, moment)
+    return _told(tx, access, ended[-most:]), len(ended[:-most])
+
+
 def page_since(tx: Tx, access: Access, moment: datetime | None, window: Window) -> Page[Reversal]:
     found = decisions.page_reversed_since(tx, access, moment, window)
     return Page(items=_told(tx, access, found.items), next=found.next)
@@ -64,7 +72,8 @@ def _touched(tx: Tx, access: Access, decision_id: UUID) -> list[Publication]:
     return [
         Publication(**vars(item))
         for item in publications.live(tx, rows)
-        if any(
+        if item.external_id
+        and any(
             tie.artifact_id == item.artifact_id and (not tie.cited or item.item_id in tie.item_ids)
             for tie in ties
             if tie.version <= (item.live_version or tie.version)

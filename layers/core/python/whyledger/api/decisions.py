@@ -13,11 +13,14 @@ from whyledger import moments
 from whyledger.actions import decisions as actions
 from whyledger.actions.decision_links import Keep
 from whyledger.actions.decisions import Amendment, NewDecision
-from whyledger.answers import artifact_views
+from whyledger.answers import artifact_views, conflicts, dependants, reversals
 from whyledger.answers.artifact_views import Impact
+from whyledger.answers.conflicts import Comparison, Pair
+from whyledger.answers.dependants import Dependant
+from whyledger.answers.reversals import Reversal
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
-from whyledger.db.paging import Page, Window
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid, require_version
 from whyledger.ledger import decision_log, decisions
@@ -25,14 +28,15 @@ from whyledger.ledger.decision_log import LogItem
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Text, Title
-from whyledger.memory.system import MemorySystem
+from whyledger.memory import comparison
 from whyledger.moments import Day
 from whyledger.projects import projects
-from whyledger.projects.access import Access
+from whyledger.projects.access import Access, access_to
 
 router = Router()
 
 AsOf = Annotated[str | None, Query(description="A time, or a date for the end of that day in UTC.")]
+Since = Annotated[str | None, Query(description="A time, or a date for its start in UTC.")]
 Given = TypeVarTuple("Given")
 
 
@@ -121,11 +125,48 @@ def decision_impact(decision_id: UUID) -> Page[Impact]:
 
 @router.get("/api/decisions/<decision_id>/resembling", summary="What it may be meant to replace")
 def resembling_decisions(decision_id: UUID) -> Page[Decision]:
+    return Page(items=[each.older for each in compare_decision(decision_id).pairs])
+
+
+@router.get("/api/decisions/<decision_id>/comparison", summary="The earlier ones that bear on it")
+def compare_decision(decision_id: UUID) -> Comparison:
     with _reading(decision_id) as (tx, access):
         decision = decisions.get(tx, access, decision_id)
-    memory = MemorySystem(current().services.memory, access.user_id, access.project_id)
-    alike = memory.resembling(decision.summary, limit=4) if decision.status == "active" else []
-    return Page(items=[each for each in alike if each.decision_id != decision_id])
+    comparison.now(current().services.memory, access, decision_id)
+    with current().reading() as tx:
+        return conflicts.compared(tx, access, decision)
+
+
+@router.get("/api/decisions/<decision_id>/dependants", summary="The decisions that rest on it")
+def decision_dependants(decision_id: UUID) -> Page[Dependant]:
+    with _reading(decision_id) as (tx, access):
+        return Page(items=dependants.of(tx, access, decision_id))
+
+
+@router.get("/api/projects/<project_id>/dependants", summary="Decisions that rest on a change")
+def unanswered_dependants(
+    project_id: UUID, cursor: Cursor = None, limit: Limit = 100
+) -> Page[Dependant]:
+    with _reading_project(project_id) as (tx, access):
+        return page_of(dependants.unanswered(tx, access), Window(cursor, limit))
+
+
+@router.get("/api/projects/<project_id>/conflicts", summary="Decisions that may contradict")
+def open_conflicts(project_id: UUID, cursor: Cursor = None, limit: Limit = 100) -> Page[Pair]:
+    with _reading_project(project_id) as (tx, access):
+        return page_of(conflicts.open_in(tx, access), Window(cursor, limit))
+
+
+@router.get("/api/projects/<project_id>/reversals", summary="Changes and retractions, oldest first")
+def list_reversals(
+    project_id: UUID, since: Since = None, cursor: Cursor = None, limit: Limit = 100
+) -> Page[Reversal]:
+    try:
+        moment = moments.since(since) if since else None
+    except ValueError as error:
+        raise Invalid(f"since: {error}.") from None
+    with _reading_project(project_id) as (tx, access):
+        return reversals.page_since(tx, access, moment, Window(cursor, limit))
 
 
 @router.post("/api/decisions/<decision_id>/retract", summary="Retract a decision")
@@ -169,6 +210,13 @@ def _reading(decision_id: UUID) -> Iterator[tuple[Tx, Access]]:
     request = current()
     with request.reading() as tx:
         yield tx, decisions.access_to(tx, request.user_id, decision_id)
+
+
+@contextmanager
+def _reading_project(project_id: UUID) -> Iterator[tuple[Tx, Access]]:
+    request = current()
+    with request.reading() as tx:
+        yield tx, access_to(tx, request.user_id, project_id)
 
 
 def _changed(

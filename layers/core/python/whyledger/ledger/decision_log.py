@@ -28,7 +28,7 @@ _STATUS_AFTER: dict[str, Status] = {
 
 
 EXPLAINED = "explained"
-"""A step that gives a retraction its reason later. It is read as part of the retraction."""
+"""A step that gives a retraction or a keep its reason later. It is read as part of that step."""
 
 
 class LogItem(DeferredModel):

@@ -150,7 +150,7 @@ def reopen(change: Change, step: Step) -> None:
         change,
         step.subject_id,
         """status = 'active', superseded_by = NULL, changed_in = %(change)s, ended_reason = NULL,
-           in_force = in_force + tstzmultirange(tstzrange(%(at)s, NULL))""",
+           compared_version = 0, in_force = in_force + tstzmultirange(tstzrange(%(at)s, NULL))""",
         at=step.effective_at,
     )
 

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
+from whyledger.ledger.statements import Statement
 from whyledger.projects.access import Access
 
 
@@ -23,6 +24,7 @@ class Link(DeferredModel):
     rested_on: list[UUID]
     seen: list[str] = []
     resembles: str | None = None
+    nearness: float = 0
     kept_both: list[str] = []
 
     @classmethod
@@ -78,10 +80,10 @@ def chain(states: States, decision_id: UUID) -> list[State]:
     return found
 
 
-def wordings(one: State, other: State) -> str:
+def wordings(one: State | Statement, other: State | Statement) -> str:
     """Names the summaries that two decisions have now, whichever is given first."""
-    pair = sorted((one, other), key=lambda each: each.number)
-    return ":".join(str(each.summary_version) for each in pair)
+    pair = (one, other) if one.number < other.number else (other, one)
+    return f"{pair[0].summary_version}:{pair[1].summary_version}"
 
 
 def states_of(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> dict[UUID, State]:
@@ -109,6 +111,43 @@ def of(tx: Tx, access: Access, decision_id: UUID) -> list[Link]:
     return tx.all(Link, sql, (decision_id, access.project_id))
 
 
+def between_rivals(tx: Tx, access: Access, numbers: Collection[int] | None) -> list[Link]:
+    """The rows that say two are alike or were both kept; with `numbers`, those about these."""
+    return tx.all(
+        Link,
+        """SELECT l.* FROM decision_links l
+           WHERE project_id = %(project)s AND (resembles IS NOT NULL OR kept_both <> '{}')
+             AND (%(numbers)s::int[] IS NULL OR ARRAY[decision_id, other_id] && ARRAY(
+                 SELECT decision_id FROM decisions
+                 WHERE project_id = %(project)s AND number = ANY(%(numbers)s)))""",
+        {"project": access.project_id, "numbers": None if numbers is None else list(numbers)},
+    )
+
+
+def note_alike(
+    tx: Tx, decision_id: UUID, summary: str, others: Iterable[tuple[UUID, str, float]]
+) -> None:
+    """Each other's id, summary and nearness. A summary that no longer stands is passed over."""
+    rows = [dict(zip(("id", "summary", "nearness"), each, strict=True)) for each in others]
+    if rows:
+        tx.run(
+            """INSERT INTO decision_links (
+                   decision_id, other_id, project_id, rested_on, resembles, nearness)
+               SELECT newer.decision_id, older.decision_id, newer.project_id,
+                   ARRAY[older.decision_id], older.summary_version || ':' || newer.summary_version,
+                   near.nearness
+               FROM jsonb_to_recordset(%(near)s) AS near (id uuid, summary text, nearness real)
+                   JOIN decisions newer ON newer.decision_id IN (near.id, %(id)s)
+                   JOIN decisions older ON older.decision_id IN (near.id, %(id)s)
+               WHERE older.number < newer.number
+                 AND ARRAY[older.summary, newer.summary] @> ARRAY[near.summary, %(summary)s]
+               ORDER BY 1, 2
+               ON CONFLICT (decision_id, other_id) DO UPDATE
+               SET resembles = excluded.resembles, nearness = excluded.nearness""",
+            {"id": decision_id, "summary": summary, "near": jsonb(rows)},
+        )
+
+
 def save(tx: Tx, access: Access, links: Iterable[Link]) -> None:
     """Under the project's lock."""
     if rows := [each.model_dump(mode="json") | {"project_id": access.project_id} for each in links]:
@@ -118,7 +157,7 @@ def save(tx: Tx, access: Access, links: Iterable[Link]) -> None:
                ON CONFLICT (decision_id, other_id) DO UPDATE SET
                    by_hand = excluded.by_hand, in_reason = excluded.in_reason,
                    rested_on = excluded.rested_on, seen = excluded.seen,
-                   resembles = excluded.resembles, kept_both = excluded.kept_both""",
+                   kept_both = excluded.kept_both""",
             (jsonb(rows),),
         )
 

@@ -134,16 +134,6 @@ def steps_of(tx: Tx, access: Access, subject_ids: Collection[UUID]) -> list[Step
     )
 
 
-def steps_in(tx: Tx, access: Access, actions: Collection[str]) -> list[Step]:
-    """The steps of these kinds that the project's decisions have taken, in order."""
-    return tx.all(
-        Step,
-        """SELECT p.* FROM project_ledger p JOIN decisions ON decision_id = subject_id
-           WHERE p.project_id = %s AND action = ANY(%s) ORDER BY position""",
-        (access.project_id, list(actions)),
-    )
-
-
 def subjects_of(tx: Tx, access: Access, entry_ids: Collection[UUID]) -> dict[UUID, UUID]:
     """What each of these entries is about, if it is a step."""
     sql = "SELECT * FROM project_ledger WHERE entry_id = ANY(%s) AND project_id = %s"

@@ -24,6 +24,12 @@ def reasoning(decision: Decision) -> Quotation:
     return _of(decision, kind="reasoning", text=decision.reasoning or "")
 
 
+def ended_because(decision: Decision) -> Excerpt:
+    """It may be the successor's reason, so it goes with either."""
+    sources = filter(None, [decision.decision_id, decision.superseded_by])
+    return Excerpt(text=decision.ended_because or "", sources=frozenset(sources))
+
+
 def rejected_options(decision: Decision) -> Quotation:
     text = BETWEEN_OPTIONS.join(decision.rejected_options)
     return _of(decision, kind="rejected_options", text=text)

@@ -23,4 +23,11 @@ def scope(given: str) -> str:
     return name if name in USUAL else given
 
 
+def by_word(word: str) -> str:
+    """As `scope`, and a usual one by the start of one of its words, such as `metric`."""
+    start = word.strip().lower()
+    named = [x for x in USUAL if len(start) > 2 and any(y.startswith(start) for y in x.split("_"))]
+    return named[0] if len(named) == 1 else scope(word)
+
+
 Scope = Annotated[Title, AfterValidator(scope)]

@@ -7,6 +7,7 @@ from typing import Any
 from whyledger.agents.orchestrator import (
     child_tasks,
     decision_replies,
+    link_replies,
     options,
     picks,
     preference_replies,
@@ -41,6 +42,7 @@ _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.UndoPreference: preference_replies.undo,
     options.KeepPreferences: preference_replies.keep_both,
     options.ReplacePreference: preference_replies.replace,
+    **link_replies.ON_PICK,
     options.Decline: lambda _, action: saying(action.reply),
 }
 
@@ -73,6 +75,7 @@ def _offer_to_record(turn: Turn, text: str) -> Reply:
         action = options.GiveReason(decision_id=waiting.decision_id, reasoning=text)
         offers.append(Offer(f"Record as the reason for {waiting.ref}", action))
     if 0 < len(summary) <= SUMMARY_CHARS:
+        offers += link_replies.replacement_offers(turn, summary, reason)
         offers += [
             Offer(
                 f"Record as a {kind}", options.Record(summary=summary, kind=kind, reasoning=reason)

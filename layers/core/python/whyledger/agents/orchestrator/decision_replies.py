@@ -2,11 +2,11 @@
 
 from uuid import UUID
 
+from whyledger import moments
 from whyledger.actions import decisions as actions
 from whyledger.actions.decisions import Amendment, NewDecision
-from whyledger.agents.orchestrator import reasons, staleness
+from whyledger.agents.orchestrator import staleness
 from whyledger.agents.orchestrator.options import (
-    Decline,
     GiveReason,
     Record,
     Replace,
@@ -19,13 +19,14 @@ from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoti
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import decisions, project_ledger, questions, queue, quotes
+from whyledger.ledger import decisions, project_ledger, questions, queue, quotes, scopes
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.entries import EntrySource
+from whyledger.ledger.parts import phrase
 from whyledger.ledger.queue import Offer
 from whyledger.projects.access import access_to
 
-MOST_ALIKE = 3
+USUAL_DEFERRAL = "3 months"
 
 
 def checked(proposal: Record) -> NewDecision:
@@ -49,9 +50,8 @@ def record(
     decision = actions.record(turn.tx, turn.actor(source), new)
     reply = _receipt(turn, decision).left_to_card() + _settle(turn, proposal.answers, decision)
     if new.supersedes:
-        reply += staleness.caused_by(turn, new.supersedes)
-    else:
-        turn.recorded.append(decision)
+        reply += consequences(turn, new.supersedes)
+    turn.recorded.append(decision)
     if not decision.reasoning:
         reply += (
             _invite_reason(turn, decision, suggestion)
@@ -69,20 +69,38 @@ def replace(turn: Turn, action: Replace) -> Reply:
     new = actions.replace(turn.tx, turn.actor(), action.decision_id, action.old_id)
     old = decisions.get(turn.tx, turn.access, action.old_id)
     said = quoting("**{}** now replaces {}: {}", new.ref, old.ref, quotes.summary(old))
-    return said + staleness.caused_by(turn, action.old_id)
+    return said + consequences(turn, action.old_id)
 
 
 def retract(turn: Turn, action: Retract) -> Reply:
-    old = actions.retract(turn.tx, turn.actor(), action.decision_id, action.reasoning)
-    said = quoting("Retracted **{}**: {}", old.ref, quotes.summary(old))
-    way_back = Offer(f"Undo retracting {old.ref}", Restore(decision_id=old.decision_id))
-    return said + staleness.caused_by(turn, old.decision_id) + offering([way_back])
+    old = actions.retract(
+        turn.tx, turn.actor(), action.decision_id, action.reasoning, action.revisit_on
+    )
+    offers = [Offer(f"Undo retracting {old.ref}", Restore(decision_id=old.decision_id))]
+    if old.revisit_on:
+        said = quoting("Deferred **{}** until {}: {}", old.ref, old.revisit_on, quotes.summary(old))
+    else:
+        said = quoting("Retracted **{}**: {}", old.ref, quotes.summary(old))
+        later = Retract(decision_id=old.decision_id, revisit_on=moments.ahead(USUAL_DEFERRAL))
+        offers.append(Offer(f"Revisit {old.ref} in {USUAL_DEFERRAL}", later))
+    if not old.ended_because:
+        how = saying(f"No reason was given. `/retract {old.ref} because …` adds one.")
+        said += how.shown_as(saying(f"No reason was given. Open {old.ref} to add one."))
+    elif (action.reasoning or "").strip() in ("", old.ended_because):
+        said += quoting("Why: {}", quotes.ended_because(old))
+    else:
+        said += quoting(
+            "It was retracted already, and keeps its reason: {}", quotes.ended_because(old)
+        )
+    turn.changed += [action.after] if action.after else []
+    return said + offering(offers) + consequences(turn, old.decision_id)
 
 
 def restore(turn: Turn, action: Restore) -> Reply:
     back = actions.restore(turn.tx, turn.actor(), action.decision_id, action.reasoning)
-    stale = [staleness.caused_by(turn, old.decision_id) for old in back.replaces]
-    return _back_in_force(back) + joined(stale)
+    turn.recorded.append(back)
+    stale = [consequences(turn, old.decision_id) for old in back.replaces]
+    return _back_in_force(back) + _why(action.reasoning) + joined(stale)
 
 
 def undo(turn: Turn, action: Undo) -> Reply:
@@ -91,9 +109,32 @@ def undo(turn: Turn, action: Undo) -> Reply:
         raise Conflict(f"{before.ref} has changed since this was offered.")
     actions.withdraw(turn.tx, turn.actor(), action.decision_id, action.reasoning)
     said = quoting("Undid **{}**: {}", before.ref, quotes.summary(before))
-    said += joined(map(_back_in_force, _replaced_by(turn, before)))
+    said += _why(action.reasoning) + joined(map(_back_in_force, _replaced_by(turn, before)))
     way_back = Offer(f"Put {before.ref} back in force", Restore(decision_id=before.decision_id))
-    return said + staleness.caused_by(turn, before.decision_id) + offering([way_back])
+    return said + consequences(turn, before.decision_id) + offering([way_back])
+
+
+def consequences(turn: Turn, decision_id: UUID) -> Reply:
+    """The documents and tickets that a change leaves stale. Its dependants follow the commit."""
+    turn.changed.append(decision_id)
+    return staleness.caused_by(turn, decision_id)
+
+
+def details_of(turn: Turn, decision: Decision) -> Reply:
+    """Its scope, tags, links, day to revisit and outcome, if it has any."""
+    own, facts = decision.decision_id, []
+    if decision.scope != scopes.GENERAL:
+        facts.append(phrase("Scope: {}", quotes.excerpt(decision.scope.replace("_", " "), own)))
+    if decision.tags:
+        facts.append(phrase("Tags: {}", quotes.excerpt("#" + " #".join(decision.tags), own)))
+    if decision.depends_on:
+        grounds = decisions.by_ids(turn.tx, turn.access, decision.depends_on)
+        facts.append(phrase("Rests on {}", ", ".join(each.ref for each in grounds)))
+    if decision.revisit_on:
+        facts.append(phrase("Revisit on {}", decision.revisit_on))
+    if decision.outcome:
+        facts.append(phrase("Outcome: {}", quotes.excerpt(decision.outcome, own)))
+    return joined(map(Reply, facts), " · ")
 
 
 def give_reason(turn: Turn, action: GiveReason) -> Reply:
@@ -128,15 +169,15 @@ def last_changed(turn: Turn) -> Decision:
     raise NotFound("This session has no recent decision. Name one, such as `D-7`.")
 
 
-def ask_what_they_replace(turn: Turn) -> Reply:
-    """For the decisions that this turn recorded. It may wait for the embedder."""
-    return joined(_ask_if_it_replaces(turn, each) for each in turn.recorded)
+def _why(reasoning: str | None) -> Reply:
+    return quoting("Why: {}", reasoning) if reasoning else Reply()
 
 
 def _receipt(turn: Turn, decision: Decision) -> Reply:
     reply = quoting("Recorded {} **{}**: {}", decision.kind, decision.ref, quotes.summary(decision))
     if decision.reasoning:
         reply += quoting("Why: {}", quotes.reasoning(decision))
+    reply += details_of(turn, decision)
     replaced = _replaced_by(turn, decision)
     return reply + joined(quoting("It replaces {}: {}", x.ref, quotes.summary(x)) for x in replaced)
 
@@ -157,24 +198,6 @@ def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
         questions.resolve(turn.tx, turn.actor(), question.question_id, None, decision.decision_id)
         return saying(f"That {'resolves' if question.open else 'answers'} {question.ref}.")
     return Reply()
-
-
-def _ask_if_it_replaces(turn: Turn, new: Decision) -> Reply:
-    own = {each.decision_id for each in turn.recorded[turn.recorded.index(new) :]}
-    found = turn.memory.resembling(new.summary, MOST_ALIKE + len(own))
-    alike = [each for each in found if each.decision_id not in own][:MOST_ALIKE]
-    if not alike:
-        return Reply()
-    offers = [
-        Offer(
-            f"Replace {old.ref} with {new.ref}",
-            Replace(decision_id=new.decision_id, old_id=old.decision_id),
-        )
-        for old in alike
-    ]
-    which, all_of_them = ("this one", "both") if len(alike) == 1 else ("one of these", "them all")
-    keep = Offer(f"Keep {all_of_them}", Decline(reply=f"Kept {all_of_them} in force."))
-    return saying(f"Does {new.ref} replace {which}?", [*offers, keep]) + reasons.listed(alike)
 
 
 def _invite_reason(turn: Turn, decision: Decision, suggestion: str | None) -> Reply:

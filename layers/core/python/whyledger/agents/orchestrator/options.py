@@ -1,6 +1,6 @@
 """What a guided option does when it is picked. Reshaping one needs a migration."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -35,6 +35,38 @@ class Retract(BaseModel):
     do: Literal["retract"] = "retract"
     decision_id: UUID
     reasoning: str | None = None
+    revisit_on: date | None = None
+    after: UUID | None = None
+    """The changed decision that it rested on, whose other dependants are then listed again."""
+
+
+class Keep(BaseModel):
+    do: Literal["keep"] = "keep"
+    decision_id: UUID
+    decision_ids: list[UUID]
+    changed_in: int | None = None
+    reasoning: str | None = None
+    in_place_of_change: bool = False
+    """While this is on offer, the PM's next message may be what replaces the decision."""
+
+
+class AskChange(BaseModel):
+    do: Literal["ask_change"] = "ask_change"
+    decision_id: UUID
+    decision_ids: list[UUID]
+    changed_in: int
+
+
+class KeepBoth(BaseModel):
+    do: Literal["keep_both"] = "keep_both"
+    decision_id: UUID
+    old_ids: list[UUID]
+
+
+class Tag(BaseModel):
+    do: Literal["tag"] = "tag"
+    decision_id: UUID
+    tag: str
 
 
 class Restore(BaseModel):
@@ -132,6 +164,10 @@ Action = Annotated[
     Record
     | Replace
     | Retract
+    | Keep
+    | AskChange
+    | KeepBoth
+    | Tag
     | Restore
     | Undo
     | GiveReason

@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from whyledger.agents.orchestrator.options import ACTION, Action, GiveReason, SkipReason
+from whyledger.agents.orchestrator.options import ACTION, Action, GiveReason, KeepBoth, SkipReason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Conflict
 from whyledger.ledger import decision_log, decisions, turns
@@ -18,6 +18,7 @@ def action_of(turn: Turn, option_id: UUID) -> Action:
         raise Conflict("That option rested on something that has been erased or forgotten since.")
     action = ACTION.validate_python(picked.action)
     named = list(filter(None, action.model_dump(include=_NAMING_A_DECISION).values()))
+    named += action.old_ids if isinstance(action, KeepBoth) else []
     about_reason = isinstance(action, GiveReason | SkipReason)
     for decision in decisions.by_ids(turn.tx, turn.access, named) if named else []:
         if _has_changed(turn, decision, picked.offered_at, about_reason=about_reason):

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from whyledger.agents.orchestrator import code_replies, decision_replies, turn_end
+from whyledger.agents.orchestrator import code_replies, link_replies, turn_end
 from whyledger.agents.orchestrator.outages import Backoff, GaveUp, is_outage
 from whyledger.agents.orchestrator.refusals import REFUSALS, explain
 from whyledger.agents.orchestrator.replies import Reply, joined
@@ -93,7 +93,7 @@ class _Worker:
             _end(turn, turn_end.fail, CUT_OFF if claimed.wrote else KEEPS_STOPPING)
         elif error := _failure_of(_answer, turn):
             _end(turn, turn_end.fail, error)
-        elif turn.recorded:
+        elif turn.has_follow_up:
             _follow_up(turn)
         _failure_of(turn_end.snapshot_if_due, turn)
         self.to_promote |= turn.wants_promotion
@@ -117,7 +117,7 @@ def _answer(turn: Turn) -> None:
 def _follow_up(turn: Turn) -> None:
     """The decisions and their receipts have committed, so nothing here can fail the turn."""
     asked: list[Reply] = []
-    _failure_of(lambda _: asked.append(decision_replies.ask_what_they_replace(turn)), turn)
+    _failure_of(lambda _: asked.append(link_replies.follow_up(turn)), turn)
     _end(turn, turn_end.finish, joined(asked))
 
 

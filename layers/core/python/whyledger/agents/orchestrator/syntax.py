@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from whyledger import references
+from whyledger.ledger import tags
 
 _COMMAND = re.compile(r"[\s\ufeff\u200b]*/[ \t]*([a-z]+|\?)(?::|\s|$)(.*)", re.I | re.S)
 _BECAUSE = re.compile(r"(?<![^\s,;—])because(?![^\s:,])", re.I)
@@ -40,4 +41,6 @@ def subject_of(typed: TypedCommand) -> str:
     Words are one stretch of the message, so that forgetting it can find them in a title.
     """
     ref, words = references.split("D", typed.rest, optional=True)
-    return split_reason(words)[0] or (f"{typed.name.capitalize()} {ref}" if ref else "")
+    return split_reason(tags.split(words)[1])[0] or (
+        f"{typed.name.capitalize()} {ref}" if ref else ""
+    )

@@ -44,6 +44,8 @@ class Turn:
     """These three become the turn's record."""
     recorded: list[Decision] = field(default_factory=list)
     """New decisions, to be compared with the others once they have committed."""
+    changed: list[UUID] = field(default_factory=list)
+    """Decisions whose dependants are to be listed then."""
     written: Reply = field(default_factory=Reply)
     """Reports the tools' committed writes, which stand even if the turn then fails."""
     material: Material = field(default_factory=Material)
@@ -71,6 +73,10 @@ class Turn:
         return self.claimed.turn_id
 
     @property
+    def has_follow_up(self) -> bool:
+        return bool(self.recorded or self.changed)
+
+    @property
     def memory(self) -> MemorySystem:
         assert self._tx is None, "memory takes the project's lock, so it goes before the step's tx"
         return MemorySystem.of_session(self.services.memory, self.lease, self.turn_id)
@@ -82,12 +88,12 @@ class Turn:
     @contextmanager
     def step(self) -> Iterator[None]:
         """All that is written inside commits together, or not at all."""
-        committed = len(self.recorded)
+        recorded, changed = len(self.recorded), len(self.changed)
         try:
             with self._step:
                 yield
         except BaseException:
-            del self.recorded[committed:]
+            del self.recorded[recorded:], self.changed[changed:]
             raise
         finally:
             self._tx = self._access = None

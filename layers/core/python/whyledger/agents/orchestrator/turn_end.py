@@ -18,11 +18,11 @@ _PROMOTED: tuple[EntryType, ...] = ("decision", "constraint")
 def answer(turn: Turn, reply: Reply) -> None:
     """Inside a step, so that the reply commits with what it reports.
 
-    A turn that recorded a decision stays open for the question whether that replaces another.
+    A turn that recorded or changed a decision stays open for what that means for the others.
     """
     turn.stored = reply
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, reply.said, reply.choices)
-    if not turn.recorded:
+    if not turn.has_follow_up:
         queue.finish(turn.tx, turn.lease, turn.turn_id)
     _give_title(turn)
     _record(turn)

@@ -6,7 +6,10 @@ ALTER TABLE decisions
     ADD revisited        boolean NOT NULL DEFAULT false,  -- an outcome was noted once that day came
     ADD outcome          text,
     ADD ended_reason     text,  -- the reason of the step that took it out of force
+    ADD compared_version integer NOT NULL DEFAULT 0,  -- the summary last compared by meaning
     ADD wording_version  integer NOT NULL DEFAULT 1;  -- the latest new summary, reason or scope
+CREATE INDEX decisions_uncompared ON decisions (project_id)
+    WHERE status = 'active' AND compared_version <> summary_version;
 
 UPDATE decisions SET wording_version = version WHERE version > 1;
 UPDATE decisions SET ended_reason = (
@@ -27,6 +30,7 @@ CREATE TABLE decision_links (
     rested_on    uuid[] NOT NULL,               -- the other, then each successor it was kept under
     seen         text[] NOT NULL DEFAULT '{}',  -- the other's states under which it holds
     resembles    text,                          -- both wordings, when they were found to be alike
+    nearness     real NOT NULL DEFAULT 0,       -- the cosine of those wordings
     kept_both    text[] NOT NULL DEFAULT '{}',  -- both wordings, each time the PM kept the two
     PRIMARY KEY (decision_id, other_id)
 );
@@ -65,5 +69,22 @@ FROM (SELECT decision_id, jsonb_agg(other_id) AS ids FROM decision_links GROUP B
 WHERE p.subject_id = d.decision_id AND p.action IN ('recorded', 'amended')
   AND p.reasoning = d.reasoning;
 ALTER TABLE project_ledger ENABLE TRIGGER append_only;
+
+-- "Keep both" used to record nothing. Now it does, and where it was picked the answer stands.
+UPDATE turn_options o SET action = jsonb_build_object(
+    'do', 'keep_both', 'decision_id', asked.decision_id, 'old_ids', asked.old_ids)
+FROM (SELECT choice_id, action -> 'decision_id' AS decision_id,
+             jsonb_agg(action -> 'old_id' ORDER BY position) AS old_ids
+      FROM turn_options WHERE action ->> 'do' = 'replace' GROUP BY 1, 2) asked
+WHERE o.choice_id = asked.choice_id AND o.action ->> 'do' = 'decline';
+
+INSERT INTO decision_links (decision_id, other_id, project_id, rested_on, kept_both)
+SELECT DISTINCT newer.decision_id, older.decision_id, newer.project_id, ARRAY[older.decision_id],
+       ARRAY[older.summary_version || ':' || newer.summary_version]
+FROM turn_options, jsonb_array_elements_text(action -> 'old_ids') AS old_id,
+     decisions newer, decisions older
+WHERE chosen AND action ->> 'do' = 'keep_both' AND older.decision_id = old_id::uuid
+  AND newer.decision_id = (action ->> 'decision_id')::uuid
+ON CONFLICT (decision_id, other_id) DO UPDATE SET kept_both = excluded.kept_both;
 
 CALL stop_sampling_text();

@@ -1,4 +1,4 @@
-"""Doing memory's due work: catching up, embedding, and running the engines' jobs."""
+"""Doing memory's due work: catching up, embedding, comparing, and running the engines' jobs."""
 
 import logging
 import math
@@ -13,7 +13,7 @@ from pydantic import Field
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken, Unavailable, WhyLedgerError
-from whyledger.memory import catch_up, store
+from whyledger.memory import catch_up, comparison, store
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import consolidation, distillation, extraction, jobs, proposal_search
 from whyledger.memory.engines.jobs import Engine, Job
@@ -44,7 +44,10 @@ def status(backend: Backend, user_id: str | None) -> Status:
     with backend.db.autocommit() as tx:
         behind = len(catch_up.behind(tx, user_id))
         waiting, failed = jobs.count(tx, engines(backend), user_id)
-    return Status(pending=behind + waiting + backend.index.pending(user_id), failed=failed)
+    waiting += backend.index.pending(user_id)
+    with backend.db.autocommit() as tx:
+        waiting += comparison.pending(tx, user_id)
+    return Status(pending=behind + waiting, failed=failed)
 
 
 def work(
@@ -58,7 +61,8 @@ def work(
     deadline = time.monotonic() + seconds
     while True:
         catch_up_all(backend, user_id, project_id)
-        if not (_embed(backend, user_id) or _run_one(backend, user_id, project_id)):
+        indexed = _embed(backend, user_id) or comparison.run(backend, user_id)
+        if not (indexed or _run_one(backend, user_id, project_id)):
             return True
         if time.monotonic() >= deadline:
             return False

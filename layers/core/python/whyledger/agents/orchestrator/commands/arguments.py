@@ -1,6 +1,8 @@
 """What a command needs to be given."""
 
-from whyledger import references
+from datetime import date
+
+from whyledger import moments, references
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Invalid
 from whyledger.ledger import decisions
@@ -15,6 +17,13 @@ def needed(text: str, what: str) -> str:
     if not text:
         raise Misused(f"Say {what}.")
     return text
+
+
+def day_in(text: str) -> date:
+    try:
+        return moments.ahead(text)
+    except ValueError as error:
+        raise Misused(f"{str(error)[0].upper()}{str(error)[1:]}.") from None
 
 
 def named_decision(turn: Turn, text: str) -> tuple[Decision, str]:

@@ -13,12 +13,15 @@ LISTED_OF_EACH = 5
 # A heading, and how to settle one. `{}` is the first one's reference.
 _GROUPS: dict[OpenType, tuple[str, str]] = {
     "failed_publish": ("Not published", "Open the document to retry."),
-    "conflict": ("Possible conflicts", "Keep both, or replace or retract one."),
-    "dependant": ("Resting on a changed decision", "Keep, change or retract each."),
+    "conflict": ("Possible conflicts", "`/keep` asks about each."),
+    "dependant": (
+        "Resting on a changed decision",
+        "`/keep` offers to keep, change or retract each.",
+    ),
     "stale": ("Stale documents", "`/refresh` offers to bring them up to date."),
     "review": ("To review", ""),
     "comment": ("Feedback to work in", ""),
-    "revisit": ("To revisit", ""),
+    "revisit": ("To revisit", "`/outcome {0} X` or `/revisit {0} DAY` settles one."),
     "proposal": ("Proposed decisions", "Confirm or dismiss them in the inbox."),
     "question": ("Questions", "`/resolve {} ANSWER` closes one."),
     "no_reason": ("Without a reason", "`/because {} REASON` gives one."),

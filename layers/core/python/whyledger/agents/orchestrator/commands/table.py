@@ -4,13 +4,21 @@ import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from whyledger.agents.orchestrator.commands import changes, overview, reports, work
+from whyledger.agents.orchestrator.commands import (
+    changes,
+    details,
+    overview,
+    reports,
+    reversals,
+    work,
+)
 from whyledger.agents.orchestrator.commands.arguments import Misused
 from whyledger.agents.orchestrator.replies import Reply, saying
 from whyledger.agents.orchestrator.syntax import TypedCommand
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.records import TurnAnalysis
 from whyledger.errors import Invalid
+from whyledger.ledger import scopes
 from whyledger.ledger.parts import shortened
 
 
@@ -41,7 +49,9 @@ def _help(turn: Turn, _: str) -> Reply:
         if turn.services.settings.has_model
         else "No model is set up (`WHYLEDGER_MODEL`), so for anything else I offer to record it."
     )
-    return saying("\n".join(lines)) + saying(f"The reason is always optional. {otherwise}")
+    return saying("\n".join(lines)) + saying(
+        f"The reason is always optional, and a `#word` before X is a tag. {otherwise}"
+    )
 
 
 COMMANDS = {
@@ -49,6 +59,16 @@ COMMANDS = {
     for command in (
         Command("/decide X because Y", "record a decision", changes.recording("decision")),
         Command("/constraint X because Y", "record a constraint", changes.recording("constraint")),
+        Command(
+            "/exclude X because Y",
+            "put X out of scope",
+            changes.recording("decision", scopes.OUT_OF_SCOPE),
+        ),
+        Command(
+            "/metric X",
+            "record a success metric",
+            changes.recording("decision", scopes.SUCCESS_METRICS),
+        ),
         Command(
             "/choose A | B | C", "pick one, and record the rest as turned down", changes.choose
         ),
@@ -58,6 +78,17 @@ COMMANDS = {
         Command(
             "/retract D-7 because Y", "withdraw one, with nothing in its place", changes.retract
         ),
+        Command(
+            "/defer D-7 DAY because Y", "retract one until a day, such as `march`", changes.defer
+        ),
+        Command(
+            "/keep D-7 D-3 because Y", "D-7 still holds; alone, what is in question", details.keep
+        ),
+        Command("/tag D-7 TAG -TAG", "add or remove tags", details.tag),
+        Command("/scope D-7 SCOPE", "say where it goes in a document", details.scope),
+        Command("/link D-7 D-3 -D-4", "say what it rests on, or no longer does", details.link),
+        Command("/revisit D-7 DAY", "come back to it on a day, or `never`", details.revisit),
+        Command("/outcome D-7 X", "note how it turned out", details.outcome),
         Command(
             "/undo D-7 because Y",
             "take back a decision or a retraction; alone, the latest",
@@ -69,6 +100,7 @@ COMMANDS = {
         Command("/why X", "the recorded reason, by `D-7` or by words", reports.why),
         Command("/recall X", "search what was said and imported in this project", reports.recall),
         Command("/impact D-7", "the documents, pages and issues that rest on it", reports.impact),
+        Command("/reversals [SINCE]", "what was changed or retracted, and why", reversals.since),
         Command("/decisions", "list those in force", reports.in_force),
         Command("/question X", "note an open question", work.question),
         Command(

@@ -6,6 +6,7 @@ from strands import tool
 
 from whyledger import references
 from whyledger.agents.orchestrator import decision_replies, question_replies
+from whyledger.agents.orchestrator.commands.arguments import day_in
 from whyledger.agents.orchestrator.options import Ask, GiveReason, Record, Resolve, Retract
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.syntax import split_reason
@@ -31,6 +32,7 @@ class DecisionTools(Toolbox):
         entry_type: Literal["decision", "constraint", "user_clarification"] = "decision",
         reasoning: str | None = None,
         scope: str | None = None,
+        tags: list[str] | None = None,
         rejected_options: list[str] | None = None,
     ) -> str:
         """Record a decision, constraint or clarification that the PM's current message states.
@@ -40,14 +42,17 @@ class DecisionTools(Toolbox):
             quote: The exact words of the current message that state it.
             entry_type: What it is.
             reasoning: The PM's reason, word for word. Leave it out if they gave none.
-            scope: technical_requirements, user_stories, architecture, timeline, stakeholders or general.
+            scope: technical_requirements, user_stories, architecture, stakeholders, timeline (a date), success_metrics, out_of_scope (what will not be done) or general.
+            tags: One or two words for the feature that it is about. None if it holds for the whole project.
             rejected_options: Alternatives that the message turns down, word for word.
         """  # noqa: E501
         summary, reason = unquoted(summary).strip(), _bare(reasoning)
         said = is_supported(summary, quote, self.turn.claimed.text)
         if entry_type == "user_clarification":
             return self._clarify(Record(summary=summary, scope=scope), said)
-        proposal = Record(summary=summary, kind=entry_type, reasoning=reason, scope=scope)
+        proposal = Record(
+            summary=summary, kind=entry_type, reasoning=reason, scope=scope, tags=tags
+        )
         if not said:
             return self._propose(saying(f"Record this {entry_type}?"), "Yes, record it", proposal)
         if rejected := [x for x in rejected_options or () if mentions(x, self.turn.claimed.text)]:
@@ -86,7 +91,11 @@ class DecisionTools(Toolbox):
     @tool
     @one_step
     def propose_change(
-        self, ref: str, summary: str | None = None, reasoning: str | None = None
+        self,
+        ref: str,
+        summary: str | None = None,
+        reasoning: str | None = None,
+        revisit_on: str | None = None,
     ) -> str:
         """Ask the PM to confirm that a decision or constraint is replaced, or retracted.
 
@@ -94,11 +103,11 @@ class DecisionTools(Toolbox):
             ref: The one in force, such as D-7.
             summary: What replaces it. Leave it out to propose retracting it.
             reasoning: The PM's reason for the change, word for word, if they gave one.
-        """
+            revisit_on: To defer it: the day to come back to it, such as 2027-03-01, march or 2 weeks.
+        """  # noqa: E501
         old = self._in_force(ref)
         if not summary:
-            offer = Offer(f"Retract {old.ref}", Retract(decision_id=old.decision_id))
-            return self.ask(quoting("Retract **{}** ({})?", old.ref, quotes.summary(old)), offer)
+            return self._propose_retraction(old, _bare(reasoning), revisit_on)
         new = Record(
             summary=unquoted(summary), reasoning=_bare(reasoning), supersedes=old.decision_id
         )
@@ -180,10 +189,23 @@ class DecisionTools(Toolbox):
         """The PM is shown all that a click would record, and it holds no reason but their own."""
         if proposal.reasoning and not self._says(proposal.reasoning):
             proposal.reasoning = None
-        question += quoting("**{}**", self.turn.prose(decision_replies.checked(proposal).summary))
+        new = decision_replies.checked(proposal)
+        question += quoting("**{}**", self.turn.prose(new.summary))
+        if filing := [*filter(None, [new.scope]), *(f"#{tag}" for tag in new.tags or ())]:
+            question += quoting("Under: {}", self.turn.prose(" ".join(filing)))
         if proposal.reasoning:
             question += quoting("Why: {}", proposal.reasoning)
         return self.ask(question, Offer(label, proposal))
+
+    def _propose_retraction(self, old: Decision, reason: str | None, until: str | None) -> str:
+        reason = reason if reason and self._says(reason) else None
+        day = day_in(until) if until else None
+        verb, when = ("Defer", f" until {day}") if day else ("Retract", "")
+        asked = quoting("{} **{}** ({}){}?", verb, old.ref, quotes.summary(old), when)
+        if reason:
+            asked += quoting("Why: {}", reason)
+        action = Retract(decision_id=old.decision_id, reasoning=reason, revisit_on=day)
+        return self.ask(asked, Offer(f"{verb} {old.ref}", action))
 
     def _clarify(self, note: Record, said: bool) -> str:
         if not said:

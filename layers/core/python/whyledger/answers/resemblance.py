@@ -1,0 +1,153 @@
+"""Rules for when one decision may be meant to replace another, or decides what it turned down."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise, takewhile
+from operator import eq
+
+from whyledger.answers import topics
+from whyledger.answers.topics import Topic
+from whyledger.ledger.scopes import OUT_OF_SCOPE
+from whyledger.ledger.statements import Statement
+from whyledger.memory.comparison import CROWD, NEAR
+
+_ALIKE = 0.7
+# What a general word, an amount or a swapped name counts for, beside a telling word.
+_SLIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Likeness:
+    newer: Statement
+    older: Statement
+    score: float
+    turned_down: str | None = None
+
+
+def by_words(held: Sequence[Statement], only: Collection[int] | None = None) -> Iterator[Likeness]:
+    """Each statement, or those with these numbers, against the earlier ones.
+
+    Words that a crowd of decisions share are a pattern and lead nowhere. That bounds the work.
+    """
+    wanted = {key for each in held if each.number in (only or ()) for key in _keys(each.summary)}
+    having: defaultdict[Hashable, list[Statement]] = defaultdict(list)
+    rejecting: defaultdict[str, list[Statement]] = defaultdict(list)
+    for newer in held:
+        keys = _keys(newer.summary) & wanted if wanted else _keys(newer.summary)
+        if only is None or newer.number in only:
+            found = [having[key] for key in keys if len(having[key]) <= CROWD]
+            found += [rejecting[term][-CROWD:] for term in topics.of(newer.summary).affirmed]
+            for older in {each.number: each for some in found for each in some}.values():
+                if option := turned_down(newer, older):
+                    yield Likeness(newer, older, 2, option)
+                elif (score := likeness(newer, older)) >= _ALIKE:
+                    yield Likeness(newer, older, score)
+        for key in keys:
+            having[key].append(newer)
+        if newer.rejected_options:
+            for term in {x for option in newer.rejected_options for x in _new_in(option, newer)}:
+                rejecting[term].append(newer)
+
+
+def by_meaning(newer: Statement, older: Statement, cosine: float) -> bool:
+    """Less nearness is enough when one of the two rules something out."""
+    ours, theirs = topics.of(newer.summary), topics.of(older.summary)
+    is_near = cosine >= NEAR or _excludes(newer) != _excludes(older)
+    return is_near and not _share_only_a_name(ours, theirs)
+
+
+def likeness(one: Statement, other: Statement) -> float:
+    """From 0 to 1. Two that differ in an amount, a name or a `not` are nearly the same."""
+    ours, theirs = topics.of(one.summary), topics.of(other.summary)
+    shared = ours.subject & theirs.subject
+    if one.summary.casefold() == other.summary.casefold():
+        return 1
+    if not shared:
+        is_bare = (
+            ours.general and not ours.subject | theirs.subject and ours.general == theirs.general
+        )
+        is_named = ours.names and theirs.names and _words_around_a_swap(ours, theirs) > 2
+        return _ALIKE if is_bare or is_named else 0
+    if _denies(one, other) or _denies(other, one):
+        return 1
+    if _share_only_a_name(ours, theirs):
+        return 0
+    differing = ours.subject ^ theirs.subject
+    swapped = differing & (ours.names | theirs.names) if ours.names and theirs.names else set()
+    slight = (ours.general & theirs.general) | (ours.amounts & theirs.amounts)
+    same = 2 * (len(shared) + _SLIGHT * len(slight))
+    score = same / (same + len(differing) - (1 - _SLIGHT) * len(swapped))
+    return max(score, _ALIKE) if _words_around_a_swap(ours, theirs) > 2 else score
+
+
+def is_alike(one: Statement, other: Statement) -> bool:
+    return likeness(one, other) >= _ALIKE
+
+
+def says_the_same(one: Statement, other: Statement) -> bool:
+    ours, theirs = topics.of(one.summary), topics.of(other.summary)
+    is_same = (ours.subject, ours.amounts) == (theirs.subject, theirs.amounts)
+    return is_same and _denied(one) == _denied(other) and is_alike(one, other)
+
+
+def turned_down(newer: Statement, older: Statement) -> str | None:
+    """The option of the older one that the newer one decides. One plain word is not enough."""
+    ours, theirs = topics.of(newer.summary), topics.of(older.summary)
+    for option in older.rejected_options if newer.scope != OUT_OF_SCOPE else ():
+        new = _new_in(option, older)
+        found = new & ours.affirmed
+        is_telling = len(found - ours.amounts) > 1 or found & ours.names
+        is_about_it = ours.subject & theirs.subject or (ours.subject and ours.subject <= found)
+        if found and len(found) >= 0.75 * len(new) and (is_telling or is_about_it):
+            return option
+    return None
+
+
+def _new_in(option: str, of: Statement) -> frozenset[str]:
+    return topics.of(option).affirmed - topics.of(of.summary).affirmed
+
+
+def _denied(statement: Statement) -> frozenset[str]:
+    topic = topics.of(statement.summary)
+    return (
+        topic.denied or topic.subject if statement.scope == OUT_OF_SCOPE else topic.denied
+    ) - topic.amounts
+
+
+def _excludes(statement: Statement) -> bool:
+    return statement.scope == OUT_OF_SCOPE or topics.of(statement.summary).excludes
+
+
+def _denies(one: Statement, other: Statement) -> bool:
+    denied, theirs = _denied(one), topics.of(other.summary)
+    found = denied & (theirs.subject - _denied(other))
+    is_telling = len(found) > 1 or found & theirs.names or len(theirs.subject) <= 2
+    return bool(found and is_telling) and 3 * len(found) >= 2 * len(denied)
+
+
+def _words_around_a_swap(ours: Topic, theirs: Topic) -> int:
+    """If they begin alike and differ in one place, as `by email` and `by SMS`: the rest."""
+    before = _common_start(ours.words, theirs.words)
+    after = _common_start(ours.words[before:][::-1], theirs.words[before:][::-1])
+    swapped = [len(each.words) - before - after for each in (ours, theirs)]
+    return before + after if before and min(swapped) <= 1 and max(swapped) <= 2 else 0
+
+
+def _common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    return len(list(takewhile(bool, map(eq, one, other))))
+
+
+def _share_only_a_name(ours: Topic, theirs: Topic) -> bool:
+    """`Use Stripe Tax` does not replace `Use Stripe Billing`."""
+    shared = ours.subject & theirs.subject
+    each_has_more = shared < ours.subject and shared < theirs.subject
+    return bool(shared) and shared <= ours.names | theirs.names and each_has_more
+
+
+@lru_cache(maxsize=20_000)
+def _keys(summary: str) -> frozenset[Hashable]:
+    topic = topics.of(summary)
+    wholes = (topic.subject, topic.general, (topic.subject, topic.amounts), (summary.casefold(),))
+    return frozenset([*topic.subject, *pairwise(topic.in_order), *wholes])

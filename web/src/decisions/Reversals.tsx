@@ -1,0 +1,98 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ArrowLeft, ArrowRightLeft } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, readAll, type Schemas } from "../api/client";
+import { ofProject, type Project } from "../api/queries";
+import { nameOf } from "../publishing/labels";
+import { to } from "../shell/paths";
+import { Cited } from "../text/Cited";
+import { Empty } from "../ui/Empty";
+import { Segments } from "../ui/fields";
+import { Loaded } from "../ui/Loaded";
+import { Outside } from "../ui/Outside";
+import { dayOf } from "../ui/words";
+import { statusOf, summaryOf } from "./labels";
+
+const SPANS = [
+  ["", "All time"],
+  ["90 days", "90 days"],
+  ["30 days", "30 days"],
+  ["7 days", "7 days"],
+] as const;
+
+export function Reversals({ project }: { project: Project }) {
+  const [since, setSince] = useState<(typeof SPANS)[number][0]>("");
+  const reversals = useQuery({
+    queryKey: ["reversals", project.project_id, since],
+    placeholderData: keepPreviousData,
+    queryFn: () =>
+      readAll((page) =>
+        api.GET(
+          "/api/projects/{project_id}/reversals",
+          ofProject(project.project_id, { ...page, since: since || undefined }),
+        ),
+      ),
+  });
+  return (
+    <section className="stack" aria-label="Reversals">
+      <Link href={to.decisions(project)} className="back">
+        <ArrowLeft /> All decisions
+      </Link>
+      <div className="row">
+        <h2 className="title grow">Reversals</h2>
+        <Segments label="Since when" options={SPANS} value={since} onChange={setSince} />
+      </div>
+      <Loaded query={reversals}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty icon={ArrowRightLeft} title="Nothing was reversed">
+              Each change, retraction and deferral is listed here, with both reasons.
+            </Empty>
+          ) : (
+            all.toReversed().map((each) => <Reversal key={each.old.ref} reversal={each} />)
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}
+
+function Reversal({ reversal }: { reversal: Schemas["Reversal"] }) {
+  const { at, by, old, new: now, reasoning, publications } = reversal;
+  const ending = old.revisit_on
+    ? `Deferred until ${dayOf(old.revisit_on)}`
+    : "Nothing in its place";
+  return (
+    <article className="card stack" aria-label={`Reversal of ${old.ref}`}>
+      <header>
+        {statusOf(old)} on {dayOf(at)} by {now?.decided_by ?? by}
+      </header>
+      <div className="pair">
+        <div className="quoted">
+          <p className="typed">
+            <Cited text={old.ref} /> {old.summary}
+          </p>
+          <p className="muted typed">Why then: {old.reasoning ?? "no reason was recorded"}</p>
+        </div>
+        <div className="quoted after">
+          <p className="strong typed">
+            {now && <Cited text={`${now.ref} `} />}
+            {now ? summaryOf(now) : ending}
+          </p>
+          <p className="muted typed">Why it changed: {reasoning ?? "no reason was recorded"}</p>
+        </div>
+      </div>
+      {publications.length > 0 && (
+        <p className="row muted">
+          Touched:
+          {publications.map((item) => (
+            <Outside key={item.external_id} href={item.external_url}>
+              {item.kind === "page" ? item.title : nameOf(item)}
+            </Outside>
+          ))}
+        </p>
+      )}
+    </article>
+  );
+}

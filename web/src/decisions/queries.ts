@@ -1,0 +1,56 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, read, readAll, type Schemas } from "../api/client";
+import { type Decision, ofDecision, ofProject, seldom, useDecisions } from "../api/queries";
+
+export type Dependant = Schemas["Dependant"];
+export type Pair = Schemas["Pair"];
+
+/** The decisions that rest on a change, and have not been kept, changed or retracted since. */
+export const useUnanswered = (project: string) =>
+  useQuery({
+    queryKey: ["unanswered", project],
+    queryFn: () =>
+      readAll((page) => api.GET("/api/projects/{project_id}/dependants", ofProject(project, page))),
+    refetchInterval: seldom,
+  }).data ?? [];
+
+export const useConflicts = (project: string) =>
+  useQuery({
+    queryKey: ["conflicts", project],
+    queryFn: () =>
+      readAll((page) => api.GET("/api/projects/{project_id}/conflicts", ofProject(project, page))),
+    refetchInterval: seldom,
+  }).data ?? [];
+
+export const useDependants = (id: string) =>
+  useQuery({
+    queryKey: ["dependants", id],
+    queryFn: () => read(api.GET("/api/decisions/{decision_id}/dependants", ofDecision(id))),
+  }).data?.items ?? [];
+
+export const useComparison = (id: string) =>
+  useQuery({
+    queryKey: ["comparison", id],
+    queryFn: () => read(api.GET("/api/decisions/{decision_id}/comparison", ofDecision(id))),
+  }).data;
+
+/** The tags of a project's decisions, the most used first. */
+export function useTags(project: string) {
+  const decisions = useDecisions(project).data ?? [];
+  const uses = new Map<string, number>();
+  for (const tag of decisions.flatMap((each) => each.tags)) {
+    uses.set(tag, (uses.get(tag) ?? 0) + 1);
+  }
+  return [...uses].toSorted((a, b) => b[1] - a[1] || a[0].localeCompare(b[0])).map(([tag]) => tag);
+}
+
+export const amend = ({ decision_id, version }: Decision, fields: Schemas["SeenAmendment"]) =>
+  read(
+    api.POST("/api/decisions/{decision_id}/amend", {
+      ...ofDecision(decision_id),
+      body: { version, ...fields },
+    }),
+  );
+
+export const keep = ({ decision_id }: Decision, body: Schemas["Keep"]) =>
+  read(api.POST("/api/decisions/{decision_id}/keep", { ...ofDecision(decision_id), body }));
