@@ -37,6 +37,11 @@ def test_what_the_writer_of_minutes_adds_is_nobodys(line):
     ]
 
 
+def test_those_present_speak_under_a_numbered_item():
+    text = "PRESENT: Cllr Ng, Dev Shah - DSH\n\n1. BUDGET\nCllr Ng: We are over.\nDSH: Just."
+    assert said(text)[2:] == [("Cllr Ng", "We are over."), ("Dev Shah", "Just.")]
+
+
 def test_a_short_answer_after_a_name_in_brackets_is_no_link():
     assert said("[Ana]: Ready?\n\n[Raj]: Yes.", "a.md") == [("Ana", "Ready?"), ("Raj", "Yes.")]
 
@@ -134,6 +139,7 @@ def test_a_zoom_chat_keeps_no_direct_message_reaction_or_quoted_words():
 def test_a_cue_with_no_name_is_nobodys_where_the_tool_names_each():
     named = ["Ana: One.", "raj patel: Two.", "Who is this?", "Ana: 3.", "Ana: 4.", "Ana: 5."]
     assert said(cues(*named))[1:3] == [("raj patel", "Two."), (None, "Who is this?")]
+    assert said(cues("Ana: Hi.", "+44 7700 900123: Hello?"))[1] == ("+44 7700 900123", "Hello?")
     assert said(cues("Ana: We wait", "for May.", ">> Why?", "Ana: Cost.")) == [
         ("Ana", "We wait for May."),
         (None, "Why?"),

@@ -10,7 +10,16 @@ from whyledger.documents.markdown.parse import title_of
 from whyledger.documents.private_parts import private_places
 from whyledger.errors import Invalid
 from whyledger.sources.labelled import records
-from whyledger.sources.readers import attendees, captions, dialogue, files, headers, lines, speakers
+from whyledger.sources.readers import (
+    attendees,
+    captions,
+    dialogue,
+    files,
+    headers,
+    lines,
+    pastes,
+    speakers,
+)
 from whyledger.sources.readers.files import Converted
 from whyledger.sources.reading import TURN_CHARS, Format, Kind, Reading, Turn, require_few_turns
 
@@ -80,7 +89,7 @@ def _body(name: str, title: str | None, file: Converted) -> _Body:
         found[0].text if found and len(found[0].text) < 80 and ":" not in found[0].text else None
     )
     named = headers.kind_named(name, title or first)
-    found = speakers.one_turn_a_line(found)
+    found = pastes.one_turn_a_line(found)
     who = speakers.find(
         found, is_meeting=named == "notes", is_document=named not in (None, "notes")
     )

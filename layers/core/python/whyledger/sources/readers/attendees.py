@@ -12,7 +12,7 @@ LIST = re.compile(
     r"(?: \(\d+\))?\s*(?::\s*(?P<names>.*))?",
     re.IGNORECASE,
 )
-_WITH_INITIALS = re.compile(r"(?P<name>.+?)\s*[(\[](?P<initials>[A-Z]{2,4})[)\]].*")
+_WITH_INITIALS = re.compile(r"(?P<name>.+?)\s*(?:[(\[]|[-–] )(?P<initials>[A-Z]{2,4})(?:[)\]].*)?")
 _INITIALS_FIRST = re.compile(r"(?P<initials>[A-Z]{2,4})\s*[-–=:]\s*(?P<name>\S+ [^(,]+).*")
 _INITIALS_COLUMN = re.compile(r"abbr.*|initials?|short.*|code|id", re.IGNORECASE)
 

@@ -11,7 +11,8 @@ _SPOKEN = r"(?:\d+ hours? )?\d+ minutes?(?: \d+ seconds?)?"  # as copied from Te
 _STAMP = (
     rf"@?[\[(]?(?:(?:{_DAY})?{_CLOCK}(?:\s?(?:-->|[-–])\s?{_CLOCK})?|{_SPOKEN}(?:{_CLOCK})?)[\])]?"
 )
-_NAME = r"(?P<name>[^\W\d_][\w.'’()@&,/| \u0300-\u036f\u0900-\u0dff-]{0,59}?)"
+_PHONE = r"\+?\d[\d *]{7,18}\d"  # how a tool names somebody who dialled in
+_NAME = rf"(?P<name>{_PHONE}|[^\W\d_][\w.'’()@&,/| \u0300-\u036f\u0900-\u0dff-]{{0,59}}?)"
 _BEFORE = rf"(?:(?P<stamp>{_STAMP})\s{{1,4}}(?:[-–|]\s)?)"
 _AFTER = rf"(?:\s{{1,8}}(?:[-–|•·]\s)?(?P<late>{_STAMP}))"
 _LABELS = [
@@ -109,13 +110,17 @@ def is_field(label: str) -> bool:
 
 def is_name(label: str) -> bool:
     """One word, or a few with capitals: "Head of Sales (guest)", and not "The catch is"."""
-    if _NUMBERED_PERSON.fullmatch(label):
+    if _NUMBERED_PERSON.fullmatch(label) or re.fullmatch(_PHONE, label):
         return True
     bare = re.split(r"[(|]| - ", label)[0]
     words = [word for word in bare.split() if word not in _PARTICLES]
     if is_field(label) or not words or (re.search(r"\d", bare) and "@" not in bare):
         return False
     return len(words) == 1 or (len(words) <= 5 and not any(word.islower() for word in words))
+
+
+def is_lone_name(text: str) -> bool:
+    return len(text) < 60 and text[-1] not in ".!?," and is_name(text.rstrip(":"))
 
 
 def is_role(label: str) -> bool:

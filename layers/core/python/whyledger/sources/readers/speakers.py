@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 
 from whyledger.sources import dates
 from whyledger.sources.readers import attendees, labels
@@ -17,7 +16,6 @@ _ASSIGNS = re.compile(
     r"|owners|roles|assignments|glossary|definitions|terms|personas)\W*",
     re.IGNORECASE,
 )
-_IN_SENTENCE = re.compile(r"(?<=[.!?…])\s+(?=([^\W\d_][\w'’-]*(?: [A-Z\d][\w'’-]*){0,2}): )")
 _SMALL_WORD = re.compile(r"\b(?:the|is|are|was|at|by|to|in|on|for|we|i|it|you|that)\b", re.I)
 
 
@@ -30,59 +28,12 @@ class Speakers:
     unsure: tuple[str, ...] = ()
 
 
-def one_turn_a_line(lines: Sequence[Line]) -> list[Line]:
-    """Parts turns that were pasted as one line, and joins a name with the time beside it."""
-    runs_on = len(lines) <= 5 or any(len(line.text) > 5_000 for line in lines)
-    parted = [part for line in lines for part in (_parted(line) if runs_on else [line])]
-    parted = [
-        line for line, below in zip_longest(parted, parted[1:]) if not _is_avatar(line, below)
-    ]
-    pairs = [
-        [
-            index
-            for index in range(1, len(parted) - 1)
-            if labels.is_stamp(parted[index].text) and _is_lone_name(parted[index + side].text)
-        ]
-        for side in (-1, 1)
-    ]
-    side = -1 if len(pairs[0]) >= len(pairs[1]) else 1
-    stamps = set(pairs[side > 0])
-    if len({parted[index + side].text for index in stamps}) == len(stamps):
-        return parted
-    return [
-        Line(f"{line.text.rstrip(':')} {parted[index - side].text}")
-        if index - side in stamps
-        else line
-        for index, line in enumerate(parted)
-        if index not in stamps
-    ]
-
-
-def _is_avatar(line: Line, below: Line | None) -> bool:
-    """Copied from Teams, a person with no picture has their initials above their name."""
-    words = below.text.split() if below and len(line.text) == 2 else []
-    return len(words) == 2 and line.text == words[0][0] + words[1][0]
-
-
-def _is_lone_name(text: str) -> bool:
-    return len(text) < 60 and text[-1] not in ".!?," and labels.is_name(text.rstrip(":"))
-
-
-def _parted(line: Line) -> Iterator[Line]:
-    first = labels.label_of(line.text)
-    cuts = [cut for cut in _IN_SENTENCE.finditer(line.text) if labels.is_name(cut[1])]
-    names = Counter([first.name if first else "", *(cut[1] for cut in cuts)])
-    at = 0
-    for cut in cuts if first and len(names) < names.total() else ():
-        yield replace(line, text=line.text[at : cut.start()])
-        at = cut.end()
-    yield replace(line, text=line.text[at:])
-
-
 def find(lines: Sequence[Line], *, is_meeting: bool, is_document: bool) -> Speakers:
     """`is_meeting` and `is_document` are what the file's name or title says."""
     spoken = [(i, line) for i, line in enumerate(lines) if line.role not in ("row", "code")]
     headers = _headers({i: h for i, line in spoken if (h := labels.header_of(line.text))})
+    if len(headers) * 2 < len(spoken):  # A tab after a name says little in a text of other lines.
+        headers = {index: header for index, header in headers.items() if header.stamp}
     labelled = dict(_labelled(lines))
     repeats = Counter(label.name for i, label in labelled.items() if i not in headers)
     if (
@@ -141,7 +92,9 @@ def _names_in_bold(lines: Sequence[Line]) -> dict[int, Label]:
     if 0 in bold and list(bold.values()).count(bold[0]) == 1:  # the title
         del bold[0]
     between = lines[min(bold) : max(bold)] if bold else ()
-    is_talk = 1 < len(set(bold.values())) < len(bold) and all(map(_is_lone_name, bold.values()))
+    is_talk = 1 < len(set(bold.values())) < len(bold) and all(
+        map(labels.is_lone_name, bold.values())
+    )
     if not is_talk or any(line.role != "text" for line in between):
         return {}
     return {index: Label(name) for index, name in bold.items()}
@@ -198,7 +151,8 @@ def _is_role_speaking(label: Label) -> bool:
 
 
 def _opens_assignments(text: str) -> bool:
-    return bool(_ASSIGNS.fullmatch(text) or attendees.LIST.fullmatch(text.rstrip(": ")))
+    listed = attendees.LIST.fullmatch(text)
+    return bool(_ASSIGNS.fullmatch(text) or (listed and not listed["names"]))
 
 
 def _sections(lines: Sequence[Line]) -> list[int]:
