@@ -28,6 +28,7 @@ WEIGHTS = {
     "date": 4.0,
     "tells when": 2.0,
     "recency": 0.3,
+    "substance": 0.3,
 }
 # A successor's lead in points, and the points by which a score falls to 1/e. Together they keep
 # a successor ahead when a caller moves each score by a tenth.
@@ -35,6 +36,8 @@ LEAD = 1.0
 SCALE = 4.0
 # An answer is often spread over several meetings, so each further hit from one scene loses these.
 CROWDING = (0.0, 0.2, 0.4, 0.6, 0.8)
+# The least cosine at which an item with none of the query's words near it is a hit.
+FAINT = 0.15
 
 _ASKS_WHEN = re.compile(r"\W*(?:since |by )?(?:when|how long|(?:\w+ )?wh\w+ (?:year|month|da[yt]))")
 
@@ -113,9 +116,13 @@ def gather(
     shortlist: int,
     terms: list[str] | None = None,
 ) -> tuple[dict[str, Scores | Mask], Scores, Mask]:
-    """The signals by name, each item's relevance, and which items there is any evidence for."""
+    """The signals by name, each item's relevance, and which items there is any evidence for.
+
+    There is none for a query whose subject is neither named nor clearly meant anywhere.
+    """
     names = signals.speakers_named(corpus, scope, query)
-    found = signals.keywords(corpus, scope, terms or words.key_terms(query), names)
+    terms = terms or words.key_terms(query)
+    found = signals.keywords(corpus, scope, terms, names)
     evidence: dict[str, Scores | Mask] = {
         "words nearby": found.nearby,
         "date": signals.by_date(corpus, scope, query, filters.as_of or datetime.now(UTC)),
@@ -124,8 +131,11 @@ def gather(
         evidence["speaker"] = signals.by_speaker(corpus, names)
     literal = points_of(corpus, evidence)
     matched = scope & (literal > 0)
+    if not (evidence["date"].any() or signals.knows_subject(corpus, scope, terms, names)):
+        matched[:] = False
     evidence |= {"words in scene": found.scene, "all words": found.coverage > 0.999}
     evidence["recency"] = signals.recency(corpus, scope)
+    evidence["substance"] = signals.substance(corpus)
     if _ASKS_WHEN.match(words.fold(query)):
         evidence["tells when"] = corpus.tells_time[: corpus.size]
     embedded = scope & corpus.vectors.present[: corpus.size]
@@ -144,7 +154,9 @@ def gather(
         "meaning of question": sense.asked,
         "meaning of scene": sense.scene,
     }
-    return evidence, np.maximum(found.coverage, sense.cosine), matched | measured
+    if matched.any() or signals.beats_chance(corpus, embedded, sense.cosine):
+        matched = scope & (literal > 0) | measured & (sense.cosine >= FAINT)
+    return evidence, np.maximum(found.coverage, sense.cosine), matched
 
 
 def points_of(corpus: Corpus, evidence: dict[str, Scores | Mask]) -> Scores:

@@ -23,35 +23,8 @@ CELL_CHARS = 200
 KIN_SHARE = 0.7
 # A word counts once it is used more often than this many characters of any talk would use it.
 USUAL_CHARS = 8_000
+FEW_TURNS = 10
 LONG_SOURCE_CHARS = 20_000
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A query without the words that frame it, and the speakers whom it names in full."""
-
-    text: str
-    terms: list[str]
-    speakers: list[int]
-
-    @classmethod
-    def of(cls, corpus: Corpus, scope: Mask, query: str) -> Self:
-        asked = " ".join(["", *words.terms(query), ""])
-        speaker = corpus.speaker[: corpus.size]
-        speakers, named = [], set()
-        for name, number in corpus.speakers.items():
-            parts = words.terms(name or "")
-            if parts and f" {' '.join(parts)} " in asked and (scope & (speaker == number)).any():
-                speakers.append(number)
-                named.update(parts)
-
-        def frames(term: str) -> bool:
-            return term in named or words.is_framing(term)
-
-        kept = [word for word in query.split() if not all(map(frames, words.terms(word)))]
-        text = " ".join(kept) if words.is_telling(" ".join(kept)) else query
-        terms = words.key_terms(text)
-        return cls(text, [term for term in terms if not frames(term)] or terms, speakers)
 
 
 class Talk:
@@ -96,18 +69,17 @@ def by_words(corpus: Corpus, scope: Mask, talk: Talk, terms: list[str]) -> dict[
     return {"words": nearby, "words in source": in_source[source_of]}
 
 
-def by_meaning(talk: Talk, cosines: Scores) -> dict[str, Scores]:
-    """A turn of a word or two says little, so longer ones count for more."""
-    weights = talk.chars**0.7
-    usual = np.average(cosines, weights=weights + 1)
+def by_meaning(corpus: Corpus, talk: Talk, cosines: Scores) -> dict[str, Scores]:
+    """In standard deviations, which suit any embedder. A turn of a word or two counts little."""
+    weights = np.minimum(talk.chars / 100, 1)
     spread = signals.spread_of(cosines)
-    lead = talk.around((cosines - usual) / spread * weights, EXCHANGE)
     standing_out = np.square(np.maximum((cosines - cosines.mean()) / spread - 1, 0))
+    lead = (cosines - np.average(cosines, weights=weights + 1e-6)) / spread
+    _, source = np.unique(corpus.thread[talk.slots], return_inverse=True)
+    of_source = np.bincount(source, lead * weights) / (np.bincount(source, weights) + FEW_TURNS)
     return {
-        "meaning": lead / np.sqrt(talk.around(np.square(weights), EXCHANGE) + 400),
-        "close turns": np.log1p(
-            talk.around(standing_out * np.minimum(talk.chars / 100, 1), EXCHANGE)
-        ),
+        "meaning": np.log1p(talk.around(standing_out * weights, EXCHANGE)),
+        "meaning of source": of_source[source].astype(np.float32),
     }
 
 

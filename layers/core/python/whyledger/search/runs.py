@@ -7,23 +7,24 @@ import numpy as np
 
 from whyledger.search import ranking, run_signals
 from whyledger.search.corpus import Corpus
-from whyledger.search.items import RELATED, Run
-from whyledger.search.run_signals import Subject, Talk
+from whyledger.search.items import Run
+from whyledger.search.run_signals import Talk
+from whyledger.search.subject import Subject
 from whyledger.search.signals import Mask
 from whyledger.search.vectors import Scores, Slots, best
 
 # Points, which add up as log-odds. docs/search.md says what each signal is.
 WEIGHTS = {
     "words": 0.7,
-    "words in source": 0.2,
-    "meaning": 0.2,
-    "close turns": 0.2,
+    "words in source": 0.3,
+    "meaning": 0.7,
+    "meaning of source": 1.5,
     "speakers": 2.0,
-    "best turn": 0.4,
-    "edges": -1.5,
+    "best turn": 0.2,
+    "edges": -1.8,
 }
 # Only the talk around the best turns is scored, so the cost hardly grows with the project.
-BEST_TURNS = 48
+BEST_TURNS, BEST_SCENES = 500, 48
 TURNS_BEFORE, TURNS_AFTER = 40, 80
 # Talk that is this many points behind the best is not worth filling the budget with.
 BEHIND = 5.0
@@ -82,10 +83,10 @@ def gather(
     by_turn, relevance, matched = ranking.gather(
         corpus, scope, query, vector, ranking.Filters(), shortlist, subject.terms
     )
-    if relevance.max(where=matched, initial=0) < RELATED:
+    if not matched.any():
         return None
     points = ranking.points_of(corpus, by_turn)
-    talk = _around(corpus, scope, best(points, matched, BEST_TURNS))
+    talk = _around(corpus, scope, _leading(corpus, points, matched))
     found = run_signals.by_words(corpus, scope, talk, subject.terms)
     found["best turn"] = run_signals.by_best_turn(talk, points[talk.slots])
     found["edges"] = run_signals.at_edges(corpus, talk)
@@ -94,8 +95,16 @@ def gather(
     if vector and (embedded := corpus.vectors.present[talk.slots]).any():
         cosines = corpus.vectors.cosines(np.array(vector, np.float32), talk.slots)
         cosines[~embedded] = cosines[embedded].mean()
-        found |= run_signals.by_meaning(talk, cosines)
+        found |= run_signals.by_meaning(corpus, talk, cosines)
     return Evidence(talk, found, relevance[talk.slots])
+
+
+def _leading(corpus: Corpus, points: Scores, matched: Mask) -> Slots:
+    """The best turn of each of the best scenes."""
+    turns = best(points, matched, BEST_TURNS)
+    turns = turns[np.argsort(-points[turns], kind="stable")]
+    _, firsts = np.unique(corpus.scene[turns], return_index=True)
+    return turns[np.sort(firsts)[:BEST_SCENES]]
 
 
 def _around(corpus: Corpus, scope: Mask, turns: Slots) -> Talk:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from whyledger.search import words
 from whyledger.search.corpus import Corpus
+from whyledger.search.items import RELATED
 from whyledger.search.periods import period_in
 from whyledger.search.vectors import Scores, Slots
 
@@ -20,6 +21,8 @@ MAX_TERMS = 48
 SATURATION = 1.2  # BM25's k1
 LONG_ITEM_TERMS = 80
 LIGHT_RARITY = 1.0
+CHANCE_PER_TENFOLD = 0.08
+REMARK_CHARS = 30
 # What a use of a word counts for in the turn before, its own, the next, and the one after that.
 # The words of a question belong mostly to its answer.
 SPREAD_OF_STATEMENT = (0.25, 1.0, 0.25, 0.25)
@@ -97,6 +100,21 @@ def meaning(corpus: Corpus, embedded: Mask, query: Scores, measured: Slots) -> M
     return Meaning(cosine, own, asked, by_scene[corpus.scene[: corpus.size]])
 
 
+def knows_subject(corpus: Corpus, scope: Mask, terms: list[str], names: set[str]) -> bool:
+    """Whether the scope has any word that the query is about, if it is about anything."""
+    named = set(words.terms(" ".join(names)))
+    subject = [t for t in terms if not (t in named or words.is_light(t) or words.is_framing(t))]
+    return not subject or any(scope[corpus.uses(term)[0]].any() for term in subject)
+
+
+def beats_chance(corpus: Corpus, embedded: Mask, cosine: Scores) -> bool:
+    """Whether anything is nearer than nonsense gets, which is nearer the more items there are."""
+    chance = RELATED + CHANCE_PER_TENFOLD * math.log10(max(np.count_nonzero(embedded) / 100, 1))
+    near = np.flatnonzero(cosine >= chance)
+    # An "mm-hmm" has no subject, and an embedder puts it near anything else that has none.
+    return bool(((corpus.thread[near] == 0) | (corpus.chars[near] >= REMARK_CHARS)).any())
+
+
 def spread_of(cosines: Scores) -> float:
     """A few say little about their spread, so ten imagined ones of a usual spread join them."""
     return math.sqrt((cosines.var() * len(cosines) + 10 * 0.1**2) / (len(cosines) + 10))
@@ -147,6 +165,13 @@ def by_date(corpus: Corpus, scope: Mask, query: str, now: datetime) -> Scores:
         holders = np.concatenate([_distinct(corpus.uses(term)[0]) for term in terms])
         closeness[np.flatnonzero(np.bincount(holders) == len(terms))] = 1
     return closeness
+
+
+def substance(corpus: Corpus) -> Scores:
+    """A turn that says more is more often the answer, and one that asks less often."""
+    size = corpus.size
+    said = np.log((np.minimum(corpus.length[:size], 40) + 1) / 16) - corpus.asks[:size]
+    return np.asarray(said * (corpus.thread[:size] > 0), np.float32)
 
 
 def recency(corpus: Corpus, scope: Mask) -> Scores:
