@@ -1,7 +1,7 @@
 """What the research child is told, and the record of what came back. Code writes it every time."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from uuid import UUID, uuid4
 
@@ -19,8 +19,11 @@ from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
 from whyledger.projects import brief as project_brief
+from whyledger.sources.passages import Passage
 
 BRIEF_DECISIONS = 10
+QUOTED_CHARS = 450
+"""With no model a passage is only quoted, so it is narrowed to the turns around its best."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,22 @@ class ResearchTask:
     plan_step: int | None = None
 
 
-def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, Material]:
+@dataclass
+class ResearchMaterial(Material):
+    turns_of: dict[UUID, list[UUID]] = field(default_factory=dict)
+    """A source's passage is cited by one turn, and what quotes it must go with any of them."""
+
+
+def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, ResearchMaterial]:
     """The child has no database, so it is sent the passages and decisions that bear on this."""
     query = query_for(task.question)
-    passages = memory.passages(query).items
-    memory.announce("recall", f"Passages for research: {len(passages)}", [x.id for x in passages])
+    found = memory.passages(query)
+    runs = found.passages
+    if not memory.backend.settings.has_model:
+        runs = [each.narrowed(QUOTED_CHARS) for each in runs]
+    passages = [*map(_of_passage, runs), *map(_source, found.items)]
+    ids = [each.passage_id for each in passages if each.passage_id]
+    memory.announce("recall", f"Passages for research: {len(passages)}", ids)
     decided = memory.decisions_about(query, BRIEF_DECISIONS)
     with memory.backend.db.autocommit() as tx:
         about = project_brief.get(tx, sessions.get(tx, task.user_id, task.session_id).access(tx))
@@ -44,20 +58,30 @@ def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, 
         question=task.question,
         project_brief=about.content or None,
         decisions=[decision_brief(each) for each in decided],
-        passages=[_source(each) for each in passages],
+        passages=passages,
     )
-    material = Material()
-    for passage in passages:
-        material.add(passage.id, passage.text)
+    material = ResearchMaterial()
+    for run in runs:
+        material.turns_of[run.best_turn_id] = [turn.turn_id for turn in run.turns]
+        for turn in run.turns:
+            material.add(turn.turn_id, turn.text)
+    for item in found.items:
+        material.add(item.id, item.text)
     for each in decided:
         material.add_decision(each)
     return preferences.for_research(memory, brief), material
 
 
+def _of_passage(passage: Passage) -> Source:
+    return Source(
+        title=passage.name, text=passage.text, kind="memory", passage_id=passage.best_turn_id
+    )
+
+
 def _source(item: MemoryItem) -> Source:
     if item.tier == "document":
         return Source(title=item.title, text=item.text, passage_id=item.id)
-    title = item.ref or f"{item.title}, {item.timestamp.date()}"
+    title = item.ref or (f"{item.title}, {item.timestamp.date()}" if item.dated else item.title)
     kind = "decision" if item.ref else "memory"
     return Source(title=title, text=item.text, kind=kind, passage_id=item.id)
 
@@ -66,12 +90,14 @@ def started(tx: Tx, task: ResearchTask) -> None:
     _tell(tx, task, "started", "Looking into it")
 
 
-def finished(tx: Tx, task: ResearchTask, result: Research, material: Material) -> Text:
+def finished(tx: Tx, task: ResearchTask, result: Research, material: ResearchMaterial) -> Text:
     """Returns the answer. Entries hold ids only; the words are excerpts that go with those."""
 
     def tied(text: str, cited: Iterable[UUID | None], *, by_model: bool = False) -> Excerpt:
         used = material.used_by(text, task.question) if by_model else set()
-        sources = with_origins(tx, used.union(filter(None, cited)))
+        for passage_id in filter(None, cited):
+            used.update(material.turns_of.get(passage_id, [passage_id]))
+        sources = with_origins(tx, used)
         return Excerpt(text=text, sources=sources, literal=False)
 
     paragraphs = [tied(x.markdown, x.passage_ids, by_model=x.by_model) for x in result.paragraphs]

@@ -10,7 +10,8 @@ from pydantic import Field, field_serializer
 from whyledger import limits
 from whyledger.deferred import DeferredModel
 from whyledger.memory.tiers.ciar import Ciar
-from whyledger.search.items import RELATED, Kind
+from whyledger.search.items import NEAR_BEST, RELATED, Kind
+from whyledger.sources.passages import Passage
 
 Tier = Literal["L1", "L2", "L3", "L4"]
 ItemTier = Literal["L1", "L2", "L3", "L4", "document"]
@@ -87,9 +88,11 @@ class Recall(DeferredModel):
 
     items: list[MemoryItem]
     missing: list[str] = []
+    passages: list[Passage] = Field(default=[], description="Their turns are not among the items.")
 
     def related(self) -> list[MemoryItem]:
-        return [item for item in self.items if item.relevance >= RELATED]
+        """The answer to a question, or to a long message, may hold few of its words itself."""
+        return [x for x in self.items if x.relevance >= RELATED or x.score >= NEAR_BEST]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from whyledger.search.items import Found, Hit, Kind, Scope
 
 # These bring in numpy, which a process that never searches should not wait for.
 if TYPE_CHECKING:
-    from whyledger.search.ranking import Ranked
+    from whyledger.search.ranking import Filters, Ranked
     from whyledger.search.replica import Replica
 
 _NO_EMBEDDER = ("embedder",)
@@ -56,22 +56,26 @@ class SearchIndex:
         top_k: int = 10,
         as_of: datetime | None = None,
         exclude: Collection[UUID] = (),
+        run_chars: int = 0,
     ) -> Found:
-        """The best matches by words and meaning, or by words alone if the embedder is away."""
-        from whyledger.search import ranking
+        """The best matches by words and meaning, or by words alone if the embedder is away.
+
+        With `run_chars`, the same search also gives what `runs` would.
+        """
+        from whyledger.search import ranking, runs
 
         if top_k < 1 or not query.strip():
             return Found([])
         filters = ranking.Filters(conversation, kinds, as_of, exclude)
-        replica, vector = self._replica(scope), None
-        if self._embedder:
-            with replica.corpus() as corpus:
-                topic = ranking.topic_of(corpus, query, filters)
-            vector = self._vector(topic)
+        replica = self._replica(scope)
+        vector, missing = self._topic_vector(replica, query, filters)
         with replica.corpus() as corpus:
             ranked = ranking.rank(corpus, query, vector, filters, top_k, self._shortlist)
-        missing = _NO_EMBEDDER if self._embedder and vector is None else ()
-        return Found(self._hits(scope, ranked), missing)
+            around = []
+            if run_chars:
+                turns = runs.scope_of(corpus, None)
+                around = runs.rank(corpus, turns, query, vector, run_chars, self._shortlist)
+        return Found(self._hits(scope, ranked), missing, around)
 
     def runs(
         self,
@@ -82,19 +86,17 @@ class SearchIndex:
         conversations: Collection[str] | None = None,
     ) -> Found:
         """The runs of shared turns that bear on the query most, in `budget` characters."""
-        from whyledger.search import run_signals, runs
+        from whyledger.search import ranking, runs
 
         replica = self._replica(scope)
         with replica.corpus() as corpus:
-            turns = runs.scope_of(corpus, conversations)
-            if not turns.any() or not query.strip():
+            if not (query.strip() and runs.scope_of(corpus, conversations).any()):
                 return Found([])
-            subject = run_signals.Subject.of(corpus, turns, query)
-        vector = self._vector(subject.text)
+        vector, missing = self._topic_vector(replica, query, ranking.Filters())
         with replica.corpus() as corpus:
             turns = runs.scope_of(corpus, conversations)
             found = runs.rank(corpus, turns, query, vector, budget, self._shortlist)
-        return Found([], _NO_EMBEDDER if self._embedder and vector is None else (), found)
+        return Found([], missing, found)
 
     def nearest(
         self,
@@ -164,6 +166,19 @@ class SearchIndex:
             vectors = self._embedder.embed(list(texts.values()))
             with self._db.autocommit() as tx:
                 store.save_embeddings(tx, self._embedder.name, texts, vectors)
+
+    def _topic_vector(
+        self, replica: "Replica", query: str, filters: "Filters"
+    ) -> tuple[Vector | None, tuple[str, ...]]:
+        """The vector, if there is one, and what an answer without it must say it lacks."""
+        from whyledger.search import ranking
+
+        if self._embedder is None:
+            return None, ()
+        with replica.corpus() as corpus:
+            topic = ranking.topic_of(corpus, query, filters)
+        vector = self._vector(topic)
+        return vector, _NO_EMBEDDER if vector is None else ()
 
     def _vector(self, text: str) -> Vector | None:
         try:

@@ -13,6 +13,8 @@ Kind = Literal["turn", "fact", "episode", "knowledge", "passage", "view"]
 # Marks on the scale of `Hit.relevance`.
 RELATED = 0.3
 SIMILAR = 0.5
+# On the scale of `Hit.score`: a hit this near the best of its search is related too.
+NEAR_BEST = 0.5
 
 
 @dataclass(frozen=True)

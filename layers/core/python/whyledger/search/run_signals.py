@@ -1,12 +1,11 @@
 """The evidence that a stretch of talk is about a query. Each signal has a value per turn."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from whyledger.search import signals, words
+from whyledger.search import signals
 from whyledger.search.corpus import Corpus
 from whyledger.search.signals import Mask
 from whyledger.search.vectors import Scores, Slots

@@ -9,8 +9,8 @@ from whyledger.search import ranking, run_signals
 from whyledger.search.corpus import Corpus
 from whyledger.search.items import Run
 from whyledger.search.run_signals import Talk
-from whyledger.search.subject import Subject
 from whyledger.search.signals import Mask
+from whyledger.search.subject import Subject
 from whyledger.search.vectors import Scores, Slots, best
 
 # Points, which add up as log-odds. docs/search.md says what each signal is.

@@ -10,8 +10,6 @@ from whyledger.search.signals import Mask
 
 @dataclass(frozen=True)
 class Subject:
-    text: str
-    """What to embed. Speakers' names would draw it to the turns that greet them."""
     terms: list[str]
     speakers: list[int]
     """Those named in full: "user needs" does not name the speaker User Research."""
@@ -26,11 +24,6 @@ class Subject:
             if parts and f" {' '.join(parts)} " in asked and (scope & (speaker == number)).any():
                 speakers.append(number)
                 named.update(parts)
-
-        def frames(term: str) -> bool:
-            return term in named or words.is_framing(term)
-
-        kept = " ".join(word for word in query.split() if not all(map(frames, words.terms(word))))
-        text = kept if words.is_telling(kept) else query
-        terms = words.key_terms(text)
-        return cls(text, [term for term in terms if not frames(term)] or terms, speakers)
+        terms = words.key_terms(query)
+        kept = [term for term in terms if not (term in named or words.is_framing(term))]
+        return cls(kept or terms, speakers)

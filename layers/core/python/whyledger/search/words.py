@@ -86,11 +86,6 @@ def is_light(term: str) -> bool:
     return term in _light_terms()
 
 
-def is_telling(text: str) -> bool:
-    """Whether it has any word that is not a function word."""
-    return not _STOP_WORDS.issuperset(_tokens(text))
-
-
 def is_framing(term: str) -> bool:
     return term in _framing_terms()
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime
+from itertools import accumulate
+from typing import Self
 from uuid import UUID
 
 from pydantic import Field
@@ -42,6 +44,18 @@ class Passage(DeferredModel):
     @property
     def text(self) -> str:
         return "\n".join(f"{t.speaker}: {t.text}" if t.speaker else t.text for t in self.turns)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(str(part) for part in (self.ref, self.title, self.held_on) if part)
+
+    def narrowed(self, chars: int) -> Self:
+        """The best turn, and as many of those after and before it as fit."""
+        best = [turn.turn_id for turn in self.turns].index(self.best_turn_id)
+        places = sorted(range(len(self.turns)), key=lambda at: (abs(at - best), -at))
+        sizes = accumulate(len(self.turns[at].text) for at in places)
+        kept = places[: max(sum(size <= chars for size in sizes), 1)]
+        return self.model_copy(update={"turns": self.turns[min(kept) : max(kept) + 1]})
 
 
 def find(

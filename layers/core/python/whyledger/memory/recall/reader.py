@@ -55,25 +55,32 @@ class MemoryReader:
         top_k: int = 10,
         min_ciar: float | None = None,
         as_of: datetime | None = None,
+        *,
+        passage_chars: int = 0,
     ) -> Recall:
-        """By default, every tier that this role may read. `min_ciar` filters facts."""
+        """By default, every tier that this role may read. `min_ciar` filters facts.
+
+        With `passage_chars`, the sources' best turns come as passages of that much text in all.
+        """
         tier_search.checked_count(top_k)
         readable, scope = self._readable(tiers), self._scope()
         lacking = tier_search.refresh(self.backend, scope)
-        asked = tier_search.Query(scope, query, readable, top_k, min_ciar, as_of)
+        asked = tier_search.Query(scope, query, readable, top_k, min_ciar, as_of, passage_chars)
         found = tier_search.search(self.backend, asked)
         found.missing += lacking
         return found
 
     def passages(self, query: str, top_k: int = 8) -> Recall:
-        """What research may quote: documents, facts, people's words and shared knowledge."""
-        found = self.search(query, ["document", "L1", "L2", "L4"], limits.TOP_K)
+        """What research may quote: sources, documents, facts, chats and shared knowledge."""
+        tiers: list[ItemTier] = ["document", "L1", "L2", "L4"]
+        found = self.search(query, tiers, limits.TOP_K, passage_chars=limits.PASSAGE_CHARS)
         original = [
             item
             for item in found.related()
             if item.type not in ("command", "reply") and (item.tier, item.agent) != ("L4", "ledger")
         ]
-        return Recall(items=original[:top_k], missing=found.missing)
+        runs = found.passages[: max(top_k // 2, top_k - len(original))]
+        return Recall(items=original[: top_k - len(runs)], missing=found.missing, passages=runs)
 
     def decisions_about(self, text: str, limit: int = 5) -> list[Decision]:
         """Those in force, best first. A replaced decision's words lead to its replacement."""

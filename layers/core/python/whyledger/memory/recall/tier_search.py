@@ -18,6 +18,7 @@ from whyledger.memory.tiers import ciar
 from whyledger.memory.tuning import Tuning
 from whyledger.projects.access import Access
 from whyledger.search.items import Found, Scope
+from whyledger.sources import passages
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class Query:
     top_k: int
     min_ciar: float | None = None
     as_of: datetime | None = None
+    passage_chars: int = 0
 
 
 def checked_count(count: int) -> int:
@@ -81,7 +83,7 @@ def search(backend: Backend, query: Query) -> Recall:
         if len(query.tiers) == 1 or isinstance(error, Unavailable):
             raise
         log.warning("Searching all tiers failed (%s); trying each", type(error).__name__)
-        items, missing = [], []
+        items, missing, around = [], [], []
         for tier in query.tiers:
             try:
                 found = _search(backend, replace(query, tiers=[tier]))
@@ -89,10 +91,11 @@ def search(backend: Backend, query: Query) -> Recall:
                 found = Recall(items=[], missing=[tier])
             items += found.items
             missing += found.missing
+            around += found.passages
         if set(query.tiers) <= set(missing):
             raise
     items.sort(key=lambda item: -item.relevance)
-    return Recall(items=items[: query.top_k], missing=list(dict.fromkeys(missing)))
+    return Recall(items=items[: query.top_k], missing=list(dict.fromkeys(missing)), passages=around)
 
 
 def load(backend: Backend, scope: Scope, found: Found) -> dict[UUID, MemoryItem]:
@@ -117,6 +120,8 @@ def _search(backend: Backend, query: Query) -> Recall:
             kinds=[KIND_OF[tier] for tier in query.tiers],
             top_k=wanted,
             as_of=query.as_of,
+            # Passages are of the sources as they are now.
+            run_chars=query.passage_chars if "L1" in query.tiers and not query.as_of else 0,
         )
         items = load(backend, query.scope, found)
         hits = [h for h in found.hits if h.item_id in items and _passes(items[h.item_id], query)]
@@ -126,7 +131,10 @@ def _search(backend: Backend, query: Query) -> Recall:
     for hit in hits:
         _nudge(backend.tuning, items[hit.item_id])
     ranked = sorted((items[hit.item_id] for hit in hits), key=lambda item: -item.score)
-    return Recall(items=ranked[: query.top_k], missing=list(found.missing))
+    around = passages.load(backend.db, query.scope, found.runs, query.text, query.passage_chars)
+    quoted = {turn.turn_id for passage in around for turn in passage.turns}
+    apart = [item for item in ranked[: query.top_k] if item.id not in quoted]
+    return Recall(items=apart, missing=list(found.missing), passages=around)
 
 
 def _passes(item: MemoryItem, query: Query) -> bool:

@@ -7,6 +7,7 @@ from whyledger.errors import Invalid
 from whyledger.memory.items import MemoryItem, NewFact, Recall
 from whyledger.memory.recall import block
 from whyledger.memory.system import MemorySystem
+from whyledger.sources.passages import Passage
 
 _OUTCOMES = {
     "stored": "Stored as fact {id}.",
@@ -20,12 +21,18 @@ class Tools:
     def __init__(self, memory: MemorySystem) -> None:
         self.memory = memory
 
-    def _show(self, items: Sequence[MemoryItem], missing: Sequence[str] = ()) -> str:
-        self.memory.announce("recall", f"Items recalled: {len(items)}", [i.id for i in items])
-        return block.render(items, missing, self.memory.backend.tuning.block_chars)
+    def _show(
+        self,
+        items: Sequence[MemoryItem],
+        missing: Sequence[str] = (),
+        passages: Sequence[Passage] = (),
+    ) -> str:
+        ids = [item.id for item in items] + [t.turn_id for each in passages for t in each.turns]
+        self.memory.announce("recall", f"Items recalled: {len(items) + len(passages)}", ids)
+        return block.render(items, missing, self.memory.backend.tuning.block_chars, passages)
 
     def _show_related(self, found: Recall) -> str:
-        return self._show(found.related(), found.missing)
+        return self._show(found.related(), found.missing, found.passages)
 
     def _store(self, fact: NewFact, corrects: str | None) -> str:
         stored = self.memory.store_fact(fact, item_id(corrects) if corrects else None)

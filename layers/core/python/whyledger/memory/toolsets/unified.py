@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 from strands import tool
 
 from whyledger.memory.items import FactType, NewFact, Tier
+from whyledger.memory.recall import block
 from whyledger.memory.tiers import ciar
 from whyledger.memory.toolsets.base import Tools
 from whyledger.moments import AsOf
@@ -31,7 +32,9 @@ class Unified(Tools):
             as_of: An ISO time, or a date for that day's end, to ask what held then instead of now.
         """
         moment = _AS_OF.validate_python(as_of) if as_of else None
-        return self._show_related(self.memory.search(query, tiers, top_k, as_of=moment))
+        chars = int(self.memory.backend.tuning.block_chars * block.PASSAGE_SHARE)
+        found = self.memory.search(query, tiers, top_k, as_of=moment, passage_chars=chars)
+        return self._show_related(found)
 
     @tool
     def memory_store(
