@@ -74,6 +74,7 @@ def test_a_fact_shows_its_sources_and_one_call_forgets_those_that_are_named(new_
 
 def test_a_kept_finding_names_the_turn_that_it_quotes_and_goes_with_it(stack, pm):
     said = [turn(1, "Wombat charges two percent per refund"), turn(2, "A refund takes three days")]
+    said[1]["conversation"] = "Another call"
     pm.post("/api/memory/turns", 202, project="Alerts", turns=said)
     session = pm.session()
     path = f"/api/sessions/{session}/findings"

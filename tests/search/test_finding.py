@@ -103,12 +103,13 @@ def test_relevance_tells_a_match_from_the_best_of_a_bad_lot(pm):
     pm.add("Launch in the spring")
     pm.embed()
     assert pm.hits("Use MySQL for order storage")[0].relevance >= SIMILAR
-    assert max(hit.relevance for hit in pm.hits("parental leave policy")) < RELATED
+    assert pm.hits("parental leave policy") == []
+    assert pm.hits("parental leave policy for the spring")[0].relevance < SIMILAR
 
 
 def test_sharing_only_the_frame_of_a_question_is_no_match(pm):
     pm.add("Use Postgres for storage")
-    assert pm.hits("why do we use kubernetes")[0].relevance < RELATED
+    assert pm.hits("why do we use kubernetes") == []
     assert pm.hits("why did we decide to pick postgres")[0].relevance >= SIMILAR
 
 
@@ -147,7 +148,7 @@ def test_domain_knowledge_is_everyones(alone):
 
 def test_a_small_user_beside_a_large_one_gets_full_results(pm, other):
     other.write(store.add, [other.item(f"car number {n}") for n in range(300)])
-    pm.write(store.add, [pm.item(f"note {n}") for n in range(12)])
+    pm.write(store.add, [pm.item(f"automobile {n}") for n in range(12)])
     pm.embed()
     other.embed()
     assert len(SearchIndex(pm.db, pm.embedder, shortlist=20).search(pm.scope(), "car").hits) == 10
@@ -192,4 +193,4 @@ def test_any_query_is_just_text(pm):
         assert all(0 < score <= 1 for score in scores)
 
     check()
-    assert len(pm.hits("done")) == 4
+    assert pm.texts("done") == ["It's 100% done?", "Yes: a & b"]

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import { forgetChats } from "../chat/useEvents";
-import { to } from "../shell/paths";
+import { sourcePath, to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -62,12 +62,18 @@ export function MemoryList({ items }: { items: Item[] }) {
 /** Why it is remembered, and the way to forget it. */
 function ItemDetail({ item }: { item: Item }) {
   const dialog = useDialog<"forget">();
-  const { ciar, sources } = item;
+  const { ciar, sources, project_id, source_id } = item;
   return (
     <>
-      {sources.slice(0, SOURCES_SHOWN).map((source) => (
-        <Source key={source.kind + source.id} source={source} itemId={item.id} />
-      ))}
+      {project_id && source_id ? (
+        <Link href={sourcePath({ project_id, source_id }, { turn_id: item.id })}>
+          Open in {item.title}
+        </Link>
+      ) : (
+        sources
+          .slice(0, SOURCES_SHOWN)
+          .map((source) => <Source key={source.kind + source.id} source={source} itemId={item.id} />)
+      )}
       {sources.length > SOURCES_SHOWN && (
         <small>and {count(sources.length - SOURCES_SHOWN, "more source")}</small>
       )}
@@ -96,7 +102,9 @@ function ItemDetail({ item }: { item: Item }) {
   );
 }
 
-function ForgetDialog({ item, onClose }: { item: Item; onClose: () => void }) {
+type ForgetProps = { item: Pick<Item, "id" | "text">; onClose: () => void };
+
+export function ForgetDialog({ item, onClose }: ForgetProps) {
   const [chosen, setChosen] = useState<string[]>([]);
   const sources = useQuery({
     queryKey: ["memory sources", item.id],

@@ -47,7 +47,8 @@ class Passage(DeferredModel):
 
     @property
     def name(self) -> str:
-        return ", ".join(str(part) for part in (self.ref, self.title, self.held_on) if part)
+        day = f", {self.held_on}" if self.held_on else ""
+        return f"{self.title}{day} ({self.ref})"
 
     def narrowed(self, chars: int) -> Self:
         """The best turn, and as many of those after and before it as fit."""
