@@ -1,8 +1,8 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Brain, SearchX, Upload } from "lucide-react";
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { cache } from "../api/cache";
-import { api, read } from "../api/client";
+import { api, read, type Schemas } from "../api/client";
 import { pace } from "../api/pace";
 import type { Project } from "../api/queries";
 import { to } from "../shell/paths";
@@ -12,8 +12,10 @@ import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { Notice, Warnings } from "../ui/Notice";
+import { useSettled } from "../ui/useSettled";
 import { count } from "../ui/words";
 import { MemoryList } from "./MemoryList";
+import { Passages, usePassages } from "./Passages";
 
 const TIERS = [
   ["all", "All"],
@@ -51,16 +53,6 @@ export function MemoryScreen({ project }: { project: Project }) {
   );
 }
 
-/** The text, once the PM has paused in typing it. */
-function useSettled(text: string) {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), 250);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
-
 function Progress() {
   const status = useQuery({
     queryKey: ["memory status"],
@@ -94,21 +86,52 @@ function Found({ query, project, tier }: Within & { query: string }) {
     queryKey: ["memory", "search", body],
     queryFn: () => read(api.POST("/api/memory/search", { body })),
   });
+  const withPassages = !tier || tier === "L1";
+  const fromSources = usePassages(project, withPassages ? query : "");
+
+  function results({ items, missing }: Schemas["Results"], passages: Schemas["Passage"][]) {
+    const quoted = new Set(passages.flatMap(({ turns }) => turns.map((turn) => turn.turn_id)));
+    const learned = items.filter((item) => item.tier !== "L1");
+    const said = items.filter((item) => item.tier === "L1" && !quoted.has(item.id));
+    const ofLearned = learned.length > 0 && (
+      <Section title="Decided and learned">
+        <MemoryList items={learned} />
+      </Section>
+    );
+    const learnedIsBest = items[0] === learned[0];
+    return (
+      <>
+        <Warnings title="These could not be searched just now" lines={missing} />
+        {items.length + passages.length === 0 && <Empty icon={SearchX} title="Nothing matches" />}
+        {learnedIsBest && ofLearned}
+        {passages.length > 0 && (
+          <Section title="In your sources">
+            <Passages passages={passages} query={query} />
+          </Section>
+        )}
+        {!learnedIsBest && ofLearned}
+        {said.length > 0 && (
+          <Section title={passages.length ? "Also said" : "Said"}>
+            <MemoryList items={said} />
+          </Section>
+        )}
+      </>
+    );
+  }
+
   return (
     <Loaded query={found}>
-      {({ items, missing }) => (
-        <>
-          <Warnings title="These could not be searched just now" lines={missing} />
-          {items.length ? (
-            <MemoryList items={items} />
-          ) : (
-            <Empty icon={SearchX} title="Nothing matches" />
-          )}
-        </>
-      )}
+      {(hits) => <Loaded query={fromSources}>{(passages) => results(hits, passages)}</Loaded>}
     </Loaded>
   );
 }
+
+const Section = ({ title, children }: { title: string; children: ReactNode }) => (
+  <section className="stack">
+    <h2>{title}</h2>
+    {children}
+  </section>
+);
 
 function Learned(within: Within) {
   const learned = useInfiniteQuery({

@@ -7,7 +7,6 @@ import { RecordPassage } from "../proposals/RecordPassage";
 import { sourcePath } from "../shell/paths";
 import { KindIcon } from "../sources/labels";
 import { Button } from "../ui/Button";
-import { useDialog } from "../ui/useDialog";
 import { count, dayOf } from "../ui/words";
 import { ForgetDialog } from "./MemoryList";
 
@@ -24,13 +23,12 @@ const UNMARKED = new Set(
   ),
 );
 
-export function usePassages(project: string, query: string, enabled = true) {
+export function usePassages(project: string, query: string) {
   const body = { project, query, budget: BUDGET };
   return useQuery({
     queryKey: ["memory", "passages", body],
-    queryFn: () => read(api.POST("/api/memory/passages", { body })),
-    select: ({ items }) => items,
-    enabled,
+    queryFn: async () =>
+      query ? (await read(api.POST("/api/memory/passages", { body }))).items : [],
   });
 }
 
@@ -55,7 +53,7 @@ function folded({ turns, best_turn_id }: Passage): Turn[] {
 function PassageCard({ passage, roots }: { passage: Passage; roots: string[] }) {
   const [whole, setWhole] = useState(false);
   const [forgetting, setForgetting] = useState<Turn | null>(null);
-  const dialog = useDialog<"record">();
+  const [recording, setRecording] = useState<Turn | null>(null);
   const few = folded(passage);
   const turns = whole ? passage.turns : few;
   const more = passage.turns.length - few.length;
@@ -76,25 +74,25 @@ function PassageCard({ passage, roots }: { passage: Passage; roots: string[] }) 
               {turn.speaker && turn.speaker !== turns[at - 1]?.speaker && <b>{turn.speaker} </b>}
               <Marked text={turn.text} roots={roots} />
             </p>
-            <Button small kind="quiet" onClick={() => setForgetting(turn)}>
-              Forget
-            </Button>
+            <span className="row">
+              <Button small kind="quiet" title="Record this as a decision" onClick={() => setRecording(turn)}>
+                Record
+              </Button>
+              <Button small kind="quiet" onClick={() => setForgetting(turn)}>
+                Forget
+              </Button>
+            </span>
           </div>
         ))}
-        <div className="row">
-          <Button small onClick={dialog.opener("record")}>
-            Record as a decision
-          </Button>
           {more > 0 && (
-            <Button small kind="quiet" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+            <Button small aria-expanded={whole} onClick={() => setWhole(!whole)}>
               {whole
                 ? "Show less"
                 : `Show ${count(more, passage.kind === "meeting" ? "more turn" : "more passage")}`}
             </Button>
           )}
-        </div>
       </div>
-      {dialog.open && <RecordPassage source={passage} turns={turns} onClose={dialog.close} />}
+      {recording && <RecordPassage source={passage} turns={[recording]} onClose={() => setRecording(null)} />}
       {forgetting && (
         <ForgetDialog
           item={{ id: forgetting.turn_id, text: forgetting.text }}

@@ -14,6 +14,8 @@ import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { toast } from "../ui/toasts";
 import { useDialog } from "../ui/useDialog";
+import { useSettled } from "../ui/useSettled";
+import { Passages, usePassages } from "../memory/Passages";
 import { count } from "../ui/words";
 import { ImportList, useImports } from "./ImportList";
 import { importFiles, isWaiting, type Picked } from "./imports";
@@ -23,7 +25,6 @@ import { useDrop, usePicker } from "./picking";
 import { type Source, useSources } from "./queries";
 import "./sources.css";
 
-const FILTERED_FROM = 8;
 
 export default function SourcesScreen({ project }: { project: Project }) {
   const sources = useSources(project.project_id);
@@ -70,7 +71,7 @@ export default function SourcesScreen({ project }: { project: Project }) {
           />
         )}
         {imports.length > 0 && <ImportList listed={imports} />}
-        <Loaded query={sources}>{(all) => all.length > 0 && <SourceList all={all} />}</Loaded>
+        <Loaded query={sources}>{(all) => all.length > 0 && <SourceList {...{ project, all }} />}</Loaded>
       </div>
       {dialog.open === "paste" && <PasteDialog project={project} onClose={dialog.close} />}
       {dialog.open === "draft" && <NewDocumentDialog project={project} onClose={dialog.close} />}
@@ -116,23 +117,18 @@ function NextStep({ project, justImported, onDraft }: NextProps) {
   );
 }
 
-function SourceList({ all }: { all: Source[] }) {
+function SourceList({ project, all }: { project: Project; all: Source[] }) {
   const [typed, setTyped] = useState("");
   const words = typed.toLowerCase().split(/\s+/);
   const shown = all.filter((each) => {
     const text = [each.ref, each.title, each.name, factsOf(each), ...each.speakers].join(" ");
     return words.every((word) => text.toLowerCase().includes(word));
   });
+  const query = useSettled(typed.trim());
+  const found = usePassages(project.project_id, query);
   return (
     <>
-      {(all.length >= FILTERED_FROM || typed) && (
-        <SearchBox
-          label="Filter by title, kind, date or speaker"
-          value={typed}
-          onChange={setTyped}
-        />
-      )}
-      {shown.length === 0 && <Empty icon={SearchX} title="No source matches" />}
+      <SearchBox label="Search titles, people and what was said" value={typed} onChange={setTyped} />
       <div className="list" hidden={shown.length === 0}>
         {shown.map((each) => (
           <Link key={each.source_id} href={sourcePath(each)} className="list-row">
@@ -146,6 +142,17 @@ function SourceList({ all }: { all: Source[] }) {
           </Link>
         ))}
       </div>
+      {query && (
+        <Loaded query={found}>
+          {(passages) =>
+            passages.length + shown.length === 0 ? (
+              <Empty icon={SearchX} title="No source matches" />
+            ) : (
+              <Passages passages={passages} query={query} />
+            )
+          }
+        </Loaded>
+      )}
     </>
   );
 }

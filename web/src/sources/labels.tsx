@@ -11,7 +11,7 @@ const KINDS: Record<Source["kind"], [name: string, icon: LucideIcon, part: strin
 };
 const SPEAKERS_NAMED = 3;
 
-export function KindIcon({ source }: { source: Source }) {
+export function KindIcon({ source }: { source: Pick<Source, "kind"> }) {
   const Icon = KINDS[source.kind][1];
   return <Icon />;
 }

@@ -13,8 +13,8 @@ from whyledger.search.vectors import Scores, Slots
 # How many characters before a turn, and after it, count toward it. A subject is named when it is
 # taken up and seldom again, so its words reach much further on than back.
 Reach = tuple[int, int]
-SUBJECT: Reach = (6_000, 1_500)
-EXCHANGE: Reach = (1_500, 1_000)
+SUBJECT: Reach = (4_500, 900)
+DISCUSSION: Reach = (3_000, 1_000)
 SPEECH: Reach = (700, 700)
 REMARK: Reach = (300, 300)
 
@@ -22,8 +22,7 @@ CELL_CHARS = 200
 KIN_SHARE = 0.7
 # A word counts once it is used more often than this many characters of any talk would use it.
 USUAL_CHARS = 8_000
-FEW_TURNS = 10
-LONG_SOURCE_CHARS = 20_000
+SENTENCE_CHARS = 100
 
 
 class Talk:
@@ -68,18 +67,12 @@ def by_words(corpus: Corpus, scope: Mask, talk: Talk, terms: list[str]) -> dict[
     return {"words": nearby, "words in source": in_source[source_of]}
 
 
-def by_meaning(corpus: Corpus, talk: Talk, cosines: Scores) -> dict[str, Scores]:
-    """In standard deviations, which suit any embedder. A turn of a word or two counts little."""
-    weights = np.minimum(talk.chars / 100, 1)
-    spread = signals.spread_of(cosines)
-    standing_out = np.square(np.maximum((cosines - cosines.mean()) / spread - 1, 0))
-    lead = (cosines - np.average(cosines, weights=weights + 1e-6)) / spread
-    _, source = np.unique(corpus.thread[talk.slots], return_inverse=True)
-    of_source = np.bincount(source, lead * weights) / (np.bincount(source, weights) + FEW_TURNS)
-    return {
-        "meaning": np.log1p(talk.around(standing_out * weights, EXCHANGE)),
-        "meaning of source": of_source[source].astype(np.float32),
-    }
+def by_meaning(talk: Talk, cosines: Scores) -> Scores:
+    """By how many standard errors the talk around each turn is nearer the query than usual."""
+    weights = np.minimum(talk.chars / SENTENCE_CHARS, 1)  # a word or two says little
+    lead = (cosines - np.average(cosines, weights=weights + 1e-6)) / signals.spread_of(cosines)
+    turns = talk.around(np.square(weights), DISCUSSION) + 1
+    return np.asarray(talk.around(lead * weights, DISCUSSION) / np.sqrt(turns), np.float32)
 
 
 def by_speakers(corpus: Corpus, talk: Talk, speakers: list[int]) -> Scores:
@@ -88,18 +81,3 @@ def by_speakers(corpus: Corpus, talk: Talk, speakers: list[int]) -> Scores:
     spoken = corpus.speaker[talk.slots]
     shares = [talk.around(talk.chars * (spoken == each), SPEECH) / everyone for each in speakers]
     return np.asarray(np.log(0.1 + np.array(shares)).mean(axis=0), np.float32)
-
-
-def by_best_turn(talk: Talk, points: Scores) -> Scores:
-    """The points of the best turn close by, which keeps an answer of one sentence in sight."""
-    odds = talk.around(np.exp((points - points.max()) / 2), REMARK)
-    return np.asarray(np.log(odds + 1e-9), np.float32)
-
-
-def at_edges(corpus: Corpus, talk: Talk) -> Scores:
-    """A long meeting's agenda and summing-up name every subject, and discuss none."""
-    before, whole = corpus.chars_before[talk.slots], corpus.thread_chars[talk.slots] + 1
-    share = (before + talk.chars / 2) / whole
-    edges = np.exp(-15 * share) + np.exp(-15 * (1 - share)) / 2
-    spoken = corpus.speaker[talk.slots] > 0
-    return np.asarray(edges * spoken * np.minimum(whole / LONG_SOURCE_CHARS, 1), np.float32)

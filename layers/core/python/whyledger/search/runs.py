@@ -15,19 +15,20 @@ from whyledger.search.vectors import Scores, Slots, best
 
 # Points, which add up as log-odds. docs/search.md says what each signal is.
 WEIGHTS = {
-    "words": 0.7,
-    "words in source": 0.3,
-    "meaning": 0.7,
-    "meaning of source": 1.5,
+    "words": 0.9,
+    "words in source": 0.35,
+    "meaning": 0.4,
     "speakers": 2.0,
-    "best turn": 0.2,
-    "edges": -1.8,
 }
 # Only the talk around the best turns is scored, so the cost hardly grows with the project.
 BEST_TURNS, BEST_SCENES = 500, 48
 TURNS_BEFORE, TURNS_AFTER = 40, 80
 # Talk that is this many points behind the best is not worth filling the budget with.
 BEHIND = 5.0
+# A source is left out if its best turn has less than this share of the best relevance.
+WEAK = 0.4
+# How often what is wanted is one remark and not a discussion.
+REMARK_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Evidence:
     talk: Talk
     signals: dict[str, Scores]
     relevance: Scores
+    points: Scores
+    """Each turn's own, as a search for single turns gives them."""
 
 
 def scope_of(corpus: Corpus, conversations: Collection[str] | None) -> Mask:
@@ -60,7 +63,7 @@ def rank(
     if evidence is None:
         return []
     talk = evidence.talk
-    points = np.sum([WEIGHTS[name] * each for name, each in evidence.signals.items()], axis=0)
+    points = _points(evidence)
     chosen = np.flatnonzero(_chosen(talk, points, budget))
     runs = np.split(chosen, np.flatnonzero((np.diff(chosen) > 1) | talk.starts[chosen[1:]]) + 1)
     return [
@@ -86,17 +89,19 @@ def gather(
     if not matched.any():
         return None
     points = ranking.points_of(corpus, by_turn)
+    strong = matched & (relevance >= WEAK * relevance.max(where=matched, initial=0))
+    matched &= np.isin(
+        corpus.thread[: corpus.size], corpus.thread[np.flatnonzero(strong)], kind="table"
+    )
     talk = _around(corpus, scope, _leading(corpus, points, matched))
     found = run_signals.by_words(corpus, scope, talk, subject.terms)
-    found["best turn"] = run_signals.by_best_turn(talk, points[talk.slots])
-    found["edges"] = run_signals.at_edges(corpus, talk)
     if subject.speakers:
         found["speakers"] = run_signals.by_speakers(corpus, talk, subject.speakers)
     if vector and (embedded := corpus.vectors.present[talk.slots]).any():
         cosines = corpus.vectors.cosines(np.array(vector, np.float32), talk.slots)
         cosines[~embedded] = cosines[embedded].mean()
-        found |= run_signals.by_meaning(corpus, talk, cosines)
-    return Evidence(talk, found, relevance[talk.slots])
+        found["meaning"] = run_signals.by_meaning(talk, cosines)
+    return Evidence(talk, found, relevance[talk.slots], points[talk.slots])
 
 
 def _leading(corpus: Corpus, points: Scores, matched: Mask) -> Slots:
@@ -121,6 +126,19 @@ def _around(corpus: Corpus, scope: Mask, turns: Slots) -> Talk:
         stretches.append(said[places])
         starts.append(np.diff(places, prepend=-2) > 1)
     return Talk(corpus, np.concatenate(stretches), np.concatenate(starts))
+
+
+def _points(evidence: Evidence) -> Scores:
+    """The log-odds that a character is wanted, as part of a discussion or of one clear remark."""
+    talk = evidence.talk
+    points = np.sum([WEIGHTS[name] * each for name, each in evidence.signals.items()], axis=0)
+    discussed = np.exp(points - points.max())
+    remarked = talk.around(np.exp(evidence.points - evidence.points.max()), run_signals.REMARK)
+    odds = sum(
+        share * each / (each @ (talk.chars + 1))
+        for share, each in ((1 - REMARK_SHARE, discussed), (REMARK_SHARE, remarked))
+    )
+    return np.asarray(np.log(odds + 1e-30), np.float32)
 
 
 def _chosen(talk: Talk, points: Scores, budget: int) -> Mask:
