@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from whyledger.search import store
 from whyledger.search.index import SearchIndex
-from whyledger.search.items import RELATED, SIMILAR, Scope
+from whyledger.search.items import SIMILAR, Scope
 
 
 @pytest.mark.parametrize(

@@ -3757,6 +3757,40 @@ export interface paths {
             };
         };
     };
+    "/api/memory/passages": {
+        parameters: {
+        };
+        /** Search sources for runs of turns, best first */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PassageSearch"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Passage_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/preferences": {
         parameters: {
         };
@@ -6248,6 +6282,13 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[Passage] */
+        Page_Passage_: {
+            /** Items */
+            items: components["schemas"]["Passage"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[ProjectChange] */
         Page_ProjectChange_: {
             /** Items */
@@ -6427,6 +6468,22 @@ export interface components {
              * @description Words of those turns; by default all of them.
              */
             quote?: string | null;
+        };
+        /** PassageSearch */
+        PassageSearch: {
+            /** Query */
+            query: string;
+            /**
+             * Project
+             * @description By default, all of the caller's projects.
+             */
+            project?: string | null;
+            /**
+             * Budget
+             * @description The most characters of text in all the turns.
+             * @default 6000
+             */
+            budget?: number;
         };
         /** PassageTurn */
         PassageTurn: {

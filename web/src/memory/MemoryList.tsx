@@ -72,7 +72,9 @@ function ItemDetail({ item }: { item: Item }) {
       ) : (
         sources
           .slice(0, SOURCES_SHOWN)
-          .map((source) => <Source key={source.kind + source.id} source={source} itemId={item.id} />)
+          .map((source) => (
+            <Source key={source.kind + source.id} source={source} itemId={item.id} />
+          ))
       )}
       {sources.length > SOURCES_SHOWN && (
         <small>and {count(sources.length - SOURCES_SHOWN, "more source")}</small>

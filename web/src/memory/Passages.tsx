@@ -75,7 +75,12 @@ function PassageCard({ passage, roots }: { passage: Passage; roots: string[] }) 
               <Marked text={turn.text} roots={roots} />
             </p>
             <span className="row">
-              <Button small kind="quiet" title="Record this as a decision" onClick={() => setRecording(turn)}>
+              <Button
+                small
+                kind="quiet"
+                title="Record this as a decision"
+                onClick={() => setRecording(turn)}
+              >
                 Record
               </Button>
               <Button small kind="quiet" onClick={() => setForgetting(turn)}>
@@ -84,15 +89,17 @@ function PassageCard({ passage, roots }: { passage: Passage; roots: string[] }) 
             </span>
           </div>
         ))}
-          {more > 0 && (
-            <Button small aria-expanded={whole} onClick={() => setWhole(!whole)}>
-              {whole
-                ? "Show less"
-                : `Show ${count(more, passage.kind === "meeting" ? "more turn" : "more passage")}`}
-            </Button>
-          )}
+        {more > 0 && (
+          <Button small aria-expanded={whole} onClick={() => setWhole(!whole)}>
+            {whole
+              ? "Show less"
+              : `Show ${count(more, passage.kind === "meeting" ? "more turn" : "more passage")}`}
+          </Button>
+        )}
       </div>
-      {recording && <RecordPassage source={passage} turns={[recording]} onClose={() => setRecording(null)} />}
+      {recording && (
+        <RecordPassage source={passage} turns={[recording]} onClose={() => setRecording(null)} />
+      )}
       {forgetting && (
         <ForgetDialog
           item={{ id: forgetting.turn_id, text: forgetting.text }}

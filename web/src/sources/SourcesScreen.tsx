@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/queries";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
+import { Passages, usePassages } from "../memory/Passages";
 import { useProposals } from "../proposals/queries";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
@@ -15,7 +16,6 @@ import { Notice } from "../ui/Notice";
 import { toast } from "../ui/toasts";
 import { useDialog } from "../ui/useDialog";
 import { useSettled } from "../ui/useSettled";
-import { Passages, usePassages } from "../memory/Passages";
 import { count } from "../ui/words";
 import { ImportList, useImports } from "./ImportList";
 import { importFiles, isWaiting, type Picked } from "./imports";
@@ -24,7 +24,6 @@ import { PasteDialog } from "./PasteDialog";
 import { useDrop, usePicker } from "./picking";
 import { type Source, useSources } from "./queries";
 import "./sources.css";
-
 
 export default function SourcesScreen({ project }: { project: Project }) {
   const sources = useSources(project.project_id);
@@ -71,7 +70,9 @@ export default function SourcesScreen({ project }: { project: Project }) {
           />
         )}
         {imports.length > 0 && <ImportList listed={imports} />}
-        <Loaded query={sources}>{(all) => all.length > 0 && <SourceList {...{ project, all }} />}</Loaded>
+        <Loaded query={sources}>
+          {(all) => all.length > 0 && <SourceList {...{ project, all }} />}
+        </Loaded>
       </div>
       {dialog.open === "paste" && <PasteDialog project={project} onClose={dialog.close} />}
       {dialog.open === "draft" && <NewDocumentDialog project={project} onClose={dialog.close} />}
@@ -128,7 +129,11 @@ function SourceList({ project, all }: { project: Project; all: Source[] }) {
   const found = usePassages(project.project_id, query);
   return (
     <>
-      <SearchBox label="Search titles, people and what was said" value={typed} onChange={setTyped} />
+      <SearchBox
+        label="Search titles, people and what was said"
+        value={typed}
+        onChange={setTyped}
+      />
       <div className="list" hidden={shown.length === 0}>
         {shown.map((each) => (
           <Link key={each.source_id} href={sourcePath(each)} className="list-row">
