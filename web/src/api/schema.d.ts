@@ -3205,7 +3205,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Answer-Output"];
+                        "application/json": components["schemas"]["WhyAnswer"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4075,7 +4075,7 @@ export interface components {
          * Answer
          * @description The PM's way out for one item.
          */
-        "Answer-Input": {
+        Answer: {
             /** Item Id */
             item_id: string;
             /**
@@ -4088,22 +4088,6 @@ export interface components {
              * @description For `link`: the issue that is this item.
              */
             key?: string | null;
-        };
-        /** Answer */
-        "Answer-Output": {
-            /**
-             * Decisions
-             * @description At most three, best first.
-             * @default []
-             */
-            decisions: components["schemas"]["Explained"][];
-            /**
-             * Passages
-             * @description Where it was said or discussed.
-             * @default []
-             */
-            passages: components["schemas"]["Passage"][];
-            subject: components["schemas"]["Subject"] | null;
         };
         /** Artifact */
         Artifact: {
@@ -7510,7 +7494,7 @@ export interface components {
             /** Version */
             version?: number | null;
             /** Answers */
-            answers: components["schemas"]["Answer-Input"][];
+            answers: components["schemas"]["Answer"][];
         };
         /** Source */
         Source: {
@@ -8109,6 +8093,22 @@ export interface components {
              * Format: uuid
              */
             job_id: string;
+        };
+        /** WhyAnswer */
+        WhyAnswer: {
+            /**
+             * Decisions
+             * @description At most three, best first.
+             * @default []
+             */
+            decisions: components["schemas"]["Explained"][];
+            /**
+             * Passages
+             * @description Where it was said or discussed.
+             * @default []
+             */
+            passages: components["schemas"]["Passage"][];
+            subject: components["schemas"]["Subject"] | null;
         };
         /** WhyQuestion */
         WhyQuestion: {

@@ -2,6 +2,7 @@ import { Square, SquareCheck } from "lucide-react";
 import { createElement, Fragment, type ReactNode } from "react";
 import { Link } from "wouter";
 import { Outside } from "../ui/Outside";
+import { NAMED, NamedLink } from "../why/NamedLink";
 import { Cited } from "./Cited";
 import { Jump } from "./Jump";
 import { splitAtMarks } from "./marks";
@@ -50,6 +51,9 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
     case "a":
       if (attrs.href?.startsWith("#")) {
         return <Jump anchor={attrs.href.slice(1)}>{wrap(Fragment)}</Jump>;
+      }
+      if (attrs.href?.startsWith(NAMED)) {
+        return <NamedLink href={attrs.href}>{wrap(Fragment)}</NamedLink>;
       }
       return (
         <Outside href={attrs.href} bare>

@@ -4,7 +4,7 @@ from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import Field
 
 from whyledger.answers import why
-from whyledger.answers.why.answer import Answer
+from whyledger.answers.why.answer import WhyAnswer
 from whyledger.api.request import current
 from whyledger.deferred import DeferredModel
 from whyledger.limits import Message, Title
@@ -19,7 +19,7 @@ class WhyQuestion(DeferredModel):
 
 
 @router.post("/api/why", summary="The decisions and passages that answer a question")
-def ask_why(body: WhyQuestion) -> Answer:
+def ask_why(body: WhyQuestion) -> WhyAnswer:
     request = current()
     with request.reading() as tx:
         accesses = projects.selected(tx, request.user_id, body.project)

@@ -43,7 +43,7 @@ class Subject(DeferredModel):
     others: list[DecisionRef] = Field(description="What it rests on beyond the first three.")
 
 
-class Answer(DeferredModel):
+class WhyAnswer(DeferredModel):
     decisions: list[Explained] = Field([], description="At most three, best first.")
     passages: list[Passage] = Field([], description="Where it was said or discussed.")
     subject: Subject | None = None

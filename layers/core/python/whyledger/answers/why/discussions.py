@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from whyledger.answers.why import subjects
-from whyledger.answers.why.answer import Answer
+from whyledger.answers.why.answer import WhyAnswer
 from whyledger.db.database import Tx
 from whyledger.ledger.origins import Origin
 from whyledger.memory.backend import Backend
@@ -19,7 +19,7 @@ TURNS_AROUND = 2
 
 
 def of(
-    backend: Backend, accesses: Sequence[Access], question: str, answer: Answer
+    backend: Backend, accesses: Sequence[Access], question: str, answer: WhyAnswer
 ) -> list[Passage]:
     with backend.db.autocommit() as tx:
         made_in = [_around(tx, x.source) for x in answer.sure or answer.decisions if x.source]

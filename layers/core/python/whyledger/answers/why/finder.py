@@ -6,7 +6,7 @@ from uuid import UUID
 
 from whyledger import references
 from whyledger.answers.why import accounts, confidence, discussions, subjects
-from whyledger.answers.why.answer import MOST_DECISIONS, Answer, Explained, Match, Subject
+from whyledger.answers.why.answer import MOST_DECISIONS, Explained, Match, Subject, WhyAnswer
 from whyledger.artifacts.titles import Titled
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
@@ -20,10 +20,10 @@ from whyledger.search import questions, views
 from whyledger.search.items import Scope
 
 
-def ask(backend: Backend, accesses: Sequence[Access], question: str) -> Answer:
+def ask(backend: Backend, accesses: Sequence[Access], question: str) -> WhyAnswer:
     """Over these projects of one person. Call it outside any transaction."""
     if not accesses:
-        return Answer()
+        return WhyAnswer()
     question = query_for(question.strip())
     if refs := refs_in(question):
         answer = _by_refs(backend, accesses, refs)
@@ -45,14 +45,14 @@ def refs_in(question: str) -> list[str]:
     return list(dict.fromkeys([*filter(None, [leading]), *references.find("D", question)]))
 
 
-def _by_refs(backend: Backend, accesses: Sequence[Access], refs: list[str]) -> Answer:
+def _by_refs(backend: Backend, accesses: Sequence[Access], refs: list[str]) -> WhyAnswer:
     """Each project has a D-7 of its own, so among several none is sure."""
     found = []
     with backend.db.autocommit() as tx:
         for ref in refs[:MOST_DECISIONS]:
             each = [(x, decision) for x in accesses if (decision := _by_ref(tx, x, ref))]
             found += [(*pair, len(each) == 1) for pair in each]
-        return Answer(
+        return WhyAnswer(
             decisions=[
                 accounts.explain(tx, access, decision, "sure" if alone else "maybe")
                 for access, decision, alone in found[:MOST_DECISIONS]
@@ -66,7 +66,9 @@ def _by_ref(tx: Tx, access: Access, ref: str) -> Decision | None:
     return None
 
 
-def _behind(backend: Backend, accesses: Sequence[Access], question: str, named: Titled) -> Answer:
+def _behind(
+    backend: Backend, accesses: Sequence[Access], question: str, named: Titled
+) -> WhyAnswer:
     """Those that are nearest to the question and the title come first."""
     (access,) = (each for each in accesses if each.project_id == named.project_id)
     ranked = _ranked(backend, [access], f"{named.title} {question}").best_first
@@ -76,22 +78,22 @@ def _behind(backend: Backend, accesses: Sequence[Access], question: str, named: 
         found = [x for x in decisions.by_ids(tx, access, behind) if x.status != "erased"]
         found.sort(key=lambda x: -scores.get(x.superseded_by or x.decision_id, -1))
         first, rest = found[:MOST_DECISIONS], found[MOST_DECISIONS:]
-        return Answer(
+        return WhyAnswer(
             decisions=[accounts.explain(tx, access, x, behind[x.decision_id]) for x in first],
             subject=Subject(**vars(named), others=[DecisionRef(**vars(each)) for each in rest]),
         )
 
 
-def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> Answer:
+def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> WhyAnswer:
     with backend.db.autocommit() as tx:
         dropped = [each for access in accesses for each in decisions.retracted(tx, access)]
         dropped.sort(key=lambda each: each.ended_at or each.decided_at, reverse=True)
         match: Match = "sure" if len(dropped) == 1 else "maybe"
         latest = {each.decision_id: match for each in dropped[:MOST_DECISIONS]}
-        return Answer(decisions=_explained(tx, accesses, latest))
+        return WhyAnswer(decisions=_explained(tx, accesses, latest))
 
 
-def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> Answer:
+def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> WhyAnswer:
     if subjects.is_address(question):
         # Nothing was published there, but a decision may mention it. Its meaning is no guide.
         matches = _ranked(backend, accesses, " ".join(subjects.external_ids(question)))
@@ -99,7 +101,7 @@ def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> An
     else:
         matches = _ranked(backend, accesses, question)
     with backend.db.autocommit() as tx:
-        return Answer(decisions=_explained(tx, accesses, confidence.judge(matches)))
+        return WhyAnswer(decisions=_explained(tx, accesses, confidence.judge(matches)))
 
 
 def _ranked(backend: Backend, accesses: Sequence[Access], question: str) -> views.Matches:

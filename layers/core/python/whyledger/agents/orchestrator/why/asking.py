@@ -5,7 +5,7 @@ import re
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import why
 from whyledger.answers.why import subjects
-from whyledger.answers.why.answer import Answer
+from whyledger.answers.why.answer import WhyAnswer
 from whyledger.errors import NotFound
 from whyledger.ledger import decisions, turns
 from whyledger.ledger.parts import Quotation
@@ -48,27 +48,27 @@ def asks_about_the_past(text: str) -> bool:
     )
 
 
-def here(turn: Turn, question: str) -> Answer:
+def here(turn: Turn, question: str) -> WhyAnswer:
     """In this session's project. Call it before the step's transaction begins."""
     with turn.services.db.autocommit() as tx:
         access = access_to(tx, turn.user_id, turn.project_id)
     return why.ask(turn.services.memory, [access], _meant(turn, access, question) or question)
 
 
-def elsewhere(turn: Turn, question: str, found_here: Answer) -> Answer:
+def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
     """In the PM's other projects, if one has a better answer than this one."""
     own_reference = why.refs_in(question) or not questions.subject(question)
     if found_here.sure or found_here.subject or own_reference:
-        return Answer()
+        return WhyAnswer()
     with turn.services.db.autocommit() as tx:
         others = [x for x in granted(tx, turn.user_id) if x.project_id != turn.project_id]
     found = why.ask(turn.services.memory, others, question)
     if not (found.sure or found_here.is_empty):
-        return Answer()
-    return Answer(decisions=found.sure or found.decisions)
+        return WhyAnswer()
+    return WhyAnswer(decisions=found.sure or found.decisions)
 
 
-def require_known(question: str, found: Answer) -> None:
+def require_known(question: str, found: WhyAnswer) -> None:
     if (refs := why.refs_in(question)) and not found.decisions:
         raise NotFound(f"This project has no decision {refs[0]}.")
 

@@ -8,7 +8,7 @@ from whyledger.agents.orchestrator import reasons
 from whyledger.agents.orchestrator.replies import Reply, joined, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, replies
-from whyledger.answers.why.answer import Answer
+from whyledger.answers.why.answer import WhyAnswer
 from whyledger.documents.quotations import in_marks
 from whyledger.models.blocks import Item, bounded
 from whyledger.models.prompt_text import quoted, unquoted
@@ -25,7 +25,7 @@ _OMISSION = re.compile(r"…|\.\.\.|\[[^\]]*\]")
 @dataclass(frozen=True)
 class Grounds:
     question: str
-    found: Answer
+    found: WhyAnswer
     is_for_a_reason: bool
 
     def block(self, turn: Turn) -> str:

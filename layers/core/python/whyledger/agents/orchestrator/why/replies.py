@@ -8,7 +8,7 @@ from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, links
-from whyledger.answers.why.answer import Answer, Explained, Subject
+from whyledger.answers.why.answer import Explained, Subject, WhyAnswer
 from whyledger.ledger import quotes
 from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
 from whyledger.limits import SUMMARY_CHARS
@@ -28,7 +28,7 @@ def to_command(turn: Turn, question: str) -> Reply:
     return whole(turn, question, found)
 
 
-def whole(turn: Turn, question: str, found: Answer) -> Reply:
+def whole(turn: Turn, question: str, found: WhyAnswer) -> Reply:
     """With what another project has, if that is the better answer."""
     other = from_elsewhere(turn, asking.elsewhere(turn, question, found))
     if not found.is_empty:
@@ -38,7 +38,7 @@ def whole(turn: Turn, question: str, found: Answer) -> Reply:
     return saying(f"{NOTHING} `/decisions` lists what is.").shown_as(saying(NOTHING))
 
 
-def of(turn: Turn, found: Answer) -> Reply:
+def of(turn: Turn, found: WhyAnswer) -> Reply:
     unsure = [each for each in found.decisions if each.match == "maybe"]
     reply = subject(found.subject, found) if found.subject else Reply()
     for decision in found.sure:
@@ -73,7 +73,7 @@ def around(decision: Explained) -> Reply:
     return reply
 
 
-def unrecorded(found: Answer) -> list[Passage]:
+def unrecorded(found: WhyAnswer) -> list[Passage]:
     """The passages that none of its decisions was taken from."""
     taken = {each.source.turn_id for each in found.decisions if each.source}
     return [each for each in found.passages if each.best_turn_id not in taken]
@@ -90,7 +90,7 @@ def passage(found: Passage, *, whole: bool = False) -> Reply:
     return quoting("{}{}", links.to_turn(name, *place), day) + joined(lines, "\n>\n")
 
 
-def offers(found: Answer) -> Reply:
+def offers(found: WhyAnswer) -> Reply:
     """To record what was only discussed. The page asks for the wording first."""
     if found.sure or not (discussed := unrecorded(found)):
         return Reply()
@@ -98,7 +98,7 @@ def offers(found: Answer) -> Reply:
     return Reply(links.to_recording(first.source_id, best.turn_id))
 
 
-def from_elsewhere(turn: Turn, found: Answer) -> Reply:
+def from_elsewhere(turn: Turn, found: WhyAnswer) -> Reply:
     return joined(_of_other_project(turn, found.decisions))
 
 
@@ -123,7 +123,7 @@ def _while_member(part: Part, membership: UUID) -> Part:
     return Excerpt(text=part.text, only=part.only, sources=frozenset([*sources, membership]))
 
 
-def subject(named: Subject, found: Answer) -> Reply:
+def subject(named: Subject, found: WhyAnswer) -> Reply:
     title = links.to_document(phrase("“{}”", quotes.title(named)), named.artifact_id)
     if not found.decisions:
         return quoting("{} rests on no recorded decision.", title)
