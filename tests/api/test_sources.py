@@ -108,6 +108,20 @@ def test_a_forgotten_source_leaves_no_text_and_its_file_comes_back_with_a_word(s
     assert "forgotten before" in again["warnings"][-1]
 
 
+def test_a_source_is_put_up_for_review_in_place_of_content(stack, pm):
+    text = "# Refunds PRD\n\n## Requirements\n\n- A buyer can ask for a refund\n"
+    source = bring(pm, text, "refunds.md")
+    new = {"project": "Shop", "artifact_type": "prd", "title": "Refunds", "publish_target": "none"}
+    named = new | {"source_id": source["source_id"]}
+    prd = pm.post("/api/artifacts", 201, **named)
+    assert (prd["status"], prd["content"]) == ("review", text)
+    again = pm.post("/api/artifacts", **named, if_exists="next_version")
+    assert (again["artifact_id"], again["version"]) == (prd["artifact_id"], 1)
+    stack.pm().post("/api/artifacts", 404, **named)
+    pm.post("/api/artifacts", 422, **named, content="Other")
+    assert "not built" in pm.post("/api/artifacts", 422, **new, url="https://a.invalid")["detail"]
+
+
 def test_sent_turns_make_one_source_of_each_conversation_which_only_grows(pm):
     def send(*turns):
         said = [

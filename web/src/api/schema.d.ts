@@ -5912,6 +5912,16 @@ export interface components {
              */
             content?: string | null;
             /**
+             * Source Id
+             * @description Imports a source's text, as `content` does.
+             */
+            source_id?: string | null;
+            /**
+             * Url
+             * @description Not built yet.
+             */
+            url?: string | null;
+            /**
              * File Name
              * @description An import's, to know the file again.
              */
@@ -6690,6 +6700,16 @@ export interface components {
              * @description With it, this is an import.
              */
             content?: string | null;
+            /**
+             * Source Id
+             * @description Imports a source's text, as `content` does.
+             */
+            source_id?: string | null;
+            /**
+             * Url
+             * @description Not built yet.
+             */
+            url?: string | null;
             /**
              * File Name
              * @description An import's, to know the file again.

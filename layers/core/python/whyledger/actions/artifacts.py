@@ -19,9 +19,11 @@ from whyledger.errors import Conflict, Invalid, require_version
 from whyledger.ledger import decisions
 from whyledger.ledger.project_ledger import Actor, Change
 from whyledger.ledger.tags import Tags
-from whyledger.limits import CONTENT, Content, Text, Title
+from whyledger.limits import ARTIFACT_CHARS, CONTENT, Content, Text, Title
 from whyledger.moments import Since
 from whyledger.projects.access import Access
+from whyledger.sources import sources
+from whyledger.sources.sources import NO_URLS
 
 # The parsers are slow to import, and most requests never need them.
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ class NewArtifact(DeferredModel):
     publish_target: PublishTarget
     target_config: dict[str, Any] | None = None
     content: Content | None = Field(None, description="With it, this is an import.")
+    source_id: UUID | None = Field(None, description="Imports a source's text, as `content` does.")
+    url: str | None = Field(None, description="Not built yet.")
     file_name: Title | None = Field(None, description="An import's, to know the file again.")
     instructions: Text | None = None
     tags: Tags | None = Field(None, description="By default those of what it is written from.")
@@ -67,6 +71,7 @@ class ForgottenAnswer(DeferredModel):
 
 def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = None) -> ArtifactRow:
     """Import the given text, or with none have a writer draft it."""
+    new = _with_source_text(tx, actor.access, new)
     text, based_on, tags = None, [], new.tags or []
     if new.since and new.artifact_type != "status_update":
         raise Invalid("since: only a status update has one.")
@@ -120,6 +125,25 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
         locked.announce()
     locked.wake("revision")
     return locked.artifact
+
+
+def _with_source_text(tx: Tx, access: Access, new: NewArtifact) -> NewArtifact:
+    if new.url is not None:
+        raise Invalid(NO_URLS)
+    if new.source_id is None:
+        return new
+    if new.content is not None:
+        raise Invalid("Give `content` or `source_id`, not both.")
+    source, content = (
+        sources.get(tx, access, new.source_id),
+        sources.markdown(tx, access, new.source_id),
+    )
+    if not 0 < len(content.strip()) <= len(content) <= ARTIFACT_CHARS:
+        raise Invalid(
+            f"{source.ref} has {len(content):,} characters, and an artifact needs between 1 and "
+            f"{ARTIFACT_CHARS:,}."
+        )
+    return new.model_copy(update={"content": content, "file_name": new.file_name or source.name})
 
 
 def made_before(tx: Tx, access: Access, new: NewArtifact) -> ArtifactRow | None:

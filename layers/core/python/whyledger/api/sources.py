@@ -39,7 +39,7 @@ class NewSource(Import):
     @classmethod
     def _has_no_url(cls, given: object) -> object:
         if isinstance(given, dict) and given.get("url") is not None:
-            raise ValueError("importing by `url` is not built yet; export it and send the file")
+            raise ValueError(sources.NO_URLS.removesuffix("."))
         return given
 
 

@@ -17,6 +17,8 @@ from whyledger.projects.access import access_to as project_access
 from whyledger.search.store import ITEMS
 from whyledger.sources.reading import Kind
 
+NO_URLS = "Importing by `url` is not built yet; export the page or issues, and send the file."
+
 
 class Source(DeferredModel):
     source_id: UUID
