@@ -187,6 +187,7 @@ def test_a_draft_that_holds_both_sides_of_a_conflict_says_so_outside_its_text(pm
     assert [(x["older"]["ref"], x["newer"]["ref"]) for x in prd["conflicts"]] == [("D-1", "D-2")]
     assert project.draft(tags=["pay"])["conflicts"] == []
     preview = pm.get(f"/api/artifacts/{prd['artifact_id']}/preview")
+    assert any("both D-1" in each and "D-2" in each for each in preview["warnings"])
     assert "conflict" not in preview["items"][0]["body"]
     assert pm.publish(pm.approve(prd))["status"] == "published"
 

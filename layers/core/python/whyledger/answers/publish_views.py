@@ -9,7 +9,7 @@ from uuid import UUID
 from cachetools import LRUCache, cached
 from pydantic import Field
 
-from whyledger.answers.artifact_views import Gap, left_in
+from whyledger.answers.artifact_views import Gap, conflicts_in, left_in
 from whyledger.artifacts import basis, citations, versions
 from whyledger.artifacts.citations import SourceCitation
 from whyledger.artifacts.store import ArtifactRow
@@ -142,6 +142,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
         items=items,
         warnings=[
             *stale,
+            *(each.warning for each in conflicts_in(tx, artifact)[:_LISTED]),
             *_forgotten(cited),
             *untied[:_LISTED],
             *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),

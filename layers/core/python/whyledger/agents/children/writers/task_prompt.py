@@ -83,7 +83,8 @@ def revision_blocks(
         )
         for change in revision.changes
     ]
-    changes += [quoted("newer", ", ".join(revision.newer))] if revision.newer else []
+    others = revision.model_dump(include={"newer", "rescoped", "uncovered"})
+    changes += [quoted(name, ", ".join(refs)) for name, refs in others.items() if refs]
     feedback = revision.feedback and quoted("feedback", revision.feedback)
     return "\n".join(
         [

@@ -3,7 +3,7 @@
 from whyledger.agents.children.writers import template_writer
 from whyledger.agents.children.writers.decision_list import with_lists
 from whyledger.agents.children.writers.history import History
-from whyledger.agents.children.writers.own_sections import with_own_sections
+from whyledger.agents.children.writers.own_sections import with_own_sections, without_stray_stories
 from whyledger.agents.children.writers.quoted_passages import without_outdated
 from whyledger.agents.children.writers.slots import NOT_BUILT
 from whyledger.delegation.briefs import Writing, WritingBrief
@@ -23,7 +23,7 @@ def write(settings: Settings, brief: WritingBrief) -> Writing:
             if revision
             else model_writer.draft(settings, brief)
         )
-        writing.content = _completed(writing.content, brief)
+        _complete(writing, brief)
     else:
         writing = (
             template_writer.revise(brief, revision) if revision else template_writer.draft(brief)
@@ -53,10 +53,14 @@ def _left_out(text: str, brief: WritingBrief) -> list[str]:
     return [each.ref for each in wanted if each.ref not in named]
 
 
-def _completed(text: str, brief: WritingBrief) -> str:
-    """Reasons for dropping a decision, and answers, come from the ledger and not from a model."""
-    history = History(brief)
-    completed = with_own_sections(text, history, brief)
-    if completed == text:
-        return text
-    return with_lists(completed, history, backlog=brief.artifact_type == "user_stories")
+def _complete(writing: Writing, brief: WritingBrief) -> None:
+    """What goes in which section, why a decision was dropped, and answers come from the ledger."""
+    history, backlog = History(brief), brief.artifact_type == "user_stories"
+    text, stray = (
+        without_stray_stories(writing.content, history) if backlog else (writing.content, [])
+    )
+    if stray:
+        writing.change_summary += f" By its scope, no story is made of {', '.join(stray)}."
+    text = with_own_sections(text, history, brief)
+    if text != writing.content:
+        writing.content = with_lists(text, history, backlog=backlog)
