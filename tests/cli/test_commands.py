@@ -51,6 +51,7 @@ def test_a_transcript_is_imported_once_and_a_document_goes_to_review(run, db, tm
         ("pm-a", "PM", "Ship it", 2025),
         ("pm-a", "Engineer", "Café first", 2025),
     ]
+    assert "S-1 “Weekly”" in run(f"{command} --title Weekly")
     assert "--date" in run("import sync.txt")
 
     (tmp_path / "prd.md").write_text("# Refunds PRD\n\nFive days.\n")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 from functools import cache
@@ -156,8 +156,8 @@ def _import(file: Path, options: _Options, database: Callable[[], "Database"]) -
     name, reading, document = _name_of(file), None, None
     if options.kind in (None, Kind.notes):
         reading = imports.read(name, bytes_of(file), options.held_at)
-        reading = replace(reading, title=options.title or reading.title)
-        if not (options.kind or options.held_at) and (named := _kind_named(file, reading.title)):
+        title = options.title or reading.title
+        if not (options.kind or options.held_at) and (named := _kind_named(file, title)):
             document = _document(named, file, reading.markdown, options)
     elif options.kind:
         document = _document(options.kind, file, text_of(file), options)
@@ -194,6 +194,8 @@ def _store(
     from whyledger.memory.tuning import Tuning
 
     taken = sources.store(tx, Tuning.load(), access, name, reading, separate=options.separate)
+    if options.title:
+        sources.correct(tx, access, taken.source_id, sources.Correction(title=options.title))
     return imports.answer(tx, options.user_id, imports.Result.of(taken))
 
 
