@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from whyledger.db.database import Database
 from whyledger.errors import Unavailable
 from whyledger.models.embedders import Embedder, Vector
-from whyledger.search import store, views
+from whyledger.search import questions, store, views
 from whyledger.search.items import Found, Hit, Kind, Scope
 
 # These bring in numpy, which a process that never searches should not wait for.
@@ -45,6 +45,7 @@ class SearchIndex:
             cached_items, getsizeof=lambda replica: min(replica.size + 100, cached_items)
         )
         self._lock = threading.Lock()
+        self._frames: list[Vector] = []
 
     def search(
         self,
@@ -134,8 +135,9 @@ class SearchIndex:
             with suppress(Unavailable):
                 self._embed(texts, wait=False)
             replica.catch_up(self._db)
+        frames = self._frame_vectors() if vector else []
         with replica.corpus() as corpus:
-            return view_ranking.rank(corpus, question, vector)
+            return view_ranking.rank(corpus, question, vector if frames else None, frames)
 
     def pending(self, user_id: str | None = None) -> int:
         """How many of a user's items, or of everyone's, this embedder has yet to embed."""
@@ -179,6 +181,12 @@ class SearchIndex:
             topic = ranking.topic_of(corpus, query, filters)
         vector = self._vector(topic)
         return vector, _NO_EMBEDDER if vector is None else ()
+
+    def _frame_vectors(self) -> list[Vector]:
+        if self._embedder and not self._frames:
+            with suppress(Unavailable):
+                self._frames = self._embedder.embed(questions.FRAMES)
+        return self._frames
 
     def _vector(self, text: str) -> Vector | None:
         try:

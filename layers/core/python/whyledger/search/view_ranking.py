@@ -25,9 +25,7 @@ def unembedded(corpus: Corpus) -> Slots:
     return np.flatnonzero(corpus.alive[: corpus.size] & ~corpus.vectors.present[: corpus.size])
 
 
-def rank(
-    corpus: Corpus, question: str, vector: Vector | None, frames: Sequence[Vector] = ()
-) -> Matches:
+def rank(corpus: Corpus, question: str, vector: Vector | None, frames: Sequence[Vector]) -> Matches:
     """`frames` are the vectors of `questions.FRAMES`."""
     alive = corpus.alive[: corpus.size]
     latest = _latest(corpus)[corpus.conversation[: corpus.size]] * alive
