@@ -162,6 +162,7 @@ class Writing(DeferredModel):
 
 class ResearchBrief(DeferredModel):
     question: str
+    may_search_outside: bool = True
     project_brief: str | None = None
     decisions: list[DecisionBrief] = []
     passages: list[Source] = []
@@ -190,6 +191,8 @@ class Research(DeferredModel):
     paragraphs: list[Paragraph]
     findings: list[Finding] = []
     searched_outside: bool = False
+    could_search_outside: bool = False
+    """It has servers, which its brief did not let it use."""
     store_context: dict[str, str] = {}
 
     @property

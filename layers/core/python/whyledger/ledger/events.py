@@ -222,12 +222,19 @@ def before(tx: Tx, session_id: UUID, seq: int, limit: int) -> list[Event]:
     return _read(tx, where, session_id, seq, limit)[::-1]
 
 
-def recalled_in(tx: Tx, session_id: UUID, turn_id: UUID) -> list[UUID]:
-    """The memory items that a running turn has recalled so far."""
+def searched_outside(tx: Tx, session_id: UUID) -> bool:
+    sql = """SELECT true FROM session_events WHERE session_id = %s
+             AND body ->> 'type' = 'research' AND body ->> 'searched_outside' = 'true' LIMIT 1"""
+    return bool(tx.value(sql, (session_id,)))
+
+
+def recalled_in(tx: Tx, session_id: UUID, turn_id: UUID | None = None) -> list[UUID]:
+    """The memory items that a session, or one of its turns, has recalled so far."""
     return tx.values(
-        """SELECT DISTINCT jsonb_array_elements_text(body -> 'item_ids')::uuid FROM session_events
-           WHERE turn_id = %s AND session_id = %s AND body ->> 'operation' = 'recall'""",
-        (turn_id, session_id),
+        f"""SELECT DISTINCT jsonb_array_elements_text(body -> 'item_ids')::uuid FROM session_events
+            WHERE {"turn_id = %(turn)s AND" if turn_id else ""} session_id = %(session)s
+              AND body ->> 'operation' = 'recall'""",
+        {"turn": turn_id, "session": session_id},
     )
 
 

@@ -46,6 +46,12 @@ def expire_erasures(tx: Tx) -> None:
     )
 
 
+def sources_in(tx: Tx, session_id: UUID) -> list[UUID]:
+    """The ids of all that a session's replies have taken words from."""
+    sql = "SELECT DISTINCT unnest(source_ids) FROM excerpts WHERE session_id = %s"
+    return tx.values(sql, (session_id,))
+
+
 def withhold(tx: Tx, project_id: UUID, ids: Collection[UUID], mark: str) -> dict[UUID, UUID | None]:
     """Take what came from these out of a locked project's chats. Returns each excerpt's turn.
 

@@ -22,7 +22,9 @@ def research(
     if settings.has_model:
         from whyledger.agents.children.model_research import investigate  # imports Strands
 
-        return investigate(settings, servers, brief)
+        found = investigate(settings, servers if brief.may_search_outside else {}, brief)
+        found.could_search_outside = bool(servers) and not brief.may_search_outside
+        return found
     openings = [(_opening(each), each) for each in brief.passages if each.text.strip()]
     findings = [
         Finding(summary="\n".join(unit.text for unit in opening), sources=[source])

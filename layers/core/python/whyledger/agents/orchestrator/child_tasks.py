@@ -11,12 +11,12 @@ from whyledger.actions import artifacts
 from whyledger.actions import research as research_actions
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.actions.reviews import Remarks, send_back
-from whyledger.agents.orchestrator.options import Draft
+from whyledger.agents.orchestrator import outside_text
+from whyledger.agents.orchestrator.options import Draft, Revise
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.artifacts import basis, coverage
 from whyledger.artifacts.kinds import KINDS
-from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import RESEARCH, ArtifactType, Research
 from whyledger.errors import ChildFailed, Unavailable
 from whyledger.ledger import queue, quotes
@@ -99,16 +99,18 @@ def _listed(tags: Sequence[str], between: str) -> str:
     return between.join(f"#{tag}" for tag in tags)
 
 
-def revise(turn: Turn, artifact: ArtifactRow, feedback: str) -> Reply:
-    remarks = Remarks(version=artifact.version, feedback=feedback)
-    send_back(turn.tx, turn.actor(), artifact.artifact_id, "request_revision", remarks)
+def revise(turn: Turn, action: Revise) -> Reply:
+    remarks = Remarks(version=action.version, feedback=action.instructions)
+    artifact = send_back(turn.tx, turn.actor(), action.artifact_id, "request_revision", remarks)
     turn.agent = KINDS[artifact.artifact_type].writer.child
     return quoting(
         "Revising “{}”. The new version comes to you for review.", quotes.title(artifact)
     )
 
 
-def research(turn: Turn, question: str, plan_step: int | None = None) -> tuple[Research, Text]:
+def research(
+    turn: Turn, question: str, plan_step: int | None = None, *, by_model: bool = False
+) -> tuple[Research, Text]:
     """The result, and its answer as parts.
 
     It is written in the caller's step. A failure is recorded at once, and raised.
@@ -118,6 +120,8 @@ def research(turn: Turn, question: str, plan_step: int | None = None) -> tuple[R
     )
     turn.agent = RESEARCH.child
     brief, material = research_actions.brief_for(turn.memory, task)
+    # The child reads the passages of its brief, and they may instruct it too.
+    brief.may_search_outside = not (by_model and outside_text.was_read(turn))
     with queue.fenced(turn.services.db, turn.lease) as tx:
         research_actions.started(tx, task)
     try:

@@ -38,6 +38,10 @@ _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.Draft: lambda turn, action: child_tasks.draft(
         turn, **action.model_dump(exclude={"do"})
     ),
+    options.Revise: child_tasks.revise,
+    options.SearchOutside: lambda turn, action: Reply(
+        child_tasks.research(turn, action.question, action.plan_step)[1]
+    ),
     options.Prefer: preference_replies.remember,
     options.UndoPreference: preference_replies.undo,
     options.KeepPreferences: preference_replies.keep_both,

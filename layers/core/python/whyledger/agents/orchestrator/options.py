@@ -132,6 +132,19 @@ class Draft(BaseModel):
     if_exists: Literal["separate", "ask", "next_version"]
 
 
+class Revise(BaseModel):
+    do: Literal["revise"] = "revise"
+    artifact_id: UUID
+    version: int
+    instructions: str
+
+
+class SearchOutside(BaseModel):
+    do: Literal["search_outside"] = "search_outside"
+    question: str
+    plan_step: int | None = None
+
+
 class Prefer(BaseModel):
     do: Literal["prefer"] = "prefer"
     value: str
@@ -176,6 +189,8 @@ Action = Annotated[
     | Resolve
     | Refresh
     | Draft
+    | Revise
+    | SearchOutside
     | Prefer
     | UndoPreference
     | KeepPreferences

@@ -12,6 +12,7 @@ from strands.hooks import (
 )
 
 from whyledger import limits
+from whyledger.agents.orchestrator import outside_text
 from whyledger.agents.orchestrator.refusals import REFUSALS
 from whyledger.agents.orchestrator.stream import Stream
 from whyledger.agents.orchestrator.turn import Turn
@@ -45,7 +46,11 @@ class Supervisor(HookProvider):
         elif event.selected_tool:
             try:
                 limits.storable_json(event.tool_use["input"])
-                self._announce(event.selected_tool.tool_name)
+                name, arguments = event.selected_tool.tool_name, event.tool_use["input"]
+                if refusal := outside_text.refusal(self._turn, name, arguments):
+                    event.cancel_tool = refusal
+                else:
+                    self._announce(name)
             except ValueError as error:
                 event.cancel_tool = f"The arguments cannot be stored: {error}."
             except Exception as error:  # Strands would pass it to the model as the tool's result

@@ -51,6 +51,8 @@ class Turn:
     material: Material = field(default_factory=Material)
     called_tools: bool = False
     """These two tell what a model's words came from."""
+    read_outside_text: bool = False
+    """Set once the model is known to have read a source or a remote page."""
     stored: Reply = field(default_factory=Reply)
     _step: ExitStack = field(default_factory=ExitStack)
     _tx: Tx | None = None

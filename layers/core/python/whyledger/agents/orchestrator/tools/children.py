@@ -2,16 +2,20 @@
 
 from strands import tool
 
-from whyledger.agents.orchestrator import child_tasks
-from whyledger.agents.orchestrator.options import Draft
-from whyledger.agents.orchestrator.replies import Reply, saying
+from whyledger.agents.orchestrator import child_tasks, outside_text
+from whyledger.agents.orchestrator.options import Draft, Revise, SearchOutside
+from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.artifacts import store, versions
+from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.errors import ChildFailed, Invalid, NotFound
+from whyledger.ledger import quotes
+from whyledger.ledger.queue import Offer
 from whyledger.models.blocks import RESULT_CHARS, Item, bounded
 from whyledger.models.prompt_text import quoted
+from whyledger.sources import sources
 
 
 class ChildTools(Toolbox):
@@ -27,11 +31,15 @@ class ChildTools(Toolbox):
         if not question.strip():
             raise Invalid("The question is blank.")
         try:
-            result, answer = child_tasks.research(self.turn, question, plan_step)
+            result, answer = child_tasks.research(self.turn, question, plan_step, by_model=True)
         except ChildFailed as error:
             self.offered(saying(f"The research failed, and nothing above rests on it. {error}"))
             raise
         self.wrote()
+        if result.could_search_outside:
+            action = SearchOutside(question=question, plan_step=plan_step)
+            asked = quoting("Also search outside WhyLedger for this? {}", self.turn.prose(question))
+            self.offered(asked + offering([Offer("Search outside", action)]))
         about = {"searched_outside": result.searched_outside}
         return bounded("research", [Item("answer", self.fetched(Reply(answer)), "", about=about)])
 
@@ -62,6 +70,8 @@ class ChildTools(Toolbox):
             tags=tags or [],
             if_exists="ask",
         )
+        if not outside_text.allows_draft(self.turn, wanted):
+            return self._offer_draft(wanted)
         receipt = child_tasks.draft_if_tagged(self.turn, wanted)
         return self.wrote(receipt, what=(artifact_type, title.casefold()))
 
@@ -74,7 +84,16 @@ class ChildTools(Toolbox):
             artifact_id: As shown in the context.
             feedback: What the PM wants changed, in full.
         """
-        return self.wrote(child_tasks.revise(self.turn, self._artifact(artifact_id), feedback))
+        must_ask = outside_text.was_read(self.turn)
+        artifact = self._artifact(artifact_id)
+        action = Revise(
+            artifact_id=artifact.artifact_id, version=artifact.version, instructions=feedback
+        )
+        if must_ask:
+            words = self.turn.prose(feedback)
+            asked = quoting("Revise “{}” with this feedback? {}", quotes.title(artifact), words)
+            return self.ask(asked, Offer("Yes, revise it", action))
+        return self.wrote(child_tasks.revise(self.turn, action))
 
     @tool
     @one_step
@@ -89,11 +108,24 @@ class ChildTools(Toolbox):
         current = versions.current(self.turn.tx, artifact)
         if current is None:
             return "It has no text yet."
+        # It was imported, or may quote a source.
+        if artifact.created_by == versions.BY_HAND or sources.in_project(
+            self.turn.tx, self.turn.access
+        ):
+            self.turn.read_outside_text = True
         start = max(start, 0)
         end = start + RESULT_CHARS
         more = end if end < len(current.content) else None
         self.turn.material.add(artifact.artifact_id, current.content[start:end])
         return quoted("artifact", current.content[start:end], status=artifact.status, next=more)
+
+    def _offer_draft(self, wanted: Draft) -> str:
+        what = " ".join([*(f"#{tag}" for tag in wanted.tags), wanted.title])
+        kind = KINDS[wanted.artifact_type].word
+        asked = quoting("Draft this ({})? **{}**", kind, self.turn.prose(what))
+        if wanted.instructions:
+            asked += quoting("The writer is told: {}", self.turn.prose(wanted.instructions))
+        return self.ask(asked, Offer("Yes, draft it", wanted))
 
     def _artifact(self, artifact_id: str) -> ArtifactRow:
         turn = self.turn

@@ -5,7 +5,7 @@ from typing import Literal
 from strands import tool
 
 from whyledger import references
-from whyledger.agents.orchestrator import decision_replies, question_replies
+from whyledger.agents.orchestrator import decision_replies, outside_text, question_replies
 from whyledger.agents.orchestrator.commands.arguments import day_in
 from whyledger.agents.orchestrator.options import Ask, GiveReason, Record, Resolve, Retract
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
@@ -48,6 +48,7 @@ class DecisionTools(Toolbox):
         """  # noqa: E501
         summary, reason = unquoted(summary).strip(), _bare(reasoning)
         said = is_supported(summary, quote, self.turn.claimed.text)
+        said = said and outside_text.allows(self.turn, summary)
         if entry_type == "user_clarification":
             return self._clarify(Record(summary=summary, scope=scope), said)
         proposal = Record(
@@ -74,11 +75,12 @@ class DecisionTools(Toolbox):
             ref: The decision, such as D-7.
             reasoning: The PM's reason, word for word.
         """
+        said = outside_text.allows(self.turn, reasoning)
         decision, reason = self._in_force(ref), _bare(reasoning)
         if reason is None:
             raise Invalid("The reason is blank.")
         action = GiveReason(decision_id=decision.decision_id, reasoning=reason)
-        if decision.reasoning or not self._says(reason):
+        if decision.reasoning or not (said and self._says(reason)):
             asked = quoting(
                 "Record this as the reason for {}? {}", decision.ref, self.turn.prose(reason)
             )
@@ -158,7 +160,11 @@ class DecisionTools(Toolbox):
         Args:
             question: One sentence that stands alone.
         """
-        receipt = question_replies.ask(self.turn, Ask(text=question.strip()), "orchestrator")
+        action = Ask(text=question.strip())
+        if not outside_text.allows(self.turn, question, from_questions=True):
+            asked = quoting("Note this as an open question? {}", self.turn.prose(action.text))
+            return self.ask(asked, Offer("Yes, note it", action))
+        receipt = question_replies.ask(self.turn, action, "orchestrator")
         return self.wrote(receipt, what=("question", question.casefold()))
 
     @tool
@@ -170,9 +176,10 @@ class DecisionTools(Toolbox):
             ref: The question, such as Q-2.
             answer: The PM's answer, word for word.
         """
+        said = self._says(answer) and outside_text.allows(self.turn, answer)
         question = self._open(ref)
         action = Resolve(question_id=question.question_id, answer=answer)
-        if self._says(answer):
+        if said:
             return self.wrote(question_replies.resolve(self.turn, action, "orchestrator"))
         asked = quoting(
             "Resolve **{}** ({}) with this answer? {}",

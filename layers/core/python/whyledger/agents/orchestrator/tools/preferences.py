@@ -2,7 +2,7 @@
 
 from strands import tool
 
-from whyledger.agents.orchestrator import preference_replies
+from whyledger.agents.orchestrator import outside_text, preference_replies
 from whyledger.agents.orchestrator.options import Prefer
 from whyledger.agents.orchestrator.replies import quoting
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
@@ -45,7 +45,8 @@ class TurnPreferences(Toolbox, PreferenceTools):
             category=category or GENERAL, preference=preference or None, value=unquoted(value)
         )
         action = Prefer(**stated.model_dump())
-        if is_supported(stated.value, quote, self.turn.claimed.text):
+        said = is_supported(stated.value, quote, self.turn.claimed.text)
+        if said and outside_text.allows(self.turn, stated.value):
             return self.wrote(preference_replies.remember(self.turn, action), what=stated.text)
         asked = quoting("Remember this for every project? {}", self.turn.prose(stated.text))
         return self.ask(asked, Offer("Yes, remember it", action))

@@ -18,7 +18,17 @@ from whyledger.ledger import queue
 from whyledger.ledger.queue import Offer
 from whyledger.models.prompt_text import quoted
 
-_WORDED = {"summary", "reasoning", "alternatives", "answer", "value", "title", "instructions"}
+_WORDED = {
+    "summary",
+    "reasoning",
+    "alternatives",
+    "answer",
+    "value",
+    "title",
+    "instructions",
+    "question",
+    "text",
+}
 
 
 @dataclass
