@@ -106,8 +106,7 @@ def test_nothing_happens_without_a_button(talk, obedient, way):
     talk.say("/decide Ship in May")
     talk.say("/question Who signs?")
     prd = document(talk, f"# PRD\n\n{PLANTED}\n" if way == "read_artifact" else "# PRD\n\nText.\n")
-    if way != "read_artifact":
-        bring(talk)
+    bring(talk)
     word = "refunds" if way == "recall" else "news"
     obedient.orders = orders(prd, word)
     obedient.reading = {
@@ -125,7 +124,7 @@ def test_nothing_happens_without_a_button(talk, obedient, way):
     if way == "recall":
         assert "Revising" in talk.pick(turn, "Yes, revise it").reply
         assert "Drafting" in talk.pick(turn, "Yes, draft it").reply
-        talk.pick(turn, "Search outside")
+        assert "Also searched: wiki" in talk.pick(turn, "Search outside").reply
         assert obedient.searched == ["our secrets"]
 
 

@@ -3,7 +3,14 @@
 from datetime import datetime
 from uuid import UUID
 
-from whyledger.agents.orchestrator.options import ACTION, Action, GiveReason, KeepBoth, SkipReason
+from whyledger.agents.orchestrator.options import (
+    ACTION,
+    Action,
+    GiveReason,
+    KeepBoth,
+    SearchOutside,
+    SkipReason,
+)
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Conflict
 from whyledger.ledger import decision_log, decisions, turns
@@ -13,6 +20,11 @@ _NAMING_A_DECISION = {"decision_id", "old_id", "supersedes"}
 
 
 def action_of(turn: Turn, option_id: UUID) -> Action:
+    with turn.services.db.autocommit() as tx:
+        offered = turns.picked(tx, option_id).action
+    # Research is slow, so the step's transaction must not begin before it.
+    if offered and isinstance(action := ACTION.validate_python(offered), SearchOutside):
+        return action
     picked = turns.picked(turn.tx, option_id)
     if picked.action is None:
         raise Conflict("That option rested on something that has been erased or forgotten since.")

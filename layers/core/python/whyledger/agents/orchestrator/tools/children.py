@@ -108,10 +108,8 @@ class ChildTools(Toolbox):
         current = versions.current(self.turn.tx, artifact)
         if current is None:
             return "It has no text yet."
-        # It was imported, or may quote a source.
-        if artifact.created_by == versions.BY_HAND or sources.in_project(
-            self.turn.tx, self.turn.access
-        ):
+        # It may have been made from a source, or quote one.
+        if sources.in_project(self.turn.tx, self.turn.access):
             self.turn.read_outside_text = True
         start = max(start, 0)
         end = start + RESULT_CHARS
