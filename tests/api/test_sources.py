@@ -6,6 +6,7 @@ import pytest
 from tests.support.memory import tables_holding
 from tests.support.pm import eventually
 from whyledger import limits
+from whyledger.answers.export import files_of
 from whyledger.api import jobs
 
 MEETING = """Ana: We keep refunds manual for now
@@ -91,6 +92,18 @@ def test_an_edited_file_is_the_next_version_and_the_answer_says_so(pm):
     assert [each["version"] for each in pm.items(f"{path(first)}/versions")] == [2, 1]
     assert bring(pm, "Other words", "other.txt", replaces=first["source_id"])["version"] == 3
     assert bring(pm, "Other words", "other.txt", separate=True)["ref"] == "S-2"
+
+
+def test_an_export_has_each_version_and_the_corrected_turns(stack, pm):
+    bring(pm)
+    source = bring(pm, MEETING.replace("two percent", "nine cents"))
+    pm.put(path(source), title="Kick-off", speakers={"Ana": "Anna"})
+    with stack.services.db.transaction() as tx:
+        files = {file.parts[2:]: text for file, text in files_of(tx, pm.user_id)}
+    assert files["sources", "S-1-kick-off", "version-1.md"] == MEETING
+    assert "nine cents" in files["sources", "S-1-kick-off", "version-2.md"]
+    corrected = files["sources", "S-1-kick-off", "turns.md"]
+    assert corrected.startswith("# S-1: Kick-off\n\nDate: none\n\n**Anna**\n\n> We keep")
 
 
 def test_a_forgotten_source_leaves_no_text_and_its_file_comes_back_with_a_word(stack, pm):

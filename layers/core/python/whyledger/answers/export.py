@@ -16,6 +16,7 @@ from whyledger.ledger import decision_log, decisions, project_ledger, scopes
 from whyledger.ledger.decision_log import LogItem
 from whyledger.ledger.turns import all_in as turns_in
 from whyledger.projects.access import Access, access_to
+from whyledger.sources import sources
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -37,6 +38,7 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
     kinds = (
         _ledgers(tx, user_id, tables),
         _sessions(tx, tables),
+        _sources(tx, user_id, tables),
         _conversations(tables),
         _artifacts(tables),
     )
@@ -74,9 +76,25 @@ def _sessions(tx: Tx, tables: Tables) -> ProjectFiles:
         yield row["project_id"], f"sessions/{name}.md", _document(parts)
 
 
+def _sources(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:
+    """Each version as it came, and the current turns with any corrections."""
+    for project_id in _grouped(tables["sources"], "project_id", "number"):
+        access = access_to(tx, user_id, UUID(project_id))
+        for source in sources.in_project(tx, access):
+            folder = f"sources/{source.ref}-{file_name(source.title).removesuffix('.md')}"
+            for version in range(1, source.version + 1):
+                text = sources.markdown(tx, access, source.source_id, version)
+                yield project_id, f"{folder}/version-{version}.md", text
+            parts = [f"# {source.ref}: {source.title}", f"Date: {source.held_on or 'none'}"]
+            for turn in sources.turns(tx, access, source.source_id):
+                parts += [f"**{turn.speaker}**" if turn.speaker else "", _quoted(turn.text)]
+            yield project_id, f"{folder}/turns.md", _document(parts)
+
+
 def _conversations(tables: Tables) -> ProjectFiles:
-    """What was said outside the sessions: imported meetings, and `/run_turn`."""
-    said = [x for x in tables["search_items"] if x["kind"] == "turn" and not x["session_id"]]
+    """The person's chats outside the sessions: with other agents, and by `/run_turn`."""
+    turns = [x for x in tables["search_items"] if x["kind"] == "turn"]
+    said = [x for x in turns if x["private_to"] and not x["session_id"]]
     for project_id, in_project in _grouped(said, "project_id", "position").items():
         for title, turns in _grouped(in_project, "conversation", "position").items():
             parts = [f"# {title}"]
