@@ -142,6 +142,106 @@ export interface paths {
             };
         };
     };
+    "/api/projects/{project_id}/brief": {
+        parameters: {
+        };
+        /** The brief, or an earlier version of it */
+        get: {
+            parameters: {
+                query?: {
+                    version?: number | null;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Brief"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Write the brief */
+        put: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["BriefEdit"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Brief"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/brief/draft": {
+        parameters: {
+        };
+        /** A draft of it, from the sources */
+        get: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BriefEdit"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sessions/{session_id}": {
         parameters: {
         };
@@ -4475,6 +4575,34 @@ export interface components {
              * Format: uuid
              */
             source_id: string;
+        };
+        /** Brief */
+        Brief: {
+            /**
+             * Content
+             * @default
+             */
+            content: string;
+            /**
+             * Version
+             * @description 0 until one is saved.
+             * @default 0
+             */
+            version: number;
+            /** Updated By */
+            updated_by: string | null;
+            /** Updated At */
+            updated_at: string | null;
+        };
+        /** BriefEdit */
+        BriefEdit: {
+            /** Content */
+            content: string;
+            /**
+             * Version
+             * @description Needed once there is more than one.
+             */
+            version: number | null;
         };
         /** ChildEvent */
         ChildEvent: {

@@ -1,4 +1,5 @@
 import {
+  BookOpen,
   Brain,
   FileText,
   Folder,
@@ -105,6 +106,9 @@ export function Sidebar({ current }: { current?: Project }) {
               </Item>
               {each === current && (
                 <div className="nav-nested">
+                  <Item href={to.brief(each)} icon={BookOpen}>
+                    Brief
+                  </Item>
                   <Item href={to.sources(each)} icon={Library}>
                     Sources
                   </Item>

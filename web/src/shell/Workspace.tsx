@@ -17,6 +17,7 @@ import { Loaded, Loading } from "../ui/Loaded";
 import { Screen, sidebarOpen } from "./Screen";
 import { Sidebar } from "./Sidebar";
 
+const BriefScreen = lazy(() => import("../brief/BriefScreen"));
 const SourcesScreen = lazy(() => import("../sources/SourcesScreen"));
 const SourceScreen = lazy(() => import("../sources/SourceScreen"));
 const InboxScreen = lazy(() => import("../proposals/InboxScreen"));
@@ -62,6 +63,13 @@ export function Workspace() {
           <Route path="/projects/:id/documents">
             {inProject((p) => (
               <DocumentsScreen project={p} />
+            ))}
+          </Route>
+          <Route path="/projects/:id/brief">
+            {inProject((p) => (
+              <Suspense fallback={<Loading />}>
+                <BriefScreen project={p} />
+              </Suspense>
             ))}
           </Route>
           <Route path="/projects/:id/sources">

@@ -19,6 +19,7 @@ from whyledger.sources.sources import Source, SourceTurn
 PASSAGES_CHARS = 240_000
 """Sources that come to no more than this are given whole. Of longer ones, search chooses."""
 _SECTION_CHARS, _SUBJECT_CHARS = 8_000, 32_000
+_SHORT_CHARS = 1_000
 _MOST_HEADINGS = 20
 _TURN_CHARS = 30
 """What a turn takes in a prompt besides its text."""
@@ -111,9 +112,8 @@ def _searched(backend: Backend, access: Access, wanted: Wanted, sizes: dict[UUID
         turns[turn.source_id].append(turn)
         taken[turn.source_id] += len(turn.text) + _TURN_CHARS
     room, whole = PASSAGES_CHARS - taken.total(), []
-    for source_id in sorted(
-        (wanted.source_ids and sizes) or taken, key=lambda x: -taken[x] / sizes[x]
-    ):
+    # Among those in which little is found, a short one costs least.
+    for source_id in sorted(sizes, key=lambda each: -(taken[each] + _SHORT_CHARS) / sizes[each]):
         if (more := sizes[source_id] - taken[source_id]) <= room:
             whole.append(source_id)
             room -= more

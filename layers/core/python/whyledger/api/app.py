@@ -16,6 +16,7 @@ from pydantic_core import from_json
 from whyledger import limits
 from whyledger.api import (
     artifacts,
+    brief,
     decisions,
     findings,
     jobs,
@@ -42,6 +43,7 @@ from whyledger.services import Services
 ROUTERS = (
     service.router,
     projects.router,
+    brief.router,
     sessions.router,
     decisions.router,
     why.router,

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from whyledger import references
 from whyledger.documents.prose import SOURCE_REF, plain
 
+FEWEST_WORDS = 4
+"""Fewer words in quotation marks name a thing, such as a button."""
 _LINE = re.compile(
     r"(?<![^\r\n])[ \t]{0,3}>[ \t]*[“\"](?P<words>[^\r\n]+)[”\"]"
     rf"(?: — [^\r\n“”\"]{{1,300}}?)? \((?P<ref>{SOURCE_REF})\)\.?[ \t]*(?![^\r\n])"

@@ -16,8 +16,6 @@ from whyledger.documents.statements import Statement, passages, without_code
 from whyledger.search.quotation import figures_in, is_quoted, unsupported_figures
 from whyledger.search.words import fold
 
-QUOTED_WORDS = 4
-"""Fewer words in quotation marks name a thing, such as a button."""
 _OWN = ""
 """Stands for all of the payload that is no passage of a source."""
 _ID = r"\b[A-Z]+[-‐‑–]\d[\d.]*"
@@ -89,7 +87,7 @@ class Evidence:
                 yield from self._in_sentence(text, each.words[1])
         if not _ASSUMED.search(whole):
             for quote in quotations.in_marks(_NO_CLAIM.sub(" ", whole)):
-                if len(quote.split()) >= QUOTED_WORDS and quote not in self._earlier:
+                if len(quote.split()) >= quotations.FEWEST_WORDS and quote not in self._earlier:
                     yield from self._of_quote(quote, whole, statements[-1].words[1])
 
     def _in_sentence(self, text: str, end: int) -> Iterator[_Finding]:
