@@ -54,6 +54,7 @@ def test_an_answer_is_kept_at_once_and_its_decision_keeps_the_question(chat, ans
     (decision,), (question,) = chat.in_force(), ask(chat, questions.all_in)
     assert (decision.summary, decision.tags) == (summary, ["dunning"])
     assert (question.decision_id, question.answer) == (decision.decision_id, answer)
+    assert "It answers Q-1: Retry on weekends?" in chat.say("/why D-1").reply
     for _ in range(2):
         assert "is open again" in chat.say("/reopen q1").reply
     assert [each.ref for each in chat.context().open_questions] == ["Q-1"]

@@ -4883,6 +4883,12 @@ export interface components {
             session_id: string | null;
             /** @description The words that it was taken from, if any. */
             source: components["schemas"]["Origin"] | null;
+            /**
+             * Answers
+             * @description The questions that it settled.
+             * @default []
+             */
+            answers: components["schemas"]["Question"][];
         };
         /** DecisionEvent */
         DecisionEvent: {
@@ -5020,6 +5026,12 @@ export interface components {
             session_id: string | null;
             /** @description The words that it was taken from, if any. */
             source: components["schemas"]["Origin"] | null;
+            /**
+             * Answers
+             * @description The questions that it settled.
+             * @default []
+             */
+            answers: components["schemas"]["Question"][];
             /**
              * Link
              * @enum {string}
@@ -5201,6 +5213,12 @@ export interface components {
             session_id: string | null;
             /** @description The words that it was taken from, if any. */
             source: components["schemas"]["Origin"] | null;
+            /**
+             * Answers
+             * @description The questions that it settled.
+             * @default []
+             */
+            answers: components["schemas"]["Question"][];
             /**
              * Match
              * @enum {string}

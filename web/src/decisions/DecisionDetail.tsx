@@ -55,6 +55,12 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
         )}
       </header>
       {!["active", "erased"].includes(status) && <Ending decision={decision} editable={isLive} />}
+      {decision.answers.map(({ ref, text }) => (
+        <section key={ref}>
+          <h3>It answers {ref}</h3>
+          <p className="typed">{text}</p>
+        </section>
+      ))}
       <section>
         <h3>{status === "active" ? "Why" : "Why it was decided"}</h3>
         <p className={decision.reasoning ? "typed" : "muted"}>

@@ -68,7 +68,8 @@ def _touched(tx: Tx, access: Access, decision_id: UUID) -> list[Publication]:
     ties = basis.tied_to(tx, access, decision_id).values()
     if not ties:
         return []
-    rows = store.by_ids(tx, access, {tie.artifact_id for tie in ties})
+    resting = store.by_ids(tx, access, {tie.artifact_id for tie in ties})
+    rows = [each for each in resting if each.artifact_type != "decision_log"]  # it names them all
     return [
         Publication(**vars(item))
         for item in publications.live(tx, rows)

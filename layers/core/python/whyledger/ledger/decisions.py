@@ -15,6 +15,7 @@ from whyledger.errors import NotFound
 from whyledger.ledger import links
 from whyledger.ledger.origins import OF_DECISION, Origin
 from whyledger.ledger.project_ledger import Change, Details, Step
+from whyledger.ledger.questions import ANSWERED_BY, Question
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
@@ -53,6 +54,7 @@ class Decision(DecisionRef):
     project_id: UUID
     session_id: UUID | None = Field(description="The session that recorded it, if one did.")
     source: Origin | None = Field(None, description="The words that it was taken from, if any.")
+    answers: list[Question] = Field([], description="The questions that it settled.")
 
 
 STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summary, status,
@@ -75,6 +77,7 @@ _OWN_COLUMNS = f"""d.*, 'D-' || d.number AS ref,
     ({_AWAITS_REVISIT} AND d.revisit_on <= (now() AT TIME ZONE 'UTC')::date) IS TRUE
         AS revisit_due"""
 _COLUMNS = f"""{_OWN_COLUMNS}, {links.DEPENDS_ON} AS depends_on, {OF_DECISION},
+    {ANSWERED_BY} AS answers,
     coalesce(d.ended_reason, (SELECT reasoning FROM decisions later
         WHERE later.decision_id = d.superseded_by AND d.status = 'superseded')) AS ended_because,
     CASE WHEN isempty(d.in_force) THEN d.decided_at ELSE upper(d.in_force) END AS ended_at, (

@@ -30,6 +30,11 @@ class QuestionState(Question):
     change_num: int = Field(0, exclude=True)
 
 
+ANSWERED_BY = """(SELECT coalesce(json_agg(json_build_object(
+        'question_id', question_id, 'ref', 'Q-' || q.number, 'text', text, 'tags', q.tags)), '[]')
+    FROM questions q WHERE q.decision_id = d.decision_id AND d.status <> 'erased')"""
+"""The questions that the decision `d` of another query answers."""
+
 _Q = TypeVar("_Q", bound=Question)
 _COLUMNS = """question_id, 'Q-' || number AS ref, text, tags, open, decision_id, change_num,
     coalesce(answer, (

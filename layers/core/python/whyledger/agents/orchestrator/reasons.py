@@ -46,6 +46,8 @@ def _facts(decision: Explained, reader: str) -> Iterator[Text]:
         yield phrase("No longer in force: {} on {}", _ending(decision), _day(decision.ended_at))
     if now := decision.in_its_place:
         yield phrase("In force in its place, {}: {}", _ref(now), _with_reason(now))
+    for asked in decision.answers:
+        yield phrase("It answers {}: {}", asked.ref, quotes.question(asked))
     yield _reason(decision)
     yield from _turned_down(decision)
     yield phrase("Decided on {}{}", _day(decision.decided_at), _by_whom(decision, reader))
