@@ -29,7 +29,11 @@ def compare(title: str, histories: list[History], systems: Systems, target: floa
         detail = f"{several:.1f} with several pieces of evidence; median {median[name]:.1f} ms"
         wanted = target if name == "WhyLedger" else None
         report(f"Recall@10, {name}", recall(answered), detail, at_least=wanted)
-    report("Median search time, WhyLedger / mem0", median["WhyLedger"] / median["mem0"], at_most=1)
+    report(
+        "Median search time, WhyLedger / mem0",
+        median["WhyLedger"] / median["mem0"],
+        at_most=0.5 if target else 1,
+    )
 
 
 def main() -> None:
@@ -42,7 +46,7 @@ def main() -> None:
             "Postgres text search, all words": PostgresText(db, "&"),
         }
         if histories := locomo():
-            compare("LoCoMo", histories, systems, 80)
+            compare("LoCoMo", histories, systems, 83)
         compare("Product project (model-labelled)", [product_project()[0]], systems, None)
 
 

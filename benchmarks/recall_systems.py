@@ -18,8 +18,10 @@ from whyledger.db.database import Database
 from whyledger.memory.backend import Backend
 from whyledger.memory.system import MemorySystem
 from whyledger.models.embedders import LocalEmbedder
+from whyledger.projects import projects
 from whyledger.search.index import SearchIndex
 from whyledger.settings import Settings
+from whyledger.sources import passages
 from whyledger.sources.new_turns import NewTurn
 
 Answer = tuple[list[str], float]
@@ -54,6 +56,17 @@ class WhyLedger:
         if found.missing:
             raise RuntimeError(f"The search lacked {found.missing}, so it measures nothing.")
         return [item.external_id or item.ref or "" for item in found.items], seconds
+
+    def turns(self, user: str, query: str) -> list[str]:
+        found = self.memory(user).search(query, ["L1"], limits.TOP_K)
+        return [item.external_id or "" for item in found.items]
+
+    def passages(self, user: str, query: str) -> list[str]:
+        """The labels of their turns, found as `POST /api/memory/passages` finds them."""
+        with self._backend.db.autocommit() as tx:
+            accesses = projects.selected(tx, user, PROJECT)
+        found = passages.find(self._backend.index, self._backend.db, accesses, query)
+        return [turn.external_id for passage in found for turn in passage.turns]
 
 
 class PostgresText:

@@ -1,3 +1,4 @@
+from tests.support.memory import tables_holding
 from whyledger import limits
 
 MEETING = """Ana: How do refunds reach the buyer?
@@ -53,5 +54,14 @@ def test_the_budget_holds_even_within_one_long_passage_of_a_document(pm):
 def test_nonsense_and_other_projects_give_nothing(pm):
     bring(pm)
     assert passages(pm, "xqzv blorp") == []
+    assert pm.post("/api/memory/search", query="xqzv blorp")["items"] == []
     assert passages(pm, "refunds", "Another") == []
     assert said(passages(pm, "refunds", None)) == MEETING.splitlines()
+
+
+def test_what_research_quoted_goes_with_any_turn_of_the_passage(stack, pm):
+    bring(pm, MEETING.replace("bank", "Quokka"))
+    session = pm.session(project="Shop")
+    assert "Ben: By Quokka transfer" in pm.say(session, "/research refunds")["reply"]
+    pm.delete(f"/api/memory/{passages(pm, 'refunds')[0]['turns'][1]['turn_id']}")
+    assert tables_holding(stack.services.db, "quokka") == []

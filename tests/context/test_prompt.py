@@ -213,3 +213,18 @@ def test_a_record_shows_nothing_of_an_erased_session_nor_to_another_user(talk):
     talk.chat.user_id = "pm-b"
     with pytest.raises(NotFound):
         talk.chat.record(talk.turn)
+
+
+def test_one_search_gives_a_meetings_answer_though_it_has_few_of_the_messages_words(talk):
+    lines = [("Ana", "Which region do we use?"), ("Ben", "Frankfurt."), ("Ana", HOSTILE)]
+    talk.memory.import_turns(
+        [
+            NewTurn(external_id=str(at), conversation="Hosting", speaker=speaker, text=text)
+            for at, (speaker, text) in enumerate(lines)
+        ]
+    )
+    context = talk.ask("Before tomorrow's board call, remind me about our region, briefly please")
+    assert '<memory source="S-1" title="Hosting" speaker="Ana">Which region' in context
+    assert context.count('<memory speaker="Ben">Frankfurt.</memory>') == 1
+    assert "<system>" not in context
+    assert "Frankfurt" not in talk.ask("xqzv blorp flurble").split("<conversation_history>")[0]

@@ -84,3 +84,17 @@ def test_a_turn_beyond_the_budget_is_cut_to_the_sentence_that_was_asked_for():
     assert wording.shortened(text, 25, "refunds") == "…Refunds take five days.…"
     assert wording.shortened(text, len(text), "refunds") == text
     assert len(wording.shortened(text, 1, "refunds")) == 1
+
+
+@pytest.mark.parametrize("place", [0, 150])
+def test_a_remark_made_once_leads_talk_that_shares_some_of_its_words(pm, place):
+    meeting(pm, ["The battery test is fine.", "Yes, the battery lasts."] * 10, "testing")
+    texts = [*SMALL_TALK[:place], "PAY-142 blocks the battery test.", *SMALL_TALK[place:]]
+    assert meeting(pm, texts)[place] in runs(pm, "what blocks the battery test?", 800)[0]
+
+
+def test_a_word_finds_the_talk_that_uses_others_of_its_root(pm):
+    meeting(pm, ["The review is on Monday.", "Fine.", *SMALL_TALK], "planning")
+    said = meeting(pm, ["The review is on Friday.", "Finance comes too.", *SMALL_TALK], "budget")
+    meeting(pm, ["The review is on Tuesday.", "Good.", *SMALL_TALK], "design")
+    assert said[1] in runs(pm, "financial review")[0]

@@ -18,6 +18,7 @@ from whyledger.memory.system import MemorySystem
 from whyledger.memory.tools import memory_tools
 from whyledger.memory.tuning import Tuning
 from whyledger.models.chat import chat_model
+from whyledger.sources.new_turns import NewTurn
 from whyledger.workflows import maintenance
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "memory.md").read_text("utf-8")
@@ -150,3 +151,20 @@ def test_the_store_keeps_a_batch_once_and_without_what_was_injected(project):
         asyncio.run(store.add_messages(messages, AddMessagesContext([0, 1])))
     kept = [(turn.type, turn.text) for turn in project.memory.history()]
     assert kept == [("message", "ok"), ("reply", "ok")]
+
+
+def test_a_query_gives_a_passage_around_a_hit_within_the_blocks_limit(project, use):
+    texts = (
+        ["Hm."] * 300 + ["Which region do we use?", "Frankfurt & <nowhere> else."] + ["OK"] * 300
+    )
+    project.memory.import_turns(
+        [
+            NewTurn(external_id=str(at), conversation="Hosting", speaker="Ana", text=text)
+            for at, text in enumerate(texts)
+        ]
+    )
+    shown = use("memory_query", query="remind me about our region before tomorrow's board call")
+    assert '<source ref="S-1" title="Hosting">' in shown
+    assert 'use?</turn>\n<turn speaker="Ana">Frankfurt &amp; &lt;nowhere&gt; else.' in shown
+    assert len(shown) <= Tuning().block_chars
+    assert use("memory_query", query="xqzv blorp") == "<memory></memory>"

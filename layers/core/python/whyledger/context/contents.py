@@ -15,11 +15,14 @@ from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.allowance import Allowance
 from whyledger.models.blocks import Item
 from whyledger.models.budget import excerpt
+from whyledger.sources.passages import Passage
 
 FIRST_DECISIONS = 15
 FIRST_OTHERS = 8
 """So many artifacts and open questions go ahead of the decisions that the message is not about."""
 FIRST_PREFERENCES = 10
+FIRST_MATCHES = 3
+"""So many single items go ahead of the sources' passages."""
 QUOTE_CHARS = 200
 
 
@@ -137,9 +140,12 @@ def notes(allowed: Allowance) -> list[Item]:
 
 
 def recalled(
-    allowed: Allowance, found: Sequence[MemoryItem], at_opening: Sequence[LongTermRecord]
+    allowed: Allowance,
+    found: Sequence[MemoryItem],
+    passages: Sequence[Passage],
+    at_opening: Sequence[LongTermRecord],
 ) -> list[Item]:
-    """`found` by this turn's search, and `at_opening` when the session opened."""
+    """`found` and `passages` by this turn's search, and `at_opening` when the session opened."""
     preferences = [
         Item("preference", each.text, "the PM's preference", str(each.preference_id))
         for each in allowed.preferences
@@ -169,4 +175,14 @@ def recalled(
         if not each.ref and all(each.entry_id != other.id for other in found)
     ]
     first, rest = preferences[:FIRST_PREFERENCES], preferences[FIRST_PREFERENCES:]
+    said = [item for passage in passages for item in _passage(passage)]
+    matching[FIRST_MATCHES:FIRST_MATCHES] = said
     return first + matching + rest + feedback + opening
+
+
+def _passage(passage: Passage) -> Iterator[Item]:
+    """An item a turn, so that a reply is tied to those it used. The first names the source."""
+    source = {"source": passage.ref, "title": passage.title, "day": passage.held_on}
+    for turn in passage.turns:
+        about = (source if turn is passage.turns[0] else {}) | {"speaker": turn.speaker}
+        yield Item("memory", turn.text, f"from {passage.ref}", str(turn.turn_id), about, order=1.5)

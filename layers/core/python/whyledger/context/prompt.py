@@ -23,6 +23,8 @@ MATCHING_TURNS = 6
 PINNED_TURNS = 4
 QUOTED_TURNS = 20
 RECALLED_ITEMS = 10
+PASSAGE_SHARE = 0.3
+"""Of recalled memory, for the text of passages. The markup of short turns adds as much again."""
 FOCUS_WORDS = 12
 
 _ASK_MEMORY = "Search with memory_query."
@@ -76,7 +78,8 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
     query = selection.query_for(request.message, past.active[-1].text if past.active else "")
     recall = Recall(items=[])
     if allowed.short_term or allowed.tiers:
-        recall = memory.search(query, top_k=SEARCH_DEPTH)
+        chars = int(tuning.recalled_chars * PASSAGE_SHARE) if "L1" in allowed.tiers else 0
+        recall = memory.search(query, top_k=SEARCH_DEPTH, passage_chars=chars)
     related = recall.related()
     own = [
         each
@@ -104,7 +107,7 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
         *contents.active_session(session, context),
         *contents.notes(allowed),
     ]
-    recalled = contents.recalled(allowed, others[:RECALLED_ITEMS], at_opening)
+    recalled = contents.recalled(allowed, others[:RECALLED_ITEMS], recall.passages, at_opening)
     blocks = [
         fit("context_summary", tuning.summary_chars, contents.summary(past.progress, quoted)),
         working_block(layout, tuning, context, query, selection.refs_in(request.message), found),

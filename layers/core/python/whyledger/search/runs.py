@@ -29,6 +29,8 @@ BEHIND = 5.0
 WEAK = 0.4
 # How often what is wanted is one remark and not a discussion.
 REMARK_SHARE = 0.25
+# The points for matching the whole query in one turn, over matching none of it.
+WHOLE = 5.0
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,17 @@ def rank(
     points = _points(evidence)
     chosen = np.flatnonzero(_chosen(talk, points, budget))
     runs = np.split(chosen, np.flatnonzero((np.diff(chosen) > 1) | talk.starts[chosen[1:]]) + 1)
+
+    def standing(run: Slots) -> float:
+        return float(points[run].max() + WHOLE * evidence.relevance[run].max())
+
     return [
         Run(
             tuple(corpus.ids[slot] for slot in talk.slots[run].tolist()),
             corpus.ids[talk.slots[run[evidence.relevance[run].argmax()]]],
             min(float(evidence.relevance[run].max()), 1.0),
         )
-        for run in sorted(runs, key=lambda run: -points[run].max())
+        for run in sorted(runs, key=standing, reverse=True)
     ]
 
 
@@ -133,7 +139,8 @@ def _points(evidence: Evidence) -> Scores:
     talk = evidence.talk
     points = np.sum([WEIGHTS[name] * each for name, each in evidence.signals.items()], axis=0)
     discussed = np.exp(points - points.max())
-    remarked = talk.around(np.exp(evidence.points - evidence.points.max()), run_signals.REMARK)
+    own = evidence.points + WHOLE * evidence.relevance
+    remarked = talk.around(np.exp(own - own.max()), run_signals.REMARK)
     odds = sum(
         share * each / (each @ (talk.chars + 1))
         for share, each in ((1 - REMARK_SHARE, discussed), (REMARK_SHARE, remarked))
