@@ -26,11 +26,11 @@ TURNS_BEFORE, TURNS_AFTER = 40, 80
 # Talk that is this many points behind the best is not worth filling the budget with.
 BEHIND = 5.0
 # A source is left out if its best turn has less than this share of the best relevance.
-WEAK = 0.4
+WEAK = 0.25
 # How often what is wanted is one remark and not a discussion.
 REMARK_SHARE = 0.25
 # The points for matching the whole query in one turn, over matching none of it.
-WHOLE = 5.0
+WHOLE = 3.0
 
 
 @dataclass(frozen=True)
