@@ -133,7 +133,7 @@ def _told(allowed: Allowance) -> dict[str, object]:
 
 
 def _source(item: MemoryItem) -> Source:
-    title = f"{item.title}, {item.timestamp.date()}"
+    title = f"{item.title}, {item.timestamp.date()}" if item.dated else item.title
     return Source(title=title, text=item.text, kind="memory", passage_id=item.id)
 
 
