@@ -175,6 +175,7 @@ def test_the_files_route_makes_a_source_and_counts_its_turns(pm):
         ({"text": "a", "content_base64": "YQ=="}, 422, "exactly one"),
         ({"content_base64": "not base64!"}, 422, "base64"),
         ({"text": "a", "held_at": "soon"}, 422, "held_at"),
+        ({"text": "a", "held_at": 2026}, 422, "held_at"),
         ({"url": "https://example.invalid/wiki/1"}, 422, "not built yet"),
         ({"upload_id": "unknown"}, 404, "upload"),
         ({"text": "a", "replaces": "00000000-0000-0000-0000-000000000001"}, 404, "replaces"),
@@ -215,6 +216,7 @@ def test_an_upload_takes_parts_in_any_order_and_is_its_senders_alone(stack, pm):
     body = {"project": "Shop", "name": "big.txt", "upload_id": "u1"}
     pm.call("PUT", "/api/uploads/u1/2", 200, content=parts[2])
     pm.put("/api/uploads/u1/0", content_base64=b64encode(parts[0]).decode())
+    pm.put("/api/uploads/u1/1", 422, content="in the wrong field")
     assert "Part 1" in pm.post("/api/sources", 422, **body)["detail"]
     pm.call("PUT", "/api/uploads/u1/1", 413, content=b"x" * (limits.PART_BYTES + 1))
     for _ in range(2):

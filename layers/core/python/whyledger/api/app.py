@@ -130,9 +130,11 @@ def _checked(event: dict[str, Any]) -> dict[str, Any]:
     raw = b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
     if len(raw) > limits.REQUEST_BYTES:
         raise too_large()
+    headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
     # API Gateway passes bytes on unharmed only as base64.
     is_part = event["path"].startswith(jobs.UPLOADS_PATH) and event.get("isBase64Encoded")
-    if is_part and not _PART_IN_JSON.match(raw):
+    is_object = "json" in headers.get("content-type", "") and raw.startswith(b"{")
+    if is_part and not (is_object or _PART_IN_JSON.match(raw)):
         raw = b'{"content_base64": "%s"}' % b64encode(raw)
     try:
         text = raw.decode("utf-8-sig").strip() or "{}"
@@ -145,7 +147,6 @@ def _checked(event: dict[str, Any]) -> dict[str, Any]:
         raise Invalid(f"The request cannot be stored: {error}.") from None
     if not isinstance(parsed, dict):
         raise Invalid("The body must be a JSON object.", code="invalid_json")
-    headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
     headers["content-type"] = "application/json"
     # A form sends `?project=&as_of=` for what was left blank.
     query = {

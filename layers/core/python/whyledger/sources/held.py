@@ -34,7 +34,7 @@ def _day_or_time(given: object) -> date | datetime:
     """Left to itself, pydantic would take a day for midnight, or midnight for a day."""
     text = str(given).strip()
     try:
-        if len(text) == _DAY_CHARS and not text.isdigit():
+        if len(text) <= _DAY_CHARS or text.isdigit():  # never seconds since 1970
             return date.fromisoformat(text)
         moment = _TIME.validate_python(text)
     except ValueError:
