@@ -199,6 +199,29 @@ def test_a_later_record_replaces_the_decision_of_the_one_that_it_supersedes(pm):
     assert (ledger(pm), list(listed(pm))) == ([], ["We open every weekday"])
 
 
+def test_a_record_that_is_rewritten_replaces_what_was_confirmed_from_it(pm):
+    bring(pm, **SATURDAYS)
+    settle(pm, "confirm", *listed(pm).values())
+    assert bring(pm, **adr(1, "2025-01-06", "We open on Sundays only"))["version"] == 2
+    settle(pm, "confirm", *listed(pm).values())
+    assert ledger(pm) == ["We open on Sundays only"]
+    (project,) = pm.items("/api/projects")
+    pm.delete(f"/api/projects/{project['project_id']}", confirm=True)
+    assert listed(pm, "confirmed") == {}
+
+
+def test_a_log_shows_how_its_dates_are_read_and_captions_are_read_whole(pm):
+    bring(pm, "Date;Decision\n24/02/2026;Fees rise in May\n05/03/2026;Tea is free here", "log.csv")
+    cue = "00:00:0{0}.000 --> 00:00:0{0}.900\n<v Ann>{1}</v>\n\n".format
+    cues = cue(1, "Decision: we ship on the ninth") + cue(2, "because the stores close later.")
+    bring(pm, f"WEBVTT\n\n{cues}", "call.vtt")
+    assert [(x["summary"], x["reasoning"], x["decided_at"]) for x in listed(pm).values()] == [
+        ("Fees rise in May", None, "2026-02-24T12:00:00Z"),
+        ("Tea is free here", None, "2026-03-05T12:00:00Z"),
+        ("We ship on the ninth", "The stores close later.", None),
+    ]
+
+
 def test_an_older_decision_replaces_a_newer_one_only_if_asked(pm):
     newer = pm.post("/api/decisions", project="Kiln", summary="Firings stay on Fridays")
     bring(pm)

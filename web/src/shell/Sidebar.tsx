@@ -18,7 +18,7 @@ import { Link, useLocation } from "wouter";
 import { type Project, useProjects, useRecentSessions } from "../api/queries";
 import { NewProjectDialog } from "../home/NewProjectDialog";
 import { useNewSession } from "../home/useNewSession";
-import { useProposals } from "../proposals/queries";
+import { useProposalCount } from "../proposals/queries";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Logo } from "../ui/Logo";
@@ -59,11 +59,7 @@ function Item({ href, icon: Icon, exact, hint, waiting, children }: ItemProps) {
 
 function InboxItem({ project }: { project: Project }) {
   return (
-    <Item
-      href={to.proposals(project)}
-      icon={Inbox}
-      waiting={useProposals(project.project_id).data?.length}
-    >
+    <Item href={to.proposals(project)} icon={Inbox} waiting={useProposalCount(project.project_id)}>
       Inbox
     </Item>
   );

@@ -5,7 +5,7 @@ import type { Project } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { createDocument } from "../api/work";
 import { TYPES } from "../documents/labels";
-import { useProposals } from "../proposals/queries";
+import { useProposalCount } from "../proposals/queries";
 import { RecordPassage } from "../proposals/RecordPassage";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
@@ -40,9 +40,7 @@ function Opened({ project, source }: { project: Project; source: Source }) {
   const marked = params.get("turn");
   const turns = useTurns(source, version);
   const [passage, setPassage] = useState<Passage | null>(null);
-  const proposed = useProposals(project.project_id).data?.filter(
-    (each) => each.source?.source_id === source.source_id,
-  ).length;
+  const proposed = useProposalCount(project.project_id, source.source_id);
   const dialog = useDialog<"correct" | "forget">();
   const [fileInput, chooseFile] = usePicker("file", (picked) => {
     importFiles(project.project_id, picked, source.source_id);

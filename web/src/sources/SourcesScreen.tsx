@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import type { Project } from "../api/queries";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
 import { Passages, usePassages } from "../memory/Passages";
-import { useProposals } from "../proposals/queries";
+import { useProposalCount } from "../proposals/queries";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -83,7 +83,7 @@ export default function SourcesScreen({ project }: { project: Project }) {
 type NextProps = { project: Project; justImported: boolean; onDraft: () => void };
 
 function NextStep({ project, justImported, onDraft }: NextProps) {
-  const proposed = useProposals(project.project_id).data?.length;
+  const proposed = useProposalCount(project.project_id);
   if (proposed) {
     return (
       <Notice

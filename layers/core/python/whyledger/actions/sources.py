@@ -6,7 +6,6 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.artifacts import citations
-from whyledger.db import idempotency
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
@@ -16,7 +15,7 @@ from whyledger.memory.intake import files
 from whyledger.memory.tiers import source_turns
 from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
-from whyledger.projects.access import Access, members_of
+from whyledger.projects.access import Access
 from whyledger.sources import proposal_rows, sources, versions
 from whyledger.sources.held import DayOrTime, Held
 from whyledger.sources.reading import Reading
@@ -94,8 +93,6 @@ def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
         )
     removal.forget_source(tx, access, source_id)
     _follow_records(tx, access)
-    for user_id in members_of(tx, access.project_id):
-        idempotency.drop_answers(tx, user_id)
 
 
 def _propose(
@@ -103,7 +100,11 @@ def _propose(
 ) -> None:
     """What the current version labels as decisions, in place of what the last one did."""
     from whyledger.sources.labelled import proposer
+    from whyledger.sources.readers import captions
 
+    # Captions cut a sentence wherever the screen was full, and their turns have it whole.
+    if captions.recognises([line.strip() for line in markdown.lstrip("\ufeff").splitlines()]):
+        markdown = sources.as_text(sources.turns(tx, access, source_id))
     proposal_rows.drop_labelled(tx, source_id)
     proposer.propose(tx, access, source_id, markdown, turns)
     _follow_records(tx, access)

@@ -137,6 +137,11 @@ class Inbox:
             if self._all[row.proposal_id].status != "confirmed"
             and (row.is_dropped or row.found_by == "person")
         }
+        # What was confirmed from a version of a source that now says something else.
+        self._reworded: defaultdict[UUID | None, list[UUID]] = defaultdict(list)
+        for row in rows:
+            if row.standing == "dropped" and row.proposal_id not in self._gone:
+                self._reworded[row.source_id].append(row.proposal_id)
         self._skip_history()
         self._skip_repeats()
         for proposal in self._all.values():
@@ -293,7 +298,10 @@ class Inbox:
         other = self._all.get(row.replaces_id) if row.replaces_id else None
         if proposal.status == "confirmed" and other and not _follows(proposal, other):
             return []
-        return [*filter(None, [row.replaces_id]), *self._older.get(row.proposal_id, [])]
+        older = [*filter(None, [row.replaces_id]), *self._older.get(row.proposal_id, [])]
+        if row.record and row.record.is_source:
+            older += self._reworded.get(row.source_id, [])
+        return older
 
     def _as_related(self, it: _Decision | Proposal) -> Related:
         if isinstance(it, _Decision):

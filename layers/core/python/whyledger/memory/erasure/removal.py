@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from whyledger.db import idempotency
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, Forbidden
 from whyledger.ledger import excerpts, turns
@@ -90,6 +91,7 @@ def _remove(
 def _tell_members(tx: Tx, access: Access) -> None:
     for user_id in members_of(tx, access.project_id):
         agentcore.changed(tx, user_id)
+        idempotency.drop_answers(tx, user_id)  # a decision among them may quote what is forgotten
 
 
 def _require_forgettable(item: MemoryItem) -> None:

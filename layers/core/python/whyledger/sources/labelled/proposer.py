@@ -1,10 +1,11 @@
 """What a source labels becomes proposals, each tied to the turns that hold its words."""
 
 import posixpath
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
 from itertools import accumulate
 from uuid import UUID
 
@@ -19,6 +20,8 @@ from whyledger.sources.proposal_rows import NewProposal, Objection
 from whyledger.sources.sources import Source
 from whyledger.sources.supersession import Record
 
+_IN_FIGURES = re.compile(r"\d\d?\D\d\d?\D\d+")
+
 Turns = Sequence[tuple[UUID | None, str]]
 """Each turn's id and text. A forgotten turn has no id."""
 
@@ -31,19 +34,34 @@ def propose(tx: Tx, access: Access, source_id: UUID, markdown: str, turns: Turns
     found = finder.find(source.name, markdown, is_minutes=source.kind in ("meeting", "notes"))
     if not found:
         return
-    text, start = _Text(turns), 0
+    text, start, days = _Text(turns), 0, _days(found)
     new: dict[UUID, NewProposal] = {}
     for each in found:
         start = text.turn_with(each.quote, start)
         drawn_on = [start, *(text.turn_with(words, start) for words in _other_words(each))]
         ids = [turn_id for index in dict.fromkeys(drawn_on) if (turn_id := turns[index][0])]
         if len(ids) == len(set(drawn_on)):
-            proposal = _proposal(source, each, ids)
+            proposal = _proposal(source, each, ids, days.get(each.date))
             # A summary at the end repeats a decision in fewer words. A log may also reverse it.
             known = new.get(proposal.proposal_id)
             if known is None or known.standing != proposal.standing or not known.reasoning:
                 new[proposal.proposal_id] = proposal
     proposal_rows.save(tx, access, list(new.values()))
+
+
+def _days(found: Sequence[Labelled]) -> dict[str | None, date | None]:
+    """A log's 24/02/2026 shows that its 03/04/2026 has the day first too."""
+    written = {x.date: it for x in found if x.date and (it := dates.first_in(x.date))}
+    in_figures = (x for x in written.values() if _IN_FIGURES.fullmatch(x.text))
+    shown = {_has_day_first(x, x.day) for x in in_figures if x.day and x.day.day != x.day.month}
+    return {
+        text: x.day or next((day for day in x.days if shown == {_has_day_first(x, day)}), None)
+        for text, x in written.items()
+    }
+
+
+def _has_day_first(written: dates.WrittenDate, day: date) -> bool:
+    return int(re.split(r"\D", written.text)[0]) == day.day
 
 
 def _other_words(found: Labelled) -> list[str]:
@@ -52,10 +70,11 @@ def _other_words(found: Labelled) -> list[str]:
     return [*said, *found.rejected_options, *found.dissent]
 
 
-def _proposal(source: Source, found: Labelled, turn_ids: list[UUID]) -> NewProposal:
+def _proposal(
+    source: Source, found: Labelled, turn_ids: list[UUID], day: date | None
+) -> NewProposal:
     """A record's date is its source's, so that correcting the one corrects the other."""
     has_own_date = bool(found.date) and not found.is_record
-    day = dates.day_in(found.date or "") if has_own_date else None
     words = wording.plain(found.summary)
     # The turns of a record whose whole text went with a forgotten turn may not show its status.
     is_history = found.standing == "accepted" and not source.in_force
@@ -76,7 +95,7 @@ def _proposal(source: Source, found: Labelled, turn_ids: list[UUID]) -> NewPropo
         scope=found.scope,
         tags=_tags(found.tags),
         has_own_date=has_own_date,
-        decided_at=datetime.combine(day, time(12), UTC) if day else None,
+        decided_at=datetime.combine(day, time(12), UTC) if day and has_own_date else None,
         decided_by=found.decided_by,
         record=_record(source, found),
     )
