@@ -24,8 +24,8 @@ from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.search import quotation, wording
 from whyledger.sources import proposal_rows, proposals, sources
+from whyledger.sources.inbox import Inbox, Proposal, Related, is_older
 from whyledger.sources.proposal_rows import NewProposal
-from whyledger.sources.proposals import Inbox, Proposal, Related, is_older
 
 _RECORDED = {"kind", "summary", "reasoning", "rejected_options", "decided_by", "scope", "tags"}
 _CLEARABLE = {"reasoning", "decided_at", "decided_by", "scope", "supersedes"}

@@ -16,7 +16,7 @@ from whyledger.deferred import DeferredModel
 from whyledger.ledger.decisions import Decision
 from whyledger.projects import projects
 from whyledger.sources import proposals, sources
-from whyledger.sources.proposals import Proposal
+from whyledger.sources.inbox import Proposal, Status
 
 router = Router()
 
@@ -35,7 +35,7 @@ class EditedSelection(Selection):
 def list_proposals(
     project: ProjectName = None,
     source_id: Annotated[UUID | None, Query(description="Only those found in it.")] = None,
-    status: proposals.Status = "open",
+    status: Status = "open",
     cursor: Cursor = None,
     limit: Limit = 100,
 ) -> proposals.Listed:

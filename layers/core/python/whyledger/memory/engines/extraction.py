@@ -24,8 +24,8 @@ from whyledger.projects.access import granted, owner_access
 from whyledger.search import quotation, wording
 from whyledger.search.items import Scope
 from whyledger.sources import sources
+from whyledger.sources.inbox import Inbox
 from whyledger.sources.proposal_rows import NewProposal
-from whyledger.sources.proposals import Inbox
 
 READING_CHARS = 24_000
 _KNOWN_PER_TURN = 3
