@@ -8,6 +8,7 @@ from benchmarks.recall_data import product_project
 from benchmarks.recall_systems import PROJECT, WhyLedger
 from whyledger import limits
 from whyledger.actions import decisions
+from whyledger.answers import why
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.project_ledger import Actor
 from whyledger.memory.engines import worker
@@ -70,12 +71,13 @@ def main() -> None:
         first = percent(places[each] == 1 for each in quoted)
         report("% with it first of all, asked in the replaced one's words", first, at_least=100)
         report("% with it first of all, asked freely", percent(places[e] == 1 for e in asked))
-        why = percent(
-            made[name].ref in [each.ref for each in memory.decisions_about(query, 1)]
-            for query, name in asked
-        )
-        report("% with it as the answer to /why, asked freely", why)
-        silent = percent(not memory.decisions_about(query) for query in project["unrelated"])
+
+        def answers(query: str) -> list[str]:
+            return [each.ref for each in why.ask(memory.backend, [actor.access], query).decisions]
+
+        right = percent(answers(query)[:1] == [made[name].ref] for query, name in asked)
+        report("% with it as the answer to /why, asked freely", right)
+        silent = percent(not answers(query) for query in project["unrelated"])
         report("% of unrelated questions for which /why finds nothing", silent)
 
 

@@ -58,7 +58,7 @@ def test_a_decision_shows_once_and_as_typed_whichever_release_stored_its_reply(a
     expect(log.get_by_role("article", name="Decision D-2")).to_be_visible()
     expect(log.get_by_text("Why: because of cash flow")).to_have_count(1)
     expect(log.get_by_text("Why: 5")).to_have_count(1)
-    app.send("D-2", "Why?")
+    app.send("D-2")
     expect(log.get_by_text("Why: 5*3*2 fits __all__")).to_have_count(2)
 
     app.choose("Options")

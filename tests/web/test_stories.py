@@ -92,7 +92,7 @@ def test_a_pm_goes_from_a_decision_to_a_published_page_with_no_command(app, stac
 
     app.press("New session")
     app.sees("This session starts from the 2 decisions in force")
-    app.send("cart for 30 days", "Why?")
+    app.send("Why keep the cart for 30 days?")
     expect(page.get_by_role("log")).to_contain_text("most shoppers return within a month")
 
 

@@ -1,7 +1,6 @@
 import {
   CircleHelp,
   GitFork,
-  History,
   Lock,
   type LucideIcon,
   MessageSquare,
@@ -14,13 +13,12 @@ type Mode = { name: string; icon: LucideIcon; prompt: string; reasoned?: boolean
 
 /** What a message can be. A key that `Composer` has no route for is the name of a command. */
 export const MODES = {
-  say: { name: "Message", icon: MessageSquare, prompt: "Talk the feature through…" },
+  say: { name: "Message", icon: MessageSquare, prompt: "Talk it through, or ask why…" },
   decide: { name: "Decision", icon: GitFork, prompt: "What did you decide?", reasoned: true },
   constraint: { name: "Constraint", icon: Lock, prompt: "What must hold?", reasoned: true },
   choose: { name: "Options", icon: Scale, prompt: "The alternatives, one on each line" },
   question: { name: "Question", icon: CircleHelp, prompt: "What is still open?" },
   research: { name: "Research", icon: Telescope, prompt: "What should be looked into?" },
-  why: { name: "Why?", icon: History, prompt: "Which decision do you want the reason for?" },
 } satisfies Record<string, Mode>;
 
 export type ModeKey = keyof typeof MODES;
@@ -43,6 +41,7 @@ export function messageOf({ mode, text }: Typed): string {
 export function labelled(message: string): { label?: string; text: string } {
   const [, command = "", text = ""] = /^\/([a-z]+) (.*)$/s.exec(message) ?? [];
   if (command === "goal" || command === "resolve") return { label: humanised(command), text };
+  if (command === "why") return { label: "Why?", text };
   if (command === "choose") {
     return { label: MODES.choose.name, text: text.replaceAll(" | ", "\n").replaceAll("\\|", "|") };
   }

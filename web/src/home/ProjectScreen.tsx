@@ -14,6 +14,7 @@ import { Loaded } from "../ui/Loaded";
 import { Menu } from "../ui/Menu";
 import { RenameDialog } from "../ui/RenameDialog";
 import { useDialog } from "../ui/useDialog";
+import { AskBox } from "../why/AskBox";
 import { OpenItems } from "./OpenItems";
 import { RecentChanges } from "./RecentChanges";
 import { SessionRow } from "./SessionRow";
@@ -63,6 +64,7 @@ export function ProjectScreen({ project }: { project: Project }) {
             New document
           </Button>
         </div>
+        {!!(inForce?.length || sources?.length) && <AskBox project={project} />}
         <OpenItems project={project} />
         <OpenQuestions project={project} />
         <RecentChanges project={project} />

@@ -27,14 +27,14 @@ export function RecordTurn(props: Props) {
   const open = useAction(() => readTurn(props), { waitForScreen: false });
   if (recorded) {
     return (
-      <LinkButton small icon={GitFork} href={to.decision(recorded)}>
+      <LinkButton icon={GitFork} href={to.decision(recorded)}>
         Recorded as {recorded.ref}
       </LinkButton>
     );
   }
   return (
     <>
-      <Button small icon={GitFork} busy={open.isPending} onClick={() => open.mutate()}>
+      <Button icon={GitFork} busy={open.isPending} onClick={() => open.mutate()}>
         Record it as a decision
       </Button>
       {open.data &&

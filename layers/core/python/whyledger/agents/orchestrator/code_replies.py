@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from whyledger import references
 from whyledger.agents.orchestrator import (
     child_tasks,
     decision_replies,
@@ -16,16 +17,18 @@ from whyledger.agents.orchestrator import (
     staleness,
 )
 from whyledger.agents.orchestrator.commands import table
-from whyledger.agents.orchestrator.replies import Reply, saying
+from whyledger.agents.orchestrator.replies import Reply, offering, saying
 from whyledger.agents.orchestrator.syntax import command_in, split_reason
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.context.selection import query_for
+from whyledger.agents.orchestrator.why import asking
+from whyledger.agents.orchestrator.why import replies as why_replies
 from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS
 
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|\n")
 _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.Record: lambda turn, action: decision_replies.record(turn, action, invite_reason=True),
+    options.RecordPassage: why_replies.record,
     options.Replace: decision_replies.replace,
     options.Retract: decision_replies.retract,
     options.Restore: decision_replies.restore,
@@ -67,12 +70,23 @@ def by_code(turn: Turn) -> Reply | None:
         if waiting:
             action = options.GiveReason(decision_id=waiting.decision_id, reasoning=reason)
             return decision_replies.give_reason(turn, action)
-    return None if has_model else _offer_to_record(turn, text)
+    if has_model:
+        return None
+    found = asking.here(turn, text if asking.is_question(text) else summary or text)
+    names_a_document = found.subject and len(text) <= SUMMARY_CHARS
+    if asking.is_question(text) or names_a_document or references.number_of("D", text):
+        answer = why_replies.whole(turn, text, found)
+        return answer + offering(_ways_to_record(turn, text, asked=True))
+    related = [each for each in found.decisions[:1] if each.status == "active"]
+    reply = saying("Related decisions:") + reasons.listed(related) if related else Reply()
+    return reply + _cannot_discuss(_ways_to_record(turn, text, asked=False))
 
 
-def _offer_to_record(turn: Turn, text: str) -> Reply:
+def _ways_to_record(turn: Turn, text: str, *, asked: bool) -> list[Offer]:
     """Without a model nothing is understood, so the PM says what their text is."""
-    related = turn.memory.decisions_about(query_for(text), limit=3)
+    as_question = Offer("Record as an open question", options.Ask(text=text))
+    if asked and (text.endswith("?") or asking.asks_for_a_reason(text)):
+        return [as_question]
     summary, reason = split_reason(text)
     offers = []
     if waiting := decision_replies.awaiting_reason(turn, turn.tx):
@@ -87,9 +101,8 @@ def _offer_to_record(turn: Turn, text: str) -> Reply:
             for kind in ("decision", "constraint")
         ]
     if len(text) <= SUMMARY_CHARS:
-        offers.append(Offer("Record as an open question", options.Ask(text=text)))
-    reply = saying("Related decisions:") + reasons.listed(related) if related else Reply()
-    return reply + _cannot_discuss(offers)
+        offers.append(as_question)
+    return offers
 
 
 def _cannot_discuss(offers: list[Offer]) -> Reply:

@@ -25,6 +25,12 @@ class Record(BaseModel):
     """The open question that this settles."""
 
 
+class RecordPassage(BaseModel):
+    do: Literal["record_passage"] = "record_passage"
+    source_id: UUID
+    turn_id: UUID
+
+
 class Replace(BaseModel):
     do: Literal["replace"] = "replace"
     decision_id: UUID
@@ -175,6 +181,7 @@ class Decline(BaseModel):
 
 Action = Annotated[
     Record
+    | RecordPassage
     | Replace
     | Retract
     | Keep

@@ -6,10 +6,14 @@ from uuid import UUID
 from whyledger.answers.why.answer import MOST_DECISIONS, Match
 from whyledger.search import views
 
-# The best of many decisions scores higher by chance than the best of a few.
-FLOOR, FLOOR_PER_LOG = 0.1, 0.025
+# The best of many decisions is nearer by chance than the best of a few. Each mark for nearness
+# below is for a project of ten, and moves by this much with the logarithm of its size.
+CHANCE = 0.025
+FLOOR = 0.165
 # If the first is unsure, one that is this little under the floor is worth showing beside it.
 BESIDE = 0.08
+# Beside a sure answer, another is shown only from this score on.
+ALSO_RELATED = 0.35
 # A sure answer leads by this, and is near in meaning or has most of the question's words.
 LEAD = 0.15
 NEAR = 0.5
@@ -19,20 +23,23 @@ MOST_WORDS, RELATED = 0.7, 0.25
 def judge(matches: views.Matches) -> dict[UUID, Match]:
     """Best first. Empty when nothing bears on the question."""
     ranked = matches.best_first[:MOST_DECISIONS]
-    floor = FLOOR + FLOOR_PER_LOG * math.log(matches.among + 3)
+    by_chance = CHANCE * math.log((matches.among + 3) / 13)
+    floor = FLOOR + by_chance
     if not ranked or ranked[0].score < floor:
         return {}
     first, *rest = ranked
-    sure = _fits(first) and all(first.score - each.score >= LEAD for each in rest)
-    least = floor if sure else floor - BESIDE
+    sure = _fits(first, max(by_chance, 0)) and all(
+        first.score - each.score >= LEAD for each in rest
+    )
+    least = ALSO_RELATED if sure else floor - BESIDE
     shown: dict[UUID, Match] = {first.decision_id: "sure" if sure else "maybe"}
     return shown | {each.decision_id: "maybe" for each in rest if each.score >= least}
 
 
-def _fits(match: views.Match) -> bool:
+def _fits(match: views.Match, by_chance: float) -> bool:
     """Apple Pay is near to Google Pay in meaning, so a name that it lacks rules a decision out."""
     if not match.has_names:
         return False
     if match.meaning is None:
         return match.coverage >= MOST_WORDS
-    return match.meaning >= NEAR or (match.coverage >= MOST_WORDS and match.meaning >= RELATED)
+    return match.meaning - by_chance >= (RELATED if match.coverage >= MOST_WORDS else NEAR)

@@ -12,7 +12,8 @@ from whyledger.search.store import ITEMS
 from whyledger.sources import passages, sources
 from whyledger.sources.passages import Passage, PassageTurn
 
-RELEVANT = 0.45
+# The relevance that a passage needs: alone, beside maybes, and beside a sure decision.
+ALONE, BESIDE_MAYBES, BESIDE_SURE = 0.45, 0.5, 0.6
 MOST_FOUND = 2
 CHARS = 2_500
 TURNS_AROUND = 2
@@ -32,10 +33,11 @@ def of(
     elif subjects.is_address(question):
         return said
     shown = {turn.turn_id for each in said for turn in each.turns}
+    least = BESIDE_SURE if answer.sure else BESIDE_MAYBES if answer.decisions else ALONE
     found = [
         each
         for each in passages.find(backend.index, backend.db, accesses, question, CHARS)
-        if each.relevance >= RELEVANT and each.best_turn_id not in shown
+        if each.relevance >= least and each.best_turn_id not in shown
     ]
     return said + found[:MOST_FOUND]
 

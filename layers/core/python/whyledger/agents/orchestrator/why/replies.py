@@ -4,13 +4,17 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
+from whyledger.actions import proposals
+from whyledger.actions.proposals import PassageDecision
 from whyledger.agents.orchestrator import reasons, staleness
-from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
+from whyledger.agents.orchestrator.options import RecordPassage, Undo
+from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, links
 from whyledger.answers.why.answer import Explained, Subject, WhyAnswer
 from whyledger.ledger import quotes
 from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
+from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS
 from whyledger.sources.passages import Passage, PassageTurn
 
@@ -94,8 +98,19 @@ def offers(found: WhyAnswer) -> Reply:
     """To record what was only discussed. The page asks for the wording first."""
     if found.sure or not (discussed := unrecorded(found)):
         return Reply()
-    first, best = discussed[0], _best(discussed[0])
-    return Reply(links.to_recording(first.source_id, best.turn_id))
+    first, best = discussed[0], _conclusion(discussed[0])
+    label = phrase("Record as a decision: {}", _from(first, shortened(best.text, 80), best))
+    action = RecordPassage(source_id=first.source_id, turn_id=best.turn_id)
+    offer = Offer(label, action, on_page=False, sources=frozenset([best.turn_id]))
+    return Reply(links.to_recording(first.source_id, best.turn_id)) + offering([offer])
+
+
+def record(turn: Turn, action: RecordPassage) -> Reply:
+    said = PassageDecision(turn_ids=[action.turn_id])
+    new = proposals.record_passage(turn.tx, turn.access, action.source_id, said)
+    recorded = quoting("Recorded **{}**, in the words spoken: {}", new.ref, quotes.summary(new))
+    way_back = Offer(f"Undo {new.ref}", Undo(decision_id=new.decision_id))
+    return recorded + saying(f"`/amend {new.ref} X because Y` rewords it.", [way_back])
 
 
 def from_elsewhere(turn: Turn, found: WhyAnswer) -> Reply:
@@ -134,6 +149,12 @@ def subject(named: Subject, found: WhyAnswer) -> Reply:
 
 def _best(found: Passage) -> PassageTurn:
     return next(each for each in found.turns if each.turn_id == found.best_turn_id)
+
+
+def _conclusion(found: Passage) -> PassageTurn:
+    """If the best turn asks, the one that answers it."""
+    onward = found.turns[found.turns.index(_best(found)) :]
+    return next((each for each in onward if not each.text.rstrip().endswith("?")), onward[0])
 
 
 def _line(found: Passage, turn: PassageTurn, limit: int) -> Reply:
