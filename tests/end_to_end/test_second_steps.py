@@ -4,6 +4,7 @@ import os
 import random
 import re
 from collections import Counter
+from graphlib import TopologicalSorter
 from uuid import uuid4
 
 import pytest
@@ -25,6 +26,7 @@ class Project:
     def __init__(self, stack, seed):
         self.stack, self.pm, self.random = stack, stack.pm(), random.Random(seed)
         self.session, self.summaries, self.kept = self.pm.session("Shop"), {}, set()
+        self.kept_decisions = set()
         self.space_title = f"Shop {uuid4().hex}"
         for subject in SUBJECTS[:2]:
             self.decide(subject)()
@@ -96,6 +98,35 @@ class Project:
         body = {"tags": self.random.sample(TAGS, self.random.randint(0, 1)), "scope": scope}
         path = f"/api/decisions/{old['decision_id']}/amend"
         return self.request("POST", path, version=old["version"], **body)
+
+    def link(self):
+        """To one in force, which may be refused as a cycle."""
+        own = self.random.choice(self.decisions())
+        others = [x["decision_id"] for x in self.decisions() if x["status"] == "active"]
+        body = {
+            "version": own["version"],
+            "depends_on": self.random.sample(others, len(others) // 2),
+        }
+        return lambda: self.pm.http.post(f"/api/decisions/{own['decision_id']}/amend", json=body)
+
+    def defer(self):
+        path = f"/api/decisions/{self.random.choice(self.decisions())['decision_id']}/retract"
+        return lambda: self.pm.http.post(
+            path, json={"reasoning": "Later", "revisit_on": "2100-01-01"}
+        )
+
+    def open(self, what):
+        return self.pm.items(f"/api/projects/{self.log['project_id']}/{what}")
+
+    def keep_a_decision(self):
+        asked = [(x, x["rests_on"]) for x in self.open("dependants")]
+        asked += [(x["newer"], x["older"]) for x in self.open("conflicts")]
+        if not asked:
+            return self.link()
+        own, other = asked[0]
+        self.kept_decisions |= {own["ref"], other["ref"]}
+        path, body = f"/api/decisions/{own['decision_id']}/keep", [other["decision_id"]]
+        return lambda: self.pm.post(path, decision_ids=body)
 
     def tag_a_document(self):
         path = f"/api/artifacts/{self.some_artifact()['artifact_id']}/tags"
@@ -197,7 +228,8 @@ class Project:
 ACTIONS = """decide change change amend retract_undo_or_restore retract_undo_or_restore draft_again
     fix_a_typo approve approve approve reject request_changes restore_version refresh refresh keep
     settle_mark settle_mark publish publish publish erase_the_chat replace
-    import_again tag_or_rescope tag_a_document annotate_the_log refresh_the_log""".split()  # noqa: SIM905
+    import_again tag_or_rescope tag_a_document annotate_the_log refresh_the_log
+    link link defer keep_a_decision""".split()  # noqa: SIM905
 
 
 def assert_no_change_cleared_unseen(project, before, after):
@@ -212,6 +244,23 @@ def assert_no_change_cleared_unseen(project, before, after):
                 decisions[ref]["summary"] in new["content"] and decisions[ref]["status"] == "active"
             )
             assert moved or restated or (artifact_id, ref) in project.kept, (ref, new["content"])
+
+
+def assert_nothing_unanswered_is_hidden(project, decisions):
+    held = {x["decision_id"]: x for x in decisions.values() if x["status"] == "active"}
+    TopologicalSorter({x["decision_id"]: x["depends_on"] for x in decisions.values()}).prepare()
+    resting = {each["ref"] for each in project.open("dependants")}
+    rivals = {each["newer"]["ref"] for each in project.open("conflicts")}
+    subjects = set()
+    for each in held.values():
+        subject = each["summary"].split()[1]
+        if each["ref"] not in project.kept_decisions:
+            assert each["ref"] in rivals or subject not in subjects
+            gone = set(each["depends_on"]) - held.keys()
+            if gone and each["ref"] not in resting:  # only if it took their place, at some remove
+                line = project.pm.items(f"/api/decisions/{each['decision_id']}/history")
+                assert gone <= {x["decision_id"] for x in line}
+        subjects.add(subject)
 
 
 def assert_own_words_stay(before, after):
@@ -256,6 +305,8 @@ def test_no_sequence_loses_a_decision_doubles_an_issue_or_hides_a_change(own_sta
         assert {ref: each["summary"] for ref, each in decisions.items()} == project.summaries
         if name not in ANSWERS:
             assert_no_change_cleared_unseen(project, before, after)
+        if decisions != before[0]:
+            assert_nothing_unanswered_is_hidden(project, decisions)
         if name != "restore_version":
             assert_own_words_stay(before[1], artifacts)
         log = artifacts[project.log["artifact_id"]]

@@ -100,13 +100,6 @@ def test_old_words_lead_past_an_erased_link_of_the_chain(project):
     assert refs(project.memory.decisions_about("Stripe")) == ["D-3"]
 
 
-def test_only_decisions_on_the_same_subject_resemble(project):
-    project.decide("Send alerts by email")
-    project.decide("Launch in Germany first")
-    assert refs(project.memory.resembling("Send alerts by SMS")) == ["D-1"]
-    assert project.memory.resembling("Keep logs for a year") == []
-
-
 def test_recall_belongs_to_the_project(project):
     project.decide("Use Stripe")
     other = Project(project.backend, project.user_id, "Search")

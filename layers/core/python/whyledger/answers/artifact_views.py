@@ -125,8 +125,7 @@ def conflicts_in(tx: Tx, row: ArtifactRow) -> list[HeldConflict]:
     stated = basis.stated_in(tx, row)
     return [
         HeldConflict(older=DecisionRef(**vars(x.older)), newer=DecisionRef(**vars(x.newer)))
-        for x in (conflicts.open_in(tx, row.access) if len(stated) > 1 else [])
-        if {x.older.decision_id, x.newer.decision_id} <= stated
+        for x in (conflicts.open_in(tx, row.access, stated) if len(stated) > 1 else [])
     ]
 
 

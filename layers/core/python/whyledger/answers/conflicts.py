@@ -5,6 +5,8 @@ Those that share words are found on reading. Those that share only a meaning wer
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from uuid import UUID
 
 from pydantic import Field
 
@@ -12,6 +14,7 @@ from whyledger import references
 from whyledger.answers import resemblance, topics
 from whyledger.answers.resemblance import Likeness
 from whyledger.db.database import Tx
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, links, statements
 from whyledger.ledger.decisions import Decision
@@ -44,9 +47,17 @@ class Comparison(DeferredModel):
     tags: list[str] = Field([], description="The project's tags that it names, if it has none.")
 
 
-def open_in(tx: Tx, access: Access) -> list[Pair]:
-    """Until one replaces the other, one goes, or the PM keeps both."""
-    return _pairs(tx, access, statements.in_project(tx, access), None)
+def open_in(tx: Tx, access: Access, among: Collection[UUID] | None = None) -> list[Pair]:
+    """Until one replaces the other, one goes, or the PM keeps both. Of `among`, if given."""
+    found = _open(tx, access, statements.in_project(tx, access), None)
+    if among is not None:
+        found = [x for x in found if x.newer.decision_id in among and x.older.decision_id in among]
+    return _pairs(tx, access, found)
+
+
+def page_in(tx: Tx, access: Access, window: Window) -> Page[Pair]:
+    found = page_of(_open(tx, access, statements.in_project(tx, access), None), window)
+    return Page(items=_pairs(tx, access, found.items), next=found.next)
 
 
 def compared(tx: Tx, access: Access, decision: Decision) -> Comparison:
@@ -58,15 +69,15 @@ def compared(tx: Tx, access: Access, decision: Decision) -> Comparison:
     named = topics.of(own.summary).affirmed
     in_use = {tag for each in every for tag in each.tags} if not own.tags else set()
     return Comparison(
-        pairs=_pairs(tx, access, every, [own.number]),
+        pairs=_pairs(tx, access, _open(tx, access, every, [own.number])),
         precedents=_precedents(tx, access, every, own),
         tags=sorted(tag for tag in in_use if named & topics.of(tag).subject),
     )
 
 
-def _pairs(
+def _open(
     tx: Tx, access: Access, every: Sequence[Statement], only: Collection[int] | None
-) -> list[Pair]:
+) -> list[Likeness]:
     held = {each.decision_id: each for each in every if each.status == "active"}
     found: defaultdict[int, dict[int, Likeness]] = defaultdict(dict)
     kept = set()
@@ -78,14 +89,24 @@ def _pairs(
                 kept.add((newer.number, older.number))
             if link.resembles == now and resemblance.by_meaning(newer, older, link.nearness):
                 found[newer.number][older.number] = Likeness(newer, older, link.nearness)
-    for each in resemblance.by_words(list(held.values()), only):
+    in_force = tuple(held.values())
+    for each in resemblance.by_words(in_force, only) if only else _all_by_words(in_force):
         found[each.newer.number][each.older.number] = each
-    still_open = [
+    return [
         each
         for number in sorted(found if only is None else only)
         for each in _best(found[number].values())
         if (number, each.older.number) not in kept
     ]
+
+
+@lru_cache(maxsize=4)
+def _all_by_words(held: tuple[Statement, ...]) -> list[Likeness]:
+    """Cached, because the page reads a project's conflicts again and again."""
+    return list(resemblance.by_words(held))
+
+
+def _pairs(tx: Tx, access: Access, still_open: Sequence[Likeness]) -> list[Pair]:
     known = _read(tx, access, [x for each in still_open for x in (each.newer, each.older)])
     return [
         Pair(

@@ -154,7 +154,7 @@ def unanswered_dependants(
 @router.get("/api/projects/<project_id>/conflicts", summary="Decisions that may contradict")
 def open_conflicts(project_id: UUID, cursor: Cursor = None, limit: Limit = 100) -> Page[Pair]:
     with _reading_project(project_id) as (tx, access):
-        return page_of(conflicts.open_in(tx, access), Window(cursor, limit))
+        return conflicts.page_in(tx, access, Window(cursor, limit))
 
 
 @router.get("/api/projects/<project_id>/reversals", summary="Changes and retractions, oldest first")

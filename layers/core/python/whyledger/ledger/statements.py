@@ -1,6 +1,6 @@
 """What each of a project's decisions says: a light form, for comparing thousands at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
@@ -21,8 +21,8 @@ class Statement:
     summary_version: int
     changed_in: int
     scope: str
-    tags: list[str]
-    rejected_options: list[str]
+    tags: list[str] = field(hash=False)
+    rejected_options: list[str] = field(hash=False)
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,7 @@ from whyledger.memory.items import (
 from whyledger.memory.recall import tier_search
 from whyledger.memory.tiers import access, facts, graph, lineage, turns
 from whyledger.projects.access import Access, access_to, granted
-from whyledger.search.items import RELATED, SIMILAR, Scope
-from whyledger.search.words import worded_alike
+from whyledger.search.items import RELATED, Scope
 
 _SYNTHESIS_ITEMS = 10
 
@@ -84,15 +83,7 @@ class MemoryReader:
 
     def decisions_about(self, text: str, limit: int = 5) -> list[Decision]:
         """Those in force, best first. A replaced decision's words lead to its replacement."""
-        return [decision for decision, _ in self._decisions(text, limit)][:limit]
-
-    def resembling(self, summary: str, limit: int = 3) -> list[Decision]:
-        """The decisions in force that a new one with this summary may be meant to replace."""
-        return [
-            decision
-            for decision, relevance in self._decisions(summary, limit)
-            if relevance >= SIMILAR or worded_alike(summary, decision.summary)
-        ][:limit]
+        return self._decisions(text, limit)[:limit]
 
     def recent_turns(self, limit: int | None = None) -> list[MemoryItem]:
         """The end of this conversation's active window, oldest first."""
@@ -228,8 +219,8 @@ class MemoryReader:
             tuning = self.backend.tuning
             return turns.latest(tx, tuning, self._access(tx), self.conversation, limit, within)
 
-    def _decisions(self, text: str, limit: int) -> list[tuple[Decision, float]]:
-        """The related ones with their relevance, and a few more than `limit`."""
+    def _decisions(self, text: str, limit: int) -> list[Decision]:
+        """The related ones, and a few more than `limit`."""
         self._readable(["L2"])
         with self.backend.db.autocommit() as tx:
             member = self._access(tx)
@@ -242,10 +233,10 @@ class MemoryReader:
             kinds=["fact"],
             top_k=limit + 5,
         )
-        related = {hit.item_id: hit.relevance for hit in found.hits if hit.relevance >= RELATED}
+        related = [hit.item_id for hit in found.hits if hit.relevance >= RELATED]
         if not related:
             return []
         with self.backend.db.autocommit() as tx:
-            known = decisions.by_ids(tx, member, list(related))
+            known = decisions.by_ids(tx, member, related)
         held = {each.decision_id: each for each in known if each.status == "active"}
-        return [(held[key], relevance) for key, relevance in related.items() if key in held]
+        return [held[key] for key in related if key in held]
