@@ -29,3 +29,19 @@ def test_a_report_starts_at_the_beginning_of_the_day_that_is_named(typed, start)
 def test_a_start_that_is_no_day_says_what_to_give(typed):
     with pytest.raises(ValueError, match="such as 2026-01-31"):
         moments.since(typed, A_TUESDAY)
+
+
+@pytest.mark.parametrize(
+    ("words", "day"),
+    [
+        ("until March", "2027-03-01"),
+        ("dec", "2027-12-01"),
+        ("Q3 2028", "2028-07-01"),
+        ("in 2 weeks", "2027-01-14"),
+        ("2 months", "2027-02-28"),
+        ("next Friday", "2027-01-01"),
+        ("2026-01-05", "2026-01-05"),
+    ],
+)
+def test_a_day_to_come_is_read_as_people_say_it(words, day):
+    assert moments.ahead(words, date(2026, 12, 31)).isoformat() == day

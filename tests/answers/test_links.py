@@ -1,5 +1,6 @@
 """Dependants, conflicts and reversals, on the store."""
 
+import re
 from datetime import UTC, date, datetime, timedelta
 from uuid import uuid4
 
@@ -10,6 +11,7 @@ from whyledger.actions import decisions as actions
 from whyledger.actions.decision_links import Keep
 from whyledger.actions.decisions import Amendment, NewDecision
 from whyledger.answers import conflicts, dependants, reversals
+from whyledger.answers.export import files_of
 from whyledger.errors import Conflict, Invalid
 from whyledger.ledger import decision_log, decisions
 from whyledger.ledger.project_ledger import Actor, Change
@@ -247,6 +249,20 @@ def test_a_deferral_keeps_its_reason_and_day_until_it_is_restored(ledger):
     assert (back.ended_because, back.revisit_on) == (None, date(2100, 1, 1))
     steps = [each for each in ledger.log(1) if each[0] != "amended"]
     assert steps[1:] == [("retracted", "No time"), ("restored", "Now there is")]
+
+
+def test_the_export_gives_each_step_its_reason(billing):
+    billing.do(actions.retract, 1, "Legal vetoed it", date(2100, 1, 1))
+    billing.keep(3, 1, reasoning="Any portal will do")
+    billing.do(actions.restore, 1, "Legal agreed")
+    with billing.db.transaction() as tx:
+        (text,) = (text for path, text in files_of(tx, "pm") if path.name == "decisions.md")
+    steps = re.findall(r"### (.+) on .*\s+Why:\s+> (.*)", text)
+    assert steps == [
+        ("Deferred until 2100-01-01,", "Legal vetoed it"),
+        ("Restored", "Legal agreed"),
+        ("Kept (D-1)", "Any portal will do"),
+    ]
 
 
 def test_reversals_are_those_that_stand_by_the_day_they_took_effect(ledger):

@@ -83,6 +83,10 @@ def test_scope_tags_links_and_deferrals_take_one_word_or_click(chat):
     deferred = chat.say("/defer D-2 until March 2100 because no designer").reply
     assert "until 2100-03-01" in deferred
     assert "Why: no designer" in deferred
+    assert "- **D-2**" not in chat.say("/impact D-1").reply
+    chat.say("/restore D-2")
+    assert "- **D-2**: Dunning emails are plain text (rests on it)" in chat.say("/impact D-1").reply
+    assert "until 2100-01-01" in chat.say("/retract D-2 until Q1 2100").reply
     assert "Give a day such as" in chat.say("/defer D-1 someday").reply
 
 

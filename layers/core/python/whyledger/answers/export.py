@@ -150,6 +150,8 @@ def _later_steps(log: list[LogItem]) -> Iterator[str]:
         others = [step.replaced_by] if step.replaced_by else step.beside
         named = ", ".join(step.changed or [each.ref for each in others])
         what = step.action.capitalize() + (f" ({named})" if named else "")
+        if step.action == "retracted" and step.revisit_on:
+            what = f"Deferred until {step.revisit_on},"
         yield f"### {what} on {step.at.date()}, by {step.by}"
         if "summary" in step.changed:
             yield from ("It read:", _quoted(before.summary))

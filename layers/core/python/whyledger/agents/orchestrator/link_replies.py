@@ -60,6 +60,16 @@ def unsettled(tx: Tx, access: Access) -> Reply:
     return saying("No decision rests on a change, and no conflict is open.")
 
 
+def resting_on(turn: Turn, decision: Decision) -> Reply:
+    every = dependants.of(turn.tx, turn.access, decision.decision_id)
+    settled = [_named(each) for each in every if not each.unanswered]
+    said = listed([each for each in every if each.unanswered])
+    if settled:
+        said += saying(f"Decisions on {decision.ref}:") + joined(settled[:MOST_LISTED], "\n")
+    more = len(settled[MOST_LISTED:])
+    return said + saying(f"{more:,} more are on its page.") if more else said
+
+
 def listed(resting: Sequence[Dependant]) -> Reply:
     """Each with keep, change and retract."""
     parts = []
@@ -154,8 +164,12 @@ def _dependant(each: Dependant) -> Reply:
             f"Retract {each.ref}", Retract(decision_id=each.decision_id, after=ground.decision_id)
         ),
     ]
+    return _named(each) + offering(offers)
+
+
+def _named(each: Dependant) -> Reply:
     how = "rests on it" if each.link == "recorded" else "may rest on it"
-    return quoting("{} ({})", _line(each).said, how) + offering(offers)
+    return quoting("{} ({})", _line(each).said, how)
 
 
 def _line(decision: Decision) -> Reply:

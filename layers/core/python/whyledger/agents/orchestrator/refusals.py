@@ -11,7 +11,10 @@ def explain(error: WhyLedgerError | ValidationError) -> str:
     if isinstance(error, WhyLedgerError):
         return error.detail
     first = error.errors(include_input=False)[0]
-    what = first["loc"][-1] if first["loc"] else "text"
+    # A position in a list names nothing, so the list's own name is taken.
+    what = next((each for each in reversed(first["loc"]) if isinstance(each, str)), "text")
+    if first["loc"] and what != first["loc"][-1]:
+        what = f"item {int(first['loc'][-1]) + 1} of the {what}"
     if first["type"] == "string_too_long":
         return f"The {what} is too long: at most {first['ctx']['max_length']:,} characters."
     return f"The {what} is not valid: {first['msg'].removeprefix('Value error, ')}."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from whyledger import references
+from whyledger import moments, references
 from whyledger.actions import decisions as decision_actions
 from whyledger.actions.decisions import Amendment
 from whyledger.agents.orchestrator import decision_replies, question_replies, reasons
@@ -68,6 +68,8 @@ def because(turn: Turn, text: str) -> Reply:
 
 def retract(turn: Turn, text: str) -> Reply:
     decision, rest = named_decision(turn, text)
+    if _names_a_day(split_reason(rest)[0]):
+        return defer(turn, text)
     action = Retract(decision_id=decision.decision_id, reasoning=_reason_in(rest))
     return decision_replies.retract(turn, action)
 
@@ -118,6 +120,14 @@ def _rewording(turn: Turn, text: str) -> tuple[Decision, list[str] | None, str, 
     old, rest = named_decision(turn, text)
     after, rest = tags.split(rest)
     return old, before + after or None, *split_reason(rest)
+
+
+def _names_a_day(words: str) -> bool:
+    """`until march` does, and `until Legal agrees` is a reason."""
+    try:
+        return words.lower().startswith("until ") and bool(moments.ahead(words))
+    except ValueError:
+        return False
 
 
 def _reason_in(rest: str) -> str | None:

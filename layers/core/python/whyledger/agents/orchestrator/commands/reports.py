@@ -1,7 +1,7 @@
 """Commands that report what is recorded."""
 
 from whyledger.actions.sessions import recap
-from whyledger.agents.orchestrator import reasons, staleness
+from whyledger.agents.orchestrator import link_replies, reasons, staleness
 from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
@@ -31,7 +31,8 @@ def recall(turn: Turn, text: str) -> Reply:
 
 
 def impact(turn: Turn, text: str) -> Reply:
-    return staleness.resting_on(turn, named_decision(turn, text)[0])
+    decision = named_decision(turn, text)[0]
+    return staleness.resting_on(turn, decision) + link_replies.resting_on(turn, decision)
 
 
 def in_force(turn: Turn, _: str) -> Reply:
