@@ -1,5 +1,7 @@
 """What is erased or forgotten leaves every reply, option, notice and prompt."""
 
+from threading import current_thread
+
 import pytest
 
 from tests.support.chat import Chat, services_for
@@ -115,9 +117,10 @@ def test_an_old_reply_keeps_the_wording_of_its_time(chat):
 def test_a_page_of_events_takes_three_queries_at_most(other, monkeypatch):
     other.say("/amend D-2 Bill each month")
     asked, rows = [], Tx.rows
-    monkeypatch.setattr(Tx, "rows", lambda *given: asked.append(given) or rows(*given))
+    monkeypatch.setattr(Tx, "rows", lambda *given: asked.append(current_thread()) or rows(*given))
     assert len(other.events("reply")) > 10
-    assert len(asked) == 3
+    # Another file's server may be at work in this process meanwhile.
+    assert sum(thread is current_thread() for thread in asked) == 3
 
 
 def test_an_undone_preference_leaves_the_reply_that_repeated_it(chat):

@@ -142,7 +142,7 @@ def test_research_gets_the_current_text_of_artifacts(project, embedder):
     assert project.memory.passages("fraud").items == []
 
 
-def test_idle_work_is_three_reads(project):
+def test_idle_work_is_one_read_for_each_kind(project):
     project.decide("Use Stripe")
     project.hear("Words that wait for a model")
     maintenance.everything(project.backend)
@@ -150,7 +150,7 @@ def test_idle_work_is_three_reads(project):
     with patch.object(psycopg.Connection, "execute", autospec=True, side_effect=execute) as spy:
         assert maintenance.work(project.backend)
     ours = [c for c in spy.call_args_list if c.args[1] and c.args[0].info.dsn == dsn_of(project)]
-    assert len(ours) == 3
+    assert len(ours) == 4  # catching up, embedding, comparing, and the engines
 
 
 def test_asking_for_the_backlog_reads_nothing_that_is_done_however_stale_the_statistics(project):

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from uuid import UUID
 
-from whyledger.db.database import Tx
 from whyledger.errors import Unavailable
 from whyledger.ledger import links, statements
 from whyledger.memory import catch_up
@@ -25,13 +24,17 @@ _WAITING = f"""{statements.UNCOMPARED} d JOIN {neighbours.EMBEDDED_SUMMARIES} v
         OR project_id IN (SELECT project_id FROM {MEMBERS} m WHERE user_id = %(user)s))"""
 
 
-def pending(tx: Tx, user_id: str | None) -> int:
-    count: int = tx.value(f"SELECT count(*) FROM {_WAITING}", {"user": user_id})
-    return count
+def pending(backend: Backend, user_id: str | None) -> int:
+    if not backend.index.has_embedder:
+        return 0
+    with backend.db.autocommit() as tx:
+        return int(tx.value(f"SELECT count(*) FROM {_WAITING}", {"user": user_id}))
 
 
 def run(backend: Backend, user_id: str | None, decision_id: UUID | None = None) -> int:
     """Compare one batch and return its size. Of two, the one embedded later finds the other."""
+    if not backend.index.has_embedder:
+        return 0
     with backend.db.autocommit() as tx:
         waiting = tx.rows(
             f"""SELECT d.* FROM {_WAITING} AND (%(id)s::uuid IS NULL OR decision_id = %(id)s)
@@ -50,6 +53,8 @@ def run(backend: Backend, user_id: str | None, decision_id: UUID | None = None) 
 
 def now(backend: Backend, access: Access, decision_id: UUID) -> None:
     """For a PM who waits. If the embedder is away, the background work does it later."""
+    if not backend.index.has_embedder:
+        return
     catch_up.ledger_only(backend.db, backend.tuning, access.project_id)
     with suppress(Unavailable):
         backend.index.embed_pending(access.user_id, wait=False, conversation=str(decision_id))

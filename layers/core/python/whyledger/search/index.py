@@ -47,6 +47,10 @@ class SearchIndex:
         self._lock = threading.Lock()
         self._frames: list[Vector] = []
 
+    @property
+    def has_embedder(self) -> bool:
+        return self._embedder is not None
+
     def search(
         self,
         scope: Scope,

@@ -44,9 +44,7 @@ def status(backend: Backend, user_id: str | None) -> Status:
     with backend.db.autocommit() as tx:
         behind = len(catch_up.behind(tx, user_id))
         waiting, failed = jobs.count(tx, engines(backend), user_id)
-    waiting += backend.index.pending(user_id)
-    with backend.db.autocommit() as tx:
-        waiting += comparison.pending(tx, user_id)
+    waiting += backend.index.pending(user_id) + comparison.pending(backend, user_id)
     return Status(pending=behind + waiting, failed=failed)
 
 
