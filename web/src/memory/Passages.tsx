@@ -47,7 +47,7 @@ function folded({ turns, best_turn_id }: Passage): Turn[] {
   const best = turns.findIndex((turn) => turn.turn_id === best_turn_id);
   const within = (reach: number) => turns.slice(Math.max(best - reach, 0), best + reach + 1);
   const sizeOf = (some: Turn[]) => some.reduce((size, turn) => size + turn.text.length, 0);
-  return [3, 2, 1].map(within).find((some) => sizeOf(some) <= FOLDED_CHARS) ?? within(0);
+  return [2, 1].map(within).find((some) => sizeOf(some) <= FOLDED_CHARS) ?? within(0);
 }
 
 function PassageCard({ passage, roots }: { passage: Passage; roots: string[] }) {
