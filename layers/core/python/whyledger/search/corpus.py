@@ -68,6 +68,8 @@ class Corpus:
         self.after = np.zeros(1, np.intp)
         self.scene = np.zeros(1, np.intp)  # the slot of its first turn, or the item's own
         self.thread = np.zeros(1, np.intp)  # a slot that stands for its conversation, or 0
+        self.chars_before = np.zeros(1, np.int64)  # in its conversation
+        self.thread_chars = np.zeros(1, np.int64)
         self.shared = np.zeros(1, bool)
         self.vectors = Vectors()
         self.earlier_spans: dict[int, list[tuple[float, float]]] = {}
@@ -213,6 +215,8 @@ class Corpus:
             return
         turns = turns[np.argsort(self.position[turns], kind="stable")]
         self.thread[turns], self._in_order[thread[0]] = thread[0], turns
+        ends = np.cumsum(self.chars[turns])
+        self.chars_before[turns], self.thread_chars[turns] = ends - self.chars[turns], ends[-1]
         joined = np.abs(np.diff(self.at[turns])) < SCENE_PAUSE_SECONDS
         self.before[turns] = np.append(0, turns[:-1] * joined)
         self.after[turns] = np.append(turns[1:] * joined, 0)

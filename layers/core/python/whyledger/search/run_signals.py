@@ -23,6 +23,7 @@ KIN_SHARE = 0.7
 # A word counts once it is used more often than this many characters of any talk would use it.
 USUAL_CHARS = 8_000
 SENTENCE_CHARS = 100
+LONG_MEETING_CHARS = 20_000
 
 
 class Talk:
@@ -81,3 +82,18 @@ def by_speakers(corpus: Corpus, talk: Talk, speakers: list[int]) -> Scores:
     spoken = corpus.speaker[talk.slots]
     shares = [talk.around(talk.chars * (spoken == each), SPEECH) / everyone for each in speakers]
     return np.asarray(np.log(0.1 + np.array(shares)).mean(axis=0), np.float32)
+
+
+def by_best_turn(talk: Talk, points: Scores) -> Scores:
+    """Roughly the points of the best turn close by."""
+    odds = talk.around(np.exp((points - points.max()) / 2), SPEECH)
+    return np.asarray(np.log(odds + 1e-9), np.float32)
+
+
+def at_edges(corpus: Corpus, talk: Talk) -> Scores:
+    """A long meeting's opening and close name its subjects, and discuss none of them."""
+    whole = corpus.thread_chars[talk.slots] + 1
+    through = (corpus.chars_before[talk.slots] + talk.chars / 2) / whole
+    edges = np.exp(-15 * through) + np.exp(-15 * (1 - through)) / 2
+    spoken = corpus.speaker[talk.slots] > 0
+    return np.asarray(edges * spoken * np.minimum(whole / LONG_MEETING_CHARS, 1), np.float32)

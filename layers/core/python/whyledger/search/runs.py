@@ -15,10 +15,12 @@ from whyledger.search.vectors import Scores, Slots, best
 
 # Points, which add up as log-odds. docs/search.md says what each signal is.
 WEIGHTS = {
-    "words": 0.9,
+    "words": 0.7,
     "words in source": 0.35,
-    "meaning": 0.4,
+    "meaning": 0.3,
     "speakers": 2.0,
+    "best turn": 0.3,
+    "edges": -2.0,
 }
 # Only the talk around the best turns is scored, so the cost hardly grows with the project.
 BEST_TURNS, BEST_SCENES = 500, 48
@@ -28,7 +30,7 @@ BEHIND = 5.0
 # A source is left out if its best turn has less than this share of the best relevance.
 WEAK = 0.25
 # How often what is wanted is one remark and not a discussion.
-REMARK_SHARE = 0.25
+REMARK_SHARE = 0.15
 # The points for matching the whole query in one turn, over matching none of it.
 WHOLE = 3.0
 
@@ -101,6 +103,8 @@ def gather(
     )
     talk = _around(corpus, scope, _leading(corpus, points, matched))
     found = run_signals.by_words(corpus, scope, talk, subject.terms)
+    found["best turn"] = run_signals.by_best_turn(talk, points[talk.slots])
+    found["edges"] = run_signals.at_edges(corpus, talk)
     if subject.speakers:
         found["speakers"] = run_signals.by_speakers(corpus, talk, subject.speakers)
     if vector and (embedded := corpus.vectors.present[talk.slots]).any():
