@@ -71,3 +71,27 @@ def test_each_file_becomes_the_source_that_it_should(pm, test_data):
         check_source(source, pm.items(f"/api/sources/{source['source_id']}/turns"), expected)
         assert all(is_found(case, phrase) for phrase in expected.get("found", []))
         assert not any(is_found(case, phrase) for phrase in expected.get("not_found", []))
+
+
+def test_each_spreadsheet_becomes_the_backlog_that_it_should(pm, test_data):
+    for case in cases(test_data, "backlog"):
+        if case["file"].endswith(".md"):
+            continue
+        artifact = pm.post(
+            "/api/artifacts",
+            201,
+            project=case["id"],
+            artifact_type="user_stories",
+            title="Backlog",
+            publish_target="jira",
+            source_id=bring(pm, test_data, case)["source_id"],
+        )
+        items = pm.get(f"/api/artifacts/{artifact['artifact_id']}/preview")["items"]
+        epics, stories = ([item for item in items if item["kind"] == k] for k in ("epic", "story"))
+        assert [epic["title"] for epic in epics] == case["expected"]["epics"]
+        for story, expected in zip(stories, case["expected"]["stories"], strict=True):
+            assert holds(story["title"], expected["title"])
+            found = story | {"criteria": len(story["criteria"])}
+            assert all(found[key] == expected[key] for key in expected.keys() - {"title", "keeps"})
+            text = json.dumps(story, ensure_ascii=False).replace('\\"', '"')
+            assert all(holds(text, phrase) for phrase in expected.get("keeps", []))
