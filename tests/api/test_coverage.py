@@ -219,6 +219,9 @@ def test_a_decision_log_tells_the_story_and_keeps_the_pms_edits(pm, project):
     assert project.lag(log) == {"amended": ["D-3", "D-5"]}
     assert "Invoices are right" in under(project.refresh(log), "Outcomes")
     assert project.lag(log) == {}
+    project.do(chargebee, "keep", decision_ids=[annual["decision_id"]], reasoning="Monthly too")
+    assert project.lag(log) == {"amended": ["D-3"]}
+    assert "Monthly too" in under(project.refresh(log), "In force")
 
 
 def test_an_update_begins_where_the_last_did_and_holds_nothing_private(pm, project):

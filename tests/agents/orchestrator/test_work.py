@@ -32,7 +32,7 @@ def test_a_tag_that_no_decision_has_is_asked_about_before_anything_is_drafted(ch
     chat.say("/draft prd #1 priority")
     assert [(x.artifact_type, x.title, x.tags) for x in ask(chat, store.all_in)] == [
         ("prd", "Late payers", ["dunning"]),
-        ("decision_log", "Checkout dunning log", ["dunning"]),
+        ("decision_log", "Checkout log on dunning", ["dunning"]),
         ("prd", "#1 priority", []),
     ]
 

@@ -11,7 +11,8 @@ const AMENDED = { reason: "has a new reason:", scope: "has a new scope:", record
 export function BehindNotice({ artifact }: { artifact: Artifact }) {
   const { stale, newer, amended, uncovered, answered } = artifact;
   const decisions = [
-    ...newer.map((each) => ({ ...each, fate: "is not in it:" })),
+    // The notice above names the successors, which are most of what is newer.
+    ...(stale.length > 0 ? [] : newer).map((each) => ({ ...each, fate: "is not in it:" })),
     ...amended.map((each) => ({ ...each, fate: AMENDED[each.what] })),
     ...uncovered.map((each) => ({ ...each, fate: "is outside its tags:" })),
   ];

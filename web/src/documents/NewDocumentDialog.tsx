@@ -67,7 +67,7 @@ export function NewDocumentDialog({ project, sessionId, type = "prd", onClose }:
     );
   const usualTitle = ({ way, type, content, fileName, tags }: typeof BLANK) =>
     (isImport({ way, type }) && (headingOf(content) || fileName.replace(/\.\w+$/, ""))) ||
-    `${[project.name, ...tags].join(" ")}: ${TYPES[type].name}` +
+    `${project.name}: ${TYPES[type].name}${tags.length > 0 ? ` on ${tags.join(", ")}` : ""}` +
       (type === "status_update" ? `, ${isoDay(new Date())}` : "");
 
   function bodyOf(typed: typeof BLANK): Schemas["NewArtifact"] {

@@ -1,6 +1,6 @@
 import type { Artifact } from "../api/queries";
 import { summaryOf } from "../decisions/labels";
-import { Cited, useSuccessor } from "../text/Cited";
+import { Cited, useDecisionByRef, useSuccessor } from "../text/Cited";
 import { Notice } from "../ui/Notice";
 import { count } from "../ui/words";
 import { RefreshButtons } from "./RefreshButtons";
@@ -37,9 +37,10 @@ export function StaleNotice({ artifact, readOnly }: { artifact: Artifact; readOn
 
 function Changed({ was }: { was: Stale }) {
   const now = useSuccessor(was.ref);
+  const isDeferred = !!useDecisionByRef(was.ref)?.revisit_on && was.status === "retracted";
   return (
     <li>
-      <Cited text={was.ref} /> {FATES[was.status]} {summaryOf(was)}
+      <Cited text={was.ref} /> {isDeferred ? "was deferred:" : FATES[was.status]} {summaryOf(was)}
       {now && (
         <p>
           Now: <Cited text={now.ref} /> {now.summary}

@@ -165,10 +165,12 @@ def keep(tx: Tx, actor: Actor, decision_id: UUID, answer: Keep) -> Decision:
         kept = [x for x in taken if x.action == "kept" and set(others) & set(x.related_entries)]
         if kept and not kept[-1].reasoning and _reason(answer.reasoning):
             _explain(change, old, kept[-1], answer.reasoning)
+            decisions.touch(change, decision_id)
         return old
     new = _get(change, decision_id)
     moved = {"depends_on": new.depends_on} if new.depends_on != old.depends_on else {}
     _step(change, old, "kept", answer.reasoning, related=others, details=moved)
+    decisions.touch(change, decision_id)
     return new
 
 

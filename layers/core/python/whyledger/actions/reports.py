@@ -14,7 +14,7 @@ from whyledger.db.database import Tx
 from whyledger.delegation.briefs import Writing
 from whyledger.documents import reports
 from whyledger.documents.prose import plain
-from whyledger.ledger import decisions
+from whyledger.ledger import decision_log, decisions, project_ledger
 from whyledger.projects import projects
 
 
@@ -26,7 +26,9 @@ def write(tx: Tx, artifact: ArtifactRow) -> tuple[Writing, Seen]:
     about = " ".join(f"#{tag}" for tag in tags)
     subject = plain(f"{access.project}, on {about}" if tags else access.project)
     if artifact.artifact_type == "decision_log":
-        intro, body = f"The decisions of {subject}.", log_lines(held, ended)
+        steps = project_ledger.steps_of(tx, access, [each.decision_id for each in held])
+        intro = f"The decisions of {subject}."
+        body = log_lines(held, ended, decision_log.explained(steps))
     else:
         start = f"from {day_of(artifact.since)}" if artifact.since else "from the start"
         intro = f"What changed in {subject}, {start} to {day_of(datetime.now(UTC))}."

@@ -8,15 +8,22 @@ from whyledger.answers.reversals import Reversal
 from whyledger.documents.prose import plain, sentence
 from whyledger.documents.reports import KeyedLine, section
 from whyledger.ledger.decisions import Decision
+from whyledger.ledger.project_ledger import Step
 
+_UPHELD = {"kept": "Kept", "restored": "Put back in force"}
 _SIGN_IN_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def log_lines(held: Sequence[Decision], reversals: Sequence[Reversal]) -> list[KeyedLine]:
+def log_lines(
+    held: Sequence[Decision], reversals: Sequence[Reversal], steps: Sequence[Step]
+) -> list[KeyedLine]:
+    """`steps` are those of the decisions in force."""
+    upheld = {x.subject_id: x for x in steps if x.action in _UPHELD}
+    entries = [(x.ref, in_force(x) + _upheld(upheld.get(x.decision_id))) for x in held]
     every = [*held, *(each.old for each in reversals)]
     outcomes = [(x.ref, outcome(x)) for x in every if x.outcome]
     return [
-        *section("held", "In force", [(x.ref, in_force(x)) for x in held], "Nothing is in force."),
+        *section("held", "In force", entries, "Nothing is in force."),
         *section("reversed", "Reversals", replacements(reversals), "Nothing was reversed."),
         *section("dropped", "Retracted and deferred", retractions(reversals), "Nothing was."),
         *section("outcomes", "Outcomes", outcomes, "None is recorded yet."),
@@ -41,7 +48,7 @@ def replacements(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
     lines = []
     for each in reversals:
         if new := each.new:
-            fate = f"**Replaced by {new.ref}** {_signed(each.at, new.decided_by or each.by)}"
+            fate = f"**Replaced by {new.ref}** {_signed(each.at, each.by, new.decided_by)}"
             now = f"{sentence(new.summary or 'It was erased')} {_why('Why', each.reasoning)}"
             lines.append((each.old.ref, f"{_was(each.old)} {fate}: {now}"))
     return lines
@@ -74,14 +81,25 @@ def _was(old: Decision) -> str:
     )
 
 
+def _upheld(step: Step | None) -> str:
+    """The last time that it was put in question, and held."""
+    if step is None:
+        return ""
+    why = f": {sentence(step.reasoning)}" if step.reasoning else "."
+    return f" {_UPHELD[step.action]} on {day_of(step.timestamp)}{why}"
+
+
 def _why(label: str, reason: str | None) -> str:
     return f"*{label}:* {sentence(reason or 'no reason was recorded')}"
 
 
 def _decided(decision: Decision) -> str:
-    return f"Decided {_signed(decision.decided_at, decision.decided_by or decision.recorded_by)}"
+    return f"Decided {_signed(decision.decided_at, decision.recorded_by, decision.decided_by)}"
 
 
-def _signed(at: datetime, by: str) -> str:
-    """An id from Cognito would tell a reader nothing."""
-    return f"on {day_of(at)}" + ("" if _SIGN_IN_ID.fullmatch(by) else f" by {plain(by)}")
+def _signed(at: datetime, recorded_by: str, decided_by: str | None = None) -> str:
+    """Who recorded it need not have decided it. An id from Cognito would tell a reader nothing."""
+    if decided_by:
+        return f"on {day_of(at)} by {plain(decided_by)}"
+    is_name = not _SIGN_IN_ID.fullmatch(recorded_by)
+    return f"on {day_of(at)}" + f" (recorded by {plain(recorded_by)})" * is_name

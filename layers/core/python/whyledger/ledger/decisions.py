@@ -144,6 +144,11 @@ def close(change: Change, step: Step, status: Status, successor: UUID | None = N
     )
 
 
+def touch(change: Change, decision_id: UUID) -> None:
+    """For a step that changes no column, so that a decision log falls behind it too."""
+    _update(change, decision_id, "status = status")
+
+
 def explain_ending(change: Change, step: Step) -> None:
     _update(change, step.subject_id, "ended_reason = %(reason)s", reason=step.reasoning)
 

@@ -84,7 +84,7 @@ def update(turn: Turn, text: str) -> Reply:
         since = moments.since(words) if words else None
     except ValueError as error:
         raise Misused(f"For the start of the update, {error}.") from None
-    title = _title(turn, f"status update, {datetime.now(UTC):%Y-%m-%d}", tags)
+    title = _title(turn, f"status update of {datetime.now(UTC):%Y-%m-%d}", tags)
     wanted = Draft(
         artifact_type="status_update", title=title, tags=tags, since=since, if_exists="separate"
     )
@@ -108,5 +108,5 @@ def _tagged(text: str) -> tuple[list[str], str]:
 
 
 def _title(turn: Turn, what: str, tags: list[str]) -> str:
-    subject = " ".join([turn.session().project, *tags])
-    return f"{shortened(subject, TITLE_CHARS - len(what) - 1)} {what}"
+    ending = shortened(f"{what} on {', '.join(tags)}", TITLE_CHARS // 2) if tags else what
+    return f"{shortened(turn.session().project, TITLE_CHARS - len(ending) - 1)} {ending}"
