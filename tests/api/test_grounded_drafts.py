@@ -177,3 +177,34 @@ def test_the_brief_follows_the_version_rule_and_a_draft_of_it_is_not_saved(pm):
         assert pm.put(path, 409, content="Theirs", **seen)["code"] == "wrong_version"
     pm.put(path, 422, content="x" * 20_001, version=2)
     assert (pm.get(path)["content"], pm.get(path, version=1)["content"]) == ("Mine", draft)
+
+
+def test_the_preview_shows_a_meetings_words_that_are_sent_with_no_citation(pm):
+    source(pm)
+    said, hidden = '"we lose a third of new shops."', '<!-- "Setup takes 19 minutes" -->'
+    plan = preview(pm, pm.document(f'# Plan\n\nAs {said} We say "it is very quick". {hidden}\n'))
+    assert [(x["ref"], x["text"]) for x in plan["quotations"]] == [("S-1", said.strip('"'))]
+    assert "a third of new shops" in plan["warnings"][-1]
+
+
+def test_a_decision_cites_its_meeting_which_is_not_quoted_for_it_once_it_has_ended(pm):
+    said = "Everyone complains about the forty fields of the signup form."
+    call = source(pm, f"{NOTES}Sales: {said}\n", held_at="2026-03-04")
+    path = f"/api/sources/{call['source_id']}"
+    turn_ids = [pm.items(f"{path}/turns")[-1]["turn_id"]]
+    made = pm.post(f"{path}/decisions", 201, turn_ids=turn_ids, summary="Ask for an email only")
+    prd = trial.draft(pm, "Shop", title="Shop PRD")
+    assert said in prd["content"]
+    assert "| 2026-03-04 (S-1) |" in prd["content"]
+    assert pm.publish(pm.approve(prd))["status"] == "published"
+    pm.post(f"/api/decisions/{made['decision_id']}/retract")
+    assert said not in trial.draft(pm, "Shop", title="Shop PRD")["content"]
+
+
+def test_stories_are_written_from_a_brought_prd_whose_references_are_its_own(pm):
+    pm.post("/api/decisions", 201, project="Shop", summary="Use Stripe")
+    text = "# Shop PRD\n\n## Requirements\n\n- A buyer can print a receipt (D-1)\n"
+    based_on = [{"source_id": source(pm, text, "Shop PRD.md")["source_id"]}]
+    stories = trial.draft(pm, "Shop", "user_stories", based_on=based_on)
+    assert "print a receipt" in stories["content"]
+    assert (stories["left_out"], "Stripe" in stories["content"]) == (["D-1"], False)

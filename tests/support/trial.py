@@ -1,6 +1,9 @@
 """An invented project's files, and the facts in them that a PRD's writer should be given."""
 
+from base64 import b64encode
 from pathlib import Path
+
+from tests.support import office
 
 FILES = sorted((Path(__file__).parent / "laundry").iterdir())
 FACTS = [
@@ -18,12 +21,21 @@ CHATTER = ["hear me", "laptop", "weekend", "football", "lunch", "my screen", "ca
 def bring_in(pm, project="Flats", only=""):
     """The sources, by the first word of their file's name."""
     return {
-        path.name.split()[0].removesuffix(".md"): pm.post(
-            "/api/sources", 201, project=project, name=path.name, text=path.read_text("utf-8")
-        )
+        path.stem.split()[0]: pm.post("/api/sources", 201, project=project, **_as_sent(path))
         for path in FILES
         if only in path.name
     }
+
+
+def _as_sent(path):
+    """The old PRD goes as a Word file."""
+    text = path.read_text("utf-8")
+    if path.stem != "Old PRD":
+        return {"name": path.name, "text": text}
+    styles = {"#": "Title", "##": "Heading1"}
+    lines = (line for line in text.splitlines() if line)
+    body = (office.paragraph(x.lstrip("#- "), style=styles.get(x.split()[0])) for x in lines)
+    return {"name": "Old PRD.docx", "content_base64": b64encode(office.docx(*body)).decode()}
 
 
 def draft(pm, project="Flats", artifact_type="prd", **body):

@@ -62,6 +62,9 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
   }
   const assumptions = countAssumptions(artifact.content);
   const toCheck = assumptions ? [`The text has ${count(assumptions, "assumption")} to check.`] : [];
+  const quotations = preview.data?.quotations ?? [];
+  const quoted = new Set(quotations.map((each) => each.warning));
+  const warnings = preview.data?.warnings.filter((each) => !quoted.has(each)) ?? [];
   const blocked =
     status !== "publishing" &&
     artifact.stale.length + artifact.marks.length + artifact.forgotten.length > 0;
@@ -81,11 +84,11 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
                 {goesOut && status !== "published" && (
                   <Warnings
                     title="Before you publish"
-                    lines={[...toCheck, ...(preview.data?.warnings ?? [])]}
+                    lines={[...toCheck, ...warnings]}
                   />
                 )}
                 {goesOut && status !== "published" && (
-                  <Quotations quotations={preview.data?.quotations ?? []} />
+                  <Quotations quotations={quotations} />
                 )}
                 {artifact.allowed.includes("publish") && (
                   <TargetForm artifact={artifact} state={state} preview={preview.data} />

@@ -134,7 +134,9 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
         for ref in dict.fromkeys(each.ref for each in version.untied)
     ]
     cited = citations.of_version(tx, artifact, artifact.version)
-    quotations = source_names.quotations_in(version.content, cited, document.lines)
+    quotations = source_names.quotations_in(
+        tx, artifact.access, version.content, cited, document.lines
+    )
     return Preview(
         quotations=quotations,
         gaps=gaps,
@@ -148,6 +150,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
             *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),
             *too_large(document.items),
             *document.warnings,
+            *[each.warning for each in quotations if each.warning][:_LISTED],
             *changes.preview_notes(document.items, rows),
         ],
         prd=attempts.prd_for(tx, artifact, site),
