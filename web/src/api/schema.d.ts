@@ -7576,6 +7576,11 @@ export interface components {
             kind: ("meeting" | "notes" | "document" | "decision_record" | "backlog") | null;
             /** Held On */
             held_on: string | null;
+            /**
+             * Warning
+             * @description Its line among the preview's warnings.
+             */
+            warning: string | null;
         };
         /** SessionSummary */
         SessionSummary: {

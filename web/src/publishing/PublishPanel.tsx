@@ -82,14 +82,9 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
             ) : (
               <>
                 {goesOut && status !== "published" && (
-                  <Warnings
-                    title="Before you publish"
-                    lines={[...toCheck, ...warnings]}
-                  />
+                  <Warnings title="Before you publish" lines={[...toCheck, ...warnings]} />
                 )}
-                {goesOut && status !== "published" && (
-                  <Quotations quotations={quotations} />
-                )}
+                {goesOut && status !== "published" && <Quotations quotations={quotations} />}
                 {artifact.allowed.includes("publish") && (
                   <TargetForm artifact={artifact} state={state} preview={preview.data} />
                 )}

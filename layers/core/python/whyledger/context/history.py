@@ -9,6 +9,8 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import turns
 from whyledger.ledger.parts import Part
+from whyledger.ledger.sessions import Session
+from whyledger.projects import brief
 
 
 class PastTurn(DeferredModel):
@@ -47,6 +49,16 @@ class Progress(DeferredModel):
 def progress(tx: Tx, session_id: UUID) -> Progress:
     sql = "SELECT * FROM session_histories WHERE session_id = %s"
     return tx.first(Progress, sql, (session_id,)) or Progress()
+
+
+def progress_and_brief(tx: Tx, session: Session) -> tuple[Progress, str]:
+    """In one query, so that the project's brief costs a turn no round trip."""
+    (row,) = tx.rows(
+        f"""SELECT {brief.LATEST} AS brief,
+               (SELECT to_json(h) FROM session_histories h WHERE session_id = %(session)s) own""",
+        {"project": session.project_id, "session": session.session_id},
+    )
+    return Progress(**row["own"] or {}), row["brief"] or ""
 
 
 def numbered(tx: Tx, session_id: UUID, numbers: Collection[int]) -> list[PastTurn]:

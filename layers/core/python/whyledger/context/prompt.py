@@ -14,7 +14,6 @@ from whyledger.memory.items import Recall
 from whyledger.memory.preferences.allowance import Allowance
 from whyledger.memory.system import MemorySystem
 from whyledger.models.blocks import Block, Item, Layout
-from whyledger.projects import brief
 from whyledger.search.items import RELATED
 from whyledger.search.words import key_terms
 
@@ -70,8 +69,8 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
     """Reads a bounded number of turns, and runs at most one memory search."""
     allowed, session, context = request.allowed, request.session, request.context
     with db.autocommit() as tx:
-        past = _past(tx, request, tuning) if allowed.short_term else _Past(Progress())
-        about = contents.project_brief(brief.get(tx, request.session.access(tx)).content)
+        progress, brief = history.progress_and_brief(tx, session)
+        past = _past(tx, request, progress, tuning) if allowed.short_term else _Past(Progress())
         at_opening = (
             agentcore.recalled(tx, session.user_id, session.session_id) if allowed.tiers else []
         )
@@ -115,7 +114,7 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
         fit("recalled_memory", tuning.recalled_chars, recalled),
         fit("conversation_history", tuning.history_chars, contents.history(chosen)),
     ]
-    if about:
+    if about := contents.project_brief(brief):
         blocks.insert(0, fit("project_brief", tuning.brief_chars, about, "The brief goes on."))
     usage = _usage(request, past.progress, blocks, recall.missing)
     blocks.append(fit("memory_metadata", tuning.metadata_chars, usage, ""))
@@ -136,10 +135,9 @@ def working_block(
     return layout.fit("working_context", limit, items, total, _ASK_LEDGER)
 
 
-def _past(tx: Tx, request: PromptRequest, tuning: Tuning) -> _Past:
+def _past(tx: Tx, request: PromptRequest, progress: Progress, tuning: Tuning) -> _Past:
     """Read the active history, and archive what has aged out of it."""
     session_id, now = request.session.session_id, request.turn_number
-    progress = history.progress(tx, session_id)
     reach = max(tuning.archive_at_turns, tuning.kept_turns, tuning.recent_turns)
     window = range(max(progress.archived_through + 1, now - reach), now)
     unsummarised = range(max(progress.summarised_through + 1, now - QUOTED_TURNS), now)

@@ -12,6 +12,9 @@ from whyledger.projects import projects
 from whyledger.projects.access import Access
 
 BRIEF_CHARS = 20_000
+LATEST = """(SELECT content FROM project_briefs WHERE project_id = %(project)s
+    ORDER BY version DESC LIMIT 1)"""
+"""A column for other packages' queries."""
 
 
 class Brief(DeferredModel):
