@@ -25,7 +25,11 @@ export function Composer({ session }: { session: Session }) {
   const send = useAction(
     async (message: Typed, key) => {
       const { mode, text } = message;
-      if (mode === "decide" || mode === "constraint") {
+      if (isReasoned(mode) && text.trimStart().startsWith("#")) {
+        // The command reads a leading `#word` as a tag.
+        const reason = message.reason.trim() && ` because ${message.reason.trim()}`;
+        await sendMessage(sessionId, { text: messageOf(message) + reason }, key);
+      } else if (mode === "decide" || mode === "constraint") {
         const kind = mode === "decide" ? "decision" : mode;
         const body = { kind, summary: text, reasoning: reasonOf(message) } as const;
         askIfItReplaces(await recordDecision(session, body, key));

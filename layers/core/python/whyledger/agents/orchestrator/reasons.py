@@ -77,8 +77,7 @@ def _why_it_ended(decision: Decision) -> list[Text]:
         return []
     if not decision.ended_because:
         return [phrase("It was {} with no reason given", _ending(decision))]
-    reason = quotes.excerpt(decision.ended_because, decision.decision_id)
-    return [phrase("Why it was {}: {}", _ending(decision), reason)]
+    return [phrase("Why it was {}: {}", _ending(decision), quotes.ended_because(decision))]
 
 
 def _ending(decision: Decision) -> str:

@@ -1,5 +1,5 @@
 """Why something was decided."""
 
-from whyledger.answers.why.finder import ask, refs_in
+from whyledger.answers.why.finder import ask, decisions_for, refs_in
 
-__all__ = ["ask", "refs_in"]
+__all__ = ["ask", "decisions_for", "refs_in"]

@@ -14,7 +14,8 @@ def explain(tx: Tx, access: Access, decision: Decision, match: Match = "sure") -
     own = decision.decision_id
     related = decision.replaces or decision.superseded_by
     family = decisions.history(tx, access, own) if related else []
-    steps = decision_log.log(tx, access, own) if decision.status != "erased" else []
+    was_kept = any(step.action in _KEEPING for step in decision_log.steps(tx, access, own))
+    steps = decision_log.log(tx, access, own) if was_kept else []
     return Explained(
         **vars(decision),
         match=match,

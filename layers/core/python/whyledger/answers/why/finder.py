@@ -22,22 +22,30 @@ from whyledger.search.items import Scope
 
 def ask(backend: Backend, accesses: Sequence[Access], question: str) -> WhyAnswer:
     """Over these projects of one person. Call it outside any transaction."""
-    if not accesses:
-        return WhyAnswer()
     question = query_for(question.strip())
-    if refs := refs_in(question):
-        answer = _by_refs(backend, accesses, refs)
-    else:
-        with backend.db.autocommit() as tx:
-            named = subjects.named(tx, accesses, question)
-        if named:
-            answer = _behind(backend, accesses, question, named[0])
-        elif questions.is_about_dropping(question) and not questions.subject(question):
-            answer = _last_dropped(backend, accesses)
-        else:
-            answer = _by_words(backend, accesses, question)
+    answer = decisions_for(backend, accesses, question)
     answer.passages = discussions.of(backend, accesses, question, answer)
     return answer
+
+
+def decisions_for(
+    backend: Backend, accesses: Sequence[Access], question: str, *, guess: bool = True
+) -> WhyAnswer:
+    """An answer with no passages. Without `guess`, words give a sure decision or none."""
+    if not accesses:
+        return WhyAnswer()
+    if refs := refs_in(question):
+        return _by_refs(backend, accesses, refs)
+    with backend.db.autocommit() as tx:
+        named = subjects.named(tx, accesses, question)
+    if named:
+        return _behind(backend, accesses, question, named[0])
+    if questions.is_about_dropping(question) and not questions.subject(question):
+        return _last_dropped(backend, accesses)
+    judged = confidence.judge(_by_words(backend, accesses, question))
+    wanted = {key: match for key, match in judged.items() if guess or match == "sure"}
+    with backend.db.autocommit() as tx:
+        return WhyAnswer(decisions=_explained(tx, accesses, wanted))
 
 
 def refs_in(question: str) -> list[str]:
@@ -93,15 +101,12 @@ def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> WhyAnswer:
         return WhyAnswer(decisions=_explained(tx, accesses, latest))
 
 
-def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> WhyAnswer:
-    if subjects.is_address(question):
-        # Nothing was published there, but a decision may mention it. Its meaning is no guide.
-        matches = _ranked(backend, accesses, " ".join(subjects.external_ids(question)))
-        matches = views.Matches([x for x in matches.best_first if x.coverage > 0.99], matches.among)
-    else:
-        matches = _ranked(backend, accesses, question)
-    with backend.db.autocommit() as tx:
-        return WhyAnswer(decisions=_explained(tx, accesses, confidence.judge(matches)))
+def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> views.Matches:
+    if not subjects.is_address(question):
+        return _ranked(backend, accesses, question)
+    # Nothing was published there, but a decision may mention it. Its meaning is no guide.
+    matches = _ranked(backend, accesses, " ".join(subjects.external_ids(question)))
+    return views.Matches([x for x in matches.best_first if x.coverage > 0.99], matches.among)
 
 
 def _ranked(backend: Backend, accesses: Sequence[Access], question: str) -> views.Matches:

@@ -6,6 +6,7 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import why
 from whyledger.answers.why import subjects
 from whyledger.answers.why.answer import WhyAnswer
+from whyledger.context.selection import query_for
 from whyledger.errors import NotFound
 from whyledger.ledger import decisions, turns
 from whyledger.ledger.parts import Quotation
@@ -62,10 +63,9 @@ def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
         return WhyAnswer()
     with turn.services.db.autocommit() as tx:
         others = [x for x in granted(tx, turn.user_id) if x.project_id != turn.project_id]
-    found = why.ask(turn.services.memory, others, question)
-    if not (found.sure or found_here.is_empty):
-        return WhyAnswer()
-    return WhyAnswer(decisions=found.sure or found.decisions)
+    guess = found_here.is_empty
+    found = why.decisions_for(turn.services.memory, others, query_for(question), guess=guess)
+    return WhyAnswer(decisions=found.sure or (found.decisions if guess else []))
 
 
 def require_known(question: str, found: WhyAnswer) -> None:
