@@ -46,6 +46,7 @@ class SearchIndex:
         )
         self._lock = threading.Lock()
         self._frames: list[Vector] = []
+        self._last_question: tuple[str, Vector | None] = ("", None)
 
     @property
     def has_embedder(self) -> bool:
@@ -132,7 +133,10 @@ class SearchIndex:
                 return views.Matches([], 0)
             waiting = view_ranking.unembedded(corpus)[-_FRESH_VIEWS:]
             fresh = [corpus.ids[slot] for slot in waiting.tolist()]
-        vector = self._vector(question)
+        asked, vector = self._last_question  # one that has no answer here is put to other projects
+        if asked != question or vector is None:
+            vector = self._vector(question)
+            self._last_question = question, vector
         if vector and fresh:
             with self._db.autocommit() as tx:
                 texts = views.texts(tx, fresh)

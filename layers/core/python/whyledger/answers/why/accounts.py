@@ -11,19 +11,26 @@ _KEEPING = ("kept", "restored")
 
 
 def explain(tx: Tx, access: Access, decision: Decision, match: Match = "sure") -> Explained:
-    own = decision.decision_id
+    own, found = decision.decision_id, outline(tx, access, decision, match)
+    if any(step.action in _KEEPING for step in decision_log.steps(tx, access, own)):
+        steps = decision_log.log(tx, access, own)
+        found.still_holds = [StillHolds(**vars(x)) for x in steps if x.action in _KEEPING]
+    found.resting = artifact_views.impact(tx, access, own)
+    return found
+
+
+def outline(tx: Tx, access: Access, decision: Decision, match: Match) -> Explained:
+    """Without its log, and without what rests on it."""
     related = decision.replaces or decision.superseded_by
-    family = decisions.history(tx, access, own) if related else []
-    was_kept = any(step.action in _KEEPING for step in decision_log.steps(tx, access, own))
-    steps = decision_log.log(tx, access, own) if was_kept else []
+    family = decisions.history(tx, access, decision.decision_id) if related else []
     return Explained(
         **vars(decision),
         match=match,
         project=access.project,
         earlier=_replaced_by(decision, family),
         in_its_place=next((x for x in family if x.status == "active" and x != decision), None),
-        still_holds=[StillHolds(**vars(each)) for each in steps if each.action in _KEEPING],
-        resting=artifact_views.impact(tx, access, own),
+        still_holds=[],
+        resting=[],
     )
 
 

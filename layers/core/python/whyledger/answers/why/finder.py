@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Literal
 from uuid import UUID
 
 from whyledger import references
@@ -19,19 +20,24 @@ from whyledger.projects.access import Access
 from whyledger.search import questions, views
 from whyledger.search.items import Scope
 
+Maybes = Literal["in_full", "outlined", "none"]
+"""How much is read of the guesses that words lead to."""
 
-def ask(backend: Backend, accesses: Sequence[Access], question: str) -> WhyAnswer:
+
+def ask(
+    backend: Backend, accesses: Sequence[Access], question: str, maybes: Maybes = "in_full"
+) -> WhyAnswer:
     """Over these projects of one person. Call it outside any transaction."""
     question = query_for(question.strip())
-    answer = decisions_for(backend, accesses, question)
+    answer = decisions_for(backend, accesses, question, maybes)
     answer.passages = discussions.of(backend, accesses, question, answer)
     return answer
 
 
 def decisions_for(
-    backend: Backend, accesses: Sequence[Access], question: str, *, guess: bool = True
+    backend: Backend, accesses: Sequence[Access], question: str, maybes: Maybes
 ) -> WhyAnswer:
-    """An answer with no passages. Without `guess`, words give a sure decision or none."""
+    """An answer with no passages."""
     if not accesses:
         return WhyAnswer()
     if refs := refs_in(question):
@@ -43,9 +49,9 @@ def decisions_for(
     if questions.is_about_dropping(question) and not questions.subject(question):
         return _last_dropped(backend, accesses)
     judged = confidence.judge(_by_words(backend, accesses, question))
-    wanted = {key: match for key, match in judged.items() if guess or match == "sure"}
+    wanted = {key: match for key, match in judged.items() if match == "sure" or maybes != "none"}
     with backend.db.autocommit() as tx:
-        return WhyAnswer(decisions=_explained(tx, accesses, wanted))
+        return WhyAnswer(decisions=_explained(tx, accesses, wanted, maybes))
 
 
 def refs_in(question: str) -> list[str]:
@@ -98,7 +104,7 @@ def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> WhyAnswer:
         dropped.sort(key=lambda each: each.ended_at or each.decided_at, reverse=True)
         match: Match = "sure" if len(dropped) == 1 else "maybe"
         latest = {each.decision_id: match for each in dropped[:MOST_DECISIONS]}
-        return WhyAnswer(decisions=_explained(tx, accesses, latest))
+        return WhyAnswer(decisions=_explained(tx, accesses, latest, "in_full"))
 
 
 def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> views.Matches:
@@ -115,11 +121,16 @@ def _ranked(backend: Backend, accesses: Sequence[Access], question: str) -> view
     return backend.index.decisions(Scope.of_decisions(accesses), question)
 
 
-def _explained(tx: Tx, accesses: Sequence[Access], judged: Mapping[UUID, Match]) -> list[Explained]:
+def _explained(
+    tx: Tx, accesses: Sequence[Access], judged: Mapping[UUID, Match], maybes: Maybes
+) -> list[Explained]:
     found: dict[UUID, Explained] = {}
     for access in accesses:
         if missing := judged.keys() - found.keys():
             for each in decisions.by_ids(tx, access, missing):
                 key = each.decision_id
-                found[key] = accounts.explain(tx, access, each, judged[key])
+                in_full = judged[key] == "sure" or maybes == "in_full"
+                found[key] = (accounts.explain if in_full else accounts.outline)(
+                    tx, access, each, judged[key]
+                )
     return [found[key] for key in judged if key in found]

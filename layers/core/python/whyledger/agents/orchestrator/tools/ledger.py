@@ -35,7 +35,7 @@ class LedgerTools(Toolbox):
         about = about.strip()
         if not about:
             raise Invalid("Say what to look for.")
-        found = asking.here(self.turn, about)
+        found = asking.here(self.turn, about, "in_full")
         asking.require_known(about, found)
         earlier = self.receipts.grounds
         grounds = Grounds(about, found, bool(earlier and earlier.is_for_a_reason))

@@ -6,6 +6,7 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import why
 from whyledger.answers.why import subjects
 from whyledger.answers.why.answer import WhyAnswer
+from whyledger.answers.why.finder import Maybes
 from whyledger.context.selection import query_for
 from whyledger.errors import NotFound
 from whyledger.ledger import decisions, turns
@@ -49,11 +50,12 @@ def asks_about_the_past(text: str) -> bool:
     )
 
 
-def here(turn: Turn, question: str) -> WhyAnswer:
+def here(turn: Turn, question: str, maybes: Maybes = "outlined") -> WhyAnswer:
     """In this session's project. Call it before the step's transaction begins."""
     with turn.services.db.autocommit() as tx:
         access = access_to(tx, turn.user_id, turn.project_id)
-    return why.ask(turn.services.memory, [access], _meant(turn, access, question) or question)
+    question = _meant(turn, access, question) or question
+    return why.ask(turn.services.memory, [access], question, maybes)
 
 
 def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
@@ -64,7 +66,8 @@ def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
     with turn.services.db.autocommit() as tx:
         others = [x for x in granted(tx, turn.user_id) if x.project_id != turn.project_id]
     guess = found_here.is_empty
-    found = why.decisions_for(turn.services.memory, others, query_for(question), guess=guess)
+    maybes: Maybes = "outlined" if guess else "none"
+    found = why.decisions_for(turn.services.memory, others, query_for(question), maybes)
     return WhyAnswer(decisions=found.sure or (found.decisions if guess else []))
 
 

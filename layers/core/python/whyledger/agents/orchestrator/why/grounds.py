@@ -86,7 +86,7 @@ def for_message(turn: Turn) -> Grounds | None:
     text = turn.claimed.text.strip()
     if not asking.asks_about_the_past(text):
         return None
-    grounds = Grounds(text, asking.here(turn, text), asking.asks_for_a_reason(text))
+    grounds = Grounds(text, asking.here(turn, text, "in_full"), asking.asks_for_a_reason(text))
     return grounds if grounds.is_for_a_reason or not grounds.found.is_empty else None
 
 
