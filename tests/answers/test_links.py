@@ -7,9 +7,11 @@ from uuid import uuid4
 import pytest
 
 from tests.support.embedders import WordEmbedder
+from whyledger.actions import amendments
 from whyledger.actions import decisions as actions
+from whyledger.actions.amendments import Amendment
 from whyledger.actions.decision_links import Keep
-from whyledger.actions.decisions import Amendment, NewDecision
+from whyledger.actions.decisions import NewDecision
 from whyledger.answers import conflicts, dependants, reversals
 from whyledger.answers.export import files_of
 from whyledger.errors import Conflict, Invalid
@@ -51,7 +53,7 @@ class Ledger:
             return actions.record(tx, Actor(self.access), new, imported=imported)
 
     def amend(self, number, **fields):
-        return self.do(actions.amend, number, Amendment(**fields))
+        return self.do(amendments.amend, number, Amendment(**fields))
 
     def keep(self, number, *others, **fields):
         return self.do(actions.keep, number, Keep(decision_ids=self.ids(*others), **fields))

@@ -8,7 +8,7 @@ from botocore.exceptions import ClientError
 
 from tests.support.aws.agentcore import MEMORY_ID, AgentCore, serving
 from tests.support.memory import Project, tables_holding
-from whyledger.actions import decisions
+from whyledger.actions import amendments
 from whyledger.actions import sessions as session_actions
 from whyledger.db import outbox
 from whyledger.ledger import journal
@@ -195,7 +195,7 @@ def test_an_amended_decision_replaces_its_record(pm, service):
     decision = pm.decide("Push", "x" * 20_000)
     pm.sync()
     assert pm.recall() == ["Push\nReason: " + "x" * 20_000]
-    pm.act(decisions.amend, decision.decision_id, decisions.Amendment(reasoning="it is read"))
+    pm.act(amendments.amend, decision.decision_id, amendments.Amendment(reasoning="it is read"))
     pm.sync_through_the_lag()
     assert service.texts() == ["Push\nReason: it is read"]
 

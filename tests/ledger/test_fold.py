@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.actors import in_session
+from whyledger.actions import amendments
 from whyledger.actions import decisions as deciding
 from whyledger.actions.decisions import NewDecision
 from whyledger.actions.sessions import open_session
@@ -76,8 +77,8 @@ def act(tx, user, session, move, pick):
         "change": lambda: deciding.record(tx, actor, NewDecision(summary="Else", supersedes=some)),
         "retract": lambda: deciding.retract(tx, actor, some),
         "undo": lambda: deciding.undo(tx, actor, some),
-        "amend": lambda: deciding.amend(
-            tx, actor, some, deciding.Amendment(summary=f"Reworded {pick}")
+        "amend": lambda: amendments.amend(
+            tx, actor, some, amendments.Amendment(summary=f"Reworded {pick}")
         ),
         "ask": lambda: questions.ask(tx, actor, f"Why {pick}?"),
         "plan": lambda: plans.set_plan(tx, user, session, "Ship", ["One", "Two"]),

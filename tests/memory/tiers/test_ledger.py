@@ -9,7 +9,7 @@ import pytest
 from tests.support.actors import in_session
 from tests.support.memory import Project
 from tests.support.pm import eventually
-from whyledger.actions import artifacts, decisions, reviews
+from whyledger.actions import amendments, artifacts, decisions, reviews
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.db import outbox
 from whyledger.errors import Conflict
@@ -70,9 +70,9 @@ def test_memory_follows_retract_undo_and_amend(project, looks_in_between):
         project.act(action, decision.decision_id)
         moments.append(datetime.now(UTC))
     project.act(
-        decisions.amend,
+        amendments.amend,
         decision.decision_id,
-        decisions.Amendment(summary="Refunds take 5 working days"),
+        amendments.Amendment(summary="Refunds take 5 working days"),
     )
     maintenance.everything(project.backend)
 

@@ -10,9 +10,11 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
 from whyledger import moments
+from whyledger.actions import amendments
 from whyledger.actions import decisions as actions
+from whyledger.actions.amendments import Amendment
 from whyledger.actions.decision_links import Keep
-from whyledger.actions.decisions import Amendment, NewDecision
+from whyledger.actions.decisions import NewDecision
 from whyledger.answers import artifact_views, conflicts, dependants, reversals
 from whyledger.answers.artifact_views import Impact
 from whyledger.answers.conflicts import Comparison, Pair
@@ -195,7 +197,7 @@ def amend_decision(decision_id: UUID, body: SeenAmendment) -> Decision:
         projects.lock(tx, actor.access.project_id)
         stored = decisions.get(tx, actor.access, decision_id)
         require_version(stored.ref, body.version, stored.version)
-        return actions.amend(tx, actor, decision_id, body)
+        return amendments.amend(tx, actor, decision_id, body)
 
     return _changed(amend, decision_id)
 

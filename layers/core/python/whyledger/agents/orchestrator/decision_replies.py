@@ -3,8 +3,10 @@
 from uuid import UUID
 
 from whyledger import moments
+from whyledger.actions import amendments
 from whyledger.actions import decisions as actions
-from whyledger.actions.decisions import Amendment, NewDecision
+from whyledger.actions.amendments import Amendment
+from whyledger.actions.decisions import NewDecision
 from whyledger.agents.orchestrator import staleness
 from whyledger.agents.orchestrator.options import (
     GiveReason,
@@ -139,7 +141,7 @@ def details_of(turn: Turn, decision: Decision) -> Reply:
 
 def give_reason(turn: Turn, action: GiveReason) -> Reply:
     amendment = Amendment(reasoning=action.reasoning)
-    decision = actions.amend(turn.tx, turn.actor(), action.decision_id, amendment)
+    decision = amendments.amend(turn.tx, turn.actor(), action.decision_id, amendment)
     if decision.reasoning is None:
         return quoting("**{}** now has no recorded reason.", decision.ref)
     return quoting("Recorded the reason for **{}**: {}", decision.ref, quotes.reasoning(decision))

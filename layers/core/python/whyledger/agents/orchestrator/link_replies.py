@@ -8,9 +8,10 @@ from itertools import groupby
 from typing import Any
 from uuid import UUID
 
+from whyledger.actions import amendments
 from whyledger.actions import decisions as actions
+from whyledger.actions.amendments import Amendment
 from whyledger.actions.decision_links import Keep
-from whyledger.actions.decisions import Amendment
 from whyledger.agents.orchestrator import options
 from whyledger.agents.orchestrator.options import AskChange, Record, Replace, Retract
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
@@ -138,7 +139,9 @@ def replacement_offers(turn: Turn, summary: str, reason: str | None) -> list[Off
 
 def add_tag(turn: Turn, action: options.Tag) -> Reply:
     old = decisions.get(turn.tx, turn.access, action.decision_id)
-    actions.amend(turn.tx, turn.actor(), old.decision_id, Amendment(tags=[*old.tags, action.tag]))
+    amendments.amend(
+        turn.tx, turn.actor(), old.decision_id, Amendment(tags=[*old.tags, action.tag])
+    )
     return quoting("Tagged **{}** with #{}.", old.ref, quotes.excerpt(action.tag, old.decision_id))
 
 

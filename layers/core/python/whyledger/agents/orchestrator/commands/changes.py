@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from whyledger import moments, references
-from whyledger.actions import decisions as decision_actions
-from whyledger.actions.decisions import Amendment
+from whyledger.actions import amendments
+from whyledger.actions.amendments import Amendment
 from whyledger.agents.orchestrator import decision_replies, question_replies, reasons
 from whyledger.agents.orchestrator.commands.arguments import Misused, day_in, named_decision, needed
 from whyledger.agents.orchestrator.options import GiveReason, Record, Restore, Retract, Undo
@@ -43,7 +43,7 @@ def amend(turn: Turn, text: str) -> Reply:
     amendment = Amendment(
         summary=summary or None, reasoning=reason, tags=words and old.tags + words
     )
-    new = decision_actions.amend(turn.tx, turn.actor(), old.decision_id, amendment)
+    new = amendments.amend(turn.tx, turn.actor(), old.decision_id, amendment)
     account = saying("Amended.") + reasons.account_of(turn, new)
     if words:
         account += decision_replies.details_of(turn, new)
@@ -79,9 +79,7 @@ def defer(turn: Turn, text: str) -> Reply:
     until, reason = split_reason(rest)
     day = day_in(until or decision_replies.USUAL_DEFERRAL)
     if until and decision.status == "retracted":
-        decision_actions.amend(
-            turn.tx, turn.actor(), decision.decision_id, Amendment(revisit_on=day)
-        )
+        amendments.amend(turn.tx, turn.actor(), decision.decision_id, Amendment(revisit_on=day))
     action = Retract(decision_id=decision.decision_id, reasoning=reason, revisit_on=day)
     return decision_replies.retract(turn, action)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from whyledger import references
-from whyledger.actions import decisions as actions
-from whyledger.actions.decisions import Amendment
+from whyledger.actions import amendments
+from whyledger.actions.amendments import Amendment
 from whyledger.agents.orchestrator import decision_replies, link_replies
 from whyledger.agents.orchestrator.commands.arguments import Misused, day_in, named_decision, needed
 from whyledger.agents.orchestrator.options import Keep
@@ -45,7 +45,7 @@ def link(turn: Turn, text: str) -> Reply:
     if not added + removed:
         raise Misused(f"Say which decisions {old.ref} rests on.")
     wanted = [each for each in old.depends_on if each not in removed] + added
-    new = actions.amend(turn.tx, turn.actor(), old.decision_id, Amendment(depends_on=wanted))
+    new = amendments.amend(turn.tx, turn.actor(), old.decision_id, Amendment(depends_on=wanted))
     if set(removed) & set(new.depends_on):
         raise Invalid(f"The reason of {old.ref} names that decision; `/because` rewords a reason.")
     return _told(turn, new)
@@ -109,7 +109,7 @@ def _ids(turn: Turn, words: Sequence[str]) -> list[UUID]:
 
 
 def _amended(turn: Turn, old: Decision, amendment: Amendment) -> Reply:
-    return _told(turn, actions.amend(turn.tx, turn.actor(), old.decision_id, amendment))
+    return _told(turn, amendments.amend(turn.tx, turn.actor(), old.decision_id, amendment))
 
 
 def _told(turn: Turn, decision: Decision) -> Reply:
