@@ -149,7 +149,11 @@ def large(projects: Sequence[Project], size: int) -> Project:
 def sets() -> dict[str, list[Project]]:
     found = {
         name: tomllib.loads((OWN_SETS / f"{file}.toml").read_text("utf-8"))["projects"]
-        for name, file in (("Tuning set", "tuning"), ("Held-out set", "held_out"))
+        for name, file in (
+            ("Tuning set", "tuning"),
+            ("Second tuning set", "second"),
+            ("Held-out set", "held_out"),
+        )
     }
     if folder := os.environ.get("WHYLEDGER_TEST_DATA"):
         outside = (Path(folder) / "why-questions.json").read_text("utf-8")

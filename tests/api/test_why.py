@@ -70,7 +70,7 @@ def test_it_is_sure_only_of_one_that_fits(pm):
     assert ("D-1", "sure") not in found(pm, "Why not Apple Pay?")
     assert sorted(found(pm, "why refunds?")) == [("D-2", "maybe"), ("D-3", "maybe")]
     for question in ("why is the logo green?", "D-9", "???", "https://example.com/pay/by/sepa"):
-        assert ask(pm, question) == {"decisions": [], "passages": [], "subject": None}
+        assert not any(ask(pm, question).values())
 
 
 def test_what_was_dropped_or_kept_says_why(pm):

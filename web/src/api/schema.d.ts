@@ -7414,6 +7414,50 @@ export interface components {
              */
             reasoning?: string | null;
         };
+        /** ResolvedQuestion */
+        ResolvedQuestion: {
+            /**
+             * Question Id
+             * Format: uuid
+             */
+            question_id: string;
+            /** Ref */
+            ref: string;
+            /** Text */
+            text: string;
+            /**
+             * Tags
+             * @default []
+             */
+            tags: string[];
+            /**
+             * Open
+             * @default true
+             */
+            open: boolean;
+            /**
+             * Answer
+             * @description As it was typed, or else as its decision says.
+             */
+            answer: string | null;
+            /**
+             * Decision Id
+             * @description The decision that answers it.
+             */
+            decision_id: string | null;
+            /**
+             * Match
+             * @enum {string}
+             */
+            match: "sure" | "maybe";
+            /** Project */
+            project: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+        };
         /** Results */
         Results: {
             /** Items */
@@ -8279,6 +8323,12 @@ export interface components {
              * @default []
              */
             passages: components["schemas"]["Passage"][];
+            /**
+             * Questions
+             * @description Those whose answer was not recorded as a decision.
+             * @default []
+             */
+            questions: components["schemas"]["ResolvedQuestion"][];
             subject: components["schemas"]["Subject"] | null;
         };
         /** WhyQuestion */

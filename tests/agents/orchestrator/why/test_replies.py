@@ -84,3 +84,37 @@ def test_another_project_answers_under_its_name_while_the_pm_may_read_it(chat, e
             tx.run("DELETE FROM project_members WHERE project_id = %s", (billing.project_id,))
     assert not any(x in chat.turn(answered.turn_id).reply for x in ("cash", "Bill"))
     assert not chat.sql("SELECT text FROM excerpts WHERE text ~ 'cash|Bill'")
+
+
+def test_the_answer_to_a_question_is_found_while_it_is_resolved(chat):
+    chat.say("/question Who pays for the pilot?")
+    assert "Nothing is recorded" in chat.say("/why pilot").reply
+    chat.say("/resolve Q-1 Marketing, from its events budget")
+    for asked in ("who pays for the pilot?", "why marketing?"):
+        assert chat.say(asked).reply == (
+            "**Q-1** (resolved question): Who pays for the pilot?\n"
+            "- Answer: Marketing, from its events budget"
+        )
+    chat.say("/reopen Q-1")
+    assert "Nothing is recorded" in chat.say("why marketing?").reply
+
+
+def test_a_question_leads_to_the_decision_that_answers_it_until_that_is_undone(chat):
+    chat.say("/question Who pays for the pilot?")
+    chat.pick(chat.say("/resolve Q-1 Marketing funds it"), "Record")
+    assert chat.say("/why pilot").reply.startswith("**D-1** (decision): Marketing funds it")
+    chat.say("/undo")
+    assert chat.say("/why pilot").reply.startswith("**Q-1** (resolved question)")
+
+
+@pytest.mark.parametrize("project", ["Billing", None])
+def test_an_answer_that_was_shown_is_erased_with_its_question(chat, project):
+    other = Chat(chat.services, project=project or str(chat.project_id))
+    other.say("/question Who pays for the pilot?")
+    other.say("/resolve Q-1 Marketing")
+    shown = chat.say("/why pilot")
+    assert "Answer: Marketing" in shown.reply
+    with chat.db.transaction() as tx:
+        erasure.erase_session(tx, chat.user_id, other.session_id, confirm=True)
+    assert not any(word in chat.turn(shown.turn_id).reply for word in ("Marketing", "pays"))
+    assert not chat.sql("SELECT text FROM search_items WHERE text ~ 'Marketing|pays'")

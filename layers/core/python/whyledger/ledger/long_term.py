@@ -10,7 +10,8 @@ from whyledger.deferred import DeferredModel
 # Sub-selects for other packages' queries to join.
 SESSIONS = "(SELECT session_id, user_id, project_id FROM sessions)"
 MESSAGES = "(SELECT turn_id, session_id, turn_number, text, created_at FROM turns)"
-QUESTIONS = "(SELECT question_id, 'Q-' || number AS ref, text FROM questions)"
+QUESTIONS = """(SELECT question_id, project_id, 'Q-' || number AS ref, text, answer, decision_id,
+    change_num FROM questions)"""
 DECISIONS = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, kind, summary,
     reasoning, rejected_options, ended_reason, status, superseded_by, in_force, decided_at,
     change_num, quote FROM decisions LEFT JOIN (

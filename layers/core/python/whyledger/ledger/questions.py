@@ -118,8 +118,8 @@ def open_in(tx: Tx, access: Access) -> list[Question]:
     return _where(tx, access, Question, "open")
 
 
-def by_ids(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Question]:
-    return _where(tx, access, Question, "question_id = ANY(%s)", list(ids))
+def by_ids(tx: Tx, access: Access, ids: Collection[UUID]) -> list[QuestionState]:
+    return _where(tx, access, QuestionState, "question_id = ANY(%s)", list(ids))
 
 
 def made_in(tx: Tx, access: Access, session_id: UUID) -> list[Question]:

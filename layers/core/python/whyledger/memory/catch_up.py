@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from whyledger.db.database import Database, Tx
-from whyledger.memory.intake import chat, decisions, documents
+from whyledger.memory.intake import chat, decisions, documents, questions
 from whyledger.memory.tuning import Tuning
 from whyledger.projects import projects
 from whyledger.search.items import Scope
@@ -33,7 +33,7 @@ def run(db: Database, tuning: Tuning, scope: Scope) -> bool:
 
 
 def ledger_only(db: Database, tuning: Tuning, project_id: UUID) -> None:
-    """Decisions and artifacts, without the turns. With nothing new, it is one read and no lock."""
+    """Without the turns. With nothing new, it is one read and no lock."""
     with db.autocommit() as tx:
         if projects.unremembered_since(tx, project_id) is not None:
             with tx.connection.transaction():
@@ -50,5 +50,6 @@ def _of_ledger(tx: Tx, tuning: Tuning, project_id: UUID) -> None:
     projects.lock(tx, project_id)
     if (since := projects.unremembered_since(tx, project_id)) is not None:
         decisions.take_in(tx, tuning, project_id, since)
+        questions.take_in(tx, project_id, since)
         documents.take_in(tx, project_id)
         projects.mark_remembered(tx, project_id)

@@ -10,7 +10,7 @@ from whyledger.models.embedders import Vector
 from whyledger.search import questions
 from whyledger.search.corpus import Corpus
 from whyledger.search.vectors import Scores, Slots, best
-from whyledger.search.views import SUMMARY, Match, Matches
+from whyledger.search.views import QUESTION, SUMMARY, Match, Matches
 
 # Sharing a word or two means little beside the meaning, and sharing them all means much.
 ALL_WORDS = 0.3
@@ -88,7 +88,7 @@ def _by_meaning(
     candidates[by_words] = True
     slots = np.flatnonzero(embedded & candidates[latest])
     rows, owners = _without(frame, corpus.vectors.rows(slots)), corpus.conversation[slots]
-    is_summary = corpus.position[slots] == SUMMARY
+    is_summary = np.isin(corpus.position[slots], (SUMMARY, QUESTION))
     found: dict[int, float] = {}
     for owner, number in set(zip(owners.tolist(), latest[slots].tolist(), strict=True)):
         own = owners == owner

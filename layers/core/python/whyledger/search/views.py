@@ -1,16 +1,22 @@
 """A decision's views: its summary, its reason, each rejected option and so on, indexed one by one.
 
-A view's `conversation` is its decision's id. No other search shows views.
+A resolved question has views too: its text and its answer. A view's `conversation` is the id of its
+decision or question. No other search shows views.
 """
 
+import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
 
-SUMMARY, QUOTATION, OTHER = range(3)
-"""A view's `position`. The summary names the successor, and the quotation goes with its source."""
+SUMMARY, QUOTATION, OTHER, QUESTION = range(4)
+"""A view's `position`. A summary names its successor, and a question the decision that answers it.
+A quotation goes with its source."""
+
+# A longer text is cut into views of about this size, and into no more than so many.
+_VIEW_CHARS, _MOST_PIECES = 400, 8
 
 
 @dataclass(frozen=True)
@@ -22,9 +28,9 @@ class View:
 
 @dataclass(frozen=True)
 class Match:
-    """A decision, together with all that it replaced."""
+    """A decision with all that it replaced or answers, or a question that was only answered."""
 
-    decision_id: UUID
+    id: UUID
     score: float
     meaning: float | None
     """How near the question is, as a cosine. None if there are no vectors to compare."""
@@ -38,14 +44,19 @@ class Match:
 class Matches:
     best_first: list[Match]
     among: int
-    """How many decisions there are."""
+    """How many could have matched."""
 
 
-def replace(tx: Tx, project_id: UUID, by_decision: Mapping[UUID, Sequence[View]]) -> None:
-    """Give each decision just these views. One whose text stands keeps its vector."""
+def pieces(text: str | None) -> list[str]:
+    width = max(_VIEW_CHARS, len(text or "") // (_MOST_PIECES - 1))
+    return textwrap.wrap(text or "", width, break_on_hyphens=False)
+
+
+def replace(tx: Tx, project_id: UUID, by_owner: Mapping[UUID, Sequence[View]]) -> None:
+    """Give each decision or question just these views. One whose text stands keeps its vector."""
     wanted = [
-        {"conversation": decision_id, **vars(view)}
-        for decision_id, views in by_decision.items()
+        {"conversation": owner, **vars(view)}
+        for owner, views in by_owner.items()
         for view in dict.fromkeys(views)
     ]
     tx.run(
@@ -54,7 +65,7 @@ def replace(tx: Tx, project_id: UUID, by_decision: Mapping[UUID, Sequence[View]]
                FROM jsonb_populate_recordset(NULL::search_items, %(wanted)s)),
            known AS (
                SELECT item_id, conversation, position, text FROM search_items
-               WHERE kind = 'view' AND conversation = ANY(%(decisions)s)),
+               WHERE kind = 'view' AND conversation = ANY(%(owners)s)),
            removed AS (
                DELETE FROM search_items WHERE item_id = ANY(ARRAY(
                    SELECT item_id FROM known LEFT JOIN wanted w USING (conversation, position, text)
@@ -66,7 +77,7 @@ def replace(tx: Tx, project_id: UUID, by_decision: Mapping[UUID, Sequence[View]]
            FROM wanted LEFT JOIN known USING (conversation, position, text)
            ON CONFLICT (item_id) DO UPDATE SET replaced_by = excluded.replaced_by
            WHERE item.replaced_by IS DISTINCT FROM excluded.replaced_by""",
-        {"project": project_id, "decisions": list(map(str, by_decision)), "wanted": jsonb(wanted)},
+        {"project": project_id, "owners": list(map(str, by_owner)), "wanted": jsonb(wanted)},
     )
 
 

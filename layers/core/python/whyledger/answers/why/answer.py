@@ -9,6 +9,7 @@ from pydantic import Field
 from whyledger.answers.artifact_views import Impact
 from whyledger.deferred import DeferredModel
 from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger.questions import QuestionState
 from whyledger.sources.passages import Passage
 
 Match = Literal["sure", "maybe"]
@@ -34,6 +35,12 @@ class Explained(Decision):
     resting: list[Impact] = Field(description="The documents, pages and issues that rest on it.")
 
 
+class ResolvedQuestion(QuestionState):
+    match: Match
+    project: str
+    project_id: UUID
+
+
 class Subject(DeferredModel):
     """The document, page, story or issue that the question named."""
 
@@ -46,6 +53,9 @@ class Subject(DeferredModel):
 class WhyAnswer(DeferredModel):
     decisions: list[Explained] = Field([], description="At most three, best first.")
     passages: list[Passage] = Field([], description="Where it was said or discussed.")
+    questions: list[ResolvedQuestion] = Field(
+        [], description="Those whose answer was not recorded as a decision."
+    )
     subject: Subject | None = None
 
     @property
@@ -53,5 +63,9 @@ class WhyAnswer(DeferredModel):
         return [each for each in self.decisions if each.match == "sure"]
 
     @property
+    def is_sure(self) -> bool:
+        return bool(self.sure) or any(each.match == "sure" for each in self.questions)
+
+    @property
     def is_empty(self) -> bool:
-        return not (self.decisions or self.passages or self.subject)
+        return not (self.decisions or self.questions or self.passages or self.subject)

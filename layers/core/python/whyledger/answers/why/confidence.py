@@ -16,7 +16,7 @@ BESIDE = 0.08
 ALSO_RELATED = 0.35
 # A sure answer leads by this, and is near in meaning or has most of the question's words.
 LEAD = 0.15
-NEAR = 0.5
+NEAR = 0.4
 MOST_WORDS, RELATED = 0.7, 0.25
 
 
@@ -32,8 +32,8 @@ def judge(matches: views.Matches) -> dict[UUID, Match]:
         first.score - each.score >= LEAD for each in rest
     )
     least = ALSO_RELATED if sure else floor - BESIDE
-    shown: dict[UUID, Match] = {first.decision_id: "sure" if sure else "maybe"}
-    return shown | {each.decision_id: "maybe" for each in rest if each.score >= least}
+    shown: dict[UUID, Match] = {first.id: "sure" if sure else "maybe"}
+    return shown | {each.id: "maybe" for each in rest if each.score >= least}
 
 
 def _fits(match: views.Match, by_chance: float) -> bool:

@@ -33,7 +33,7 @@ def of(
     elif subjects.is_address(question):
         return said
     shown = {turn.turn_id for each in said for turn in each.turns}
-    least = BESIDE_SURE if answer.sure else BESIDE_MAYBES if answer.decisions else ALONE
+    least = BESIDE_SURE if answer.is_sure else ALONE if answer.is_empty else BESIDE_MAYBES
     found = [
         each
         for each in passages.find(backend.index, backend.db, accesses, question, CHARS)

@@ -7,13 +7,21 @@ from uuid import UUID
 
 from whyledger import references
 from whyledger.answers.why import accounts, confidence, discussions, subjects
-from whyledger.answers.why.answer import MOST_DECISIONS, Explained, Match, Subject, WhyAnswer
+from whyledger.answers.why.answer import (
+    MOST_DECISIONS,
+    Explained,
+    Match,
+    ResolvedQuestion,
+    Subject,
+    WhyAnswer,
+)
 from whyledger.artifacts.titles import Titled
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound
 from whyledger.ledger import decisions
 from whyledger.ledger.decisions import Decision, DecisionRef
+from whyledger.ledger.questions import by_ids as questions_by_ids
 from whyledger.memory import catch_up
 from whyledger.memory.backend import Backend
 from whyledger.projects.access import Access
@@ -51,7 +59,10 @@ def decisions_for(
     judged = confidence.judge(_by_words(backend, accesses, question))
     wanted = {key: match for key, match in judged.items() if match == "sure" or maybes != "none"}
     with backend.db.autocommit() as tx:
-        return WhyAnswer(decisions=_explained(tx, accesses, wanted, maybes))
+        found = _explained(tx, accesses, wanted, maybes)
+        for each in found:
+            del wanted[each.decision_id]
+        return WhyAnswer(decisions=found, questions=_resolved(tx, accesses, wanted))
 
 
 def refs_in(question: str) -> list[str]:
@@ -86,7 +97,7 @@ def _behind(
     """Those that are nearest to the question and the title come first."""
     (access,) = (each for each in accesses if each.project_id == named.project_id)
     ranked = _ranked(backend, [access], f"{named.title} {question}").best_first
-    scores = {each.decision_id: each.score for each in ranked}
+    scores = {each.id: each.score for each in ranked}
     with backend.db.autocommit() as tx:
         behind = subjects.behind(tx, access, named)
         found = [x for x in decisions.by_ids(tx, access, behind) if x.status != "erased"]
@@ -119,6 +130,23 @@ def _ranked(backend: Backend, accesses: Sequence[Access], question: str) -> view
     for access in accesses:
         catch_up.ledger_only(backend.db, backend.tuning, access.project_id)
     return backend.index.decisions(Scope.of_decisions(accesses), question)
+
+
+def _resolved(
+    tx: Tx, accesses: Sequence[Access], judged: Mapping[UUID, Match]
+) -> list[ResolvedQuestion]:
+    found = {
+        each.question_id: ResolvedQuestion(
+            **vars(each),
+            match=judged[each.question_id],
+            project=access.project,
+            project_id=access.project_id,
+        )
+        for access in (accesses if judged else ())
+        for each in questions_by_ids(tx, access, judged.keys())
+        if each.answer
+    }
+    return [found[key] for key in judged if key in found]
 
 
 def _explained(

@@ -1,4 +1,5 @@
 -- A decision is found through its views: rows of the index, whose `conversation` is its id.
+-- So is a question that has an answer.
 
 ALTER TABLE search_items
     DROP CONSTRAINT search_items_kind_check,
@@ -16,6 +17,14 @@ FROM decisions LEFT JOIN decision_origins USING (decision_id), LATERAL (
 ) AS views (text, position, successor)
 WHERE status NOT IN ('undone', 'erased') AND text <> '';
 
+INSERT INTO search_items (
+    item_id, project_id, kind, text, at, conversation, position, valid, replaced_by)
+SELECT gen_random_uuid(), q.project_id, 'view', v.text, now(), question_id, position, '{(,)}', decided
+FROM questions q
+    LEFT JOIN decisions d ON d.decision_id = q.decision_id AND status NOT IN ('undone', 'erased'),
+    LATERAL (VALUES (q.text, 3, d.decision_id), (answer, 2, NULL)) AS v (text, position, decided)
+WHERE (answer IS NOT NULL OR d.decision_id IS NOT NULL) AND v.text <> '';
+
 -- Memory follows the ledger a moment later, which is too late for an erasure.
 CREATE FUNCTION erase_views() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -27,6 +36,14 @@ CREATE TRIGGER viewed AFTER UPDATE OF status ON decisions
     FOR EACH ROW WHEN (NEW.status = 'erased') EXECUTE FUNCTION erase_views();
 CREATE TRIGGER viewed AFTER DELETE ON decision_origins
     FOR EACH ROW EXECUTE FUNCTION erase_views();
+
+CREATE FUNCTION erase_views_of_question() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM search_items WHERE kind = 'view' AND conversation = OLD.question_id::text;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER viewed AFTER DELETE ON questions
+    FOR EACH ROW EXECUTE FUNCTION erase_views_of_question();
 
 -- A chat may quote another of the person's projects. Such an excerpt names their membership among
 -- its sources, and so is withheld when they leave that project or it is erased.

@@ -1,6 +1,5 @@
 """A decision becomes an L2 fact, which holds while it is in force, and views, for asking why."""
 
-import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -17,9 +16,6 @@ from whyledger.memory.tuning import Tuning
 from whyledger.search import store as index
 from whyledger.search import views, wording
 from whyledger.search.views import View
-
-# A longer text is cut into views of about this size, and into no more than so many.
-_VIEW_CHARS, _MOST_PIECES = 400, 8
 
 
 @dataclass(frozen=True)
@@ -69,16 +65,11 @@ def _views(decision: _Changed) -> list[View]:
         return []
     successor = decision.superseded_by if decision.status == "superseded" else None
     reasons = [decision.reasoning, decision.ended_reason]
-    texts = [piece for each in reasons if each for piece in _pieces(each)]
+    texts = [piece for each in reasons for piece in views.pieces(each)]
     others = [View(text) for text in texts + decision.rejected_options]
     if decision.quote and decision.quote != decision.summary:
-        others += [View(piece, views.QUOTATION) for piece in _pieces(decision.quote)]
+        others += [View(piece, views.QUOTATION) for piece in views.pieces(decision.quote)]
     return [View(decision.summary, views.SUMMARY, successor), *others]
-
-
-def _pieces(text: str) -> list[str]:
-    width = max(_VIEW_CHARS, len(text) // (_MOST_PIECES - 1))
-    return textwrap.wrap(text, width, break_on_hyphens=False)
 
 
 def _store_wording(tx: Tx, project_id: UUID, decisions: list[_Changed]) -> None:

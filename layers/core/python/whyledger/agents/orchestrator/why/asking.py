@@ -61,14 +61,17 @@ def here(turn: Turn, question: str, maybes: Maybes = "outlined") -> WhyAnswer:
 def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
     """In the PM's other projects, if one has a better answer than this one."""
     own_reference = why.refs_in(question) or not questions.subject(question)
-    if found_here.sure or found_here.subject or own_reference:
+    if found_here.is_sure or found_here.subject or own_reference:
         return WhyAnswer()
     with turn.services.db.autocommit() as tx:
         others = [x for x in granted(tx, turn.user_id) if x.project_id != turn.project_id]
     guess = found_here.is_empty
     maybes: Maybes = "outlined" if guess else "none"
     found = why.decisions_for(turn.services.memory, others, query_for(question), maybes)
-    return WhyAnswer(decisions=found.sure or (found.decisions if guess else []))
+    if not found.is_sure:
+        return found if guess else WhyAnswer()
+    answered = [each for each in found.questions if each.match == "sure"]
+    return WhyAnswer(decisions=found.sure, questions=answered)
 
 
 def require_known(question: str, found: WhyAnswer) -> None:

@@ -42,6 +42,8 @@ class Grounds:
             turn.material.add_decision(each)
             told = reasons.account(each, turn.user_id) + replies.around(each)
             add("decision", told, ref=each.ref, match=each.match)
+        for asked in found.questions:
+            add("resolved_question", replies.resolved(asked), ref=asked.ref, match=asked.match)
         for passage in found.passages:
             add("passage", replies.passage(passage, whole=True), ref=passage.ref)
         return bounded("found", items, empty=quoted("found", replies.NOTHING))
@@ -51,7 +53,7 @@ class Grounds:
         cited, given = _refs(prose), unquoted(given)
         if not cited <= _refs(given):
             return False
-        if self.is_for_a_reason and self.found.sure and cited.isdisjoint(self._refs):
+        if self.is_for_a_reason and self.found.is_sure and cited.isdisjoint(self._refs):
             return False
         citing = [each for each in _SENTENCE_END.split(prose) if _refs(each)]
         checked = prose if self.is_for_a_reason and cited else "\n".join(citing)
@@ -78,7 +80,11 @@ class Grounds:
     def _refs(self) -> set[str]:
         found = self.found
         family = [x for each in found.decisions for x in (each, each.in_its_place, *each.earlier)]
-        return {each.ref for each in family if each} | {each.ref for each in found.passages}
+        return (
+            {x.ref for x in family if x}
+            | {x.ref for x in found.questions}
+            | {x.ref for x in found.passages}
+        )
 
 
 def for_message(turn: Turn) -> Grounds | None:
@@ -91,7 +97,7 @@ def for_message(turn: Turn) -> Grounds | None:
 
 
 def _refs(text: str) -> set[str]:
-    return {*references.find("D", text), *references.find("S", text)}
+    return {*references.find("D", text), *references.find("Q", text), *references.find("S", text)}
 
 
 def _is_quoted(quote: str, given: str) -> bool:

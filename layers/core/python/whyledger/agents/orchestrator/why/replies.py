@@ -1,7 +1,6 @@
 """An answer as a reply."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from whyledger.actions import proposals
@@ -11,7 +10,7 @@ from whyledger.agents.orchestrator.options import RecordPassage, Undo
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, links
-from whyledger.answers.why.answer import Explained, Subject, WhyAnswer
+from whyledger.answers.why.answer import Explained, ResolvedQuestion, Subject, WhyAnswer
 from whyledger.ledger import quotes
 from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
 from whyledger.ledger.queue import Offer
@@ -47,20 +46,32 @@ def of(turn: Turn, found: WhyAnswer) -> Reply:
     reply = subject(found.subject, found) if found.subject else Reply()
     for decision in found.sure:
         reply += reasons.account(decision, turn.user_id) + around(decision)
-    if unsure and found.sure:
-        reply += saying("Also related:") + reasons.listed(unsure)
-    elif unsure:
-        which = "this one" if len(unsure) == 1 else "one of these"
+    reply += joined(resolved(each) for each in found.questions if each.match == "sure")
+    maybe_answered = [resolved(each) for each in found.questions if each.match == "maybe"]
+    if (unsure or maybe_answered) and found.is_sure:
+        reply += saying("Also related:") + joined([reasons.listed(unsure), *maybe_answered], "\n")
+    elif guesses := [*map(reasons.outline, unsure), *maybe_answered]:
+        which = "this one" if len(guesses) == 1 else "one of these"
         reply += saying(f"I am not sure which decision you mean. Maybe {which}:")
-        reply += joined(map(reasons.outline, unsure), "\n")
+        reply += joined(guesses, "\n")
     if found.subject and (others := found.subject.others):
         more = f" and {len(others) - _OTHERS_SHOWN} more" if others[_OTHERS_SHOWN:] else ""
         refs = ", ".join(each.ref for each in others[:_OTHERS_SHOWN])
         reply += saying(f"It also rests on {refs}{more}.")
     if discussed := unrecorded(found):
-        lead = "It was also discussed:" if found.decisions else _ONLY_DISCUSSED
+        lead = "It was also discussed:" if found.decisions or found.questions else _ONLY_DISCUSSED
         reply += saying(lead) + joined(map(passage, discussed))
     return reply
+
+
+def resolved(question: ResolvedQuestion) -> Reply:
+    """A guess is an item of a list."""
+    item, under = ("", "") if question.match == "sure" else ("- ", "  ")
+    answer = quotes.excerpt(question.answer or "", question.question_id)
+    heading = quoting(
+        item + "**{}** (resolved question): {}", question.ref, quotes.question(question)
+    )
+    return joined([heading, quoting(under + "- Answer: {}", answer)], "\n")
 
 
 def around(decision: Explained) -> Reply:
@@ -114,21 +125,25 @@ def record(turn: Turn, action: RecordPassage) -> Reply:
 
 
 def from_elsewhere(turn: Turn, found: WhyAnswer) -> Reply:
-    return joined(_of_other_project(turn, found.decisions))
+    reply = Reply()
+    for each in found.decisions:
+        told = reasons.account(each, turn.user_id) if each in found.sure else reasons.outline(each)
+        reply += _of_other_project(turn, each, each.decision_id, told)
+    for question in found.questions:
+        reply += _of_other_project(turn, question, question.question_id, resolved(question))
+    return reply
 
 
-def _of_other_project(turn: Turn, found: Sequence[Explained]) -> Iterator[Reply]:
+def _of_other_project(
+    turn: Turn, found: Explained | ResolvedQuestion, found_id: UUID, told: Reply
+) -> Reply:
     """Every word of it is withheld once the PM is no longer a member there."""
-    for decision in found:
-        name = quotes.excerpt(decision.project, decision.decision_id)
-        if decision.match == "sure":
-            told = quoting("In your project “{}”:", name) + reasons.account(decision, turn.user_id)
-        else:
-            told = quoting("Maybe, in your project “{}”:", name) + reasons.outline(decision)
-        # The trigger on `project_members` arrives at the same id.
-        member = f"{decision.project_id}{turn.user_id}".encode()
-        membership = UUID(hashlib.md5(member, usedforsecurity=False).hexdigest())
-        yield Reply(Text(parts=tuple(_while_member(x, membership) for x in told.said.parts)))
+    lead = "In your project “{}”:" if found.match == "sure" else "Maybe, in your project “{}”:"
+    told = quoting(lead, quotes.excerpt(found.project, found_id)) + told
+    # The trigger on `project_members` arrives at the same id.
+    member = f"{found.project_id}{turn.user_id}".encode()
+    membership = UUID(hashlib.md5(member, usedforsecurity=False).hexdigest())
+    return Reply(Text(parts=tuple(_while_member(x, membership) for x in told.said.parts)))
 
 
 def _while_member(part: Part, membership: UUID) -> Part:
