@@ -257,3 +257,55 @@ def test_any_passage_can_be_recorded(pm):
     assert pm.post(f"{path}/decisions", 201, **asked, reasoning="Members ask") == made
     pm.post(f"/api/decisions/{made['decision_id']}/undo")
     assert list(listed(pm)) == [THURSDAYS, FEE, RAKU]
+
+
+def recalled(pm, query):
+    found = pm.post("/api/memory/search", 200, project="Kiln", query=query, tiers=["L1"])["items"]
+    passages = pm.post("/api/memory/passages", 200, project="Kiln", query=query)["items"]
+    return " ".join(x["text"] for x in [*found, *(t for each in passages for t in each["turns"])])
+
+
+@pytest.mark.parametrize(
+    ("top", "entry"),
+    [
+        ("| ID | Decision | Why | Status |\n|---|---|---|---|\n", "| {} | {} | {} | {} |\n"),
+        ("", "## D{0}: Shelves\nStatus: {3}\n\nDecision: {1}.\n\nReason: {2}.\n\n"),
+        ("## Decisions\n\n", "- {1}, because {2}. Status: {3}\n"),
+    ],
+)
+def test_an_ended_entry_of_a_log_is_history_until_a_version_takes_that_back(pm, top, entry):
+    def log(status):
+        pine = entry.format(1, "Shelves are made of pine", "pine is cheap", status)
+        steel = entry.format(2, "Shelves are made of steel", "steel lasts", "Accepted")
+        return f"# Decision log\n\n{top}{pine}{steel}"
+
+    for status, is_current in [("Rejected", False), ("Accepted", True), ("Superseded", False)]:
+        bring(pm, log(status), "log.md")
+        text = recalled(pm, "shelves pine steel")
+        assert ("pine" in text, "steel lasts" in text) == (is_current, True)
+
+
+def test_what_shares_a_turn_with_a_rejected_decision_stays_current(pm):
+    text = "The kiln reached 1,280 degrees in the last six firings with no cracked ware at all.\n"
+    bring(pm, f"# Notes\n\n- {text}  Decision: Buy gas. Status: Rejected\n\n- ~~Decision: Sell~~\n")
+    assert "1,280" in recalled(pm, "kiln degrees")
+
+
+@pytest.mark.parametrize("decision", ["We open on Saturdays only", "We opened on Saturdays"])
+def test_a_confirmed_record_that_is_deprecated_is_to_be_revisited(pm, decision):
+    source = bring(pm, **SATURDAYS)
+    (made,) = settle(pm, "confirm", *listed(pm).values())
+
+    def to_revisit():
+        items = pm.items(f"/api/projects/{source['project_id']}/open")
+        return [(x["ref"], x["detail"]) for x in items if x["type"] == "revisit"]
+
+    deprecated = adr(1, "2025-01-06", decision, "Deprecated")
+    assert "It now says that D-1 is superseded" in bring(pm, **deprecated)["warnings"][-1]
+    assert to_revisit() == [("D-1", "S-1 now says that it is superseded")]
+    assert ledger(pm) == [made["summary"]]
+    bring(pm, **SATURDAYS)
+    assert to_revisit() == []
+    bring(pm, **deprecated)
+    pm.post(f"/api/decisions/{made['decision_id']}/amend", 200, outcome="It still holds.")
+    assert to_revisit() == []

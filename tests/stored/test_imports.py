@@ -8,12 +8,13 @@ import pytest
 
 from whyledger.actions import imports
 from whyledger.actions.sources import store
+from whyledger.answers import proposals
 from whyledger.db.database import Database
 from whyledger.db.migrate import MIGRATIONS, migrate
 from whyledger.memory.tuning import Tuning
 from whyledger.projects.access import access_to
 from whyledger.search.wording import identity, plain
-from whyledger.sources import proposals, sources
+from whyledger.sources import sources
 
 PROJECT = uuid4()
 MIDNIGHT = datetime(2025, 3, 4, tzinfo=UTC)

@@ -11,6 +11,7 @@ from tests.support.actors import in_session
 from tests.support.scripted_model import shaped
 from whyledger.actions import artifacts, decisions, erasure
 from whyledger.actions import sessions as session_actions
+from whyledger.answers import proposals
 from whyledger.db.paging import Window
 from whyledger.ledger import queue, sessions
 from whyledger.ledger.parts import phrase
@@ -18,7 +19,6 @@ from whyledger.memory.recall import block
 from whyledger.memory.system import MemorySystem
 from whyledger.models.prompt_text import unquoted
 from whyledger.projects.access import granted
-from whyledger.sources import proposals
 from whyledger.sources.new_turns import NewTurn
 
 

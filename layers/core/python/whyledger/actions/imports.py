@@ -17,6 +17,7 @@ from whyledger.projects import projects
 from whyledger.projects.access import access_to
 from whyledger.sources import sources
 from whyledger.sources.held import DayOrTime, Held
+from whyledger.sources.inbox import Inbox
 from whyledger.sources.reading import Reading
 from whyledger.sources.sources import Source
 
@@ -97,11 +98,20 @@ def run(db: Database, tuning: Tuning, job: jobs.Claim) -> None:
 
 def answer(tx: Tx, user_id: str, result: Result) -> ImportedSource:
     """The source as it is now, with what this import did to it among its warnings."""
-    source = sources.get(tx, sources.access_to(tx, user_id, result.source_id), result.source_id)
+    access = sources.access_to(tx, user_id, result.source_id)
+    source = sources.get(tx, access, result.source_id)
     if result.outcome == "new_version" and result.inferred:
         source.warnings.append(
             f"Taken as a new version of {source.ref}: it has the same name and much the same text."
         )
+    if result.outcome == "new_version":
+        inbox = Inbox.read(tx, access)
+        source.warnings += [
+            f"It now says that {held.ref} is {row.standing}. That stays in force until you change "
+            "or retract it."
+            for key, row in inbox.disowned().items()
+            if row.source_id == source.source_id and (held := inbox.related(key))
+        ]
     if result.left_out:
         source.warnings.append(f"Left out, since they were forgotten: {result.left_out} turn(s).")
     if result.forgotten_before:

@@ -9,6 +9,7 @@ from pydantic import Field
 from whyledger import limits
 from whyledger.actions import decisions as actions
 from whyledger.actions.decisions import NewDecision
+from whyledger.answers import proposals
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid, NotFound
@@ -21,9 +22,9 @@ from whyledger.ledger.tags import Tags
 from whyledger.limits import Summary, Text, Title
 from whyledger.moments import Past
 from whyledger.projects import projects
-from whyledger.projects.access import Access
+from whyledger.projects.access import Access, access_to
 from whyledger.search import quotation, wording
-from whyledger.sources import proposal_rows, proposals, sources
+from whyledger.sources import proposal_rows, sources
 from whyledger.sources.inbox import Inbox, Proposal, Related, is_older
 from whyledger.sources.proposal_rows import NewProposal
 
@@ -70,7 +71,7 @@ def edit(tx: Tx, user_id: str, proposal_id: UUID, edits: Edits) -> Proposal:
     access = _locked(tx, user_id, [proposal_id])
     inbox = Inbox.read(tx, access)
     _edit(tx, inbox, inbox.get(proposal_id), edits)
-    return Inbox.read(tx, access).compared(proposal_id)
+    return proposals.compared(Inbox.read(tx, access), proposal_id)
 
 
 def confirm(tx: Tx, user_id: str, proposal_id: UUID, edits: Confirmation) -> Decision:
@@ -165,7 +166,7 @@ def record_passage(tx: Tx, access: Access, source_id: UUID, asked: PassageDecisi
 
 def _locked(tx: Tx, user_id: str, ids: Sequence[UUID]) -> Access:
     """The lock is the project's, so that of two clicks one wins."""
-    access = proposals.access_to(tx, user_id, ids[0])
+    access = access_to(tx, user_id, proposal_rows.project_of(tx, ids[0]), "proposal")
     access.require("editor")
     projects.lock(tx, access.project_id)
     return access

@@ -105,8 +105,11 @@ def _propose(
     # Captions cut a sentence wherever the screen was full, and their turns have it whole.
     if captions.recognises([line.strip() for line in markdown.lstrip("\ufeff").splitlines()]):
         markdown = sources.as_text(sources.turns(tx, access, source_id))
+    history = proposal_rows.history_in(tx, source_id)
     proposal_rows.drop_labelled(tx, source_id)
     proposer.propose(tx, access, source_id, markdown, turns)
+    if proposal_rows.history_in(tx, source_id) != history:
+        source_turns.follow(tx, access, source_id)
     _follow_records(tx, access)
 
 

@@ -15,11 +15,12 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decisions, questions
+from whyledger.ledger import decision_log, decisions, questions
 from whyledger.ledger.decisions import DecisionRef
 from whyledger.ledger.parts import shortened
 from whyledger.projects.access import Access
-from whyledger.sources import proposals
+from whyledger.sources import sources
+from whyledger.sources.inbox import Inbox
 
 OpenType = Literal[
     "failed_publish",
@@ -58,7 +59,9 @@ def of(tx: Tx, access: Access) -> list[OpenItem]:
     found += [
         _item("question", x.question_id, x.ref, x.text) for x in questions.open_in(tx, access)
     ]
-    waiting = proposals.open_in(tx, access)
+    inbox = Inbox.read(tx, access)
+    found += _disowned(tx, access, inbox)
+    waiting = inbox.having("open")
     found += [_item("proposal", x.proposal_id, None, x.summary) for x in waiting]
     return sorted(found, key=lambda item: get_args(OpenType).index(item.type))
 
@@ -82,6 +85,16 @@ def _decisions(tx: Tx, access: Access) -> Iterator[OpenItem]:
     for held in decisions.in_force(tx, access):
         if not held.reasoning:
             yield _decision("no_reason", held, None)
+
+
+def _disowned(tx: Tx, access: Access, inbox: Inbox) -> Iterator[OpenItem]:
+    """Until it is changed or retracted, or the PM has revisited it since its source changed."""
+    for decision_id, row in inbox.disowned().items():
+        since = sources.versions(tx, access, row.source_id)[0].created_at if row.source_id else None
+        steps = decision_log.steps(tx, access, decision_id)
+        if since and not any(x.action == "amended" and x.timestamp > since for x in steps):
+            detail = f"{row.ref} now says that it is {row.standing}"
+            yield _decision("revisit", decisions.get(tx, access, decision_id), detail)
 
 
 def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:

@@ -9,13 +9,14 @@ from pydantic import Field
 
 from whyledger.actions import proposals as actions
 from whyledger.actions.proposals import Confirmation, Edits, PassageDecision
+from whyledger.answers import proposals
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
 from whyledger.ledger.decisions import Decision
 from whyledger.projects import projects
-from whyledger.sources import proposals, sources
+from whyledger.sources import sources
 from whyledger.sources.inbox import Proposal, Status
 
 router = Router()

@@ -250,8 +250,8 @@ def _put_up(tx: "Tx", access: "Access", new: "NewArtifact", options: _Options) -
 
 
 def _say_what_is_next(db: "Database", options: _Options) -> None:
+    from whyledger.answers import proposals
     from whyledger.projects import projects
-    from whyledger.sources import proposals
 
     with db.transaction() as tx:
         access = projects.find(tx, options.user_id, options.project)

@@ -95,13 +95,6 @@ def root(term: str) -> str:
     return term[:_ROOT_LETTERS] if term.isalpha() and len(term) >= _ROOT_LETTERS else ""
 
 
-def worded_alike(one: str, other: str) -> bool:
-    """Mostly the same words, a telling one among them: "Use X for payments" with another X."""
-    ours, theirs = set(terms(one)), set(terms(other))
-    telling = theirs.intersection(key_terms(one)) - _light_terms()
-    return bool(telling) and 2 * len(ours & theirs) >= 0.6 * (len(ours) + len(theirs))
-
-
 def name_parts(text: str) -> set[str]:
     """The words by which a speaker may be named. Unstemmed: "engineering" names no Engineer."""
     parts: set[str] = set()

@@ -22,14 +22,12 @@ from whyledger.ledger.long_term import DECISIONS
 from whyledger.ledger.origins import Dissent, Origin
 from whyledger.projects.access import Access
 from whyledger.search import wording
-from whyledger.search.words import key_terms, worded_alike
+from whyledger.search.words import key_terms
 from whyledger.sources import proposal_rows, supersession
 from whyledger.sources.proposal_rows import FoundBy, FoundIn, Row
 
 Status = Literal["open", "confirmed", "dismissed", "skipped"]
 Skipped = Literal["repeated", "replaced", "superseded", "rejected", "undecided"]
-
-_COMPARED = 5
 
 
 class Related(DeferredModel):
@@ -133,19 +131,16 @@ class Inbox:
             raise NotFound("There is no such proposal. Its source may have changed.")
         return self._all[proposal_id]
 
-    def compared(self, proposal_id: UUID) -> Proposal:
-        """With what is worded like it, which costs more than all the rest."""
-        proposal = self.get(proposal_id)
-        if proposal.status == "open" and not (proposal.replaces or proposal.resembles):
-            own = self.rows[proposal_id].source_id
-            alike = (
-                each
-                for each in self.sharing_words(proposal.summary, _COMPARED)
-                if each.type == "decision" or self.rows[each.id].source_id != own
-                if each.id != proposal_id and worded_alike(proposal.summary, each.summary)
-            )
-            proposal.resembles = next(alike, None)
-        return proposal
+    def disowned(self) -> dict[UUID, Row]:
+        """The decisions in force that their own source now calls superseded or rejected."""
+        offered = {old.id for each in self.having("open") for old in each.replaces}
+        found = {}
+        for row in (each for each in self.rows.values() if each.standing in proposal_rows.ENDED):
+            earlier = self._reworded[row.source_id] if row.record and row.record.is_source else []
+            for held in filter(None, map(self.related, [row.proposal_id, *earlier])):
+                if held.type == "decision" and held.id not in offered:
+                    found[held.id] = row
+        return found
 
     def sharing_words(self, text: str, limit: int) -> list[Related]:
         """The decisions in force and the open proposals that have most of its telling words."""

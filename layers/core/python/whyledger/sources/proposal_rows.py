@@ -18,6 +18,7 @@ from whyledger.sources.supersession import Record
 FoundIn = Literal["import", "review", "edit"]
 FoundBy = Literal["label", "model", "person"]
 Settled = Literal["open", "confirmed", "dismissed"]
+ENDED = ("superseded", "rejected")
 
 
 class Objection(DeferredModel):
@@ -161,13 +162,33 @@ def records_to_change(tx: Tx, access: Access) -> dict[UUID, bool]:
         (access.project_id,),
     )
     records = {row["proposal_id"]: Record.model_validate(row["record"]) for row in rows}
-    ended = {old for older in supersession.superseded(records).values() for old in older}
+    ended = supersession.ended(records)
     changes = {}
     for row in (each for each in rows if records[each["proposal_id"]].is_source):
         holds = row["standing"] in ("accepted", "undecided") and row["proposal_id"] not in ended
         if holds != row["in_force"]:
             changes[row["source_id"]] = holds
     return changes
+
+
+def history_in(tx: Tx, source_id: UUID) -> set[UUID]:
+    """The turns that hold only entries which are superseded or rejected, as a log has them."""
+    rows = tx.rows(
+        """SELECT proposal_id, standing, record, turn_ids FROM proposals
+           WHERE source_id = %s AND found_by = 'label' AND standing <> 'dropped'""",
+        (source_id,),
+    )
+    records = {x["proposal_id"]: Record.model_validate(x["record"]) for x in rows if x["record"]}
+    ended = supersession.ended(records)
+    past: set[UUID] = set()
+    current: set[UUID] = set()
+    for row in rows:
+        own = records[row["proposal_id"]].turn_ids if row["record"] else []
+        if row["standing"] in ENDED or row["proposal_id"] in ended:
+            past.update(own)
+        else:
+            current.update(row["turn_ids"])
+    return past - current
 
 
 def settle(tx: Tx, ids: Collection[UUID], status: Settled, decision_id: UUID | None = None) -> None:

@@ -16,6 +16,8 @@ class Record(DeferredModel):
     """For each record that it means, the names that this may have, the surest first."""
     was_accepted: bool = True
     is_source: bool = False
+    turn_ids: list[UUID] = []
+    """Of an entry among other text: the turns that hold nothing else."""
 
 
 def superseded(records: Mapping[UUID, Record]) -> dict[UUID, list[UUID]]:
@@ -36,3 +38,7 @@ def superseded(records: Mapping[UUID, Record]) -> dict[UUID, list[UUID]]:
         if new != old and records[new].was_accepted:
             older[new].append(old)
     return dict(older)
+
+
+def ended(records: Mapping[UUID, Record]) -> set[UUID]:
+    return {old for older in superseded(records).values() for old in older}

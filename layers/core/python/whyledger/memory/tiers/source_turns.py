@@ -10,7 +10,7 @@ from whyledger.memory.tiers import lineage
 from whyledger.projects.access import Access
 from whyledger.search import store as index
 from whyledger.search.store import Restated
-from whyledger.sources import sources, versions
+from whyledger.sources import proposal_rows, sources, versions
 from whyledger.sources.sources import Source
 
 _FACTS_OF_TURNS = f"""
@@ -34,6 +34,7 @@ def follow(tx: Tx, access: Access, source_id: UUID) -> None:
             FROM {store.JOINED} WHERE item_id = ANY(%s)""",
         (list(listed),),
     )
+    history = proposal_rows.history_in(tx, source_id)
     restated, days = [], {}
     ending: list[UUID] = []
     returning: list[UUID] = []
@@ -44,7 +45,7 @@ def follow(tx: Tx, access: Access, source_id: UUID) -> None:
         if moved or (turn.speaker, turn.position) != (row["speaker"], row["position"]):
             restated.append(Restated(turn.turn_id, at, turn.speaker, turn.position))
             days[turn.turn_id] = _day_of(source, turn.timestamp) if moved else row["day"]
-        holds = source.in_force and turn.version == source.version
+        holds = source.in_force and turn.version == source.version and turn.turn_id not in history
         if holds != row["holds"]:
             (returning if holds else ending).append(turn.turn_id)
     index.restate(tx, [*restated, *_facts_moving_with(tx, restated)])

@@ -55,6 +55,9 @@ class Labelled:
     superseded_by: Sequence[Reference] = ()
     is_record: bool = False
     """It is the whole source."""
+    text: str = ""
+    """Of an entry among other text: all of it, with its labels."""
+    is_section: bool = False
 
 
 @dataclass(frozen=True)

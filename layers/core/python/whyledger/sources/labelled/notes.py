@@ -46,7 +46,8 @@ def _below(parent: Part, around: _Around) -> Iterator[Labelled]:
     if len(stated) == 1 and _is_entry(parent, stated[0], around):
         fields = Fields([*parts, *stated[0].below()])
         title = _undated(entries.title_of(parent))
-        yield from _read(stated[0], fields, around, title, is_formal=True)
+        found = _read(stated[0], fields, around, title, is_formal=True)
+        yield from (replace(x, text=_text_of([parent]), is_section=True) for x in found)
         return
     is_listed = around.section == "decisions" and all(each.form == "item" for each in stated)
     forms = {x.form for each in parts for x in (each, *each.children)}
@@ -159,7 +160,11 @@ def _read(
             found = replace(found, date=around.date)
         if around.standing and found.standing == "accepted" and not fields.all("status"):
             found = replace(found, standing=around.standing)
-        yield found
+        yield replace(found, text=f"{title}\n{_text_of([stated, *fields.parts])}")
+
+
+def _text_of(parts: Sequence[Part]) -> str:
+    return "\n".join(each.whole for part in parts for each in (part, *part.below()))
 
 
 def _within(part: Part, around: _Around) -> _Around:

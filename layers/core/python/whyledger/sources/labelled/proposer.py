@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from uuid import UUID
 
 from whyledger.db.database import Tx
@@ -21,6 +21,7 @@ from whyledger.sources.sources import Source
 from whyledger.sources.supersession import Record
 
 _IN_FIGURES = re.compile(r"\d\d?\D\d\d?\D\d+")
+_OWN_SHARE = 0.7  # of a turn's words; the rest may be a heading above the entry
 
 Turns = Sequence[tuple[UUID | None, str]]
 """Each turn's id and text. A forgotten turn has no id."""
@@ -41,7 +42,9 @@ def propose(tx: Tx, access: Access, source_id: UUID, markdown: str, turns: Turns
         drawn_on = [start, *(text.turn_with(words, start) for words in _other_words(each))]
         ids = [turn_id for index in dict.fromkeys(drawn_on) if (turn_id := turns[index][0])]
         if len(ids) == len(set(drawn_on)):
+            own = [turn_id for index in text.turns_of(each, start) if (turn_id := turns[index][0])]
             proposal = _proposal(source, each, ids, days.get(each.date))
+            proposal.record = _record(source, each, own)
             # A summary at the end repeats a decision in fewer words. A log may also reverse it.
             known = new.get(proposal.proposal_id)
             if known is None or known.standing != proposal.standing or not known.reasoning:
@@ -97,7 +100,6 @@ def _proposal(
         has_own_date=has_own_date,
         decided_at=datetime.combine(day, time(12), UTC) if day and has_own_date else None,
         decided_by=found.decided_by,
-        record=_record(source, found),
     )
 
 
@@ -110,7 +112,7 @@ def _tags(written: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(found))[: tags.MOST]
 
 
-def _record(source: Source, found: Labelled) -> Record | None:
+def _record(source: Source, found: Labelled, turn_ids: list[UUID]) -> Record | None:
     """Records are numbered by folder, and the entries of a log by that log."""
     folder = posixpath.dirname(source.name.replace("\\", "/"))
 
@@ -120,7 +122,7 @@ def _record(source: Source, found: Labelled) -> Record | None:
         return files + [f"{each} {reference.number}" for each in series if reference.number]
 
     own = Reference(found.number, entries.file_name(source.name) if found.is_record else None)
-    if not (names(own) or found.supersedes):
+    if not (names(own) or found.supersedes or found.standing in proposal_rows.ENDED):
         return None
     return Record(
         names=names(own),
@@ -128,6 +130,7 @@ def _record(source: Source, found: Labelled) -> Record | None:
         superseded_by=list(map(names, found.superseded_by)),
         was_accepted=found.standing in ("accepted", "superseded"),
         is_source=found.is_record,
+        turn_ids=turn_ids,
     )
 
 
@@ -138,6 +141,22 @@ class _Text:
         self._turns = [f" {wording.plain(text)} " for _, text in turns]
         self._whole = "".join(self._turns)
         self._starts = [0, *accumulate(map(len, self._turns))]
+
+    def turns_of(self, entry: Labelled, stated: int) -> list[int]:
+        """The turn that states it, and those around that in its section, if it fills them."""
+        own = set(wording.plain(entry.text).split())
+
+        def is_filled(index: int) -> bool:
+            words = self._turns[index].split()
+            return sum(word in own for word in words) >= _OWN_SHARE * len(words)
+
+        # What is struck through is in no turn.
+        if f" {wording.plain(entry.quote)} " not in self._turns[stated] or not is_filled(stated):
+            return []
+        reach = entry.text.count("\n") * entry.is_section
+        before = range(stated - 1, max(stated - reach, 0) - 1, -1)
+        after = range(stated + 1, min(stated + reach + 1, len(self._turns)))
+        return [stated, *takewhile(is_filled, before), *takewhile(is_filled, after)]
 
     def turn_with(self, words: str, start: int) -> int:
         """The first from `start` on, else the last before it, else the one with most of them."""
