@@ -1,3 +1,4 @@
+import "./questions.css";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
@@ -17,15 +18,17 @@ export function AnsweredQuestions({ project }: { project: Project }) {
   });
   return (
     answered.length > 0 && (
-      <Disclosure
-        summary={<span className="muted">{count(answered.length, "answered question")}</span>}
-      >
-        <div className="list">
-          {answered.map((each) => (
-            <Answered key={each.ref} question={each} project={project} />
-          ))}
-        </div>
-      </Disclosure>
+      <div className="list answered">
+        <Disclosure
+          summary={<span className="muted">{count(answered.length, "answered question")}</span>}
+        >
+          <div className="list">
+            {answered.map((each) => (
+              <Answered key={each.ref} question={each} project={project} />
+            ))}
+          </div>
+        </Disclosure>
+      </div>
     )
   );
 }
