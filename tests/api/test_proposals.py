@@ -309,3 +309,15 @@ def test_a_confirmed_record_that_is_deprecated_is_to_be_revisited(pm, decision):
     bring(pm, **deprecated)
     pm.post(f"/api/decisions/{made['decision_id']}/amend", 200, outcome="It still holds.")
     assert to_revisit() == []
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "Date\tDecision\tWho\n2026-03-04\tShip in May\tAnn\n",
+        "Speaker\tText\nBo\tWhen?\nAnn\tDecision: ship in May.\n",
+    ],
+)
+def test_decisions_are_found_in_pasted_cells(pm, cells):
+    bring(pm, cells, "Pasted")
+    assert {x: it["decided_by"] for x, it in listed(pm).items()} == {"Ship in May": "Ann"}

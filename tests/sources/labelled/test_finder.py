@@ -226,3 +226,18 @@ def test_running_notes_date_each_decision_and_keep_dissent():
     )
     assert (first.date, second.date, third.date) == (None, "2026-03-04", None)
     assert second.dissent == ["Bo wants a week."]
+
+
+def test_brackets_after_the_label_give_the_decider_the_day_or_the_status():
+    ann, dated, pending = found(
+        "- Decision (Ann): Ship on Fridays\n- Decision (2026-03-04): Drop the fax line\n"
+        "- Decision (pending): Move the office\n- Decision (if funded): Hire two"
+    )
+    assert (ann.summary, ann.decided_by) == ("Ship on Fridays", "Ann")
+    assert (dated.date, pending.standing) == ("2026-03-04", "undecided")
+
+
+@pytest.mark.parametrize("ending", [" (Bo disagreed)", ". Bo disagreed"])
+def test_a_closing_objection_is_dissent_and_no_reason(ending):
+    (it,) = found(f"Decision: Charge per seat, because buyers budget yearly{ending}")
+    assert (it.reasoning.rstrip("."), it.dissent) == ("Buyers budget yearly", ["Bo disagreed"])

@@ -177,3 +177,12 @@ def test_a_file_past_a_limit_is_refused_and_one_at_it_is_read(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
     with pytest.raises(TooLarge, match="1 MB unpacked"):
         readers.read("a.docx", docx(" " * 2**20))
+
+
+@pytest.mark.parametrize(
+    "entry", ["## {}\n\nDecision: Wait.\n\n", "## Price\nDate: {}\nDecision: Wait.\n\n"]
+)
+def test_a_log_does_not_take_the_day_of_its_first_entry(entry):
+    entries = entry.format("2026-03-11") + entry.format("2026-03-04")
+    assert readers.read("log.md", f"# Log\n\n{entries}").held_at is None
+    assert readers.read("log.md", f"# Log\n\nDate: 2026-04-02\n\n{entries}").held_at.day == 2

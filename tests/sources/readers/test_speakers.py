@@ -158,3 +158,25 @@ def test_rolling_captions_say_each_word_once_and_a_real_repeat_stays():
     ]
     assert said(cues("we", "we ship", "we ship it", "today")) == [(None, "we ship it today")]
     assert said(cues("No.", "No.", "Never.")) == [(None, "No. No. Never.")]
+
+
+@pytest.mark.parametrize(
+    "form", ["{1} - {2}", "{1} — {2}", "00:0{0} {1} - {2}", "{1} (0:0{0}) - {2}"]
+)
+def test_a_dash_parts_a_speaker_from_the_words(form):
+    talk = [("Ana", "We open at six."), ("Bo Li", "Good - and close?"), ("Ana", "At nine.")]
+    text = "\n".join(form.format(n, *each) for n, each in enumerate(talk))
+    assert said(f"Hours\n\n{text}") == [(None, "Hours"), *talk]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Depot - Where vans load.\nSlot - Two hours.\nRound - One trip.",
+        "Ana - call the bank\nBo - book the room\nAna - send the form",
+        "Present: Ana, Bo\n\nDECISION - Freeze travel (Owner: Bo)",
+        "Present: Ana, Bo\n\nDECISION - Travel: none until May.",
+    ],
+)
+def test_terms_tasks_and_decisions_with_a_dash_are_nobodys(text):
+    assert {speaker for speaker, _ in said(text)} == {None}

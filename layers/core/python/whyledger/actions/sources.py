@@ -99,11 +99,10 @@ def _propose(
     tx: Tx, access: Access, source_id: UUID, markdown: str, turns: Sequence[tuple[UUID | None, str]]
 ) -> None:
     """What the current version labels as decisions, in place of what the last one did."""
+    from whyledger.sources import readers
     from whyledger.sources.labelled import proposer
-    from whyledger.sources.readers import captions
 
-    # Captions cut a sentence wherever the screen was full, and their turns have it whole.
-    if captions.recognises([line.strip() for line in markdown.lstrip("\ufeff").splitlines()]):
+    if readers.splits_speech(markdown):
         markdown = sources.as_text(sources.turns(tx, access, source_id))
     history = proposal_rows.history_in(tx, source_id)
     proposal_rows.drop_labelled(tx, source_id)

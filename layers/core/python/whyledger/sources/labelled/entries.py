@@ -98,7 +98,7 @@ def read(stated: Part, fields: Fields, title: str = "", *, is_formal: bool) -> L
     number, title = numbered(title)
     listed = [x for part in fields.all("options", "comparison")[:1] for x in options.listed(part)]
     others = [x for part in fields.all("alternatives") for x in options.listed(part)]
-    lines = _own_lines(stated)
+    lines, dissent = _own_lines(stated), fields.lines("dissent")
     choice = next(
         (x for x in (stated, *stated.below(), *fields.parts) if x.label == "choice"), None
     )
@@ -113,7 +113,9 @@ def read(stated: Part, fields: Fields, title: str = "", *, is_formal: bool) -> L
         summary = _titled(topic, options.named(taken, listed or others))
     elif lines:
         quote = lines[0]
-        taken, reason = _stated(lines, is_formal=is_formal)
+        first, against = statements.without_dissent(quote)
+        dissent += against
+        taken, reason = _stated([first, *lines[1:]], is_formal=is_formal)
         summary = statements.as_summary(_standing_alone(taken, title, listed or others))
     else:
         return None
@@ -130,7 +132,7 @@ def read(stated: Part, fields: Fields, title: str = "", *, is_formal: bool) -> L
         reasoning=_reasoning(reason, fields, is_formal=is_formal),
         rejected_options=options.rejected(listed, taken, with_choice=True)
         or options.rejected(others, taken, with_choice=False),
-        dissent=[statements.shortened(each, _REASON_CHARS) for each in fields.lines("dissent")],
+        dissent=[statements.shortened(each, _REASON_CHARS) for each in dissent],
         date=fields.line("date") or (in_status[0] if in_status else None),
         decided_by=_names(fields.lines("deciders", "owner")),
         scope=scope if re.fullmatch("[a-z_]{1,40}", scope := fields.line("scope")) else None,

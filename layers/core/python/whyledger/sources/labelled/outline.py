@@ -9,7 +9,8 @@ from whyledger.documents.markdown import front_matter, tree
 from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import source_lines
-from whyledger.sources.labelled.labels import Label, label_of
+from whyledger.sources.dates import first_in
+from whyledger.sources.labelled.labels import Label, is_status, label_of
 
 Form = Literal["heading", "caption", "line", "item", "row"]
 """A caption is a line that heads what follows it, such as "Decisions:" or one all in bold."""
@@ -21,6 +22,7 @@ _OPENS = re.compile(
     re.VERBOSE,
 )
 _FOLLOWS = re.compile(r"(?:(?<=[.!?:]) | ?[;·•|(→] ?| [-–—] )(?=([A-Za-z][\w -]{1,25}): )")
+_REMARKED = re.compile(r"(.+?) ?\((.+)\)")
 _BULLET = re.compile(r"[•◦▪●‣–] ")
 _LINKED_FILE = re.compile(r"(?:\]\(|\[\[)<?([^()\[\]<>|]+?)(?:\.md\b|\]\])", re.IGNORECASE)
 _CAPTION, _TEXT = 7, 8  # ranks below the six levels of heading
@@ -156,11 +158,25 @@ def _labelled(text: str, form: Form, files: Sequence[str]) -> list[Part]:
     for piece in pieces:
         opening = _OPENS.match(piece)
         name = (opening["name"] or opening["formal"]) if opening else ""
+        name, remark = _without_remark(name)
         label = label_of(name)
         value = piece[opening.end() :] if opening and label else piece
         parts.append(Part(form, value.strip(), label, name if label else "", files))
+        parts += remark
         form = "line"
     return parts
+
+
+def _without_remark(name: str) -> tuple[str, list[Part]]:
+    """ "Decision (Ana)" has a field in brackets: its decider, its day or its status."""
+    found = _REMARKED.fullmatch(name)
+    if found is None or label_of(name) or label_of(found[1]) != "decision":
+        return name, []
+    remark = found[2]
+    label: Label = "status" if is_status(remark) else "date" if first_in(remark) else "deciders"
+    if label == "deciders" and not remark.istitle():
+        return name, []
+    return found[1], [Part("line", remark, label)]
 
 
 def _table(table: tree.Table, typed: list[str], depth: int) -> Iterator[tuple[int, Part]]:

@@ -14,6 +14,8 @@ _BECAUSE = re.compile(
         (?:because[,:]?(?:\ |$)|(?:since|(?<=,\ )as)\ (?=(?:it|they|this|there)\b))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_OBJECTS = r"(?:[A-Z][\w'’-]*,? (?:and )?){1,5}(?:disagree[ds]|object(?:ed|s)|dissent(?:ed|s))\b"
+_DISSENT = re.compile(rf" \(({_OBJECTS}[^()]*)\)\.?$|(?<=[.;]) ({_OBJECTS}[^.]*\.?)$")
 _CHOSEN = re.compile(r"""["“](?P<option>.+?)["”](?=[,.]? because|[,.]? *$|\. | [-–—(])""", re.I)
 _Y_STATEMENT = re.compile(
     r"""in\ the\ context\ of:?\ (?P<context>.{1,600}?)[,;.]?\ (?:(?:and\ )?facing\b.{1,800}?)?
@@ -49,6 +51,12 @@ def without_reason(text: str) -> tuple[str, str]:
     if "(" in found[0]:
         reason = reason.replace(")", "", 1)
     return text[: found.start()], f"Because {reason}" if reason.startswith("of ") else reason
+
+
+def without_dissent(text: str) -> tuple[str, list[str]]:
+    """Less a closing "(Bo disagreed)" or "Bo objected to the cost."."""
+    found = _DISSENT.search(text)
+    return (text[: found.start()], [found[1] or found[2]]) if found else (text, [])
 
 
 def chosen(text: str) -> tuple[str, str]:

@@ -19,6 +19,7 @@ from whyledger.sources.readers import (
     lines,
     pastes,
     speakers,
+    tables,
 )
 from whyledger.sources.readers.files import Converted
 from whyledger.sources.reading import TURN_CHARS, Format, Kind, Reading, Turn, require_few_turns
@@ -89,11 +90,11 @@ def _body(name: str, title: str | None, file: Converted) -> _Body:
         found[0].text if found and len(found[0].text) < 80 and ":" not in found[0].text else None
     )
     named = headers.kind_named(name, title or first)
-    found = pastes.one_turn_a_line(found)
-    who = speakers.find(
-        found, is_meeting=named == "notes", is_document=named not in (None, "notes")
-    )
-    top = [line.text for line in found[: min([headers.TOP_LINES, *who.labels])] if _is_on_top(line)]
+    is_document = named not in (None, "notes")
+    found = pastes.one_turn_a_line(found if is_document else pastes.with_colons(found))
+    who = speakers.find(found, is_meeting=named == "notes", is_document=is_document)
+    end = min([headers.TOP_LINES, *who.labels, *headers.dated_entries(found)])
+    top = [line.text for line in found[:end] if _is_on_top(line)]
     top += [label.stamp for label in list(who.labels.values())[:1]]
     turns = dialogue.turns(found, who)
     if who.labels:
@@ -107,6 +108,14 @@ def _body(name: str, title: str | None, file: Converted) -> _Body:
     is_long = file.form in ("document", "table") or sum(x.role == "heading" for x in found) > 3
     kind = named or ("document" if is_long else "notes")
     return _Body(kind, "table" if file.form == "table" else "notes", turns, top)
+
+
+def splits_speech(markdown: str) -> bool:
+    """Captions and a table of speakers hold what was said in pieces, which the turns have whole."""
+    typed = [line.strip() for line in lines.split(markdown)]
+    header = next((line for line in typed if line.startswith("|")), "")
+    columns = {tables.column_called(cell) for cell in header.split("|")}
+    return captions.recognises(typed) or {"speaker", "said"} <= columns
 
 
 def _is_on_top(line: lines.Line) -> bool:

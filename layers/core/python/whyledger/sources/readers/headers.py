@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from whyledger import limits
 from whyledger.sources import dates
 from whyledger.sources.dates import WrittenDate
+from whyledger.sources.readers.lines import Line
 from whyledger.sources.reading import Kind
 
 TOP_LINES = 12
@@ -27,6 +29,7 @@ _DATE_FIELD = re.compile(
     r"(?:\w+day\W+|(?:mon|tue|wed|thu|fri|sat|sun)\w?\W+)?(?:the )?",
     re.IGNORECASE,
 )
+_DECISION = re.compile(r"\W*(?:decision|decided|status)\s*:", re.IGNORECASE)
 _WRITTEN_FIELD = re.compile(r"\W*(?:created|written|(?:last )?updated)(?: on)?\W*", re.IGNORECASE)
 # A date after these words is some other day.
 _OTHER_DAY = re.compile(
@@ -77,6 +80,21 @@ def recorded_at(name: str) -> datetime | None:
         with suppress(ValueError):
             return datetime.strptime(found[1], "%Y%m%d-%H%M%S").replace(tzinfo=UTC)
     return None
+
+
+def dated_entries(lines: Sequence[Line]) -> list[int]:
+    """Where the entries of a log or of running notes begin, whose days are not the file's."""
+    starts = [index for index, line in enumerate(lines) if index and line.role == "heading"]
+    in_headings, in_fields = {}, {}
+    for start, end in pairwise([*starts, len(lines)]):
+        heading, *body = (line.text[:300] for line in lines[start:end])
+        if (own := dates.first_in(heading)) and not _OTHER_DAY.search(heading[: own.start]):
+            in_headings[start] = own.days
+        elif any(map(_DECISION.match, body)):
+            for text in body:
+                if (own := dates.first_in(text)) and _DATE_FIELD.fullmatch(text[: own.start]):
+                    in_fields[start] = own.days
+    return [start for x in (in_headings, in_fields) if len(set(x.values())) > 1 for start in x]
 
 
 def written_dates(name: str, top: Sequence[str]) -> Iterator[WrittenDate]:

@@ -25,8 +25,10 @@ _HEADERS = [
     re.compile(rf"{_NAME}{_AFTER}\s+(?P<said>\S.*)"),
     re.compile(rf"{_NAME}\t(?P<said>[^\t]+)"),
 ]
+_DASHED = re.compile(rf"{_BEFORE}?{_NAME}{_AFTER}?\s(?:[-–—]|--)\s(?P<said>.*)")
 # Most lines have none of these, and trying each form is slow.
 _MAY_LABEL = re.compile(r"[:：\]>]")
+_MAY_DASH = re.compile(r"[-–—]\s")
 _MAY_HEAD = re.compile(r"\d:\d|\d minute|\t")
 _STAMP_ALONE = re.compile(_STAMP)
 _FIELD_WORDS = frozenset(files(__package__).joinpath("field_words.txt").read_text("utf-8").split())
@@ -78,6 +80,12 @@ def label_of(line: str) -> Label | None:
     return _first(_LABELS, line) if _MAY_LABEL.search(line, 0, 150) else None
 
 
+def dashed(line: str) -> Label | None:
+    """`Name - words`, which lists of terms and tasks have too."""
+    found = _first([_DASHED], line) if _MAY_DASH.search(line, 0, 100) else None
+    return found if found and is_name(found.name) and not is_stamp(found.said) else None
+
+
 def header_of(line: str) -> Label | None:
     """`Name 0:05` or `0:05 Name`, as tools put it above a turn or before its words."""
     found = _first(_HEADERS, line) if _MAY_HEAD.search(line, 0, 100) else None
@@ -86,7 +94,7 @@ def header_of(line: str) -> Label | None:
 
 def _first(forms: list[re.Pattern[str]], line: str) -> Label | None:
     found = next(filter(None, (form.fullmatch(line) for form in forms)), None)
-    if found is None:
+    if found is None or found["name"].count("(") > found["name"].count(")"):
         return None
     parts = found.groupdict("")
     return Label(
@@ -114,7 +122,9 @@ def is_name(label: str) -> bool:
         return True
     bare = re.split(r"[(|]| - ", label)[0]
     words = [word for word in bare.split() if word not in _PARTICLES]
-    if is_field(label) or not words or (re.search(r"\d", bare) and "@" not in bare):
+    if is_field(label) or (is_field(bare) and not is_role(bare)) or not words:
+        return False
+    if re.search(r"\d", bare) and "@" not in bare:
         return False
     return len(words) == 1 or (len(words) <= 5 and not any(word.islower() for word in words))
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from whyledger.sources.readers import labels
 from whyledger.sources.readers.lines import Line
@@ -38,6 +38,31 @@ def one_turn_a_line(lines: Sequence[Line]) -> list[Line]:
         else line
         for index, line in enumerate(parted)
         if index not in stamps
+    ]
+
+
+def with_colons(lines: Sequence[Line]) -> list[Line]:
+    """`Name - words` is speech if most lines are such sentences, and people take turns."""
+    texts = {index: line.text for index, line in enumerate(lines) if line.role == "text"}
+    found = {index: label for index, text in texts.items() if (label := labels.dashed(text))}
+    sentences = [
+        label
+        for index, label in found.items()
+        if not (label.said[:1].islower() or labels.label_of(texts[index]))
+    ]
+    names = [name for name, _ in groupby(label.name for label in sentences)]
+    others = [text for index, text in texts.items() if index not in found]
+    if len(sentences) <= sum(not labels.label_of(x) for x in others) or len(set(names)) == len(
+        names
+    ):
+        return list(lines)
+    if sum(bool(x and labels.is_name(x.name)) for x in map(labels.label_of, others)) > len(found):
+        return list(lines)
+    return [
+        replace(line, text=f"{it.stamp} {it.name}: {it.said}".lstrip())
+        if (it := found.get(index))
+        else line
+        for index, line in enumerate(lines)
     ]
 
 

@@ -13,6 +13,7 @@ from whyledger import limits
 from whyledger.documents.backlog import labels, sentences
 from whyledger.documents.prose import as_line, escaped
 from whyledger.errors import Invalid
+from whyledger.sources.labelled.labels import label_of
 from whyledger.sources.reading import require_few_turns
 
 Column = labels.Field | Literal["type", "number", "parent", "parent_title", "speaker", "said", "at"]
@@ -109,7 +110,8 @@ def _score(row: list[str]) -> tuple[int, int]:
     if any(_VALUE.fullmatch(cell) for cell in row):
         return 0, sum(map(bool, row))
     known = {column_called(_header_name(cell)) for cell in row if 0 < len(cell) < 80}
-    return len(known - {None}), sum(map(bool, row))
+    of_a_log = {label_of(cell) for cell in row} & {"decision", "reason"}
+    return len(known - {None}) + len(of_a_log), sum(map(bool, row))
 
 
 def sheet_of(rows: list[list[str]], name: str) -> Sheet | None:
