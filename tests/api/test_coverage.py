@@ -192,6 +192,20 @@ def test_a_draft_that_holds_both_sides_of_a_conflict_says_so_outside_its_text(pm
     assert pm.publish(pm.approve(prd))["status"] == "published"
 
 
+def test_an_exclusion_never_reads_as_a_decision_for_what_it_excludes(pm, project):
+    sms = project.decide("SMS reminders", "We have no numbers", scope="out_of_scope")
+    assert "Out of scope: We have no numbers" in project.draft()["content"]
+    still = project.decide("No SMS or push reminders", supersedes=sms["decision_id"])
+    back = project.decide("Send SMS reminders", supersedes=still["decision_id"])
+    assert (still["scope"], back["scope"]) == ("out_of_scope", "general")
+    project.do(back, "retract", revisit_on="2100-01-01")
+    assert "**D-1** Out of scope: SMS" in under(project.draft("decision_log"), "Reversals")
+    told = [each["summary"] for each in pm.items(f"/api/projects/{sms['project_id']}/changes")]
+    assert {"Decided D-1: Out of scope: SMS reminders", "Deferred D-3: Send SMS reminders"} < {
+        *told
+    }
+
+
 def test_a_decision_log_tells_the_story_and_keeps_the_pms_edits(pm, project):
     stripe = project.decide("Use Stripe Billing", "We know it", decided_at="2026-03-02")
     annual = project.decide("Offer annual plans", "Sales asked")
@@ -221,7 +235,7 @@ def test_a_decision_log_tells_the_story_and_keeps_the_pms_edits(pm, project):
     assert project.lag(log) == {}
     project.do(chargebee, "keep", decision_ids=[annual["decision_id"]], reasoning="Monthly too")
     assert project.lag(log) == {"amended": ["D-3"]}
-    assert "Monthly too" in under(project.refresh(log), "In force")
+    assert "despite D-2: Monthly too" in under(project.refresh(log), "In force")
 
 
 def test_an_update_begins_where_the_last_did_and_holds_nothing_private(pm, project):

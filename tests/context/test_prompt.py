@@ -62,6 +62,13 @@ def talk(db):
         yield Scripted(db, model)
 
 
+def test_the_model_is_told_what_is_excluded_and_which_tags_are_in_use(talk):
+    talk.chat.say("/exclude #dunning SMS reminders")
+    context = talk.ask("What next?")
+    assert "Out of scope: SMS reminders" in context
+    assert "dunning" in context[context.index("active_session") :].split("</active_session>")[0]
+
+
 def test_turn_1000_is_as_small_as_turn_100_and_early_turns_are_not_lost(talk):
     talk.ask("Good morning")
     talk.chat.say("/decide Guests can pay without an account")

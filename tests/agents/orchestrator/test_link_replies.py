@@ -49,6 +49,16 @@ def test_a_change_stands_if_looking_for_its_dependants_fails(chat, monkeypatch):
     assert chat.in_force()[-1].summary == "Use Chargebee"
 
 
+def test_an_undo_takes_a_reason_without_a_reference(chat):
+    chat.say("/decide Support PayPal")
+    chat.say("/retract D-1")
+    assert "back in force" in chat.say("/undo because Legal agreed after all").reply
+    assert "Legal agreed after all" in chat.say("/why D-1").reply
+    chat.say("/decide Accept cheques")
+    chat.say("/undo because it was a joke")
+    assert "Why it was undone: it was a joke" in chat.say("/why D-2").reply
+
+
 def test_a_skipped_question_stays_open_until_both_are_kept(chat):
     chat.say("/decide Support PayPal")
     chat.say("/exclude PayPal")

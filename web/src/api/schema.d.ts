@@ -4731,6 +4731,21 @@ export interface components {
             tags: string[];
         };
         /**
+         * Conclusion
+         * @description A decision in force, as a prompt has it.
+         */
+        Conclusion: {
+            /**
+             * Decision Id
+             * Format: uuid
+             */
+            decision_id: string;
+            /** Ref */
+            ref: string;
+            /** Summary */
+            summary: string;
+        };
+        /**
          * Confirmation
          * @description What is left out, or null, is taken as it was proposed.
          */
@@ -6904,7 +6919,7 @@ export interface components {
             type: "decision" | "question" | "artifact" | "source";
             /**
              * Action
-             * @description decided, replaced, amended, retracted, undone, restored, kept, asked, resolved, reopened, written, edited, approved, rejected, published, imported
+             * @description decided, replaced, amended, retracted, deferred, undone, restored, kept, asked, resolved, reopened, written, edited, approved, rejected, published, imported
              */
             action: string;
             /**
@@ -8360,9 +8375,9 @@ export interface components {
             intent: string | null;
             plan: components["schemas"]["Plan"] | null;
             /** Active Decisions */
-            active_decisions: components["schemas"]["DecisionRef"][];
+            active_decisions: components["schemas"]["Conclusion"][];
             /** Active Constraints */
-            active_constraints: components["schemas"]["DecisionRef"][];
+            active_constraints: components["schemas"]["Conclusion"][];
             /** Artifact Refs */
             artifact_refs: components["schemas"]["ArtifactRef"][];
             /** Open Questions */

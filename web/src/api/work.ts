@@ -7,6 +7,14 @@ export type Place = { project_id: string; session_id?: string };
 
 const keyed = (key: string) => ({ header: once(key) });
 
+/** The `#words` that begin a text are its tags, as in a command. A number, as in `#1`, is none. */
+export function tagged(typed: string): { tags: string[]; text: string } {
+  const [all, tag] = /^\s*#([\p{L}\p{N}_][^\s#,;:]*)[,;:]?/u.exec(typed) ?? [];
+  if (!all || !tag || !/[\p{L}_]/u.test(tag)) return { tags: [], text: typed.trim() };
+  const rest = tagged(typed.slice(all.length));
+  return { ...rest, tags: [tag, ...rest.tags] };
+}
+
 export const recordDecision = (
   { project_id: project, session_id }: Place,
   body: Schemas["NewDecision"],
@@ -44,9 +52,9 @@ export const askQuestion = (
     session_id
       ? api.POST("/api/sessions/{session_id}/questions", {
           params: inSession(session_id, key),
-          body: { text },
+          body: tagged(text),
         })
-      : api.POST("/api/questions", { params: keyed(key), body: { text, project } }),
+      : api.POST("/api/questions", { params: keyed(key), body: { ...tagged(text), project } }),
   );
 
 export const resolveQuestion = (

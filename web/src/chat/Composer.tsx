@@ -4,7 +4,7 @@ import { type KeyboardEvent, useId, useRef } from "react";
 import type { Session } from "../api/queries";
 import { sendMessage } from "../api/sessions";
 import { useAction } from "../api/useAction";
-import { askQuestion, recordDecision } from "../api/work";
+import { askQuestion, recordDecision, tagged } from "../api/work";
 import { useResemblingQuestion } from "../decisions/Resembling";
 import { Button } from "../ui/Button";
 import { useForm } from "../ui/drafts";
@@ -25,13 +25,10 @@ export function Composer({ session }: { session: Session }) {
   const send = useAction(
     async (message: Typed, key) => {
       const { mode, text } = message;
-      if (isReasoned(mode) && text.trimStart().startsWith("#")) {
-        // The command reads a leading `#word` as a tag.
-        const reason = message.reason.trim() && ` because ${message.reason.trim()}`;
-        await sendMessage(sessionId, { text: messageOf(message) + reason }, key);
-      } else if (mode === "decide" || mode === "constraint") {
+      if (mode === "decide" || mode === "constraint") {
         const kind = mode === "decide" ? "decision" : mode;
-        const body = { kind, summary: text, reasoning: reasonOf(message) } as const;
+        const { tags, text: summary } = tagged(text);
+        const body = { kind, summary, tags, reasoning: reasonOf(message) } as const;
         askIfItReplaces(await recordDecision(session, body, key));
       } else if (mode === "question") {
         await askQuestion(session, text, key);

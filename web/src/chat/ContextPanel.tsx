@@ -2,7 +2,8 @@ import { Circle, CircleCheck, CircleDot, CircleMinus, CircleX, Pencil } from "lu
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Schemas } from "../api/client";
-import { type Project, type Session, useArtifacts } from "../api/queries";
+import { type Project, type Session, useArtifacts, useDecisions } from "../api/queries";
+import { summaryOf } from "../decisions/labels";
 import { DocumentStatus } from "../documents/labels";
 import { ResolveDialog } from "../questions/dialogs";
 import { to } from "../shell/paths";
@@ -36,15 +37,17 @@ function Part({ title, none, action, children }: PartProps) {
 export function ContextPanel({ session, project }: { session: Session; project: Project }) {
   const { intent, plan, active_decisions, active_constraints, open_questions } = session.context;
   const documents = useArtifacts(project.project_id).data ?? [];
+  const scopes = new Map(useDecisions(project.project_id).data?.map((x) => [x.ref, x.scope]));
   const [resolving, setResolving] = useState<Schemas["Question"]>();
   const dialog = useDialog<"goal">();
   const active = session.status === "active";
 
-  const inForce = (all: Schemas["DecisionRef"][]) => [
+  const inForce = (all: Schemas["Conclusion"][]) => [
     ...all.slice(-SHOWN).map((each) => (
       <li key={each.ref}>
         <Link href={to.decision({ ...project, ...each })}>
-          <span className="ref">{each.ref}</span> <span className="clamp">{each.summary}</span>
+          <span className="ref">{each.ref}</span>{" "}
+          <span className="clamp">{summaryOf({ ...each, scope: scopes.get(each.ref) })}</span>
         </Link>
       </li>
     )),

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { type Project, useArtifacts, useQuestions } from "../api/queries";
 import { AmendDialog } from "../decisions/AmendDialog";
 import { ScopePicker, TagPicker } from "../decisions/filing";
-import { DecisionStatus, KindIcon } from "../decisions/labels";
+import { DecisionStatus, KindIcon, summaryOf } from "../decisions/labels";
 import { RestoreButton, UndoButton } from "../decisions/steps";
 import { DocumentRow } from "../documents/DocumentRow";
 import { to } from "../shell/paths";
@@ -54,7 +54,7 @@ export function DecisionCard({ event }: { event: EventOf<"decision"> }) {
         {inForce && <UndoButton decision={decision} />}
         <RestoreButton small decision={decision} />
       </header>
-      <p className={inForce ? "strong typed" : "struck typed"}>{decision.summary}</p>
+      <p className={inForce ? "strong typed" : "struck typed"}>{summaryOf(decision)}</p>
       {decision.reasoning && <p className="muted typed">Why: {decision.reasoning}</p>}
       {decision.rejected_options.length > 0 && (
         <p className="muted">Turned down: {decision.rejected_options.join("; ")}</p>

@@ -5,7 +5,7 @@ import { useAction } from "../api/useAction";
 import { Cited } from "../text/Cited";
 import { Button, firstClick } from "../ui/Button";
 import { Notice } from "../ui/Notice";
-import { statusOf } from "./labels";
+import { statusOf, summaryOf } from "./labels";
 import { keep, type Pair, useComparison, useConflicts } from "./queries";
 
 /** What a decision may replace, and the reversed decisions that bear on it. */
@@ -92,7 +92,7 @@ function Question({ pairs, from = "newer" }: { pairs: Pair[]; from?: "newer" | "
         return (
           <div key={older.ref}>
             <p className="typed">
-              <Cited text={other.ref} /> {other.summary}
+              <Cited text={other.ref} /> {summaryOf(other)}
             </p>
             {turned_down && (
               <div className="quoted">

@@ -1,12 +1,13 @@
 import { useLocation } from "wouter";
 import type { Decision, Project } from "../api/queries";
-import { recordDecision } from "../api/work";
+import { recordDecision, tagged } from "../api/work";
 import { to } from "../shell/paths";
 import { Dialog } from "../ui/Dialog";
 import { Segments, Select, TextArea, TextField } from "../ui/fields";
 import { useSubmit } from "../ui/useSubmit";
 import { isoDay, linesOf } from "../ui/words";
 import { tagsIn, useScopes } from "./filing";
+import { isExclusion, summaryOf } from "./labels";
 import { WillGoStale } from "./WillGoStale";
 
 const KINDS = [
@@ -34,18 +35,19 @@ export function DecideDialog({ project, replaces, stay, onClose }: Props) {
       summary: "",
       reasoning: "",
       kind: replaces?.kind ?? "decision",
-      scope: replaces?.scope ?? "general",
+      scope: replaces && !isExclusion(replaces) ? replaces.scope : "general",
       tags: replaces?.tags.join(" ") ?? "",
       rejected: "",
       day: "",
       by: "",
     },
-    ({ rejected, tags, day, by, ...typed }, key) =>
+    ({ summary, rejected, tags, day, by, ...typed }, key) =>
       recordDecision(
         project,
         {
           ...typed,
-          tags: tagsIn(tags),
+          summary: tagged(summary).text,
+          tags: [...tagsIn(tags), ...tagged(summary).tags],
           rejected_options: linesOf(rejected),
           decided_at: momentOf(day),
           decided_by: by.trim() || null,
@@ -63,7 +65,7 @@ export function DecideDialog({ project, replaces, stay, onClose }: Props) {
       {...form.dialog}
     >
       {replaces ? (
-        <p className="muted typed">Now: {replaces.summary}</p>
+        <p className="muted typed">Now: {summaryOf(replaces)}</p>
       ) : (
         <Segments label="Kind" options={KINDS} {...form.field("kind")} />
       )}

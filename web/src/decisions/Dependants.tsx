@@ -85,7 +85,7 @@ const Name = ({ dependant }: { dependant: Dependant }) => (
   <p className="dependant-name grow">
     <span className="ref">{dependant.ref}</span>
     <Link href={to.decision(dependant)} className="grow typed">
-      {dependant.summary}
+      {summaryOf(dependant)}
     </Link>
     {dependant.link === "suggested" && <Badge>Suggested</Badge>}
   </p>
@@ -103,7 +103,7 @@ function WhatChanged({ dependant: { link, rests_on } }: { dependant: Dependant }
         <>
           {" "}
           “{summaryOf(rests_on)}”, which was {ended}.
-          {now && <Cited text={` Now: ${now.ref} “${now.summary}”.`} />}
+          {now && <Cited text={` Now: ${now.ref} “${summaryOf(now)}”.`} />}
         </>
       )}
     </>
@@ -143,7 +143,7 @@ function Answers({ dependant, project, onOpen }: AnswersProps) {
           }
           onClose={close}
         >
-          <p className="typed">{dependant.summary}</p>
+          <p className="typed">{summaryOf(dependant)}</p>
           <p className="muted">
             <WhatChanged dependant={dependant} />
           </p>

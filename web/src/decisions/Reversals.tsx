@@ -71,7 +71,7 @@ function Reversal({ reversal }: { reversal: Schemas["Reversal"] }) {
       <div className="pair">
         <div className="quoted">
           <p className="typed">
-            <Cited text={old.ref} /> {old.summary}
+            <Cited text={old.ref} /> {summaryOf(old)}
           </p>
           <p className="muted typed">Why then: {old.reasoning ?? "no reason was recorded"}</p>
         </div>

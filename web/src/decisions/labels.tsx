@@ -20,5 +20,10 @@ export const DecisionStatus = ({ decision }: { decision: Decision }) => (
 export const KindIcon = ({ decision }: { decision: Decision }) =>
   decision.kind === "constraint" ? <Lock /> : <GitFork />;
 
-export const summaryOf = (decision: { summary: string }) =>
-  decision.summary || "Erased with its session";
+export const isExclusion = ({ scope }: { scope?: string | null }) => scope === "out_of_scope";
+
+/** Without its label, the exclusion “SMS” would read as a decision for SMS. */
+export function summaryOf(decision: { summary: string; scope?: string | null }) {
+  if (!decision.summary) return "Erased with its session";
+  return isExclusion(decision) ? `Out of scope: ${decision.summary}` : decision.summary;
+}

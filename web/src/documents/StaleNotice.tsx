@@ -43,7 +43,7 @@ function Changed({ was }: { was: Stale }) {
       <Cited text={was.ref} /> {isDeferred ? "was deferred:" : FATES[was.status]} {summaryOf(was)}
       {now && (
         <p>
-          Now: <Cited text={now.ref} /> {now.summary}
+          Now: <Cited text={now.ref} /> {summaryOf(now)}
         </p>
       )}
       {was.sections.length > 0 && <small>In: {was.sections.join(" · ")}</small>}

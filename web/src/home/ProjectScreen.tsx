@@ -22,7 +22,7 @@ import { useNewSession } from "./useNewSession";
 
 export function ProjectScreen({ project }: { project: Project }) {
   const { project_id, name } = project;
-  const dialog = useDialog<"rename" | "erase" | "decide" | "document">();
+  const dialog = useDialog<"rename" | "erase" | "decide" | "document" | "update">();
   const newSession = useNewSession();
   const documents = useArtifacts(project_id).data;
   const inForce = useDecisions(project_id).data?.filter((each) => each.status === "active");
@@ -45,7 +45,7 @@ export function ProjectScreen({ project }: { project: Project }) {
       }
     >
       <div className="sections">
-        <div className="row">
+        <div className="row starts">
           <Button
             kind="primary"
             icon={MessageSquare}
@@ -55,7 +55,7 @@ export function ProjectScreen({ project }: { project: Project }) {
             Talk it through
           </Button>
           <LinkButton icon={FolderInput} href={to.sources(project)}>
-            Bring in meetings and documents
+            Bring in sources
           </LinkButton>
           <Button icon={GitFork} onClick={dialog.opener("decide")}>
             Record a decision
@@ -67,7 +67,7 @@ export function ProjectScreen({ project }: { project: Project }) {
         {!!(inForce?.length || sources?.length) && <AskBox project={project} />}
         <OpenItems project={project} />
         <OpenQuestions project={project} />
-        <RecentChanges project={project} />
+        <RecentChanges project={project} onDraftUpdate={dialog.opener("update")} />
         <div className="tiles">
           <Link href={to.sources(project)}>
             <b>{sources?.length ?? "–"}</b> Sources
@@ -98,6 +98,9 @@ export function ProjectScreen({ project }: { project: Project }) {
       </div>
       {dialog.open === "decide" && <DecideDialog project={project} onClose={dialog.close} />}
       {dialog.open === "document" && <NewDocumentDialog project={project} onClose={dialog.close} />}
+      {dialog.open === "update" && (
+        <NewDocumentDialog project={project} type="status_update" onClose={dialog.close} />
+      )}
       {dialog.open === "erase" && <EraseProjectDialog project={project} onClose={dialog.close} />}
       {dialog.open === "rename" && (
         <RenameDialog

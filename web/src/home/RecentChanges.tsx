@@ -12,8 +12,11 @@ type Change = Schemas["ProjectChange"];
 
 const FIRST = 6;
 const MOST = 100;
+const ENDINGS = ["replaced", "retracted", "deferred", "undone"];
 
-export function RecentChanges({ project }: { project: Project }) {
+type Props = { project: Project; onDraftUpdate: () => void };
+
+export function RecentChanges({ project, onDraftUpdate }: Props) {
   const { project_id } = project;
   const [limit, setLimit] = useState(FIRST);
   const query = useQuery({
@@ -30,7 +33,14 @@ export function RecentChanges({ project }: { project: Project }) {
   });
   return (
     <section aria-label="What changed">
-      <h2 className="row">What changed</h2>
+      <h2 className="row">
+        <span className="grow">What changed</span>
+        {!!query.data?.items.length && (
+          <Button small kind="quiet" onClick={onDraftUpdate}>
+            Draft a status update
+          </Button>
+        )}
+      </h2>
       <Loaded query={query}>
         {({ items, next }) =>
           items.length === 0 ? (
@@ -68,7 +78,9 @@ function Row({ project, change }: { project: Project; change: Change }) {
       <span className="ref">
         {humanised(action)} {ref} {replaced_by && `by ${replaced_by}`}
       </span>
-      <span className="grow clamp">{subject}</span>
+      <span className={ENDINGS.includes(action) ? "grow clamp struck" : "grow clamp"}>
+        {subject}
+      </span>
       <small>
         <When at={at} />
       </small>

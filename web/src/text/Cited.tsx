@@ -1,6 +1,7 @@
 import { createContext, type ReactNode, use, useMemo } from "react";
 import { Link } from "wouter";
 import { type Decision, type Project, useDecisions } from "../api/queries";
+import { summaryOf } from "../decisions/labels";
 import { to } from "../shell/paths";
 
 const ByRef = createContext(new Map<string, Decision>());
@@ -34,7 +35,7 @@ function Citation({ text }: { text: string }) {
     <Link
       href={to.decision(decision)}
       className={past ? "citation past" : "citation"}
-      title={past ? `No longer in force: ${decision.summary}` : decision.summary}
+      title={past ? `No longer in force: ${summaryOf(decision)}` : summaryOf(decision)}
     >
       {text}
     </Link>

@@ -11,6 +11,7 @@ from whyledger.actions import decision_links
 from whyledger.actions import decision_steps as steps
 from whyledger.actions.amendments import Amendment, amend
 from whyledger.actions.decision_links import MOST_LINKS, Keep
+from whyledger.answers import topics
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
@@ -68,7 +69,7 @@ def record(tx: Tx, actor: Actor, new: NewDecision, *, imported: bool = False) ->
             action="recorded",
             effective_at=_not_before(change, old, new.decided_at),
             entry_type=old.kind if old and "kind" not in new.model_fields_set else new.kind,
-            scope=new.scope or (old.scope if old else scopes.GENERAL),
+            scope=new.scope or _inherited_scope(old, new.summary),
             summary=new.summary,
             reasoning=steps.reason(new.reasoning),
             raw_options=Options(presented=presented, selected=new.summary) if rejected else None,
@@ -192,6 +193,13 @@ def restore(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = Non
     for old in replaced:
         steps.supersede(change, old, decision, step.effective_at)
     return steps.get(change, decision_id)
+
+
+def _inherited_scope(old: Decision | None, summary: str) -> str:
+    """What replaces an exclusion brings its subject back in, unless its own words exclude."""
+    if old is None or (old.scope == scopes.OUT_OF_SCOPE and not topics.of(summary).excludes):
+        return scopes.GENERAL
+    return old.scope
 
 
 def _not_before(change: Change, old: Decision | None, at: datetime | None) -> datetime | None:

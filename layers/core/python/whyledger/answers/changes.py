@@ -1,7 +1,7 @@
 """What changed in a project: the steps of its ledger that matter to a reader, and its imports."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import Field
@@ -10,7 +10,7 @@ from whyledger.artifacts import store
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decisions, project_ledger, questions
+from whyledger.ledger import decisions, project_ledger, questions, scopes
 from whyledger.ledger.parts import shortened
 from whyledger.projects.access import Access
 from whyledger.sources import sources
@@ -25,6 +25,7 @@ _ACTIONS: dict[str, tuple[Subject, str]] = {
     "replaced": ("decision", "replaced"),
     "amended": ("decision", "amended"),
     "retracted": ("decision", "retracted"),
+    "deferred": ("decision", "deferred"),
     "undone": ("decision", "undone"),
     "restored": ("decision", "restored"),
     "kept": ("decision", "kept"),
@@ -59,6 +60,13 @@ class _Step(DeferredModel):
     subject_id: UUID
     summary: str
     related_entries: list[UUID]
+    sets_a_day: bool
+
+
+class _Name(NamedTuple):
+    ref: str | None
+    words: str
+    label: str = ""
 
 
 def since(tx: Tx, access: Access, moment: datetime | None) -> list[ProjectChange]:
@@ -81,7 +89,7 @@ def listed(
         f"""SELECT * FROM (
                 SELECT * FROM {project_ledger.STEPS} s
                 UNION ALL SELECT project_id, md5(source_id::text || v.version)::uuid, v.created_at,
-                    v.created_by, 'imported', source_id, title, '{{}}'
+                    v.created_by, 'imported', source_id, title, '{{}}', false
                 FROM {sources.VERSIONS} v JOIN {sources.NAMES} s USING (source_id)) every
             WHERE project_id = %(project)s AND action = ANY(%(actions)s)
               AND timestamp >= coalesce(%(since)s::timestamptz, '-infinity')""",
@@ -95,23 +103,27 @@ def listed(
     return Page(items=items, next=steps.next)
 
 
-def _names(tx: Tx, access: Access, steps: list[_Step]) -> dict[UUID, tuple[str | None, str]]:
+def _names(tx: Tx, access: Access, steps: list[_Step]) -> dict[UUID, _Name]:
     """The reference and the words of all that the steps name."""
     ids = {each for step in steps for each in (step.subject_id, *step.related_entries)}
     return {
-        **{x.decision_id: (x.ref, x.summary) for x in decisions.by_ids(tx, access, ids)},
-        **{x.question_id: (x.ref, x.text) for x in questions.by_ids(tx, access, ids)},
-        **{x.artifact_id: (None, x.title) for x in store.by_ids(tx, access, ids)},
-        **{x.source_id: (x.ref, x.title) for x in sources.by_ids(tx, access, ids)},
+        **{
+            x.decision_id: _Name(x.ref, x.summary, scopes.label(x.scope))
+            for x in decisions.by_ids(tx, access, ids)
+        },
+        **{x.question_id: _Name(x.ref, x.text) for x in questions.by_ids(tx, access, ids)},
+        **{x.artifact_id: _Name(None, x.title) for x in store.by_ids(tx, access, ids)},
+        **{x.source_id: _Name(x.ref, x.title) for x in sources.by_ids(tx, access, ids)},
     }
 
 
-def _told(step: _Step, names: dict[UUID, tuple[str | None, str]]) -> ProjectChange:
-    kind, action = _ACTIONS[step.action]
-    ref, today = names[step.subject_id]
+def _told(step: _Step, names: dict[UUID, _Name]) -> ProjectChange:
+    is_deferral = step.action == "retracted" and step.sets_a_day
+    kind, action = _ACTIONS["deferred" if is_deferral else step.action]
+    ref, today, label = names[step.subject_id]
     words = step.summary if step.action in ("recorded", "amended") else today
-    subject = shortened(words, SUMMARY_CHARS)
-    successors = (names[x][0] for x in step.related_entries if x in names and action == "replaced")
+    subject = shortened(label + words, SUMMARY_CHARS)
+    successors = (names[x].ref for x in step.related_entries if x in names and action == "replaced")
     replaced_by = next(successors, None)
     what = " ".join(filter(None, [action.capitalize(), ref, replaced_by and f"by {replaced_by}"]))
     return ProjectChange(

@@ -1,8 +1,9 @@
 """The lines of a decision log: what holds, what was reversed or dropped, and how it turned out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from uuid import UUID
 
 from whyledger.answers.reversals import Reversal
 from whyledger.documents.prose import plain, sentence
@@ -19,21 +20,21 @@ def log_lines(
 ) -> list[KeyedLine]:
     """`steps` are those of the decisions in force."""
     upheld = {x.subject_id: x for x in steps if x.action in _UPHELD}
-    entries = [(x.ref, in_force(x) + _upheld(upheld.get(x.decision_id))) for x in held]
     every = [*held, *(each.old for each in reversals)]
+    refs = {each.decision_id: each.ref for each in every}
+    entries = [(x.ref, in_force(x) + _upheld(upheld.get(x.decision_id), refs)) for x in held]
     outcomes = [(x.ref, outcome(x)) for x in every if x.outcome]
     return [
         *section("held", "In force", entries, "Nothing is in force."),
         *section("reversed", "Reversals", replacements(reversals), "Nothing was reversed."),
-        *section("dropped", "Retracted and deferred", retractions(reversals), "Nothing was."),
+        *section("dropped", "Retracted and deferred", retractions(reversals), "None."),
         *section("outcomes", "Outcomes", outcomes, "None is recorded yet."),
     ]
 
 
 def in_force(decision: Decision) -> str:
     parts = [f"**{decision.ref}**", *["Constraint:"] * (decision.kind == "constraint")]
-    parts += ["Out of scope:"] * (decision.scope == "out_of_scope")
-    parts += [sentence(decision.summary), _why("Why", decision.reasoning)]
+    parts += [sentence(decision.statement), _why("Why", decision.reasoning)]
     if decision.rejected_options:
         parts.append(f"*Chosen over:* {sentence('; '.join(decision.rejected_options))}")
     parts.append(f"{_decided(decision)}.")
@@ -49,7 +50,8 @@ def replacements(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
     for each in reversals:
         if new := each.new:
             fate = f"**Replaced by {new.ref}** {_signed(each.at, each.by, new.decided_by)}"
-            now = f"{sentence(new.summary or 'It was erased')} {_why('Why', each.reasoning)}"
+            became = sentence(new.statement if new.summary else "It was erased")
+            now = f"{became} {_why('Why', each.reasoning)}"
             lines.append((each.old.ref, f"{_was(each.old)} {fate}: {now}"))
     return lines
 
@@ -67,7 +69,7 @@ def retractions(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
 
 
 def outcome(decision: Decision) -> str:
-    said = f"**{decision.ref}** {sentence(decision.summary)}"
+    said = f"**{decision.ref}** {sentence(decision.statement)}"
     return f"{said} *Outcome:* {sentence(decision.outcome or '')}"
 
 
@@ -76,17 +78,18 @@ def day_of(moment: datetime) -> str:
 
 
 def _was(old: Decision) -> str:
-    return (
-        f"**{old.ref}** {sentence(old.summary)} {_why('Why then', old.reasoning)} {_decided(old)}."
-    )
+    why = _why("Why then", old.reasoning)
+    return f"**{old.ref}** {sentence(old.statement)} {why} {_decided(old)}."
 
 
-def _upheld(step: Step | None) -> str:
+def _upheld(step: Step | None, refs: Mapping[UUID, str]) -> str:
     """The last time that it was put in question, and held."""
     if step is None:
         return ""
     why = f": {sentence(step.reasoning)}" if step.reasoning else "."
-    return f" {_UPHELD[step.action]} on {day_of(step.timestamp)}{why}"
+    beside = ", ".join(refs[each] for each in step.related_entries if each in refs)
+    despite = f", despite {beside}" if beside else ""
+    return f" {_UPHELD[step.action]} on {day_of(step.timestamp)}{despite}{why}"
 
 
 def _why(label: str, reason: str | None) -> str:

@@ -42,7 +42,7 @@ def update_lines(
     def having(*actions: str) -> set[UUID]:
         return {each.id for each in news if each.action in actions}
 
-    gone, answered = having("replaced", "retracted"), having("resolved")
+    gone, answered = having("replaced", "retracted", "deferred"), having("resolved")
     reversed_ = [each for each in ended if each.old.decision_id in gone]
     new = having("decided", "restored") - {x.new.decision_id for x in reversed_ if x.new}
     every = [*held, *(each.old for each in ended)]

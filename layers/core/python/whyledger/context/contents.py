@@ -1,12 +1,14 @@
 """What each block is offered, most important first."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from whyledger import references
 from whyledger.context import selection
 from whyledger.context.history import PastTurn, Progress
+from whyledger.ledger import scopes
 from whyledger.ledger.decisions import DecisionRef
 from whyledger.ledger.sessions import Session
 from whyledger.ledger.working_context import WorkingContext
@@ -24,20 +26,23 @@ FIRST_PREFERENCES = 10
 FIRST_MATCHES = 3
 """So many single items go ahead of the sources' passages."""
 QUOTE_CHARS = 200
+MOST_TAGS = 20
 
 
 def working_context(
     context: WorkingContext, query: str, named: set[str], found: Mapping[str, float]
 ) -> Iterator[Item]:
+    in_force = context.active_decisions + context.active_constraints
     constraints = {each.ref for each in context.active_constraints}
+    labels = {each.ref: scopes.label(each.scope) for each in in_force}
 
     def decided(some: Iterable[DecisionRef], why: str) -> Iterator[Item]:
         for each in some:
             kind = "constraint" if each.ref in constraints else "decision"
             about, number = {"ref": each.ref}, references.number_in(each.ref)
-            yield Item(kind, each.summary, why, str(each.decision_id), about, order=number)
+            text = labels[each.ref] + each.summary
+            yield Item(kind, text, why, str(each.decision_id), about, order=number)
 
-    in_force = context.active_decisions + context.active_constraints
     relevant = selection.decisions_about(query, in_force, named, found)
     taken = {each.ref for each in relevant}
     questions, artifacts = _questions(context, named), _artifacts(context)
@@ -94,6 +99,9 @@ def active_session(session: Session, context: WorkingContext) -> list[Item]:
     for step in context.plan.steps if context.plan else ():
         text = " → ".join(filter(None, [step.description, step.outcome_summary]))
         items.append(Item("step", text, "the plan", about={"id": step.id, "status": step.status}))
+    in_force = context.active_decisions + context.active_constraints
+    if used := Counter(tag for each in in_force for tag in each.tags).most_common(MOST_TAGS):
+        items.append(Item("tags", ", ".join(tag for tag, _ in used), "in use in the project"))
     return items
 
 

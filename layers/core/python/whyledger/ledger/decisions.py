@@ -12,7 +12,7 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
-from whyledger.ledger import links
+from whyledger.ledger import links, scopes
 from whyledger.ledger.origins import OF_DECISION, Origin
 from whyledger.ledger.project_ledger import Change, Details, Step
 from whyledger.ledger.questions import ANSWERED_BY, Question
@@ -28,6 +28,13 @@ class DecisionRef(DeferredModel):
     decision_id: UUID
     ref: str
     summary: str
+
+
+class Conclusion(DecisionRef):
+    """A decision in force, as a prompt has it."""
+
+    scope: str = Field(scopes.GENERAL, exclude=True)
+    tags: list[str] = Field([], exclude=True)
 
 
 class Decision(DecisionRef):
@@ -55,6 +62,11 @@ class Decision(DecisionRef):
     session_id: UUID | None = Field(description="The session that recorded it, if one did.")
     source: Origin | None = Field(None, description="The words that it was taken from, if any.")
     answers: list[Question] = Field([], description="The questions that it settled.")
+
+    @property
+    def statement(self) -> str:
+        """Its summary, for where its scope is not shown."""
+        return scopes.label(self.scope) + self.summary
 
 
 STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summary, status,
@@ -245,15 +257,15 @@ def made_in(tx: Tx, access: Access, session_id: UUID) -> list[Decision]:
     return _where(tx, access, "session_id = %s", session_id)
 
 
-def conclusions(tx: Tx, access: Access) -> dict[Kind, list[DecisionRef]]:
+def conclusions(tx: Tx, access: Access) -> dict[Kind, list[Conclusion]]:
     """What is in force, without the reasons."""
-    found: dict[Kind, list[DecisionRef]] = {"decision": [], "constraint": []}
+    found: dict[Kind, list[Conclusion]] = {"decision": [], "constraint": []}
     for row in tx.rows(
-        """SELECT kind, decision_id, 'D-' || number AS ref, summary FROM decisions
+        """SELECT kind, decision_id, 'D-' || number AS ref, summary, scope, tags FROM decisions
            WHERE project_id = %s AND status = 'active' ORDER BY number""",
         (access.project_id,),
     ):
-        found[row["kind"]].append(DecisionRef.model_validate(row))
+        found[row["kind"]].append(Conclusion.model_validate(row))
     return found
 
 

@@ -121,7 +121,7 @@ class Change:
 
 
 STEPS = """(SELECT project_id, entry_id, timestamp, acted_by, action, subject_id, summary,
-    related_entries FROM project_ledger)"""
+    related_entries, details->>'revisit_on' IS NOT NULL AS sets_a_day FROM project_ledger)"""
 """For other packages' queries to join."""
 
 

@@ -23,6 +23,11 @@ def scope(given: str) -> str:
     return name if name in USUAL else given
 
 
+def label(scope: str) -> str:
+    """What goes before a summary. Without it, the exclusion `SMS` reads as a decision for SMS."""
+    return "Out of scope: " if scope == OUT_OF_SCOPE else ""
+
+
 def by_word(word: str) -> str:
     """As `scope`, and a usual one by the start of one of its words, such as `metric`."""
     start = word.strip().lower()

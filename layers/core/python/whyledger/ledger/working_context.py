@@ -6,7 +6,7 @@ from uuid import UUID
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, journal, questions, sessions
-from whyledger.ledger.decisions import DecisionRef
+from whyledger.ledger.decisions import Conclusion
 from whyledger.ledger.entries import Checkpoint, NewEntry
 from whyledger.ledger.fold import Plan, State, apply
 from whyledger.ledger.questions import Question
@@ -34,8 +34,8 @@ class WorkingContext(DeferredModel):
     user_id: str
     intent: str | None
     plan: Plan | None
-    active_decisions: list[DecisionRef]
-    active_constraints: list[DecisionRef]
+    active_decisions: list[Conclusion]
+    active_constraints: list[Conclusion]
     artifact_refs: list[ArtifactRef]
     open_questions: list[Question]
     turn_count: int

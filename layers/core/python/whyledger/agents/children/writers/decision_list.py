@@ -11,6 +11,7 @@ from whyledger.delegation.briefs import DecisionBrief
 from whyledger.documents.marks import unfinished
 from whyledger.documents.prose import REF, lines_of, plain, sentence
 from whyledger.documents.sections import Document, Section
+from whyledger.ledger import scopes
 from whyledger.references import number_in
 
 ENTRY = re.compile(
@@ -25,6 +26,7 @@ _HEAD = "| Ref | Decision | Why | Decided |\n|---|---|---|---|"
 def entry(decision: DecisionBrief, *, as_row: bool) -> str:
     ref, summary = f"**{decision.ref}**", sentence(decision.summary)
     why = [sentence(decision.reasoning or ("Not recorded" if as_row else "no reason was recorded"))]
+    why[0] = scopes.label(decision.scope) + why[0]
     if decision.rejected_options:
         why.append(f"Chosen over: {sentence('; '.join(decision.rejected_options))}")
     day = f"{decision.decided_at.astimezone(UTC):%Y-%m-%d}"

@@ -91,14 +91,14 @@ def restore(turn: Turn, text: str) -> Reply:
 
 
 def undo(turn: Turn, text: str) -> Reply:
-    if text:
+    if split_reason(text)[0]:
         decision, rest = named_decision(turn, text)
         is_retraction = decision_log.was_last_retracted(turn.tx, turn.access, decision.decision_id)
     else:
-        decision, rest = decision_replies.last_changed(turn), ""
+        decision, rest = decision_replies.last_changed(turn), text
         is_retraction = decision.status == "retracted"
     if is_retraction:
-        return restore(turn, text or decision.ref)
+        return restore(turn, f"{decision.ref} {rest}")
     action = Undo(decision_id=decision.decision_id, reasoning=_reason_in(rest))
     return decision_replies.undo(turn, action)
 

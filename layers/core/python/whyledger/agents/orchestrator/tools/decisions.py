@@ -43,7 +43,7 @@ class DecisionTools(Toolbox):
             entry_type: What it is.
             reasoning: The PM's reason, word for word. Leave it out if they gave none.
             scope: technical_requirements, user_stories, architecture, stakeholders, timeline (a date), success_metrics, out_of_scope (what will not be done) or general.
-            tags: One or two words for the feature that it is about. None if it holds for the whole project.
+            tags: One or two words for the feature that it is about, from the project's tags if one fits. None if it holds for the whole project.
             rejected_options: Alternatives that the message turns down, word for word.
         """  # noqa: E501
         summary, reason = unquoted(summary).strip(), _bare(reasoning)

@@ -54,7 +54,7 @@ class LedgerTools(Toolbox):
         later = [each for each in in_force if references.number_in(each.ref) > after]
         for each in later:
             self.turn.material.add(each.decision_id, each.summary, each.ref)
-        items = [Item(each.kind, each.summary, "", about={"ref": each.ref}) for each in later]
+        items = [Item(each.kind, each.statement, "", about={"ref": each.ref}) for each in later]
         return bounded("in_force", items, "Call again with after.")
 
     @tool
