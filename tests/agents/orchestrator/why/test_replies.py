@@ -90,7 +90,7 @@ def test_the_answer_to_a_question_is_found_while_it_is_resolved(chat):
     chat.say("/question Who pays for the pilot?")
     assert "Nothing is recorded" in chat.say("/why pilot").reply
     chat.say("/resolve Q-1 Marketing, from its events budget")
-    for asked in ("who pays for the pilot?", "why marketing?"):
+    for asked in ("who pays for the pilot?", "why marketing?", "/why q-1"):
         assert chat.say(asked).reply == (
             "**Q-1** (resolved question): Who pays for the pilot?\n"
             "- Answer: Marketing, from its events budget"
@@ -118,3 +118,22 @@ def test_an_answer_that_was_shown_is_erased_with_its_question(chat, project):
         erasure.erase_session(tx, chat.user_id, other.session_id, confirm=True)
     assert not any(word in chat.turn(shown.turn_id).reply for word in ("Marketing", "pays"))
     assert not chat.sql("SELECT text FROM search_items WHERE text ~ 'Marketing|pays'")
+
+
+def test_what_was_replaced_is_told_though_the_decision_between_was_erased(chat):
+    between = Chat(chat.services, project=str(chat.project_id))
+    chat.say("/decide Host in Dublin")
+    between.say("/change D-1 Host in Frankfurt")
+    chat.say("/change D-2 Host in Zurich")
+    with chat.db.transaction() as tx:
+        erasure.erase_session(tx, chat.user_id, between.session_id, confirm=True)
+    reply = chat.say("why Dublin?").reply
+    assert reply.startswith("**D-3**")
+    assert "Replaced D-1" in reply
+
+
+def test_a_reason_that_was_spoken_is_recorded_as_the_reason(chat, bring_meeting):
+    bring_meeting(chat, "Ana: Where first?\nRaj: Spain, because the reseller is ready.\nAna: Fine.")
+    chat.pick(chat.say("why Spain?"), "Record as a decision")
+    (decision,) = chat.in_force()
+    assert (decision.summary, decision.reasoning) == ("Spain", "the reseller is ready.")

@@ -21,8 +21,7 @@ def explain(tx: Tx, access: Access, decision: Decision, match: Match = "sure") -
 
 def outline(tx: Tx, access: Access, decision: Decision, match: Match) -> Explained:
     """Without its log, and without what rests on it."""
-    related = decision.replaces or decision.superseded_by
-    family = decisions.history(tx, access, decision.decision_id) if related else []
+    family = decisions.history(tx, access, decision.decision_id)
     return Explained(
         **vars(decision),
         match=match,

@@ -20,8 +20,8 @@ from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound
 from whyledger.ledger import decisions
+from whyledger.ledger import questions as ledger_questions
 from whyledger.ledger.decisions import Decision, DecisionRef
-from whyledger.ledger.questions import by_ids as questions_by_ids
 from whyledger.memory import catch_up
 from whyledger.memory.backend import Backend
 from whyledger.projects.access import Access
@@ -51,6 +51,8 @@ def decisions_for(
     if refs := refs_in(question):
         return _by_refs(backend, accesses, refs)
     with backend.db.autocommit() as tx:
+        if answering := _answering(tx, accesses, references.find("Q", question)):
+            return _answer(tx, accesses, answering, "in_full")
         named = subjects.named(tx, accesses, question)
     if named:
         return _behind(backend, accesses, question, named[0])
@@ -59,10 +61,7 @@ def decisions_for(
     judged = confidence.judge(_by_words(backend, accesses, question))
     wanted = {key: match for key, match in judged.items() if match == "sure" or maybes != "none"}
     with backend.db.autocommit() as tx:
-        found = _explained(tx, accesses, wanted, maybes)
-        for each in found:
-            del wanted[each.decision_id]
-        return WhyAnswer(decisions=found, questions=_resolved(tx, accesses, wanted))
+        return _answer(tx, accesses, wanted, maybes)
 
 
 def refs_in(question: str) -> list[str]:
@@ -91,6 +90,17 @@ def _by_ref(tx: Tx, access: Access, ref: str) -> Decision | None:
     return None
 
 
+def _answering(tx: Tx, accesses: Sequence[Access], refs: list[str]) -> dict[UUID, Match]:
+    """For each of these questions that has an answer: its decision, or else itself."""
+    found = [
+        each.decision_id or each.question_id
+        for access in (accesses if refs else ())
+        for each in ledger_questions.all_in(tx, access)
+        if each.ref in refs and each.answer
+    ]
+    return dict.fromkeys(found[:MOST_DECISIONS], "sure" if len(found) == 1 else "maybe")
+
+
 def _behind(
     backend: Backend, accesses: Sequence[Access], question: str, named: Titled
 ) -> WhyAnswer:
@@ -115,7 +125,7 @@ def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> WhyAnswer:
         dropped.sort(key=lambda each: each.ended_at or each.decided_at, reverse=True)
         match: Match = "sure" if len(dropped) == 1 else "maybe"
         latest = {each.decision_id: match for each in dropped[:MOST_DECISIONS]}
-        return WhyAnswer(decisions=_explained(tx, accesses, latest, "in_full"))
+        return _answer(tx, accesses, latest, "in_full")
 
 
 def _by_words(backend: Backend, accesses: Sequence[Access], question: str) -> views.Matches:
@@ -132,6 +142,16 @@ def _ranked(backend: Backend, accesses: Sequence[Access], question: str) -> view
     return backend.index.decisions(Scope.of_decisions(accesses), question)
 
 
+def _answer(
+    tx: Tx, accesses: Sequence[Access], judged: Mapping[UUID, Match], maybes: Maybes
+) -> WhyAnswer:
+    """Each id is a decision's or a resolved question's."""
+    found = _explained(tx, accesses, judged, maybes)
+    explained = {each.decision_id for each in found}
+    rest = {key: match for key, match in judged.items() if key not in explained}
+    return WhyAnswer(decisions=found, questions=_resolved(tx, accesses, rest))
+
+
 def _resolved(
     tx: Tx, accesses: Sequence[Access], judged: Mapping[UUID, Match]
 ) -> list[ResolvedQuestion]:
@@ -143,7 +163,7 @@ def _resolved(
             project_id=access.project_id,
         )
         for access in (accesses if judged else ())
-        for each in questions_by_ids(tx, access, judged.keys())
+        for each in ledger_questions.by_ids(tx, access, judged.keys())
         if each.answer
     }
     return [found[key] for key in judged if key in found]

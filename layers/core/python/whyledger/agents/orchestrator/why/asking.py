@@ -2,6 +2,7 @@
 
 import re
 
+from whyledger import references
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import why
 from whyledger.answers.why import subjects
@@ -60,8 +61,8 @@ def here(turn: Turn, question: str, maybes: Maybes = "outlined") -> WhyAnswer:
 
 def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
     """In the PM's other projects, if one has a better answer than this one."""
-    own_reference = why.refs_in(question) or not questions.subject(question)
-    if found_here.is_sure or found_here.subject or own_reference:
+    own_reference = why.refs_in(question) or references.find("Q", question)
+    if found_here.is_sure or found_here.subject or own_reference or not questions.subject(question):
         return WhyAnswer()
     with turn.services.db.autocommit() as tx:
         others = [x for x in granted(tx, turn.user_id) if x.project_id != turn.project_id]

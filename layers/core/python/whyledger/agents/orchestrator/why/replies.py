@@ -8,13 +8,15 @@ from whyledger.actions.proposals import PassageDecision
 from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.options import RecordPassage, Undo
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
+from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, links
 from whyledger.answers.why.answer import Explained, ResolvedQuestion, Subject, WhyAnswer
 from whyledger.ledger import quotes
 from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
 from whyledger.ledger.queue import Offer
-from whyledger.limits import SUMMARY_CHARS
+from whyledger.limits import SUMMARY_CHARS, one_line
+from whyledger.sources import sources
 from whyledger.sources.passages import Passage, PassageTurn
 
 NOTHING = "Nothing is recorded about that in this project."
@@ -35,7 +37,8 @@ def whole(turn: Turn, question: str, found: WhyAnswer) -> Reply:
     """With what another project has, if that is the better answer."""
     other = from_elsewhere(turn, asking.elsewhere(turn, question, found))
     if not found.is_empty:
-        return other + of(turn, found) + offers(found)
+        here = saying("In this project:") if other.text else Reply()
+        return other + here + of(turn, found) + offers(found)
     if other.text:
         return saying(NOTHING) + other
     return saying(f"{NOTHING} `/decisions` lists what is.").shown_as(saying(NOTHING))
@@ -118,6 +121,10 @@ def offers(found: WhyAnswer) -> Reply:
 
 def record(turn: Turn, action: RecordPassage) -> Reply:
     said = PassageDecision(turn_ids=[action.turn_id])
+    for spoken in sources.of_turns(turn.tx, turn.access, said.turn_ids).values():
+        summary, reason = split_reason(one_line(spoken.text))
+        if summary and reason and len(spoken.text) <= SUMMARY_CHARS:
+            said = PassageDecision(turn_ids=said.turn_ids, summary=summary, reasoning=reason)
     new = proposals.record_passage(turn.tx, turn.access, action.source_id, said)
     recorded = quoting("Recorded **{}**, in the words spoken: {}", new.ref, quotes.summary(new))
     way_back = Offer(f"Undo {new.ref}", Undo(decision_id=new.decision_id))
@@ -149,8 +156,8 @@ def _of_other_project(
 def _while_member(part: Part, membership: UUID) -> Part:
     if isinstance(part, Words):
         return part
-    sources = {part.id} if isinstance(part, Quotation) else part.sources or set()
-    return Excerpt(text=part.text, only=part.only, sources=frozenset([*sources, membership]))
+    own = {part.id} if isinstance(part, Quotation) else part.sources or set()
+    return Excerpt(text=part.text, only=part.only, sources=frozenset([*own, membership]))
 
 
 def subject(named: Subject, found: WhyAnswer) -> Reply:
