@@ -44,7 +44,8 @@ def test_with_no_model_a_prd_quotes_what_bears_on_it_and_publishes_names(pm):
     plan = preview(pm, prd)
     body = plan["items"][0]["body"]
     assert not re.search(r"S-\d", body)
-    assert f"({brought['Interviews']['title']}, 3 February 2026)" in body
+    assert "— Support (Interviews 2026-02-03)" in body
+    assert f"({brought['0001-use-mqtt']['title']}, 12 January 2026)" in body
     assert f"({brought['Old']['title']})" in body
     assert any("130 tickets" in x["text"] and x["kind"] == "meeting" for x in plan["quotations"])
     stories = trial.draft(pm, artifact_type="user_stories")
@@ -153,6 +154,27 @@ def test_a_forgotten_turn_flags_its_citation_and_leaves_the_brief(pm):
     assert pm.get(path)["content"] == pm.get(path, version=1)["content"] == kept
 
 
+def test_what_was_edited_out_of_a_source_is_neither_published_nor_drafted_again(pm):
+    first = source(pm)
+    pm.put(f"/api/projects/{first['project_id']}/brief", content=f"## Problem\n\n{SAID}\n")
+    prd = pm.approve(pm.document(f"# Plan\n\n{SAID}\n\nSetup takes 19 minutes (S-1).\n"))
+
+    def edited_out(text):
+        source(pm, text, replaces=first["source_id"])
+        return [each["edited_out"] for each in pm.settled(prd)["citations"]]
+
+    assert edited_out(NOTES.replace("week.", "week. Sadly.")) == [False, False]
+    assert edited_out(NOTES.replace("Setup", "Setup never")) == [False, True]
+    assert edited_out(NOTES.replace("third", "tenth")) == [True, False]
+    assert pm.act(prd, "publish", 409, target_config={"space": "DEMO"})["forgotten"] == ["S-1"]
+    assert "a third" not in trial.draft(pm, "Shop", title="Shop PRD")["content"]
+    settled = pm.act(prd, "forgotten", action="remove")
+    assert (settled["content"], settled["forgotten"]) == (
+        "# Plan\n\nSetup takes 19 minutes (S-1).\n",
+        [],
+    )
+
+
 def test_based_on_names_one_thing_of_this_project(pm, stack):
     theirs = {"source_id": source(stack.pm())["source_id"]}
     new = {"project": "Shop", "artifact_type": "prd", "title": "A", "publish_target": "none"}
@@ -196,9 +218,12 @@ def test_a_decision_cites_its_meeting_which_is_not_quoted_for_it_once_it_has_end
     prd = trial.draft(pm, "Shop", title="Shop PRD")
     assert said in prd["content"]
     assert "| 2026-03-04 (S-1) |" in prd["content"]
+    assert "2026-03-04 (Call)" in preview(pm, prd)["items"][0]["body"]
     assert pm.publish(pm.approve(prd))["status"] == "published"
     pm.post(f"/api/decisions/{made['decision_id']}/retract")
     assert said not in trial.draft(pm, "Shop", title="Shop PRD")["content"]
+    pm.delete(path, 204, confirm=True)
+    assert pm.act(prd, "forgotten", action="remove")["forgotten"] == []
 
 
 def test_stories_are_written_from_a_brought_prd_whose_references_are_its_own(pm):

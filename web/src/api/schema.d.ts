@@ -4299,7 +4299,7 @@ export interface components {
             answered: components["schemas"]["QuestionState"][];
             /**
              * Forgotten
-             * @description Sources that it cites, where something has been forgotten. They block.
+             * @description Sources whose cited words were forgotten or edited out. They block.
              * @default []
              */
             forgotten: string[];
@@ -4526,7 +4526,7 @@ export interface components {
             answered: components["schemas"]["QuestionState"][];
             /**
              * Forgotten
-             * @description Sources that it cites, where something has been forgotten. They block.
+             * @description Sources whose cited words were forgotten or edited out. They block.
              * @default []
              */
             forgotten: string[];
@@ -7833,6 +7833,11 @@ export interface components {
              * @description Its source or its passage has been forgotten.
              */
             forgotten: boolean;
+            /**
+             * Edited Out
+             * @description The source's current version no longer says it.
+             */
+            edited_out: boolean;
         };
         /** SourceTurn */
         SourceTurn: {

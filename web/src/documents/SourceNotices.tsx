@@ -25,7 +25,12 @@ export function ForgottenNotice({ artifact }: Props) {
   );
   if (forgotten.length === 0) return null;
   const text = content.split(/\r\n?|\n/);
-  const numbers = new Set(citations.filter((each) => each.forgotten).map((each) => each.line));
+  const gone = citations.filter((each) => each.forgotten || each.edited_out);
+  const numbers = new Set(gone.map((each) => each.line));
+  const fate = [
+    gone.some((each) => each.forgotten) && "forgotten",
+    gone.some((each) => each.edited_out) && "edited out of its source",
+  ];
   const lines = [...numbers].map((number) => text[number - 1] ?? "");
   const button = (action: "remove" | "keep", label: string) => (
     <Button small busy={settle.isPending} onClick={() => settle.mutate(action)}>
@@ -36,7 +41,7 @@ export function ForgottenNotice({ artifact }: Props) {
     <Notice
       tone="warning"
       icon={Eraser}
-      title={`This cites something that was forgotten: ${forgotten.join(", ")}`}
+      title={`This cites something that was ${fate.filter(Boolean).join(" or ")}: ${forgotten.join(", ")}`}
       actions={
         artifact.allowed.includes("edit") && (
           <>

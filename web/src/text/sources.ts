@@ -10,8 +10,10 @@ type Find = (ref: string, line: number) => Target | undefined;
 
 const REF = /(?<![\w-])(S-\d+)(?![\w-])/;
 
-export const sourceName = ({ title, held_on }: Named) =>
-  [title ?? "A forgotten source", held_on && dayOf(held_on)].filter(Boolean).join(", ");
+export function sourceName({ title, held_on }: Named) {
+  const name = title ?? "A forgotten source";
+  return held_on && !name.includes(held_on) ? `${name}, ${dayOf(held_on)}` : name;
+}
 
 /** The same text, in which each `S-3` that `find` knows is a `source` element. */
 export function withSources(nodes: Node[], find: Find, line = 0): Node[] {

@@ -247,15 +247,19 @@ def settle_forgotten(
     row = store.get(tx, actor.access, artifact_id)
     require_version("this artifact", answer.version, row.version)
     old = versions.get(tx, row, row.version).content
-    cited = [each for each in citations.of_version(tx, row, row.version) if each.forgotten]
-    if answer.action == "keep":
-        content = source_refs.removed(old, ((each.line, each.place) for each in cited))
-    else:
-        lines = citations.forgotten_lines(old, cited)
-        content = quotations.without(old, lambda each: each.line in lines)
+    cited = [each for each in citations.of_version(tx, row, row.version) if each.is_gone]
+    lines, removes = citations.gone_lines(old, cited), answer.action == "remove"
+    places = (
+        (each.line, each.place)
+        for each, line in zip(cited, lines, strict=True)
+        if not removes or source_refs.lists_a_decision(line)
+    )
+    content = source_refs.removed(old, places)
+    if removes:
+        content = quotations.without(content, lambda each: each.line in lines)
     if not content.strip():
         raise Invalid("That would leave the text empty; use the editor.")
-    return _by_hand(tx, actor, row, row.title, content, "Settled what was forgotten")
+    return _by_hand(tx, actor, row, row.title, content, "Settled what its sources no longer say")
 
 
 def _is_in_force(tx: Tx, access: Access, ref: str) -> bool:

@@ -8,7 +8,7 @@ from whyledger.projects.access import Access
 from whyledger.projects.brief import BRIEF_CHARS
 from whyledger.sources.excerpts import quoted_under
 
-_ELSEWHERE = ("Requirements", "Constraints", "Out of scope", "Risks", "Timeline")
+_ELSEWHERE = ("Success metrics", "Requirements", "Constraints", "Out of scope", "Risks", "Timeline")
 """What belongs under these is not put under a heading of the brief that it fits less well."""
 
 

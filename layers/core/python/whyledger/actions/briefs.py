@@ -22,8 +22,7 @@ from whyledger.ledger.decisions import Decision
 from whyledger.ledger.sessions import Session
 from whyledger.memory.backend import Backend
 from whyledger.memory.preferences import templates
-from whyledger.projects import brief as project_brief
-from whyledger.sources import sources
+from whyledger.sources import brief_quotations, sources
 
 _HEADING = re.compile(r"^#{2,3} +(.*\S)", re.MULTILINE)
 _REFERENCE = re.compile(rf"\b(?:{references.pattern('D')}|{references.pattern('S')})\b")
@@ -49,7 +48,7 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
             newer=[each.ref for each in subject.lag.newer],
             uncovered=[each.ref for each in subject.lag.uncovered],
             rescoped=[each.ref for each in subject.lag.amended if each.what == "scope"],
-            forgotten=citations.forgotten_lines(
+            forgotten=citations.gone_lines(
                 current.content, citations.of_version(tx, artifact, current.version)
             ),
             typed_lines=typed_lines(versions.authorship(tx, artifact)),
@@ -60,7 +59,7 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
         artifact_type=artifact.artifact_type,
         title=artifact.title,
         project=access.project,
-        project_brief=project_brief.get(tx, access).content or None,
+        project_brief=brief_quotations.current(tx, access) or None,
         intent=journal.replay(tx, session).intent if session else None,
         instructions=instructions,
         decisions=subject.decisions,

@@ -125,20 +125,28 @@ def _on_subject(
 ) -> set[UUID]:
     """The sources that a title, or its decisions, speak of. A backlog's rows are no evidence."""
     prose = {source_id for source_id in turns if usable[source_id].kind != "backlog"}
-    if not (subject := _subject(access, wanted)):
-        return prose
-    found = passages.find(backend.index, backend.db, [access], subject, _SUBJECT_CHARS)
-    bearing = {each.source_id for each in found if each.relevance >= RELATED}
     covered = [each for each in wanted.decisions if each.covered]
     decided_in = {each.source.ref for each in covered if each.source}
+    texts = {x: " ".join([usable[x].title, *(turn.text for turn in turns[x])]) for x in prose}
+    if not (subject := _subject(access, wanted)):
+        return prose - {each for each in _strangers(texts) if usable[each].ref not in decided_in}
+    found = passages.find(backend.index, backend.db, [access], subject, _SUBJECT_CHARS)
+    bearing = {each.source_id for each in found if each.relevance >= RELATED}
     decided = [_telling(each.summary) for each in covered]
-    for source_id, said in turns.items():
-        source = usable[source_id]
-        words = {term for each in [source.title, *(x.text for x in said)] for term in terms(each)}
+    for source_id, text in texts.items():
+        source, words = usable[source_id], set(terms(text))
         is_decided = any(len(each) >= _SHARED_TERMS and each <= words for each in decided)
         if source.ref in decided_in or is_decided or words & _telling(subject):
             bearing.add(source_id)
     return bearing & prose
+
+
+def _strangers(texts: dict[UUID, str]) -> set[UUID]:
+    """Where most sources have words in common, those that have none of them."""
+    words = {source_id: set(filter(str.isalpha, _telling(x))) for source_id, x in texts.items()}
+    spread = Counter(word for own in words.values() for word in own)
+    common = {word for word, count in spread.items() if count > max(2, len(texts) / 2)}
+    return {x for x, own in words.items() if len(common) >= _SHARED_TERMS and not own & common}
 
 
 def _subject(access: Access, wanted: Wanted) -> str:

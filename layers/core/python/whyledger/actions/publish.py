@@ -49,7 +49,7 @@ def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = No
 
 
 def require_current(tx: Tx, artifact: ArtifactRow) -> None:
-    """Text that may state a changed decision, or something forgotten, waits for the PM."""
+    """Text that may state a changed decision, or what a source no longer says, waits for the PM."""
     from whyledger.documents import marks
 
     if stale := basis.stale(tx, artifact):
@@ -59,10 +59,10 @@ def require_current(tx: Tx, artifact: ArtifactRow) -> None:
             code="stale",
             stale=[each.model_dump(mode="json") for each in stale],
         )
-    if refs := citations.forgotten(tx, [artifact])[artifact.artifact_id]:
+    if refs := citations.gone(tx, [artifact])[artifact.artifact_id]:
         raise Conflict(
             f"“{artifact.title}” cites {', '.join(refs)}, where something has since been "
-            "forgotten. Remove those quotations, or keep the words as your own.",
+            "forgotten or edited out. Remove those quotations, or keep the words as your own.",
             code="stale",
             stale=[],
             forgotten=refs,

@@ -18,7 +18,7 @@ from whyledger.memory.erasure.attribution import Material, with_origins
 from whyledger.memory.items import MemoryItem
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
-from whyledger.projects import brief as project_brief
+from whyledger.sources import brief_quotations
 from whyledger.sources.passages import Passage
 
 BRIEF_DECISIONS = 10
@@ -53,10 +53,11 @@ def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, 
     memory.announce("recall", f"Passages for research: {len(passages)}", ids)
     decided = memory.decisions_about(query, BRIEF_DECISIONS)
     with memory.backend.db.autocommit() as tx:
-        about = project_brief.get(tx, sessions.get(tx, task.user_id, task.session_id).access(tx))
+        access = sessions.get(tx, task.user_id, task.session_id).access(tx)
+        about = brief_quotations.current(tx, access)
     brief = ResearchBrief(
         question=task.question,
-        project_brief=about.content or None,
+        project_brief=about or None,
         decisions=[decision_brief(each) for each in decided],
         passages=passages,
     )

@@ -87,7 +87,7 @@ def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
     key=lambda _, artifact, cited: (
         artifact.artifact_id,
         artifact.version,
-        *(x.name for x in cited),
+        *((x.title, x.held_on) for x in cited),
     ),
     lock=Lock(),
 )
@@ -145,7 +145,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
         warnings=[
             *stale,
             *(each.warning for each in conflicts_in(tx, artifact)[:_LISTED]),
-            *_forgotten(cited),
+            *_gone(cited),
             *untied[:_LISTED],
             *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),
             *too_large(document.items),
@@ -170,9 +170,9 @@ def publishing(tx: Tx, artifact: ArtifactRow, site: str) -> Publishing:
     )
 
 
-def _forgotten(cited: list[SourceCitation]) -> list[str]:
-    lines = dict.fromkeys((each.line, each.ref) for each in cited if each.forgotten)
-    return [f"Line {line} cites what was forgotten of {ref}." for line, ref in lines][:_LISTED]
+def _gone(cited: list[SourceCitation]) -> list[str]:
+    lines = dict.fromkeys((each.line, each.ref) for each in cited if each.is_gone)
+    return [f"Line {line} cites what {ref} no longer says." for line, ref in lines][:_LISTED]
 
 
 def _previewed(

@@ -101,7 +101,7 @@ class Lag(DeferredModel):
         [], description="Questions that it lists, and that were answered or reopened since."
     )
     forgotten: list[str] = Field(
-        [], description="Sources that it cites, where something has been forgotten. They block."
+        [], description="Sources whose cited words were forgotten or edited out. They block."
     )
 
     @property
@@ -183,7 +183,7 @@ def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Lag]:
     found: defaultdict[UUID, Lag] = defaultdict(Lag)
     for rows in by_project.values():
         found |= _behind_in_project(tx, rows[0].access, rows)
-        for artifact_id, refs in citations.forgotten(tx, rows).items():
+        for artifact_id, refs in citations.gone(tx, rows).items():
             found[artifact_id].forgotten = refs
     return found
 

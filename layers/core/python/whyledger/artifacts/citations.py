@@ -1,20 +1,21 @@
-"""The passages that each version cites. What was forgotten is derived from this, never stored."""
+"""The passages that each version cites. What has become of them is derived, never stored."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 from uuid import UUID
 
 from pydantic import Field
 
 from whyledger import references
-from whyledger.artifacts import store
+from whyledger.artifacts import store, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.projects.access import Access
 from whyledger.search.store import ITEMS
-from whyledger.sources import sources
+from whyledger.sources import dates, edits, sources
 from whyledger.sources.reading import Kind
 
 
@@ -34,19 +35,28 @@ class SourceCitation(Pin):
     kind: Kind | None
     held_on: date | None
     forgotten: bool = Field(description="Its source or its passage has been forgotten.")
+    edited_out: bool = Field(description="The source's current version no longer says it.")
 
     @property
-    def name(self) -> str:
-        """What a reader outside is told in place of the reference."""
-        day = self.held_on
-        return (self.title or "a forgotten source") + (f", {day.day} {day:%B %Y}" if day else "")
+    def is_gone(self) -> bool:
+        return self.forgotten or self.edited_out
+
+    def name(self, beside: str = "") -> str:
+        """What a reader outside is told in place of the reference. It gives the day once."""
+        title, day = self.title or "a forgotten source", self.held_on
+        if day is None or day == dates.day_in(title) or day.isoformat() in beside:
+            return title
+        return f"{title}, {day.day} {day:%B %Y}"
 
 
 _CITATIONS = f"""(
     SELECT c.*, 'S-' || c.number AS ref, title, kind, held_on,
         s.source_id IS NULL OR turn_id IS NOT NULL
-            AND NOT EXISTS (SELECT FROM {ITEMS} i WHERE item_id = turn_id) AS forgotten
+            AND NOT EXISTS (SELECT FROM {ITEMS} i WHERE item_id = turn_id) AS forgotten,
+        (s.version > source_version) IS TRUE AND turn_id IS NOT NULL AND NOT EXISTS (
+            SELECT FROM {sources.TURNS} t WHERE t.turn_id = c.turn_id AND is_current) AS edited_out
     FROM artifact_citations c LEFT JOIN {sources.NAMES} s USING (source_id))"""
+"""Here `edited_out` means only that the passage has changed in some way."""
 
 
 def save(tx: Tx, artifact: ArtifactRow, version: int, pins: Sequence[Pin]) -> None:
@@ -63,20 +73,43 @@ def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> list[SourceCitati
     sql = (
         f"SELECT * FROM {_CITATIONS} c WHERE artifact_id = %s AND version = %s ORDER BY line, place"
     )
-    return tx.all(SourceCitation, sql, (artifact.artifact_id, version))
+    cited = tx.all(SourceCitation, sql, (artifact.artifact_id, version))
+    if changed := [each for each in cited if each.edited_out]:
+        _compare(tx, artifact.access, versions.get(tx, artifact, version).content, changed)
+    return cited
 
 
-def forgotten(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, list[str]]:
-    """For each artifact, the references in its current version to what has been forgotten."""
-    rows = tx.rows(
-        f"""SELECT DISTINCT artifact_id, number FROM artifacts JOIN {_CITATIONS} c
-                USING (artifact_id, version)
-            WHERE artifact_id = ANY(%s) AND forgotten ORDER BY number""",
-        ([each.artifact_id for each in artifacts],),
-    )
+def _compare(tx: Tx, access: Access, content: str, changed: Sequence[SourceCitation]) -> None:
+    """A passage may change and still say what was cited. A decision stays whatever it says."""
+    from whyledger.documents import source_refs
+    from whyledger.documents.prose import CITATION, lines_of
+
+    lines = lines_of(content)
+    was = sources.of_turns(tx, access, [each.turn_id for each in changed if each.turn_id])
+    now = cache(lambda source_id: [turn.text for turn in sources.turns(tx, access, source_id)])
+    for each in changed:
+        statement = source_refs.statement_at(lines, each.line, each.place)
+        turn = was.get(each.turn_id) if each.turn_id and not each.forgotten else None
+        each.edited_out = not (
+            turn is None
+            or source_refs.lists_a_decision(statement)
+            or edits.still_said(CITATION.sub("", statement), turn.text, now(turn.source_id))
+        )
+
+
+def gone(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, list[str]]:
+    """For each artifact, its current references to what was forgotten or edited out."""
+    by_id = {each.artifact_id: each for each in artifacts}
     found: defaultdict[UUID, list[str]] = defaultdict(list)
-    for row in rows:
-        found[row["artifact_id"]].append(references.ref("S", row["number"]))
+    for artifact_id in tx.values(
+        f"""SELECT DISTINCT artifact_id FROM artifacts JOIN {_CITATIONS} c
+                USING (artifact_id, version)
+            WHERE artifact_id = ANY(%s) AND (forgotten OR edited_out)""",
+        (list(by_id),),
+    ):
+        cited = of_version(tx, by_id[artifact_id], by_id[artifact_id].version)
+        refs = {each.ref for each in cited if each.is_gone}
+        found[artifact_id] = sorted(refs, key=references.number_in)
     return found
 
 
@@ -92,8 +125,8 @@ def citing(tx: Tx, access: Access, source_id: UUID) -> list[ArtifactRow]:
     return store.by_ids(tx, access, ids)
 
 
-def forgotten_lines(content: str, cited: Iterable[SourceCitation]) -> list[str]:
+def gone_lines(content: str, cited: Iterable[SourceCitation]) -> list[str]:
     from whyledger.documents.prose import lines_of
 
     lines = lines_of(content)
-    return [lines[each.line - 1].rstrip("\r\n") for each in cited if each.forgotten]
+    return [lines[each.line - 1].rstrip("\r\n") for each in cited if each.is_gone]

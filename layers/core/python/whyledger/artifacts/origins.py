@@ -74,7 +74,7 @@ def texts(tx: Tx, artifact: ArtifactRow) -> list[tuple[ArtifactRow, StoredVersio
 
 
 def own_text(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> str:
-    """Its text less what it quotes of forgotten passages, to be written from.
+    """Its text less what it quotes of passages that have gone, to be written from.
 
     The untied references are spelt so that a draft which copies one cites nothing.
     """
@@ -86,7 +86,7 @@ def own_text(tx: Tx, artifact: ArtifactRow, version: StoredVersion) -> str:
         uncited = re.sub(rf"(?i)(?<!\w)(D)[-‐‑](?=0*{number}\b)", "\\1\N{EN DASH}", each.text)
         content = content.replace(each.text, uncited)
     cited = citations.of_version(tx, artifact, version.version)
-    tied, gone = {(x.line, x.place) for x in cited}, citations.forgotten_lines(content, cited)
+    tied, gone = {(x.line, x.place) for x in cited}, citations.gone_lines(content, cited)
     foreign = (x for x in source_refs.find(content) if (x.line, x.place) not in tied)
     content = source_refs.replaced(
         content, ((x.line, x.place, f"S\N{EN DASH}{x.number}") for x in foreign)

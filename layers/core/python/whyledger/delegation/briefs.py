@@ -115,7 +115,7 @@ class Revision(DeferredModel):
     rescoped: list[str] = []
     """Those whose scope has changed since."""
     forgotten: list[str] = []
-    """The lines that cite something which has been forgotten."""
+    """The lines that cite something which has been forgotten, or edited out of its source."""
     typed_lines: list[str] | None = None
     """The lines that the PM wrote (see `typed_lines`). If None, any line may be the PM's."""
 

@@ -97,6 +97,19 @@ def restated(
     return {place: sorted(keys, key=order.__getitem__) for place, keys in found.items()}
 
 
+def disputed(texts: Iterable[str], summaries: Iterable[str]) -> set[str]:
+    """The texts that say what one of the summaries says, with another figure."""
+    decided = [each for each in map(terms, summaries) if each.figures]
+
+    def disputes(said: Terms, summary: Terms) -> bool:
+        about = summary.words - summary.figures
+        is_about = len(said.words & about) >= max(3, 3 / 4 * len(about))
+        return is_about and bool(summary.figures - said.words and said.figures - summary.words)
+
+    read = ((text, terms(text)) for text in texts)
+    return {text for text, said in read if said.figures and any(disputes(said, x) for x in decided)}
+
+
 def _share(said: Terms, summary: Terms) -> float:
     """How much of the summary the sentence holds, or 0 if it does not restate it."""
     shared = said.words & summary.words

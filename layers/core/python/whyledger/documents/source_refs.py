@@ -19,6 +19,7 @@ _GROUP = re.compile(
 _CLOSES = re.compile(r"[*_]*(?:[.,;:!?]|\s*(?:$|[|(\[])|\s+[A-Z“\"])")
 _STOP = re.compile(r"[.!?。][”\"]?\s+(?=[^a-z(\[—])")
 _IN_MARKS = re.compile(r"“[^“”]*”")
+_DECISION_ROW = re.compile(rf"[\s>]*\| *\*\*{REF}\*\* *\|")
 _OPENS_BLOCK = re.compile(r"\s*(?:[-*+>|#]|\d+[.)])")
 
 
@@ -45,6 +46,11 @@ def find(content: str) -> list[SourceRef]:
 def numbers_in(content: str) -> set[int]:
     """Of all that looks like a source's reference, however it is used."""
     return {number for found in _ANY.findall(content) for number in references.numbers("S", found)}
+
+
+def lists_a_decision(line: str) -> bool:
+    """A row of the table of decisions. Its source is where that was decided, and no evidence."""
+    return bool(_DECISION_ROW.match(line))
 
 
 def replaced(content: str, places: Iterable[tuple[int, int, str]]) -> str:

@@ -98,7 +98,7 @@ def _without_title(blocks: Sequence[Block], title: str) -> Sequence[Block]:
 
 def _with_names(item: Item, cited: Sequence[SourceCitation]) -> Item:
     """Its body names the sources already. A title has no room for them."""
-    names = {each.ref: each.name for each in cited}
+    names = {each.ref: each.name() for each in cited}
     refs = "|".join(rf"{ref}\b" for ref in names)
 
     def bare(title: str) -> str:

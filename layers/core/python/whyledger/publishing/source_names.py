@@ -36,9 +36,11 @@ class SentQuotation(DeferredModel):
 def named(content: str, cited: Sequence[SourceCitation]) -> str:
     """The text with the same lines, in which each citation is its source's name."""
     from whyledger.documents import source_refs
-    from whyledger.documents.prose import plain
+    from whyledger.documents.prose import lines_of, plain
 
-    text = source_refs.replaced(content, ((x.line, x.place, f"\0{plain(x.name)}") for x in cited))
+    lines = lines_of(content)
+    names = ((x.line, x.place, f"\0{plain(x.name(lines[x.line - 1]))}") for x in cited)
+    text = source_refs.replaced(content, names)
     # A name has a comma of its own.
     return re.sub(r", ?\x00", "; ", text).replace("\0", "")
 

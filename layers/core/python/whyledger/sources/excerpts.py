@@ -7,11 +7,18 @@ from dataclasses import dataclass
 
 from whyledger.delegation.briefs import Passage
 from whyledger.documents import quotations, topics
-from whyledger.documents.restatements import restated, terms
+from whyledger.documents.restatements import disputed, restated, terms
+from whyledger.search.quotation import figures_in
 
 PER_SECTION = 8
 _QUOTE_CHARS = 420
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])")
+# A filler, a word said twice, a break, or a transcriber's note such as "[inaudible]".
+_STUMBLE = re.compile(r"(?i)\b(?:u[hm]+|erm?|m[mh]+)\b|\b([a-z']+),? \1\b|\w--|[\[{][a-z ]+[\]}]")
+_POINTS_BACK = re.compile(
+    r"(?i)(?:(?:and|but|so|well|right|yeah|okay|oh|u[hm]+|[\[{]\w+[\]}])\W+)*"
+    r"(?:that|it|this|they|those|these|which)\b"
+)
 # The ledger holds what was decided, and a task is no evidence.
 _NO_EVIDENCE = re.compile(
     r"(?i)\W*(?:decisions?(?: outcome| log)?|resolution|status|date|deciders?|present|attendees"
@@ -35,23 +42,16 @@ def quoted_under(
     decided: Sequence[str] = (),
     ended: Sequence[str] = (),
 ) -> dict[str, list[str]]:
-    """Each heading's quotations, in the sources' order.
-
-    None says little more than what was `decided`, or brings back a decision that has `ended`.
-    """
+    """Each heading's quotations, in the sources' order. None is `needless`."""
+    rambling = _rambling(passages)
     found = [
         _Excerpt(order, *best, words, passage)
         for order, passage in enumerate(passages)
         if passage.quotable and not _NO_EVIDENCE.match(passage.heading or "")
-        for words, best in _bearing(passage, headings)
+        for words, best in _bearing(passage, headings, is_rambling=passage.ref in rambling)
     ]
-    said = [(at, each.words) for at, each in enumerate(found)]
-    needless = set(restated(said, dict(enumerate(ended))))
-    for at, summaries in restated(said, {each: each for each in decided}).items():
-        words = terms(found[at].words).words
-        if any(2 * len(words & terms(each).words) >= len(words) for each in summaries):
-            needless.add(at)
-    fresh = [each for at, each in enumerate(found) if at not in needless]
+    unwanted = needless([each.words for each in found], decided, ended)
+    fresh = [each for each in found if each.words not in unwanted]
     chosen: defaultdict[str, list[_Excerpt]] = defaultdict(list)
     seen: set[frozenset[str]] = set()
     for each in sorted(fresh, key=_rank(fresh)):
@@ -67,6 +67,25 @@ def quoted_under(
     }
 
 
+def needless(said: Sequence[str], decided: Sequence[str], ended: Sequence[str]) -> set[str]:
+    """Those that only repeat what was `decided`, go against it, or bring back what has `ended`."""
+    found = disputed(said, decided) | set(
+        restated(zip(said, said, strict=True), dict(enumerate(ended)))
+    )
+    for text, summaries in restated(zip(said, said, strict=True), {x: x for x in decided}).items():
+        words = terms(text).words
+        if any(2 * len(words & terms(each).words) >= len(words) for each in summaries):
+            found.add(text)
+    return found
+
+
+def _rambling(passages: Sequence[Passage]) -> set[str]:
+    """The sources that are speech as it was spoken, where a topic's words also come by chance."""
+    turns = Counter(each.ref for each in passages)
+    halting = Counter(each.ref for each in passages if _STUMBLE.search(each.text))
+    return {ref for ref, count in halting.items() if count >= max(10, turns[ref] / 10)}
+
+
 def _rank(excerpts: list[_Excerpt]) -> Callable[[_Excerpt], tuple[int, float]]:
     """Sources take turns, each with its best first, so that one long one cannot fill a section."""
     taken: Counter[tuple[str, str]] = Counter()
@@ -77,7 +96,9 @@ def _rank(excerpts: list[_Excerpt]) -> Callable[[_Excerpt], tuple[int, float]]:
     return lambda each: (turns[id(each)], -each.score)
 
 
-def _bearing(passage: Passage, headings: Sequence[str]) -> Iterator[tuple[str, tuple[str, float]]]:
+def _bearing(
+    passage: Passage, headings: Sequence[str], *, is_rambling: bool
+) -> Iterator[tuple[str, tuple[str, float]]]:
     """Runs of sentences. One that bears on no heading stays with its neighbour, if it tells."""
     heading = None if passage.speaker else passage.heading
     for line in _lines(passage):
@@ -85,7 +106,10 @@ def _bearing(passage: Passage, headings: Sequence[str]) -> Iterator[tuple[str, t
         best: tuple[str, float] | None = None
         for sentence in _SENTENCE_END.split(line):
             own = topics.best_heading(sentence, heading, headings)
-            is_aside = not (own or topics.tells(sentence)) or _NO_EVIDENCE.match(sentence)
+            if own and is_rambling and not _states_a_fact(sentence):
+                own = None
+            may_follow = topics.tells(sentence) and not is_rambling
+            is_aside = not (own or may_follow) or _NO_EVIDENCE.match(sentence)
             turns_away = own and best and own[0] != best[0]
             if is_aside or turns_away or len(run) + len(sentence) > _QUOTE_CHARS:
                 if best:
@@ -96,6 +120,13 @@ def _bearing(passage: Passage, headings: Sequence[str]) -> Iterator[tuple[str, t
                 best = max(filter(None, [best, own]), key=lambda each: each[1], default=None)
         if best:
             yield run, best
+
+
+def _states_a_fact(sentence: str) -> bool:
+    """It has a figure, is whole and fluent, and does not point at something said before."""
+    is_whole = not sentence[0].islower() and sentence.endswith((".", "!"))
+    is_fluent = len(_STUMBLE.findall(sentence)) < 3 and not _POINTS_BACK.match(sentence)
+    return is_whole and is_fluent and bool(figures_in(sentence) - {0, 1, 2})
 
 
 def _lines(passage: Passage) -> list[str]:
