@@ -92,7 +92,7 @@ def test_the_jira_child_writes_stories_and_its_model_cannot_publish(model):
 @pytest.mark.parametrize(
     ("kind", "bad", "good", "problem"),
     [
-        ("prd", PRD.replace("D-2", "D-99"), PRD, "D-99, which the ledger does not hold"),
+        ("prd", PRD.replace("D-2", "D-99"), PRD, "D-99, which it was not given"),
         ("user_stories", STORIES.replace("US-2", "US-1"), STORIES, "US-1"),
     ],
     ids=["invented citation", "repeated id"],

@@ -50,6 +50,9 @@ def marked(text):
         "The target is 80%. [Assumption: to be agreed]",
         "“We lose forty-two percent of shops. They never come back” (S-1)",
         'Support said "we lose … They never come back" (D-1, S-1). Press "Save all".',
+        "Forty-two percent of shops leave (S-1), the canteen says. Five alerts a day is the cap.",
+        "Wir verlieren viele neue Läden (S-1).",
+        "> They never come back — Support (S-1)",
         "## 7. Goals\n\n12. Use `port 8080`.",
     ],
 )
@@ -62,6 +65,11 @@ def test_what_is_supported_or_assumed_is_left_alone(text):
     [
         ("We lose 24% of shops.", " [Assumption: no source or decision gives 24]"),
         ("Setup takes 19 minutes (S-1).", " [Assumption: what this cites does not give 19]"),
+        ("Setup takes 5 minutes (S-2).", " [Assumption: what this cites does not give 5]"),
+        ("At most 19 alerts a day (D-3).", " [Assumption: what this cites does not give 19]"),
+        ("Adoption will be 19%.", " [Assumption: no source or decision gives 19]"),
+        ("We lose five hundred shops (S-1).", " [Assumption: what this cites does not give 500]"),
+        ("> Nobody ever comes back to us (S-1)", " [Assumption: the quoted words are not in"),
         ("“They hardly ever come back” (S-1)", " [Assumption: the quoted words are not in what"),
         ("It is “a pricing problem” or “not a pricing problem” (S-2)", " [Assumption: the quoted"),
         ("Support said “They never come back”.", " (S-1)"),
@@ -69,6 +77,16 @@ def test_what_is_supported_or_assumed_is_left_alone(text):
 )
 def test_what_is_not_is_marked(text, addition):
     assert marked(text).startswith(text + addition)
+
+
+def test_a_citation_of_a_source_that_has_none_of_the_words_is_marked():
+    text = "We lose shops, and they never come back (S-1). The mayor funds the launch (S-1)."
+    assert marked(text) == f"{text} [Assumption: what this cites does not say this]"
+
+
+def test_a_figure_that_the_pm_asked_for_needs_no_source():
+    text = "A slot lasts 45 minutes."
+    assert Evidence(brief(instructions="Make it 45")).marked(text) == (text, 0)
 
 
 def test_a_mark_in_a_table_stays_in_its_cell():
@@ -210,3 +228,28 @@ def test_with_no_model_the_brief_fills_its_sections_and_quotations_follow_the_le
 
     gone = Change(ref="D-7", summary="Users can mute alerts for a weekday")
     assert "mute" not in written(revising(draft, changes=[gone]))
+
+
+def test_a_quotation_gives_way_to_a_decision_with_another_figure():
+    old = said("A tenant must hold no more than 3 future bookings.")
+    near = said("A booking must be released after 15 minutes.")
+    draft = written(brief(passages=[old, near]))
+    assert old.text in draft
+    now = [*brief().decisions, decision(6, "A tenant holds at most two future bookings")]
+    about = f"## Problem\n\n> “{old.text}” (S-1)\n"
+    for request in (
+        brief(decisions=now, passages=[old, near], project_brief=about),
+        revising(draft, decisions=now, newer=["D-6"]),
+    ):
+        assert (old.text in written(request), near.text in written(request)) == (False, True)
+
+
+def test_of_speech_as_it_was_spoken_only_whole_sentences_with_a_figure_are_quoted():
+    fact = "Um, our budget for the remote is twelve euros a piece."
+    chance = [
+        "Well, that solves the problem of having different noises.",
+        "And the budget, if we take the forty buttons, or",
+        "They must have twenty of those in the other room.",
+    ]
+    passages = [said(each) for each in [fact, *chance, *["Uh, the the what?"] * 10]]
+    assert re.findall("“(.*)”", written(brief(passages=passages))) == [fact]

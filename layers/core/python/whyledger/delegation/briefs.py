@@ -1,7 +1,7 @@
 """What a writer or the researcher is told, and what it answers. Children have no database."""
 
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Literal, Self
 from uuid import UUID
 
@@ -37,6 +37,10 @@ class DecisionBrief(DeferredModel):
     tags: list[str] = []
     covered: bool = True
     """False if it is outside the document's tags, and given only because a text cites it."""
+
+    @property
+    def decided_on(self) -> date:
+        return self.decided_at.astimezone(UTC).date()
 
 
 class Dropped(DeferredModel):

@@ -12,7 +12,10 @@ from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 from whyledger.documents.restatements import terms
 
 _UNDER_ITS_HEADING = 10
-_FIGURE = re.compile(r"\d|\b(?:percent|half|third|quarter|twice|dozen|hundred|thousand)\b")
+_FIGURE = re.compile(
+    r"\d|\b(?:percent|half|third|quarter|twice|dozen|hundred|thousand|million|ten|eleven|twelve"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)(?:ty|teen))\b"
+)
 # What people say about the meeting itself, or about their day.
 _SMALL_TALK = re.compile(
     r"\b(?:hear (?:me|you|us)|see (?:my|your|the) screen|shar(?:e|ing) (?:my|your) screen|on mute"

@@ -156,6 +156,7 @@ def decision_element(decision: DecisionBrief) -> str:
         *(quoted("replaces", old.summary, ref=old.ref) for old in decision.replaces),
         ref=decision.ref,
         scope=decision.scope,
+        day=decision.decided_on,
         source=decision.source.ref if decision.source else None,
         covered=None if decision.covered else "no",
     )

@@ -31,7 +31,7 @@ class Attempt:
         """Its citations, figures and quotations, in the sections that this call answers for."""
         text = "".join(each.body for each in written)
         if invented := evidence.invented(text):
-            self.faults.append(f"It cites {', '.join(invented)}, which the ledger does not hold.")
+            self.faults.append(f"It cites {', '.join(invented)}, which it was not given.")
         self.doubts += [
             f"“{section.title}” still rests on {ref}, which is no longer in force."
             for section in written
