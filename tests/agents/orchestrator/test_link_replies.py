@@ -59,6 +59,21 @@ def test_an_undo_takes_a_reason_without_a_reference(chat):
     assert "Why it was undone: it was a joke" in chat.say("/why D-2").reply
 
 
+def test_a_question_about_reversals_in_general_lists_them(chat):
+    replace_the_vendor(chat)
+    listed = chat.say("/reversals").reply
+    for asked in ("Which decisions did we reverse, and why?", "/why where did we change our minds"):
+        assert chat.say(asked).reply == listed
+    for asked in ("What replaced Stripe Billing?", "What should we replace?", "What replaced it?"):
+        assert chat.say(asked).reply != listed
+
+
+def test_an_exclusion_is_named_as_one(chat):
+    chat.say("/exclude SMS reminders")
+    for asked in ("/why D-1", "/decisions", "/open"):
+        assert "Out of scope: SMS reminders" in chat.say(asked).reply
+
+
 def test_a_skipped_question_stays_open_until_both_are_kept(chat):
     chat.say("/decide Support PayPal")
     chat.say("/exclude PayPal")

@@ -16,7 +16,7 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decision_log, decisions, questions
-from whyledger.ledger.decisions import DecisionRef
+from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.ledger.parts import shortened
 from whyledger.projects.access import Access
 from whyledger.sources import sources
@@ -38,6 +38,7 @@ OpenType = Literal[
 
 SUBJECT_CHARS = 300
 NAMED_REFS = 5
+_CHANGED = {"active": "reworded", "superseded": "replaced"}
 
 
 class OpenItem(DeferredModel):
@@ -76,8 +77,9 @@ def _decisions(tx: Tx, access: Access) -> Iterator[OpenItem]:
         how = "Was turned down by" if pair.turned_down else "May conflict with"
         yield _decision("conflict", pair.newer, f"{how} {pair.older.ref}", pair.older)
     for each in dependants.unanswered(tx, access):
+        status = each.rests_on.status
         verb = "Rests on" if each.link == "recorded" else "May rest on"
-        detail = f"{verb} {each.rests_on.ref}, which has changed"
+        detail = f"{verb} the {_CHANGED.get(status, status)} {each.rests_on.ref}"
         yield _decision("dependant", each, detail, each.rests_on)
     for due in decisions.to_revisit(tx, access, datetime.now(UTC).date()):
         verb = "To revisit on" if due.status == "active" else "Deferred until"
@@ -128,12 +130,14 @@ def _named(refs: Sequence[str]) -> str:
 
 
 def _decision(
-    kind: OpenType, decision: DecisionRef, detail: str | None, other: DecisionRef | None = None
+    kind: OpenType, decision: Decision, detail: str | None, other: DecisionRef | None = None
 ) -> OpenItem:
     if other:
-        summary = shortened(other.summary, SUBJECT_CHARS)
+        summary = shortened(
+            other.statement if isinstance(other, Decision) else other.summary, SUBJECT_CHARS
+        )
         other = DecisionRef(decision_id=other.decision_id, ref=other.ref, summary=summary)
-    return _item(kind, decision.decision_id, decision.ref, decision.summary, detail, other)
+    return _item(kind, decision.decision_id, decision.ref, decision.statement, detail, other)
 
 
 def _artifact(kind: OpenType, row: ArtifactRow, detail: str) -> OpenItem:

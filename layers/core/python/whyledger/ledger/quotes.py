@@ -3,8 +3,9 @@
 from typing import Protocol
 from uuid import UUID
 
+from whyledger.ledger import scopes
 from whyledger.ledger.decisions import Decision
-from whyledger.ledger.parts import Excerpt, Quotation, shortened
+from whyledger.ledger.parts import Excerpt, Quotation, Text, phrase, shortened
 from whyledger.ledger.questions import Question
 from whyledger.ledger.renderer import BETWEEN_OPTIONS
 
@@ -16,8 +17,9 @@ class Titled(Protocol):
     def title(self) -> str: ...
 
 
-def summary(decision: Decision, limit: int | None = None) -> Quotation:
-    return _of(decision, kind="summary", text=decision.summary, limit=limit)
+def summary(decision: Decision, limit: int | None = None) -> Text:
+    words = _of(decision, kind="summary", text=decision.summary, limit=limit)
+    return phrase(scopes.label(decision.scope) + "{}", words)
 
 
 def reasoning(decision: Decision) -> Quotation:

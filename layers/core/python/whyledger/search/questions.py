@@ -16,6 +16,13 @@ FRAMES = (
 _DROPPING = frozenset(
     words.terms("drop retract withdraw defer postpone shelve abandon scrap cancel remove cut")
 )
+_FOR_REVERSALS = re.compile(
+    r"\W*(?=which|what|where|have|did|any|list|show)(?:list|show)?(?P<before>.*?)\b"
+    r"(?:reversals?|reversed|reverted|overturned|replaced|superseded|changed? (?:our|my) minds?"
+    r"|did we (?:ever )?(?:reverse|revert|overturn|replace))\b"
+    r"(?! (?:it|that|this|them)\b)(?: so far)?(?P<after>.*)",
+    re.I | re.S,
+)
 _FRAME = frozenset(
     words.terms(
         """come behind rationale reasoning thinking happen remind tell explain know remember please
@@ -52,6 +59,12 @@ def terms(question: str) -> list[str]:
 
 def is_about_dropping(question: str) -> bool:
     return not _DROPPING.isdisjoint(words.terms(question))
+
+
+def asks_for_reversals(question: str) -> bool:
+    """As "which decisions did we reverse, and why?" does. It names no decision."""
+    found = _FOR_REVERSALS.match(question)
+    return bool(found and not subject(found["before"] + found["after"]))
 
 
 def names(question: str) -> set[str]:

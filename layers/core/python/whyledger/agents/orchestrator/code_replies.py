@@ -16,7 +16,7 @@ from whyledger.agents.orchestrator import (
     reasons,
     staleness,
 )
-from whyledger.agents.orchestrator.commands import table
+from whyledger.agents.orchestrator.commands import reversals, table
 from whyledger.agents.orchestrator.replies import Reply, offering, saying
 from whyledger.agents.orchestrator.syntax import command_in, split_reason
 from whyledger.agents.orchestrator.turn import Turn
@@ -24,6 +24,7 @@ from whyledger.agents.orchestrator.why import asking
 from whyledger.agents.orchestrator.why import replies as why_replies
 from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS
+from whyledger.search import questions
 
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|\n")
 _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
@@ -70,6 +71,8 @@ def by_code(turn: Turn) -> Reply | None:
         if waiting:
             action = options.GiveReason(decision_id=waiting.decision_id, reasoning=reason)
             return decision_replies.give_reason(turn, action)
+    if questions.asks_for_reversals(text):
+        return reversals.since(turn, "")
     if has_model:
         return None
     found = asking.here(turn, text if asking.is_question(text) else summary or text)

@@ -2,6 +2,7 @@
 
 from whyledger.actions.sessions import recap
 from whyledger.agents.orchestrator import link_replies, reasons, staleness
+from whyledger.agents.orchestrator.commands import reversals
 from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
@@ -12,12 +13,15 @@ from whyledger.ledger import decisions
 from whyledger.ledger.parts import Excerpt
 from whyledger.memory.erasure.attribution import with_origins
 from whyledger.memory.items import MemoryItem
+from whyledger.search import questions
 
 LISTED_DECISIONS = 100
 RECALLED_ITEMS = 5
 
 
 def why(turn: Turn, text: str) -> Reply:
+    if questions.asks_for_reversals(text):
+        return reversals.since(turn, "")
     return why_replies.to_command(turn, needed(text, "what you want the reason for"))
 
 
