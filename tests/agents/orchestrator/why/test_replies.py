@@ -32,6 +32,7 @@ def test_a_question_is_answered_with_no_command_and_can_be_kept_open(chat):
     answered = chat.say("Why push?")
     assert "- Why: inboxes go unread" in answered.reply
     assert "recorded by you" in answered.reply
+    assert labels(answered) == labels(chat.say("PAY-12")) == []
     unanswered = chat.say("Who pays for the pilot?")
     assert "Nothing is recorded" in unanswered.reply
     assert labels(unanswered) == ["Record as an open question"]

@@ -22,6 +22,7 @@ from whyledger.agents.orchestrator.syntax import command_in, split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking
 from whyledger.agents.orchestrator.why import replies as why_replies
+from whyledger.answers.why import subjects
 from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS
 from whyledger.search import questions
@@ -79,6 +80,8 @@ def by_code(turn: Turn) -> Reply | None:
     names_a_document = found.subject and len(text) <= SUMMARY_CHARS
     if asking.is_question(text) or names_a_document or references.number_of("D", text):
         answer = why_replies.whole(turn, text, found)
+        if subjects.is_address(text) or (found.is_sure and asking.asks_about_the_past(text)):
+            return answer
         return answer + offering(_ways_to_record(turn, text, asked=True))
     related = [each for each in found.decisions[:1] if each.status == "active"]
     reply = saying("Related decisions:") + reasons.listed(related) if related else Reply()
