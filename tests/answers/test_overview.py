@@ -66,6 +66,14 @@ def test_the_chat_lists_what_is_open_and_keeps_none_of_it_once_erased(stack, pm)
     assert tables_holding(stack.services.db, "*quokka* copy") == []
 
 
+def test_why_gives_the_latest_reversals_when_asked_for_them(pm, shop):
+    old = decide(pm, "Keep carts for 30 days")
+    decide(pm, "Keep carts for good", supersedes=old["decision_id"])
+    pm.post(f"/api/decisions/{decide(pm, 'Accept cheques')['decision_id']}/retract")
+    found = pm.post("/api/why", project="Shop", question="Which decisions did we reverse, and why?")
+    assert [each["ref"] for each in found["decisions"]] == ["D-3", "D-1"]
+
+
 def test_changes_are_told_in_order_in_the_words_of_their_time(pm, shop):
     old = decide(pm, "Keep carts for 30 days", decided_at="2025-03-01")
     pm.post(f"/api/decisions/{old['decision_id']}/amend", summary="Keep carts for 14 days")

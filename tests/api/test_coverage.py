@@ -104,6 +104,23 @@ def test_a_text_that_cites_nothing_rests_on_what_it_covers_today(pm, project):
     assert project.lag(prd) == {"stale": ["D-1"]}
 
 
+@pytest.mark.parametrize("retagged", ["document", "decision"])
+def test_a_change_of_tags_clears_no_stale_flag(pm, project, retagged):
+    vendor = project.decide("Use Stripe Billing", tags=["vendors"])
+    prd = project.draft(content="We chase late payers.", tags=["vendors"])
+    project.do(vendor, "retract")
+    if retagged == "document":
+        project.tag(prd, "dunning")
+    else:
+        project.do(vendor, "amend", tags=[])
+    prd = pm.edit(pm.settled(prd), "We chase late payers twice.")
+    assert project.lag(prd) == {"stale": ["D-1"]}
+    pm.act(prd, "refresh", action="keep", decision_ids=[vendor["decision_id"]])
+    project.do(vendor, "restore")
+    project.do(vendor, "retract")
+    assert project.lag(prd) == {}
+
+
 def test_an_exclusion_a_metric_and_a_date_have_their_sections_and_make_no_story(pm, project):
     project.decide("Retry a failed card three times")
     project.decide("No SMS reminders", scope="out_of_scope")

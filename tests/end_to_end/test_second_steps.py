@@ -237,10 +237,6 @@ def assert_no_change_cleared_unseen(project, before, after):
     for artifact_id, old in artifacts_before.items():
         new = artifacts[artifact_id]
         shown = {each["ref"] for each in new["stale"] + new["marks"]}
-        # A text that never states a decision rests on it only while its tags cover it.
-        for each in old["stale"] if new["tags"] not in ([], old["tags"]) else ():
-            if not each["sections"] and not set(new["tags"]) & set(decisions[each["ref"]]["tags"]):
-                shown.add(each["ref"])
         for ref in {each["ref"] for each in old["stale"]} - shown:
             moved = decisions[ref] != decisions_before[ref]
             # A writer restates the lines that it wrote itself, in a version for the PM to review.

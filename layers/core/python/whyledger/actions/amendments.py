@@ -8,6 +8,7 @@ from pydantic import Field
 from whyledger.actions import decision_links
 from whyledger.actions import decision_steps as steps
 from whyledger.actions.decision_links import MOST_LINKS
+from whyledger.artifacts import basis
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
@@ -79,6 +80,9 @@ def amend(tx: Tx, actor: Actor, decision_id: UUID, amendment: Amendment) -> Deci
     # Going back to an earlier wording makes what was written under it fresh again.
     versions = decision_log.wordings(decision_log.steps(tx, change.access, decision_id))
     decisions.reword(change, step, [each.summary for each in versions].index(new.summary) + 1)
+    if "tags" in changed:
+        for artifact in basis.made_stale_by(tx, actor.access, decision_id):
+            basis.keep_stale(tx, artifact, [decision_id])
     decisions.set_details(change, old, step)
     steps.show(change, old, "amended")
     if new.summary != old.summary:

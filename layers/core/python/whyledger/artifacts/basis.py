@@ -55,6 +55,7 @@ class Tie(DeferredModel):
     kept_version: int | None = None
     listed_in: list[str] = []
     explained_in: list[str] = []
+    flagged: bool = False
 
     @classmethod
     def to(cls, decision: DecisionState) -> Self:
@@ -65,8 +66,9 @@ class Tie(DeferredModel):
         )
 
     def holds(self, artifact_tags: Collection[str], decision: DecisionState) -> bool:
-        """A text in which it was not found rests on a decision only while it covers it."""
-        return bool(self.sections) or decision.status == "erased" or covers(artifact_tags, decision)
+        """A text that does not state a decision rests on it while it covers it, or is flagged."""
+        is_fixed = self.sections or self.flagged or decision.status == "erased"
+        return bool(is_fixed) or covers(artifact_tags, decision)
 
     def is_stale(self, decision: DecisionState) -> bool:
         if decision.status == "active":
@@ -140,7 +142,7 @@ def save(tx: Tx, artifact: ArtifactRow, version: int, ties: Iterable[Tie]) -> No
            SELECT * FROM jsonb_populate_recordset(NULL::artifact_basis, %s)
            ON CONFLICT (artifact_id, version, decision_id) DO UPDATE SET
                acknowledged = excluded.acknowledged, kept_version = excluded.kept_version,
-               summary_version = excluded.summary_version""",
+               summary_version = excluded.summary_version, flagged = excluded.flagged""",
         (jsonb(rows),),
     )
 
@@ -317,6 +319,15 @@ def made_stale_by(tx: Tx, access: Access, decision_id: UUID) -> list[ArtifactRow
     return [x for x in rows if x.status != "rejected" and (x.artifact_id, x.version) in stale]
 
 
+def keep_stale(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -> None:
+    """Call it before tags change: these changes must stay to be answered, covered or not."""
+    tx.run(
+        """UPDATE artifact_basis SET flagged = true
+           WHERE artifact_id = %s AND version = %s AND decision_id = ANY(%s)""",
+        (artifact.artifact_id, artifact.version, list(decision_ids)),
+    )
+
+
 def acknowledge(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -> None:
     """The current version still holds, with these decisions as they are now."""
     ties, then = (
@@ -326,7 +337,8 @@ def acknowledge(tx: Tx, artifact: ArtifactRow, decision_ids: Collection[UUID]) -
     named = states(tx, artifact.access, decision_ids)
     for decision in named:
         then.kept[decision.number] = decision.change_num
-        tie = ties.get(decision.decision_id)
+        if tie := ties.get(decision.decision_id):
+            tie.flagged = False
         if decision.status == "active":
             then.in_force.discard(decision.number)
             then.ended.discard(decision.number)

@@ -204,6 +204,7 @@ class Ties:
             and self._has_new_wording(decision, wording, mentions)
         ):
             tie.decision_version, tie.summary_version = decision.version, decision.summary_version
+        tie.flagged &= tie.is_stale(decision)
         in_body = {x.place.item_id for x in mentions if not x.place.in_appendix}
         # The closing list repeats every citation, so it names a place only if nothing else does.
         named = [

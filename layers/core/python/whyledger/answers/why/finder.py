@@ -56,8 +56,10 @@ def decisions_for(
         named = subjects.named(tx, accesses, question)
     if named:
         return _behind(backend, accesses, question, named[0])
+    if questions.asks_for_reversals(question):
+        return _last_ended(backend, accesses, replaced_too=True)
     if questions.is_about_dropping(question) and not questions.subject(question):
-        return _last_dropped(backend, accesses)
+        return _last_ended(backend, accesses, replaced_too=False)
     judged = confidence.judge(_by_words(backend, accesses, question))
     wanted = {key: match for key, match in judged.items() if match == "sure" or maybes != "none"}
     with backend.db.autocommit() as tx:
@@ -119,12 +121,13 @@ def _behind(
         )
 
 
-def _last_dropped(backend: Backend, accesses: Sequence[Access]) -> WhyAnswer:
+def _last_ended(backend: Backend, accesses: Sequence[Access], *, replaced_too: bool) -> WhyAnswer:
     with backend.db.autocommit() as tx:
-        dropped = [each for access in accesses for each in decisions.retracted(tx, access)]
-        dropped.sort(key=lambda each: each.ended_at or each.decided_at, reverse=True)
-        match: Match = "sure" if len(dropped) == 1 else "maybe"
-        latest = {each.decision_id: match for each in dropped[:MOST_DECISIONS]}
+        every = (x for access in accesses for x in decisions.reversed_since(tx, access, None))
+        ended = [each for each in every if replaced_too or each.status == "retracted"]
+        ended.sort(key=lambda each: each.ended_at or each.decided_at, reverse=True)
+        match: Match = "sure" if replaced_too or len(ended) == 1 else "maybe"
+        latest = {each.decision_id: match for each in ended[:MOST_DECISIONS]}
         return _answer(tx, accesses, latest, "in_full")
 
 
