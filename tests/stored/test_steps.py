@@ -62,6 +62,15 @@ def test_each_decision_has_its_log_and_old_buttons_and_keys_still_work(opened):
     with opened.services.db.autocommit() as tx:
         assert tx.value("SELECT count(*) FROM decision_links WHERE kept_both = '{1:1}'") == 1
 
+    answers = {x["ref"]: x["answer"] for x in pm.items("/api/questions", include="resolved")}
+    assert answers == {"Q-1": "Marketing", "Q-2": None}
+    told = [each["summary"] for each in pm.items(f"/api/projects/{then['project_id']}/changes")]
+    assert told[-3:] == [
+        "Published: Shop stories",
+        "Rejected: Shop stories",
+        "Retracted D-4: Offer SMS",
+    ]
+
     (session,) = (each["session_id"] for each in pm.items("/api/sessions"))
     options = pm.events(session, "reply")[-1]["options"]
     (undo,) = (each for each in options if each["label"] == "Undo retracting D-4")
