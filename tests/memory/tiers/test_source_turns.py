@@ -127,6 +127,7 @@ def test_a_fact_holds_while_some_current_turn_says_it_and_has_that_turns_date(sm
     first = bring(smart, NOTES)
     smart.memory.digest()
     assert [each.dated for each in smart.all("L2") + smart.all("L3")] == [False] * 3
+    assert {each.dated for each in smart.all("L4")} == {False}
     within(smart, correct, first.source_id, Correction(held_at=MARCH))
     assert {(f.dated, f.timestamp.date()) for f in smart.all("L2")} == {(True, MARCH)}
     both = smart.texts("L2")

@@ -26,12 +26,13 @@ IN_SCOPE = f"(m.project_id = ANY(%(projects)s) OR m.project_id IS NULL) AND {ind
 IN_PLACE = "m.project_id = %(project)s AND s.private_to IS NOT DISTINCT FROM %(user)s"
 """Takes `Place.params`. An engine reads and writes within one place."""
 
-# A fact's origins are its turns, and an episode's are those of its facts.
+# A fact's origins are its turns, an episode's those of its facts, and so on up to knowledge.
 _HAS_DATED_ORIGIN = """
     SELECT bool_or(o.tier <> 'L1' OR o.day IS NOT NULL) IS NOT false
     FROM memory_sources l
         LEFT JOIN memory_sources below ON below.item_id = l.source_id AND below.derived
-        JOIN memory_items o ON o.item_id = coalesce(below.source_id, l.source_id)
+        LEFT JOIN memory_sources lowest ON lowest.item_id = below.source_id AND lowest.derived
+        JOIN memory_items o ON o.item_id = coalesce(lowest.source_id, below.source_id, l.source_id)
     WHERE l.item_id = m.item_id AND l.derived"""
 _SELECT = f"""
     SELECT m.item_id AS id, m.tier, m.type, s.text, s.at AS timestamp, m.learned_at, m.external_id,
@@ -49,7 +50,8 @@ _SELECT = f"""
             WHERE (n.project_id, n.conversation) = (m.project_id, m.conversation)) END AS brought,
         CASE WHEN s.private_to IS NOT NULL THEN true
              WHEN m.tier = 'L1' THEN m.day IS NOT NULL
-             WHEN m.tier IN ('L2', 'L3') AND {LEARNED} THEN ({_HAS_DATED_ORIGIN})
+             WHEN m.tier IN ('L2', 'L3') AND {LEARNED} OR m.agent = 'distillation'
+             THEN ({_HAS_DATED_ORIGIN})
              ELSE true END AS dated
     FROM {JOINED}"""
 _OWN_COLUMNS = """item_id, tier, type, agent, title, origin_kind, origin_id, external_id,
