@@ -6,11 +6,12 @@ from datetime import UTC, date, datetime
 import pytest
 
 from tests.support.memory import tables_holding
-from whyledger.actions import imports
+from whyledger.actions import evidence, imports
 from whyledger.actions.sources import Correction, correct, forget, restore, store
 from whyledger.errors import Conflict
 from whyledger.projects import projects
 from whyledger.sources import sources
+from whyledger.workflows import maintenance
 
 NOTES = """Ana: We keep refunds manual for now
 Ben: The gateway charges two percent
@@ -121,13 +122,31 @@ def test_a_record_that_is_not_in_force_is_found_only_as_history(project):
     assert ("gateway" in then.text, bool(then.valid_until)) == (True, True)
 
 
+def test_knowledge_has_a_day_only_if_its_source_has_one(smart, engines):
+    engines.facts = {"gateway charges": {}}
+    source_id = bring(smart, NOTES).source_id
+    maintenance.everything(smart.backend)
+    assert [each.dated for each in smart.all("L4")] == [False]
+    within(smart, correct, source_id, Correction(held_at=MARCH))
+    learned = smart.all("L3") + smart.all("L4")
+    assert [(each.dated, each.timestamp.date()) for each in learned] == [(True, MARCH)] * 2
+
+
+def test_a_writer_gets_no_rejected_entry_of_a_log(project):
+    bring(
+        project, "Decision,Why,Status\nTake cash,Asked for,Rejected\nTake cards,Safe,Done", "a.csv"
+    )
+    access = within(project, lambda _, access: access)
+    given = evidence.gather(project.backend, access, evidence.Wanted(["Problem"]))
+    assert ["Take cards" in each.text for each in given] == [True]
+
+
 def test_a_fact_holds_while_some_current_turn_says_it_and_has_that_turns_date(smart, engines):
     fee = {"text": "The gateway charges two percent"}
     engines.facts = {"gateway charges": fee, "pilot starts": {}}
     first = bring(smart, NOTES)
     smart.memory.digest()
     assert [each.dated for each in smart.all("L2") + smart.all("L3")] == [False] * 3
-    assert {each.dated for each in smart.all("L4")} == {False}
     within(smart, correct, first.source_id, Correction(held_at=MARCH))
     assert {(f.dated, f.timestamp.date()) for f in smart.all("L2")} == {(True, MARCH)}
     both = smart.texts("L2")

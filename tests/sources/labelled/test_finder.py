@@ -241,3 +241,8 @@ def test_brackets_after_the_label_give_the_decider_the_day_or_the_status():
 def test_a_closing_objection_is_dissent_and_no_reason(ending):
     (it,) = found(f"Decision: Charge per seat, because buyers budget yearly{ending}")
     assert (it.reasoning.rstrip("."), it.dissent) == ("Buyers budget yearly", ["Bo disagreed"])
+
+
+def test_agreeing_with_a_speaker_is_no_decision():
+    text = "Bo: Agreed: that's bad for everyone.\n\nAnn: Agreed: we refund to the wallet."
+    assert summaries(text) == ["We refund to the wallet"]

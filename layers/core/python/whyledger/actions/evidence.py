@@ -13,7 +13,7 @@ from whyledger.projects.access import Access
 from whyledger.search.items import RELATED
 from whyledger.search.store import ITEMS
 from whyledger.search.words import is_light, key_terms, terms
-from whyledger.sources import passages, sources
+from whyledger.sources import passages, proposal_rows, sources
 from whyledger.sources.sources import Source, SourceTurn
 
 PASSAGES_CHARS = 240_000
@@ -53,6 +53,7 @@ def gather(backend: Backend, access: Access, wanted: Wanted) -> list[Passage]:
         if not usable:
             return []
         sizes, ended = _sizes(tx, usable), origins.ended_turns(tx, access)
+        history = proposal_rows.history_in(tx, usable)
     if sum(sizes.values()) <= PASSAGES_CHARS:
         turns = _whole(backend, access, usable)
     else:
@@ -68,6 +69,7 @@ def gather(backend: Backend, access: Access, wanted: Wanted) -> list[Passage]:
         )
         for source_id, source in usable.items()
         for turn in turns.get(source_id, [])
+        if turn.turn_id not in history
     ]
 
 

@@ -104,10 +104,10 @@ def _propose(
 
     if readers.splits_speech(markdown):
         markdown = sources.as_text(sources.turns(tx, access, source_id))
-    history = proposal_rows.history_in(tx, source_id)
+    history = proposal_rows.history_in(tx, [source_id])
     proposal_rows.drop_labelled(tx, source_id)
     proposer.propose(tx, access, source_id, markdown, turns)
-    if proposal_rows.history_in(tx, source_id) != history:
+    if proposal_rows.history_in(tx, [source_id]) != history:
         source_turns.follow(tx, access, source_id)
     _follow_records(tx, access)
 

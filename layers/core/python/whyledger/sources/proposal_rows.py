@@ -171,12 +171,12 @@ def records_to_change(tx: Tx, access: Access) -> dict[UUID, bool]:
     return changes
 
 
-def history_in(tx: Tx, source_id: UUID) -> set[UUID]:
+def history_in(tx: Tx, source_ids: Collection[UUID]) -> set[UUID]:
     """The turns that hold only entries which are superseded or rejected, as a log has them."""
     rows = tx.rows(
         """SELECT proposal_id, standing, record, turn_ids FROM proposals
-           WHERE source_id = %s AND found_by = 'label' AND standing <> 'dropped'""",
-        (source_id,),
+           WHERE source_id = ANY(%s) AND found_by = 'label' AND standing <> 'dropped'""",
+        (list(source_ids),),
     )
     records = {x["proposal_id"]: Record.model_validate(x["record"]) for x in rows if x["record"]}
     ended = supersession.ended(records)

@@ -34,7 +34,7 @@ def follow(tx: Tx, access: Access, source_id: UUID) -> None:
             FROM {store.JOINED} WHERE item_id = ANY(%s)""",
         (list(listed),),
     )
-    history = proposal_rows.history_in(tx, source_id)
+    history = proposal_rows.history_in(tx, [source_id])
     restated, days = [], {}
     ending: list[UUID] = []
     returning: list[UUID] = []
@@ -48,7 +48,7 @@ def follow(tx: Tx, access: Access, source_id: UUID) -> None:
         holds = source.in_force and turn.version == source.version and turn.turn_id not in history
         if holds != row["holds"]:
             (returning if holds else ending).append(turn.turn_id)
-    index.restate(tx, [*restated, *_facts_moving_with(tx, restated)])
+    index.restate(tx, [*restated, *_moving_with(tx, restated)])
     tx.run(
         """UPDATE memory_items m SET position = new.position, day = new.day
            FROM jsonb_to_recordset(%s) new (item_id uuid, position bigint, day date)
@@ -69,15 +69,18 @@ def _day_of(source: Source, said_at: datetime | None) -> date | None:
     return None
 
 
-def _facts_moving_with(tx: Tx, turns: Collection[Restated]) -> list[Restated]:
-    """A fact has the time of the turn that it was drawn from."""
-    times = {turn.item_id: turn.at for turn in turns}
+def _moving_with(tx: Tx, origins: Collection[Restated]) -> list[Restated]:
+    """A fact has the time of its turn, an episode that of a fact, and knowledge an episode's."""
+    times = {each.item_id: each.at for each in origins}
     rows = tx.rows(
-        f"""SELECT DISTINCT ON (item_id) item_id, l.source_id {_FACTS_OF_TURNS} AND l.derived
+        f"""SELECT DISTINCT ON (item_id) item_id, l.source_id
+            FROM {store.JOINED} JOIN memory_sources l USING (item_id)
+            WHERE l.source_id = ANY(%s) AND l.derived AND {store.LEARNED}
               AND s.at = (SELECT at FROM {index.ITEMS} t WHERE t.item_id = l.source_id)""",
-        {"turns": list(times)},
+        (list(times),),
     )
-    return [Restated(row["item_id"], times[row["source_id"]]) for row in rows]
+    moved = [Restated(row["item_id"], times[row["source_id"]]) for row in rows]
+    return [*moved, *_moving_with(tx, moved)] if moved else []
 
 
 def _facts_resting_only_on(tx: Tx, turn_ids: list[UUID]) -> list[UUID]:

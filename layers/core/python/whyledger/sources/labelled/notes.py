@@ -17,6 +17,8 @@ _DETAILS = (
 )
 _DATED = re.compile(r"\W{0,2}(?P<day>[\w ,./-]{5,18}?\d)[\])]?(?::| [-–—]|(?<=[\])])) (?P<text>.+)")
 _DEADLINE = re.compile(r"\b(?:on|by|for|from|until|before|after|due|deadline|launch)\b", re.I)
+# "Agreed: that's too slow" is somebody who agrees with the last speaker.
+_ASSENT = re.compile(r"(?:that|it)['’]s\b|(?:I|you|but|though|good|yes)\b", re.IGNORECASE)
 _MEETING = re.compile(r"\b(?:meeting|minutes|notes|call|sync|decided)\b", re.IGNORECASE)
 
 
@@ -72,7 +74,7 @@ def _below(parent: Part, around: _Around) -> Iterator[Labelled]:
 
 def _states(part: Part, around: _Around) -> bool:
     if part.label == "agreed":
-        is_sentence = len(" ".join(part.lines()).split()) > 2
+        is_sentence = len(" ".join(part.lines()).split()) > 2 and not _ASSENT.match(part.text)
         return is_sentence and (around.is_minutes or part.name.isupper())
     return part.label == "decision" and not any(x.label == "decision" for x in part.children)
 
