@@ -92,7 +92,10 @@ def test_a_new_decision_may_replace_its_like_and_undoing_it_asks_if_a_document_r
 def test_a_vendor_is_replaced_its_dependants_are_settled_and_a_feature_is_deferred(app):
     pm, page, session = app.pm, app.page, app.pm.session(title="Vendors")
     vendor = pm.decide(session, "Use Stripe Billing", "We take cards with it", tags=["vendors"])
-    pm.decide(session, "Use Stripe Tax")
+    app.open(f"/sessions/{session}")
+    app.send("#Tax Use Stripe Tax, because of VAT", "Decision", "It is built in")
+    tax = pm.items("/api/decisions")[-1]
+    assert (tax["summary"], tax["tags"]) == ("Use Stripe Tax, because of VAT", ["tax"])
     pm.decide(session, "Cards are updated in the hosted portal", "D-1 has one")
     pm.decide(session, "Stripe webhooks fill the entitlement table")
     pm.decide(session, "Each dunning email links to the portal")
