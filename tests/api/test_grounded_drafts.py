@@ -8,6 +8,7 @@ import pytest
 from tests.support import trial
 from tests.support.memory import Engines
 from tests.support.scripted_model import ScriptedModel
+from whyledger.actions import evidence
 
 NOTES = (
     "Support: We lose a third of new shops in their first week.\nSales: Setup takes 19 minutes.\n"
@@ -78,6 +79,15 @@ def test_a_fact_that_is_only_in_a_meeting_reaches_the_writer_with_its_reference(
         assert "Between us" not in request.text
         assert "nine cents" not in request.text
         assert "130 tickets" in turn_of(pm, prd["citations"][0])
+
+
+def test_a_fact_that_no_search_finds_is_taken_from_a_meeting_too_long_to_give_whole(
+    pm, monkeypatch
+):
+    monkeypatch.setattr(evidence, "PASSAGES_CHARS", 1_000)
+    monkeypatch.setattr(evidence.passages, "find", lambda *_, **__: [])
+    source(pm, "Sales: Quite so, yes.\nSupport: Right you are.\n" * 30 + NOTES)
+    assert SAID in trial.draft(pm, "Shop", title="Shop PRD")["content"]
 
 
 def test_a_citation_keeps_its_version_while_its_line_stands(pm):

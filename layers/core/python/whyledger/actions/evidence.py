@@ -1,8 +1,9 @@
 """The passages of a project's sources that a writer, or a draft of the brief, is given."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from uuid import UUID
 
 from whyledger.db.database import Tx
@@ -20,6 +21,8 @@ PASSAGES_CHARS = 240_000
 """Sources that come to no more than this are given whole. Of longer ones, search chooses."""
 _SECTION_CHARS, _SUBJECT_CHARS = 8_000, 32_000
 _SHORT_CHARS = 1_000
+_READ_CHARS = 2_000_000
+"""Of the sources most found, so much is read for facts that no search finds."""
 _MOST_HEADINGS = 20
 _TURN_CHARS = 30
 """What a turn takes in a prompt besides its text."""
@@ -89,7 +92,7 @@ def _whole(backend: Backend, access: Access, source_ids: Collection[UUID]) -> Tu
 
 
 def _searched(backend: Backend, access: Access, wanted: Wanted, sizes: dict[UUID, int]) -> Turns:
-    """What is found for each heading, and then, whole, the sources most found that still fit."""
+    """What is found for each heading, then turns that state facts, then whole sources that fit."""
     from whyledger.documents.topics import topic_of
 
     subject = _subject(access, wanted)
@@ -107,19 +110,48 @@ def _searched(backend: Backend, access: Access, wanted: Wanted, sizes: dict[UUID
         for turn in passage.turns
     ]
     with backend.db.autocommit() as tx:
-        read = sources.of_turns(tx, access, found).values()
+        chosen = sources.of_turns(tx, access, found)
+    most_found = _most_found(sizes, _taken(chosen.values()))
+    totals = accumulate(sizes[each] for each in most_found)
+    read = [each for each, total in zip(most_found, totals, strict=True) if total <= _READ_CHARS]
+    said = _whole(backend, access, read)
+    rest = [turn for turns in said.values() for turn in turns if turn.turn_id not in chosen]
+    room = (PASSAGES_CHARS - _taken(chosen.values()).total()) // 2
+    for turn in _stating_facts(rest):
+        if (room := room - len(turn.text) - _TURN_CHARS) < 0:
+            break
+        chosen[turn.turn_id] = turn
+
     turns: defaultdict[UUID, list[SourceTurn]] = defaultdict(list)
-    taken: Counter[UUID] = Counter()
-    for turn in sorted(read, key=lambda each: each.position):
+    for turn in sorted(chosen.values(), key=lambda each: each.position):
         turns[turn.source_id].append(turn)
-        taken[turn.source_id] += len(turn.text) + _TURN_CHARS
-    room, whole = PASSAGES_CHARS - taken.total(), []
-    # Among those in which little is found, a short one costs least.
-    for source_id in sorted(sizes, key=lambda each: -(taken[each] + _SHORT_CHARS) / sizes[each]):
+    taken = _taken(chosen.values())
+    room = PASSAGES_CHARS - taken.total()
+    for source_id in (each for each in _most_found(sizes, taken) if each in said):
         if (more := sizes[source_id] - taken[source_id]) <= room:
-            whole.append(source_id)
+            turns[source_id] = said[source_id]
             room -= more
-    return turns | _whole(backend, access, whole)
+    return turns
+
+
+def _taken(turns: Iterable[SourceTurn]) -> Counter[UUID]:
+    taken: Counter[UUID] = Counter()
+    for turn in turns:
+        taken[turn.source_id] += len(turn.text) + _TURN_CHARS
+    return taken
+
+
+def _most_found(sizes: dict[UUID, int], taken: Counter[UUID]) -> list[UUID]:
+    """Among those in which little is found, a short one costs least."""
+    return sorted(sizes, key=lambda each: -(taken[each] + _SHORT_CHARS) / sizes[each])
+
+
+def _stating_facts(turns: Iterable[SourceTurn]) -> list[SourceTurn]:
+    """The likeliest first."""
+    from whyledger.documents.topics import weight
+
+    weighed = [(each, turn) for turn in turns if (each := weight(turn.text)) > 0]
+    return [turn for _, turn in sorted(weighed, key=lambda each: -each[0])]
 
 
 def _on_subject(

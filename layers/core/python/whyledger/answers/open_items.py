@@ -119,7 +119,7 @@ def _behind(lag: Lag) -> str:
     causes = {
         "Changed": [each.ref for each in lag.stale],
         "Answered or reopened": [each.ref for each in lag.answered],
-        "Forgotten": lag.forgotten,
+        "Forgotten or edited out": lag.forgotten,
     }
     return ". ".join(f"{cause}: {_named(refs)}" for cause, refs in causes.items() if refs)
 

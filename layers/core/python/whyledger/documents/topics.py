@@ -63,11 +63,25 @@ def best_heading(
         return found, _UNDER_ITS_HEADING
     if own_heading and _known(own_heading) and not _is_frame(own_heading):
         return None
-    said, lowered = _stemmed(text), text.casefold()
-    manner = (bool(_FIGURE.search(lowered)) - len(_HESITATION.findall(lowered))) / 2
+    said, manner = _stemmed(text), _manner(text)
     scores = {each: score + manner for each in headings if (score := topic_of(each).score(said))}
     best = max(scores, key=scores.__getitem__, default=None)
     return (best, scores[best]) if best and scores[best] >= 1 and tells(text) else None
+
+
+def weight(text: str) -> float:
+    """How likely it is to state a fact for any section: above 0 with a figure or a topic's word."""
+    return _manner(text) + bool(_any_word().search(_stemmed(text))) if tells(text) else 0
+
+
+def _manner(text: str) -> float:
+    lowered = text.casefold()
+    return (bool(_FIGURE.search(lowered)) - len(_HESITATION.findall(lowered))) / 2
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    return re.compile("|".join(re.escape(_stemmed(x)) for each in _topics() for x in each.words))
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterable
-from datetime import UTC
 from functools import cache
 
 from whyledger.agents.children.writers.history import History, cited_in
@@ -29,7 +28,7 @@ def entry(decision: DecisionBrief, *, as_row: bool) -> str:
     why[0] = scopes.label(decision.scope) + why[0]
     if decision.rejected_options:
         why.append(f"Chosen over: {sentence('; '.join(decision.rejected_options))}")
-    day = f"{decision.decided_at.astimezone(UTC):%Y-%m-%d}"
+    day = decision.decided_on.isoformat()
     replaces = [f"Replaces {old.ref} ({plain(old.summary)})." for old in decision.replaces]
     if as_row:
         day += f" ({decision.source.ref})" if decision.source else ""
