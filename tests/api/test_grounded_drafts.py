@@ -52,7 +52,8 @@ def test_with_no_model_a_prd_quotes_what_bears_on_it_and_publishes_names(pm):
     stories = trial.draft(pm, artifact_type="user_stories")
     assert re.findall(r"### US-\d+: (.*)", stories["content"]) == ["A slot lasts 90 minutes"]
 
-    assert "boat" not in trial.draft(pm, title="Flats: PRD")["content"]
+    general = trial.draft(pm, title="Flats: PRD v4 (Q3 2026)")["content"]
+    assert ("60 days" in general, "boat" in general) == (True, False)
     only = trial.draft(pm, title="Party", based_on=[{"source_id": brought["Summer"]["source_id"]}])
     assert {each["ref"] for each in only["citations"]} == {brought["Summer"]["ref"]}
 

@@ -12,6 +12,12 @@ type Props = { artifact: Artifact };
 
 const SHOWN = 100;
 
+const wordsOf = (line: string) =>
+  line
+    .replace(/^[\s>|*+-]+|\s\|\s*$|\*\*/g, "")
+    .replace(/ \| /g, " · ")
+    .replace(/\\(\W)/g, "$1");
+
 /** It stops a publish until the words have gone, or the PM has made them their own. */
 export function ForgottenNotice({ artifact }: Props) {
   const { artifact_id, version, forgotten, citations, content } = artifact;
@@ -55,7 +61,7 @@ export function ForgottenNotice({ artifact }: Props) {
       <p>It cannot be published until you settle {count(lines.length, "line")}.</p>
       <ul>
         {lines.slice(0, SHOWN).map((line, at) => (
-          <li key={at}>{line.replace(/^[\s>*+-]+/, "").replace(/\\(\W)/g, "$1")}</li>
+          <li key={at}>{wordsOf(line)}</li>
         ))}
       </ul>
     </Notice>

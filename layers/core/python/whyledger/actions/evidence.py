@@ -1,5 +1,6 @@
 """The passages of a project's sources that a writer, or a draft of the brief, is given."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -29,8 +30,9 @@ _TURN_CHARS = 30
 _SHARED_TERMS = 3
 _NO_SUBJECT = (
     "prd product requirements document technical spec specification epic stories research summary "
-    "draft plan new first general v1 v2 v3"
+    "draft plan new first general version final copy mvp"
 )
+_NUMBERING = re.compile(r"(?i)\W*[vqh]?\d[\d./-]*\W*")
 
 Turns = dict[UUID, list[SourceTurn]]
 
@@ -184,9 +186,10 @@ def _strangers(texts: dict[UUID, str]) -> set[UUID]:
 
 
 def _subject(access: Access, wanted: Wanted) -> str:
-    """What the title says beyond the project's name and the type of document."""
+    """What the title says beyond the project's name, the type of document and its number."""
     known = set(terms(f"{access.project} {_NO_SUBJECT}"))
-    return " ".join(word for word in wanted.subject.split() if not known.issuperset(terms(word)))
+    words = (word for word in wanted.subject.split() if not _NUMBERING.fullmatch(word))
+    return " ".join(word for word in words if not known.issuperset(terms(word)))
 
 
 def _telling(text: str) -> set[str]:
