@@ -17,34 +17,36 @@ export function DocumentsScreen({ project }: { project: Project }) {
       title="Documents"
       parent={{ name: project.name, href: to.project(project) }}
       actions={
-        <>
-          <Button kind="quiet" icon={ScrollText} onClick={dialog.opener("decision_log")}>
-            Decision log
-          </Button>
-          <Button kind="quiet" icon={Megaphone} onClick={dialog.opener("status_update")}>
-            Status update
-          </Button>
-          <Button icon={FilePlus2} onClick={dialog.opener("prd")}>
-            New document
-          </Button>
-        </>
+        <Button icon={FilePlus2} onClick={dialog.opener("prd")}>
+          New document
+        </Button>
       }
     >
-      <Loaded query={useArtifacts(project.project_id)}>
-        {(artifacts) =>
-          artifacts.length > 0 ? (
-            <div className="list">
-              {artifacts.map((each) => (
-                <DocumentRow key={each.artifact_id} artifact={each} />
-              ))}
-            </div>
-          ) : (
-            <Empty icon={FileText} title="No documents yet">
-              Draft a PRD or stories from the project’s decisions, or import Markdown of your own.
-            </Empty>
-          )
-        }
-      </Loaded>
+      <div className="stack">
+        <div className="row">
+          <Button small icon={ScrollText} onClick={dialog.opener("decision_log")}>
+            Decision log
+          </Button>
+          <Button small icon={Megaphone} onClick={dialog.opener("status_update")}>
+            Status update
+          </Button>
+        </div>
+        <Loaded query={useArtifacts(project.project_id)}>
+          {(artifacts) =>
+            artifacts.length > 0 ? (
+              <div className="list">
+                {artifacts.map((each) => (
+                  <DocumentRow key={each.artifact_id} artifact={each} />
+                ))}
+              </div>
+            ) : (
+              <Empty icon={FileText} title="No documents yet">
+                Draft a PRD or stories from the project’s decisions, or import Markdown of your own.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </div>
       {dialog.open && (
         <NewDocumentDialog project={project} type={dialog.open} onClose={dialog.close} />
       )}
