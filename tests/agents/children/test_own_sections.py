@@ -95,7 +95,8 @@ def test_a_new_scope_moves_a_line_with_its_notes_and_one_that_the_pm_moved_stays
     noted = draft.replace("v1 (D-2)\n", "v1 (D-2)\n  - Sales knows\n")
     excluded = BEFORE[1].model_copy(update={"scope": "out_of_scope"})
     held = [PUSH, excluded, CAP, LAUNCH]
-    assert written(revising(noted, decisions=held, written=draft)) == noted
+    labelled = noted.replace("| Deliverability", "| Out of scope: Deliverability")
+    assert written(revising(noted, decisions=held, written=draft)) == labelled
     moved = written(revising(noted, decisions=held, written=draft, rescoped=["D-2"]))
     assert under(moved, "Out of scope") == ["- No email in v1 (D-2)", "  - Sales knows"]
     assert under(moved, "Requirements") == ["- Send push alerts (D-1)"]
