@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from whyledger.artifacts import basis, citations, origins, reviews, store, versions
+from whyledger.artifacts import basis, citations, freshness, origins, reviews, store, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.kinds import KINDS, PublishTarget
 from whyledger.artifacts.store import ArtifactRow, WrittenFrom
@@ -234,7 +234,7 @@ def set_tags(tx: Tx, actor: Actor, artifact_id: UUID, tags: list[str]) -> Artifa
     """Its text and any approval stay. What it now lacks, or no longer needs, shows as its lag."""
     locked = LockedArtifact.by_pm(tx, actor, artifact_id)
     if tags != locked.artifact.tags:
-        changed = [each.decision_id for each in basis.stale(tx, locked.artifact)]
+        changed = [each.decision_id for each in freshness.stale(tx, locked.artifact)]
         basis.keep_stale(tx, locked.artifact, changed)
         covered = " ".join(f"#{tag}" for tag in tags) or "every decision"
         locked.update(f"covers {covered}", action="tagged", tags=tags)

@@ -5,7 +5,7 @@ import re
 from whyledger import references
 from whyledger.actions import evidence
 from whyledger.actions.subjects import Subject
-from whyledger.artifacts import basis, citations, origins, reviews, versions
+from whyledger.artifacts import basis, citations, freshness, origins, reviews, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.delegation.briefs import (
@@ -89,7 +89,7 @@ def with_passages(backend: Backend, artifact: ArtifactRow, brief: WritingBrief) 
     return brief.model_copy(update={"passages": evidence.gather(backend, artifact.access, wanted)})
 
 
-def _changes(tx: Tx, artifact: ArtifactRow, changed: list[basis.Stale]) -> list[Change]:
+def _changes(tx: Tx, artifact: ArtifactRow, changed: list[freshness.Stale]) -> list[Change]:
     access, ties, changes = artifact.access, basis.of_version(tx, artifact, artifact.version), []
     for stale in changed:
         now = decisions.successor(tx, access, stale.decision_id)

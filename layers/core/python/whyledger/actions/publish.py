@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from whyledger.artifacts import basis, citations, reviews, versions
+from whyledger.artifacts import citations, freshness, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
@@ -52,7 +52,7 @@ def require_current(tx: Tx, artifact: ArtifactRow) -> None:
     """Text that may state a changed decision, or what a source no longer says, waits for the PM."""
     from whyledger.documents import marks
 
-    if stale := basis.stale(tx, artifact):
+    if stale := freshness.stale(tx, artifact):
         raise Conflict(
             f"“{artifact.title}” rests on {', '.join(each.ref for each in stale)}, since changed. "
             "Refresh it, or say that it still holds.",

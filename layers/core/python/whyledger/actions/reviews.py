@@ -7,9 +7,9 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.actions import preferences
-from whyledger.artifacts import basis, reviews, versions
-from whyledger.artifacts.basis import Lag
+from whyledger.artifacts import basis, freshness, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
+from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
@@ -91,7 +91,7 @@ def refresh(tx: Tx, actor: Actor, artifact_id: UUID, answer: Refresh) -> Artifac
     """Revise an artifact for the decisions that have changed, or confirm that it still holds."""
     locked = LockedArtifact.by_pm(tx, actor, artifact_id, answer.version)
     locked.require("request_revision")
-    behind = basis.behind(tx, [locked.artifact])[artifact_id]
+    behind = freshness.behind(tx, [locked.artifact])[artifact_id]
     if answer.action == "keep" and answer.decision_ids:
         _keep(locked, behind, answer.decision_ids, answer)
     elif not (behind.is_behind or _is_marked(locked)):

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from whyledger import references
-from whyledger.artifacts import basis, origins, seen, versions
-from whyledger.artifacts.basis import DecisionState, Lag
+from whyledger.artifacts import basis, freshness, origins, seen, versions
+from whyledger.artifacts.basis import DecisionState
 from whyledger.artifacts.coverage import covers, covers_question
+from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.seen import Seen
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
@@ -33,7 +34,7 @@ def subject_of(tx: Tx, artifact: ArtifactRow) -> Subject:
     access, tags = artifact.access, artifact.tags
     current = None if artifact.redraft else versions.current(tx, artifact)
     before = seen.of_version(tx, artifact, current.version) if current else Seen()
-    lag = basis.behind(tx, [artifact] if current else [])[artifact.artifact_id]
+    lag = freshness.behind(tx, [artifact] if current else [])[artifact.artifact_id]
     today = basis.states(tx, access)
     own = {*references.numbers("D", current.content if current else "")}
     own |= {references.number_in(each.ref) for each in lag.stale}

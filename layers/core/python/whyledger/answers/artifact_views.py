@@ -9,9 +9,18 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.answers import conflicts
-from whyledger.artifacts import basis, citations, coverage, lifecycle, reviews, store, versions
-from whyledger.artifacts.basis import Lag
+from whyledger.artifacts import (
+    basis,
+    citations,
+    coverage,
+    freshness,
+    lifecycle,
+    reviews,
+    store,
+    versions,
+)
 from whyledger.artifacts.citations import SourceCitation
+from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
 from whyledger.artifacts.versions import StoredVersion, Untied
@@ -88,7 +97,7 @@ class Impact(DeferredModel):
 
 
 def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
-    behind = basis.behind(tx, rows)
+    behind = freshness.behind(tx, rows)
     published = publications.of_artifacts(tx, rows)
     return [
         ArtifactSummary(

@@ -9,8 +9,8 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.answers import conflicts, dependants
-from whyledger.artifacts import basis, lifecycle, reviews, store
-from whyledger.artifacts.basis import Lag
+from whyledger.artifacts import freshness, lifecycle, reviews, store
+from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
@@ -101,7 +101,7 @@ def _disowned(tx: Tx, access: Access, inbox: Inbox) -> Iterator[OpenItem]:
 
 def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
     rows = [each for each in store.all_in(tx, access) if not lifecycle.is_busy(each.stage)]
-    lags, to_do = basis.behind(tx, rows), reviews.to_do_counts(tx, access)
+    lags, to_do = freshness.behind(tx, rows), reviews.to_do_counts(tx, access)
     for row in rows:
         if row.status == "publish_failed":
             yield _artifact("failed_publish", row, f"Version {row.version} was not published")

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from pydantic import Field
 
 from whyledger.answers.artifact_views import Gap, conflicts_in, left_in
-from whyledger.artifacts import basis, citations, versions
+from whyledger.artifacts import citations, freshness, versions
 from whyledger.artifacts.citations import SourceCitation
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import markers
@@ -125,7 +125,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
     items += [PreviewItem(**vars(row), change="removed") for row in gone]
     stale = [
         f"This text rests on {each.ref}, which has since changed: {each.summary or 'it was erased'}"
-        for each in basis.stale(tx, artifact)
+        for each in freshness.stale(tx, artifact)
     ]
     version = versions.get(tx, artifact, artifact.version)
     gaps = left_in(version.content)[1]

@@ -10,8 +10,8 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import links
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Impact
-from whyledger.artifacts import basis, store
-from whyledger.artifacts.basis import Lag
+from whyledger.artifacts import freshness, store
+from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
 from whyledger.errors import Conflict
@@ -51,7 +51,7 @@ def resting_on(turn: Turn, decision: Decision) -> Reply:
 def listing(turn: Turn, question: Question) -> Reply:
     """The documents that show a question otherwise than it now stands."""
     rows = store.all_in(turn.tx, turn.access)
-    lags = basis.behind(turn.tx, rows)
+    lags = freshness.behind(turn.tx, rows)
     lines = [
         quoting("“{}” lists it. A refresh brings that up to date.", quotes.title(row))
         + _offers(row, Lag())
@@ -64,7 +64,7 @@ def listing(turn: Turn, question: Question) -> Reply:
 def in_project(turn: Turn) -> Reply:
     """Every artifact that is behind the decisions."""
     rows = store.all_in(turn.tx, turn.access)
-    lags = basis.behind(turn.tx, rows)
+    lags = freshness.behind(turn.tx, rows)
     lines = []
     for row in rows:
         if behind := _told(lags[row.artifact_id]):
@@ -125,7 +125,7 @@ def _offers_for(turn: Turn, resting: list[Impact]) -> Iterator[Reply]:
     """An offer covers only the change that its artifact was listed for."""
     named = {each.artifact_id: each.decision_id for each in resting if each.stale}
     rows = store.by_ids(turn.tx, turn.access, named)
-    lags = basis.behind(turn.tx, rows)
+    lags = freshness.behind(turn.tx, rows)
     for row in rows:
         stale = lags[row.artifact_id].stale
         if shown := [each for each in stale if each.decision_id == named[row.artifact_id]]:
