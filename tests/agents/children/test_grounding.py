@@ -89,6 +89,16 @@ def test_a_figure_that_the_pm_asked_for_needs_no_source():
     assert Evidence(brief(instructions="Make it 45")).marked(text) == (text, 0)
 
 
+@pytest.mark.parametrize(
+    ("day", "is_marked"),
+    [("4 May", False), ("May 4th", False), ("4 may fail", False), ("4 June", True)],
+)
+def test_a_day_keeps_its_month(day, is_marked):
+    evidence = Evidence(brief(passages=[said("The pilot starts on the 4th of May.")]))
+    text, marks = evidence.marked(f"The pilot starts on {day} (S-1).")
+    assert (f"does not give {day}]" in text, marks) == (is_marked, is_marked)
+
+
 def test_a_mark_in_a_table_stays_in_its_cell():
     table = "| Goal | Day |\n|---|---|\n| Keep 77 more shops | Soon |\n"
     assert "shops [Assumption: no source or decision gives 77] | Soon" in marked(table)

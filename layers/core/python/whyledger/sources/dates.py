@@ -24,6 +24,10 @@ _FORMS = [
         r"(?<![\d/])(?P<one>\d\d?)/(?P<other>\d\d?)/(?P<year>\d\d)(?!/)",
     )
 ]
+_DAYS_OF_MONTHS = [
+    re.compile(form, re.IGNORECASE | re.ASCII)
+    for form in (rf"{_DAY}(?:\.? | of ){_MONTH}(?![a-z])", rf"{_MONTH} {_DAY}(?!\w|[.,]\d)")
+]
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,13 @@ def _days(match: re.Match[str]) -> Iterator[date]:
         number = int(month) if month.isdigit() else _MONTHS.index(month.lower()) + 1
         with suppress(ValueError):
             yield date(year, number, int(day))
+
+
+def days_of_months(text: str) -> dict[tuple[int, int], str]:
+    """Each month and day that is named, with or without a year. "4 may fail" names none."""
+    return {
+        (_MONTHS.index(found["month"].lower()) + 1, int(found["day"])): found[0].rstrip(".")
+        for form in _DAYS_OF_MONTHS
+        for found in form.finditer(text)
+        if found["month"] != "may"
+    }

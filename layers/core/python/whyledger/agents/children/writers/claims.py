@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 
 from whyledger import references
 from whyledger.delegation.briefs import DecisionBrief, WritingBrief
@@ -15,6 +15,7 @@ from whyledger.documents.prose import CITATION, SOURCE_REF, cited
 from whyledger.documents.statements import Statement, passages, without_code
 from whyledger.search.quotation import figures_in, is_quoted, unsupported_figures
 from whyledger.search.words import fold, key_terms, terms
+from whyledger.sources import dates
 
 _ASKED = "asked"
 """Stands for what the PM asked for. Its figures need no context: "make it 45"."""
@@ -126,11 +127,23 @@ class Evidence:
         about = _about(claim)
         for ref in [_OWN] if refs else list(self._texts):
             given.update(x for x, words in self._figures(ref).items() if words & about or not about)
-        if missing := ", ".join(unsupported_figures(claim, given)):
+        if missing := ", ".join([*unsupported_figures(claim, given), *self._moved_days(claim)]):
             cites = refs or decided
             where = "what this cites does not give" if cites else "no source or decision gives"
             problem = f"In “{text}”, {where} {missing}. Correct it, or mark it as an assumption."
             yield _Finding(end, f" [Assumption: {where} {missing}]", problem)
+
+    def _moved_days(self, claim: str) -> Iterator[str]:
+        """A day that was given only in another month, which its figure alone cannot tell."""
+        for (month, day), words in dates.days_of_months(claim).items():
+            if (month, day) not in self._days and any(day == known for _, known in self._days):
+                yield words
+
+    @cached_property
+    def _days(self) -> set[tuple[int, int]]:
+        given = "\n".join(text for texts in self._texts.values() for text in texts)
+        in_digits = re.findall(r"\b\d{4}-(\d\d)-(\d\d)", given)
+        return {*dates.days_of_months(given), *((int(m), int(d)) for m, d in in_digits)}
 
     def _of_citation(self, text: str, claim: str, end: int, used: set[str]) -> Iterator[_Finding]:
         """A source that has none of a sentence's words does not say it, unless it is translated."""
