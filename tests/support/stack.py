@@ -18,9 +18,9 @@ class Stack(Laptop):
 
 
 @contextmanager
-def running_stack(home, database_url, **settings):
+def running_stack(home, database_url, port=0, **settings):
     settings = Settings(
         home=home, database_url=database_url, **{"embedder": "none", "model": "none", **settings}
     )
-    with laptop(settings, 0) as running:
+    with laptop(settings, port) as running:
         yield Stack(**vars(running))

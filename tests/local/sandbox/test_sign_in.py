@@ -58,7 +58,8 @@ def test_links_outlive_a_start_at_which_their_port_was_taken(tmp_path, database_
         old = taken.getsockname()[1]
         (tmp_path / "sandbox.port").write_text(str(old))
         with running_stack(tmp_path, database_url) as stack:
-            meanwhile = stack.sandbox_url
-    with running_stack(tmp_path, database_url) as stack:
+            meanwhile, port = stack.sandbox_url, int(stack.url.rpartition(":")[2])
+    # On a port of the system's choosing, the page itself could take one of the two.
+    with running_stack(tmp_path, database_url, port) as stack:
         stack.pm()
         assert read(f"http://127.0.0.1:{old}/") == read(meanwhile)
