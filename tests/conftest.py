@@ -30,6 +30,9 @@ os.environ.update(
     ORT_DISABLE_TELEMETRY="1",
 )
 
+# With all the libraries loaded, collecting garbage as often as Python does by default is slow.
+gc.set_threshold(50_000)
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )

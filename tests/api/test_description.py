@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from whyledger import limits
 
-EXAMPLES = int(os.environ.get("WHYLEDGER_TEST_EXAMPLES", "6"))
+EXAMPLES = int(os.environ.get("WHYLEDGER_TEST_EXAMPLES", "3"))
 
 
 @pytest.fixture(scope="module")

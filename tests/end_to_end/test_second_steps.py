@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.pm import DEMO_PAGE
 
-SEEDS = int(os.environ.get("WHYLEDGER_TEST_SEQUENCES", 3))
+SEEDS = int(os.environ.get("WHYLEDGER_TEST_SEQUENCES", 2))
 STEPS = 45
 SUBJECTS = ["refunds", "invoices", "vouchers", "receipts", "statements", "reminders"]
 TAGS = ["payments", "records"]

@@ -14,7 +14,7 @@ QUIET = ["--disable-quic", "--disable-background-networking", "--disable-compone
 @pytest.fixture(scope="module")
 def browser():
     """Per module, since Playwright keeps an event loop running that other tests would trip on."""
-    names = ("chromium", "chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
     chromium = next(filter(None, map(shutil.which, names)), None)
     if chromium is None:
         required = os.environ.get("WHYLEDGER_TEST_BROWSER") == "required"
