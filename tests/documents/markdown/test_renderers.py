@@ -152,7 +152,10 @@ def test_deep_inline_nesting_keeps_its_words(opening, closing):
     assert "word" in storage_text(page(f"{opening * 100}word{closing * 100}"))
 
 
-def test_a_parse_leaves_the_garbage_collector_running():
+def test_a_parse_leaves_the_garbage_collector_running(request):
+    raised = gc.get_threshold()
+    request.addfinalizer(lambda: gc.set_threshold(*raised))
+    gc.set_threshold(700)  # Python's default, which the suite raises
     before = sum(generation["collections"] for generation in gc.get_stats())
     parse("- a *b*\n" * 2_000)
     assert sum(generation["collections"] for generation in gc.get_stats()) > before + 5
