@@ -15,7 +15,7 @@ from werkzeug.serving import make_ssl_devcert
 
 from tests.support.aws.agentcore import AgentCore, serving
 from tests.support.aws.aurora import sign_in
-from whyledger.atlassian import skills
+from whyledger.atlassian import issue_skills
 from whyledger.aws import aurora, clients, logs, runtime_calls
 from whyledger.aws.children import Child
 from whyledger.aws.responses import returnable
@@ -167,8 +167,8 @@ def test_a_writer_follows_its_secret_and_outlives_a_broken_one(aim_at, monkeypat
     def check_project(child):
         with TestClient(child) as http:
             children = Children(lambda _, body: http.post("/", content=body).content)
-            query = skills.CHECK_PROJECT.request(key="DEMO")
-            return children.call(skills.CHECK_PROJECT, query).result
+            query = issue_skills.CHECK_PROJECT.request(key="DEMO")
+            return children.call(issue_skills.CHECK_PROJECT, query).result
 
     with serving(secrets_manager) as url, serve(sandbox_app()) as site:
         aim_at(url)

@@ -1,6 +1,6 @@
 import pytest
 
-from whyledger.atlassian.skills import Choice, IssueType, Project, ScreenField
+from whyledger.atlassian.issue_skills import Choice, IssueType, Project, ScreenField
 from whyledger.publishing.fingerprints import fingerprints
 from whyledger.publishing.items import Item
 from whyledger.publishing.jira_forms import forms_for, issue_type_for

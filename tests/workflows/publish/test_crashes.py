@@ -14,7 +14,7 @@ from tests.support.publishing import backlog, summaries
 from whyledger.actions import approval, artifacts, publish, reviews
 from whyledger.artifacts import store
 from whyledger.artifacts.changes import LockedArtifact
-from whyledger.atlassian import skills
+from whyledger.atlassian import issue_skills
 from whyledger.atlassian.handlers import jira_skills
 from whyledger.errors import ChildFailed, Invalid, Overtaken, Unavailable
 from whyledger.ledger import runs
@@ -92,10 +92,10 @@ def test_each_issue_exists_exactly_once_or_is_shown_as_unknown(db, sandbox, seed
 
     def around(skill, call):
         mishap(Killed(), Unavailable("Away"))
-        if skill is skills.CREATE_ISSUE and chance.random() < 0.25:
+        if skill is issue_skills.CREATE_ISSUE and chance.random() < 0.25:
             kind = chance.choice(["lose_response", "lose_response", "lose_request", "status"])
             sandbox.fault(kind, "/issue", status=chance.choice([400, 429, 500, 503]))
-        if skill is skills.FIND_ISSUE:
+        if skill is issue_skills.FIND_ISSUE:
             sandbox.behave(search_lag_seconds=chance.choice([0, 3600, 3600, 3600]))
         reply = call()
         mishap(Killed(), ChildFailed("Crashed"))
@@ -139,10 +139,10 @@ def test_of_two_live_senders_only_one_creates_each_issue(db, sandbox, new_epoch,
             worker.execute()
 
     def around(skill, call):
-        if skill is skills.CREATE_ISSUE:
+        if skill is issue_skills.CREATE_ISSUE:
             rival("before")
         reply = call()
-        if skill is skills.CREATE_ISSUE:
+        if skill is issue_skills.CREATE_ISSUE:
             rival("after")
         return reply
 
@@ -165,7 +165,7 @@ def test_a_version_that_can_no_longer_be_read_fails_with_the_cause(db, sandbox, 
 
 def test_a_step_that_the_machine_gave_up_on_leaves_its_item_unknown(db, sandbox):
     def around(skill, call):
-        if skill is skills.CREATE_ISSUE:
+        if skill is issue_skills.CREATE_ISSUE:
             raise Killed
         return call()
 

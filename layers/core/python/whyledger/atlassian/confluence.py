@@ -4,22 +4,23 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
+from whyledger.atlassian import page_skills
 from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.markers import stamp_in
-from whyledger.atlassian.page_text import storage_text
-from whyledger.atlassian.skills import (
+from whyledger.atlassian.page_skills import (
     Comment,
-    Lookup,
     NewPage,
     Page,
     PageQuery,
     PageUpdate,
-    SiteError,
     Space,
     SpaceQuery,
     TitleQuery,
 )
+from whyledger.atlassian.page_text import storage_text
+from whyledger.atlassian.skills import Lookup, SiteError
 from whyledger.atlassian.transport import Transport
+from whyledger.delegation.skills import Offered
 
 API = "/wiki/api/v2"
 _MYSELF = "/wiki/rest/api/user/current"
@@ -34,6 +35,15 @@ class Confluence:
             connection.confluence_api_url,
             connection.confluence_token,
         )
+
+    def calls(self) -> Offered:
+        return {
+            page_skills.CHECK_SPACE: self.check_space,
+            page_skills.FIND_PAGE: self.find_page,
+            page_skills.READ_PAGE: self.read_page,
+            page_skills.CREATE_PAGE: self.create_page,
+            page_skills.UPDATE_PAGE: self.update_page,
+        }
 
     def myself(self) -> dict[str, Any]:
         """Version 2 has no such call, and a bad token can pass for an anonymous visitor."""

@@ -17,27 +17,13 @@ from whyledger.settings import Settings
 
 def confluence_skills(settings: Settings) -> Offered:
     confluence = Confluence(Connection.of_installation(settings))
-    calls: Offered = {
-        skills.CHECK_SPACE: confluence.check_space,
-        skills.FIND_PAGE: confluence.find_page,
-        skills.READ_PAGE: confluence.read_page,
-        skills.CREATE_PAGE: confluence.create_page,
-        skills.UPDATE_PAGE: confluence.update_page,
-    }
+    calls = confluence.calls()
     return {skill: partial(_reply, confluence.http, skill, call) for skill, call in calls.items()}
 
 
 def jira_skills(settings: Settings) -> Offered:
     jira = Jira(Connection.of_installation(settings))
-    calls: Offered = {
-        skills.CHECK_PROJECT: jira.check_project,
-        skills.READ_SCREEN: jira.read_screen,
-        skills.FIND_ISSUE: jira.find_issue,
-        skills.READ_ISSUE: jira.read_issue,
-        skills.CREATE_ISSUE: jira.create_issue,
-        skills.UPDATE_ISSUE: jira.update_issue,
-        skills.LINK_ISSUE: jira.link_issue,
-    }
+    calls = jira.calls()
     return {skill: partial(_reply, jira.http, skill, call) for skill, call in calls.items()}
 
 
@@ -50,6 +36,6 @@ def _reply(
     except skills.SiteError as error:
         result = error.failure
     except (LookupError, TypeError, AttributeError, ValueError):  # JSON of another shape
-        result = http.not_understood("unknown" if skill in skills.WRITES else "refused").failure
+        result = http.not_understood("unknown" if skill.writes else "refused").failure
     reply: BaseModel = skill.result(result=result)
     return reply

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
+from whyledger.atlassian import issue_skills
 from whyledger.atlassian.connection import Connection
-from whyledger.atlassian.skills import (
+from whyledger.atlassian.issue_skills import (
     Choice,
     Issue,
     IssueLink,
@@ -13,7 +14,6 @@ from whyledger.atlassian.skills import (
     IssueRef,
     IssueType,
     IssueUpdate,
-    Lookup,
     MarkerQuery,
     NewIssue,
     Project,
@@ -21,9 +21,10 @@ from whyledger.atlassian.skills import (
     Screen,
     ScreenField,
     ScreenQuery,
-    SiteError,
 )
+from whyledger.atlassian.skills import Lookup, SiteError
 from whyledger.atlassian.transport import Transport
+from whyledger.delegation.skills import Offered
 
 API = "/rest/api/3"
 _MYSELF = f"{API}/myself"
@@ -33,6 +34,17 @@ MARKER_PROPERTY = "whyledger"
 class Jira:
     def __init__(self, connection: Connection) -> None:
         self.http = Transport("Jira", _MYSELF, connection, connection.jira_api_url)
+
+    def calls(self) -> Offered:
+        return {
+            issue_skills.CHECK_PROJECT: self.check_project,
+            issue_skills.READ_SCREEN: self.read_screen,
+            issue_skills.FIND_ISSUE: self.find_issue,
+            issue_skills.READ_ISSUE: self.read_issue,
+            issue_skills.CREATE_ISSUE: self.create_issue,
+            issue_skills.UPDATE_ISSUE: self.update_issue,
+            issue_skills.LINK_ISSUE: self.link_issue,
+        }
 
     def myself(self) -> dict[str, Any]:
         """The one call that is sure to fail on a bad token; others answer as if to a visitor."""

@@ -20,6 +20,8 @@ class Skill(Generic[Request, Result]):
     description: str
     request: type[Request]
     result: type[Result]
+    writes: bool = False
+    """It must not be repeated when nobody knows whether it took effect."""
 
 
 Offered = dict[Skill[Any, Any], Callable[[Any], BaseModel]]

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from whyledger.atlassian import skills
+from whyledger.atlassian import issue_skills, page_skills
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.client import Children
 from whyledger.limits import TITLE_CHARS
@@ -37,8 +37,8 @@ def check(children: Children, items: Sequence[Item], target: Target) -> Setup:
     if oversized := too_large(items):
         raise Blocked(PublishProblem(code="too_large", detail=" ".join(oversized)))
     if isinstance(target, ConfluenceTarget):
-        query = skills.SpaceQuery(key=target.space, parent_page_id=target.parent_page_id)
-        space = ask(children, skills.CHECK_SPACE, query)
+        query = page_skills.SpaceQuery(key=target.space, parent_page_id=target.parent_page_id)
+        space = ask(children, page_skills.CHECK_SPACE, query)
         return Setup(sandbox=space.sandbox, space_id=space.space_id)
     return _check_project(children, items, target)
 
@@ -63,12 +63,14 @@ def too_large(items: Sequence[Item]) -> list[str]:
 
 
 def _check_project(children: Children, items: Sequence[Item], target: JiraTarget) -> Setup:
-    project = ask(children, skills.CHECK_PROJECT, skills.ProjectQuery(key=target.project))
+    project = ask(
+        children, issue_skills.CHECK_PROJECT, issue_skills.ProjectQuery(key=target.project)
+    )
     screens = {}
     for kind in sorted({str(item.kind) for item in items}):
         issue_type = jira_forms.issue_type_for(kind, project, target)
-        query = skills.ScreenQuery(project=target.project, type_id=issue_type.type_id)
-        screens[kind] = issue_type, ask(children, skills.READ_SCREEN, query).fields
+        query = issue_skills.ScreenQuery(project=target.project, type_id=issue_type.type_id)
+        screens[kind] = issue_type, ask(children, issue_skills.READ_SCREEN, query).fields
     forms = jira_forms.forms_for(items, screens, project.account_id, target)
     notes = [
         f"The field {name} was not set: it is not on the create screen in {target.project}."
@@ -88,7 +90,7 @@ def _check_project(children: Children, items: Sequence[Item], target: JiraTarget
 
 
 def _check_epic(children: Children, key: str) -> None:
-    epic = ask(children, skills.READ_ISSUE, skills.IssueQuery(key=key)).found
+    epic = ask(children, issue_skills.READ_ISSUE, issue_skills.IssueQuery(key=key)).found
     if epic is None or epic.level not in (1, None):
         what = "is not an epic" if epic else "is not an issue that this account can see"
         raise Blocked(PublishProblem(code="no_such_epic", detail=f"{key} {what}. Check epic_key."))

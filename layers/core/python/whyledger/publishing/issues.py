@@ -4,8 +4,9 @@ import math
 from datetime import UTC, datetime
 from typing import Any
 
-from whyledger.atlassian import markers, skills
-from whyledger.atlassian.skills import Issue, IssueRef, SiteError
+from whyledger.atlassian import issue_skills, markers
+from whyledger.atlassian.issue_skills import Issue, IssueRef
+from whyledger.atlassian.skills import SiteError
 from whyledger.publishing import changes
 from whyledger.publishing.fingerprints import EMPTY, fingerprints
 from whyledger.publishing.items import Item
@@ -33,8 +34,10 @@ def send_issue(
     if row.external_id is None and row.in_doubt:
         row = _looked_for(writer, row, row.in_doubt, project)
     if row.external_id is None:
-        new = skills.NewIssue(fields=form.new_fields(project, own, row.marker), marker=row.marker)
-        return _arrived(row, write, writer.write(row, write, skills.CREATE_ISSUE, new))
+        new = issue_skills.NewIssue(
+            fields=form.new_fields(project, own, row.marker), marker=row.marker
+        )
+        return _arrived(row, write, writer.write(row, write, issue_skills.CREATE_ISSUE, new))
     if row.holds(write.digest):
         return row
     return _update(writer, row, row.external_id, own, write)
@@ -42,13 +45,13 @@ def send_issue(
 
 def _looked_for(writer: Writer, row: Row, doubt: Write, project: str) -> Row:
     age = datetime.now(UTC) - (doubt.at or datetime.now(UTC))
-    query = skills.MarkerQuery(
+    query = issue_skills.MarkerQuery(
         project=project,
         marker=row.marker,
         labelled=doubt.labelled,
         within_minutes=math.ceil(age.total_seconds() / 60) + _CLOCK_SLACK_MINUTES,
     )
-    if found := writer.ask(skills.FIND_ISSUE, query).found:
+    if found := writer.ask(issue_skills.FIND_ISSUE, query).found:
         row = _arrived(row, doubt, found)
         writer.save(row)
     elif row.answer != "create":
@@ -64,8 +67,8 @@ def _update(writer: Writer, row: Row, key: str, own: dict[str, Any], write: Writ
     earlier = [each.fields for each in (row.written, row.in_doubt) if each]
     # What we once wrote and the document no longer has, such as points, is cleared.
     wanted = {field_id: None for fields in earlier for field_id in fields} | own
-    query = skills.IssueQuery(key=key, field_ids=list(wanted))
-    issue = writer.ask(skills.READ_ISSUE, query).found
+    query = issue_skills.IssueQuery(key=key, field_ids=list(wanted))
+    issue = writer.ask(issue_skills.READ_ISSUE, query).found
     if issue is None:
         detail = (
             f"Jira has no issue {key} that this account can see. "
@@ -91,8 +94,10 @@ def _update(writer: Writer, row: Row, key: str, own: dict[str, Any], write: Writ
             return _arrived(row, declined, issue)
         if answer != "overwrite":
             raise Blocked(_objection(issue, edited, seen))
-    update = skills.IssueUpdate(key=issue.key, fields={each: wanted[each] for each in differing})
-    return _arrived(row, write, writer.write(row, write, skills.UPDATE_ISSUE, update))
+    update = issue_skills.IssueUpdate(
+        key=issue.key, fields={each: wanted[each] for each in differing}
+    )
+    return _arrived(row, write, writer.write(row, write, issue_skills.UPDATE_ISSUE, update))
 
 
 def _moved(ours: dict[str, str], earlier: list[dict[str, str]]) -> bool:

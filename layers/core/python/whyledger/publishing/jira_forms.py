@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from whyledger.atlassian.skills import IssueType, Project, ScreenField
+from whyledger.atlassian.issue_skills import IssueType, Project, ScreenField
 from whyledger.deferred import DeferredModel
 from whyledger.publishing.problems import Blocked, PublishProblem, RequiredField
 from whyledger.publishing.targets import JiraTarget

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from whyledger.atlassian import markers, skills
-from whyledger.atlassian.skills import Page
+from whyledger.atlassian import markers, page_skills
+from whyledger.atlassian.page_skills import Page
 from whyledger.publishing import changes
 from whyledger.publishing.items import Item
 from whyledger.publishing.problems import Blocked, PublishProblem
@@ -28,10 +28,10 @@ def send_page(
     page = _existing(writer, row, item, target, space_id)
     if page is None:
         write = Write(digest=digest, version=1, title=item.title)
-        new = skills.NewPage(
+        new = page_skills.NewPage(
             space_id=space_id, parent_page_id=target.parent_page_id, title=item.title, body=body
         )
-        return _arrived(row, write, writer.write(row, write, skills.CREATE_PAGE, new))
+        return _arrived(row, write, writer.write(row, write, page_skills.CREATE_PAGE, new))
 
     row = _caught_up(writer, row, page)
     if row.external_id == page.page_id and row.holds(digest):
@@ -42,10 +42,10 @@ def send_page(
     if problem and row.answered(problem.seen) != "overwrite":
         raise Blocked(problem)
     write = Write(digest=digest, version=page.version + 1, page_id=page.page_id)
-    update = skills.PageUpdate(
+    update = page_skills.PageUpdate(
         page_id=page.page_id, replaces_version=page.version, title=item.title, body=body
     )
-    return _arrived(row, write, writer.write(row, write, skills.UPDATE_PAGE, update))
+    return _arrived(row, write, writer.write(row, write, page_skills.UPDATE_PAGE, update))
 
 
 def _existing(
@@ -54,7 +54,7 @@ def _existing(
     """The page that this item would replace, whoever wrote it."""
     doubt = row.in_doubt or Write(digest="")
     if page_id := target.page_id or row.external_id or doubt.page_id:
-        page = writer.ask(skills.READ_PAGE, skills.PageQuery(page_id=page_id)).found
+        page = writer.ask(page_skills.READ_PAGE, page_skills.PageQuery(page_id=page_id)).found
         if page_id == target.page_id != row.external_id and (not page or page.space_id != space_id):
             detail = f"The space {target.space} has no page {page_id} to take over. Check page_id."
             raise Blocked(PublishProblem(code="no_such_page", detail=detail))
@@ -74,7 +74,9 @@ def _existing(
 
 
 def _titled(writer: Writer, space_id: str, title: str) -> Page | None:
-    return writer.ask(skills.FIND_PAGE, skills.TitleQuery(space_id=space_id, title=title)).found
+    return writer.ask(
+        page_skills.FIND_PAGE, page_skills.TitleQuery(space_id=space_id, title=title)
+    ).found
 
 
 def _is_ours(row: Row, page: Page) -> bool:

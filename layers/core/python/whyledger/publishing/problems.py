@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from whyledger.atlassian.skills import Comment
+from whyledger.atlassian.page_skills import Comment
 from whyledger.deferred import DeferredModel
 from whyledger.errors import WhyLedgerError
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from whyledger.atlassian.skills import WRITES, Outcome, Reply, SiteError, SiteFailure
+from whyledger.atlassian.skills import Outcome, Reply, SiteError, SiteFailure
 from whyledger.delegation.client import Children
 from whyledger.delegation.skills import Request, Skill
 from whyledger.errors import ChildFailed, Unavailable
@@ -20,7 +20,7 @@ def ask(children: Children, skill: Skill[Request, Reply[T]], request: Request) -
     except Unavailable as error:
         raise SiteError("resend", error.code, error.detail) from error
     except ChildFailed as error:
-        outcome: Outcome = "unknown" if skill in WRITES else "resend"
+        outcome: Outcome = "unknown" if skill.writes else "resend"
         raise SiteError(outcome, error.code, error.detail) from error
     if isinstance(result, SiteFailure):
         raise SiteError(result.outcome, result.code, result.cause, result.retry_after)

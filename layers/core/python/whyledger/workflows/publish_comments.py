@@ -6,8 +6,9 @@ from whyledger.actions.publish import page_id_of
 from whyledger.actions.reviews import Remarks, send_back
 from whyledger.artifacts import store, versions
 from whyledger.artifacts.changes import LockedArtifact
-from whyledger.atlassian import skills
-from whyledger.atlassian.skills import Comment, SiteError
+from whyledger.atlassian import page_skills
+from whyledger.atlassian.page_skills import Comment
+from whyledger.atlassian.skills import SiteError
 from whyledger.ledger import runs
 from whyledger.ledger.events import NoticeEvent
 from whyledger.publishing import attempts
@@ -25,7 +26,9 @@ def pull_comments(services: Services, call: Call) -> None:
         page_id = page_id_of(tx, artifact, attempts.started(tx, artifact)) or ""
     comments: list[Comment] = []
     try:
-        page = ask(services.children, skills.READ_PAGE, skills.PageQuery(page_id=page_id)).found
+        page = ask(
+            services.children, page_skills.READ_PAGE, page_skills.PageQuery(page_id=page_id)
+        ).found
         comments = page.open_comments if page else []
         outcome = "Its page has no open comments." if page else "Its page is gone."
     except SiteError as error:

@@ -9,7 +9,7 @@ from whyledger.actions.publish import require_current
 from whyledger.answers.publish_views import rendered
 from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
-from whyledger.atlassian import skills
+from whyledger.atlassian import issue_skills
 from whyledger.atlassian.skills import SiteError, SiteFailure
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, Invalid, Overtaken
@@ -130,18 +130,18 @@ class Sender:
         """An unchanged epic is skipped unread, so only its story's refusal shows it is gone."""
         epic = self.rows.get(self.items[story.item_id].epic_item_id or "")
         if epic and epic.external_id:
-            query = skills.IssueQuery(key=epic.external_id)
+            query = issue_skills.IssueQuery(key=epic.external_id)
             with suppress(SiteError):
-                return None if self.writer.ask(skills.READ_ISSUE, query).found else epic
+                return None if self.writer.ask(issue_skills.READ_ISSUE, query).found else epic
         return None
 
     def _linked(self, row: Row) -> Row:
         if self.prd is None or row.external_id is None or row.linked_to == self.prd.url:
             return row
         self._save(row.but(state="pending"))
-        link = skills.IssueLink(key=row.external_id, url=self.prd.url, title=self.prd.title)
+        link = issue_skills.IssueLink(key=row.external_id, url=self.prd.url, title=self.prd.title)
         try:
-            self.writer.ask(skills.LINK_ISSUE, link)
+            self.writer.ask(issue_skills.LINK_ISSUE, link)
         except SiteError as error:
             if error.code not in ("forbidden", "not_found", "refused"):
                 raise SiteError(
