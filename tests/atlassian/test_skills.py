@@ -4,6 +4,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 from tests.support.sandbox import Sandbox
 from whyledger.atlassian import issue_skills, page_skills
 from whyledger.atlassian.access import check_access
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.handlers import confluence_skills, jira_skills
 from whyledger.errors import Misconfigured
 from whyledger.local.loopback import listen, serve, url_of
@@ -28,7 +29,9 @@ def sandbox(server):
 
 
 def call(settings, skill, request):
-    offered = (jira_skills if skill.child == "jira" else confluence_skills)(settings)
+    offered = (jira_skills if skill.child == "jira" else confluence_skills)(
+        Connection.of_installation(settings)
+    )
     return offered[skill](request).result
 
 

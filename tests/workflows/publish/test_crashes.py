@@ -15,13 +15,13 @@ from whyledger.actions import approval, artifacts, publish, reviews
 from whyledger.artifacts import store
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.atlassian import issue_skills
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.handlers import jira_skills
 from whyledger.errors import ChildFailed, Invalid, Overtaken, Unavailable
 from whyledger.ledger import runs
 from whyledger.ledger.project_ledger import Actor
 from whyledger.projects import projects
 from whyledger.publishing import publications
-from whyledger.publishing.targets import site_of
 from whyledger.services import Services
 from whyledger.workflows.publish import handle
 
@@ -36,7 +36,8 @@ class Worker:
     def __init__(self, db, sandbox, stories, around):
         self.db, self.around, self.user = db, around, f"pm-{uuid4().hex}"
         self.services = Services(sandbox.settings(), db, self, None)
-        self.offered, self.site = jira_skills(sandbox.settings()), site_of(sandbox.settings())
+        self.offered = jira_skills(Connection.of_installation(sandbox.settings()))
+        self.site = sandbox.settings().atlassian_site
         new = artifacts.NewArtifact(
             artifact_type="user_stories",
             title="Backlog",
@@ -48,6 +49,9 @@ class Worker:
             self.id = artifacts.create(tx, self.actor, new).artifact_id
             approval.approve(tx, self.actor, self.id, reviews.Remarks())
         self.do(publish.publish, {"project": "DEMO"})
+
+    def using(self, connection):
+        return self
 
     def call(self, skill, request):
         return self.around(skill, lambda: self.offered[skill](request))

@@ -1,12 +1,20 @@
 """Settings, read from `WHYLEDGER_*` environment variables."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from whyledger.errors import Misconfigured
@@ -23,6 +31,14 @@ def is_private(url: str) -> bool:
     parts = urlsplit(url)
     encrypted = parts.scheme == "https" and bool(parts.hostname)
     return encrypted or (parts.scheme == "http" and is_loopback(url))
+
+
+@dataclass(frozen=True)
+class OwnModel:
+    """A model's server and key as a person typed them. The environment adds nothing to these."""
+
+    base_url: str
+    api_key: SecretStr | None = None
 
 
 class FromEnvironment(BaseSettings):
@@ -56,9 +72,27 @@ class Settings(FromEnvironment):
     jira_api_url: str | None = None
     confluence_api_url: str | None = None
 
+    _installation: "Settings | None" = PrivateAttr(None)
+    _own_model: OwnModel | None = PrivateAttr(None)
+
     @property
     def has_model(self) -> bool:
         return self.model != "none"
+
+    @property
+    def own_model(self) -> OwnModel | None:
+        return self._own_model
+
+    @property
+    def installation(self) -> "Settings":
+        """These settings without any person's model."""
+        return self._installation or self
+
+    def with_model(self, model: str, own: OwnModel | None = None) -> "Settings":
+        """For one person. Without `own`, the model is at the environment's server, with its key."""
+        changed = self.installation.model_copy(update={"model": model})
+        changed._installation, changed._own_model = self.installation, own
+        return changed
 
     @field_validator("home")
     @classmethod

@@ -11,6 +11,7 @@ from whyledger.delegation.client import Children, Send
 from whyledger.ledger import runs
 from whyledger.ledger.queue import WorkQueue
 from whyledger.memory.backend import Backend
+from whyledger.projects.encryption import Cipher
 from whyledger.services import Services
 from whyledger.settings import Settings
 from whyledger.workflows.state_machines import StateMachines
@@ -29,6 +30,8 @@ class Edges:
     """Starts a job, and does not wait for it."""
     step_functions: "SFNClient | None" = None
     machine_arns: Mapping[runs.Machine, str] | None = None
+    kms: Cipher | None = None
+    sandbox_url: str | None = None
 
 
 def connect(settings: Settings, db: Database, edges: Edges) -> Services:
@@ -37,6 +40,8 @@ def connect(settings: Settings, db: Database, edges: Edges) -> Services:
         db=db,
         children=Children(edges.children),
         memory=Backend.open(db, settings),
+        kms=edges.kms,
+        sandbox_url=edges.sandbox_url,
     )
     if edges.orchestrator:
         outbox.register(db, WorkQueue, edges.orchestrator)

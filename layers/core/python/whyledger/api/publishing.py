@@ -19,7 +19,7 @@ from whyledger.artifacts.changes import LockedArtifact
 from whyledger.db.database import Tx
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import BACKLOG_STORIES
-from whyledger.publishing.targets import site_of
+from whyledger.publishing.writer_calls import site_for
 
 router = Router()
 Given = TypeVarTuple("Given")
@@ -46,7 +46,7 @@ class Settle(AtVersion):
 def preview_artifact(artifact_id: UUID) -> Preview:
     request = current()
     with request.reading() as tx:
-        site = site_of(request.services.settings)
+        site = site_for(request.services, tx, request.user_id).name
         return publish_views.preview(tx, store.get_for(tx, request.user_id, artifact_id), site)
 
 
@@ -56,7 +56,7 @@ def preview_artifact(artifact_id: UUID) -> Preview:
 def get_publishing(artifact_id: UUID) -> Publishing:
     request = current()
     with request.reading() as tx:
-        site = site_of(request.services.settings)
+        site = site_for(request.services, tx, request.user_id).name
         return publish_views.publishing(tx, store.get_for(tx, request.user_id, artifact_id), site)
 
 
@@ -114,7 +114,7 @@ def _accepted(
     def work(tx: Tx) -> Artifact:
         actor = Actor(store.access_to(tx, request.user_id, artifact_id))
         locked = LockedArtifact.by_pm(tx, actor, artifact_id, body.version)
-        action(locked, site_of(request.services.settings), *given)
+        action(locked, site_for(request.services, tx, request.user_id).name, *given)
         return artifact_views.view(tx, locked.artifact)
 
     return request.once(Artifact, work)

@@ -12,17 +12,16 @@ from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.jira import Jira
 from whyledger.atlassian.transport import Transport
 from whyledger.delegation.skills import Offered, Skill
-from whyledger.settings import Settings
 
 
-def confluence_skills(settings: Settings) -> Offered:
-    confluence = Confluence(Connection.of_installation(settings))
+def confluence_skills(connection: Connection) -> Offered:
+    confluence = Confluence(connection)
     calls = confluence.calls()
     return {skill: partial(_reply, confluence.http, skill, call) for skill, call in calls.items()}
 
 
-def jira_skills(settings: Settings) -> Offered:
-    jira = Jira(Connection.of_installation(settings))
+def jira_skills(connection: Connection) -> Offered:
+    jira = Jira(connection)
     calls = jira.calls()
     return {skill: partial(_reply, jira.http, skill, call) for skill, call in calls.items()}
 

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from whyledger.delegation.skills import ChildName, Request, Result, Skill
 from whyledger.errors import ChildFailed, Unavailable
+from whyledger.projects.connections import OwnConnection
 
 if TYPE_CHECKING:
     import httpx
@@ -23,10 +24,15 @@ Send = Callable[[ChildName, bytes], bytes]
 @dataclass(frozen=True)
 class Children:
     send: Send
+    connection: OwnConnection | None = None
+    """Goes beside each request, and the child uses it in place of the installation's."""
+
+    def using(self, connection: OwnConnection | None) -> Self:
+        return replace(self, connection=connection)
 
     def call(self, skill: Skill[Request, Result], request: Request) -> Result:
         """After `Unavailable` the child did nothing; after `ChildFailed` it may have acted."""
-        body = _message(skill.name, request.model_dump(mode="json"))
+        body = _message(skill.name, request.model_dump(mode="json"), self.connection)
         try:
             reply = self.send(skill.child, body)
         except (Unavailable, ChildFailed):
@@ -73,14 +79,14 @@ def _http() -> "httpx.Client":
     )
 
 
-def _message(skill: str, request: dict[str, Any]) -> bytes:
+def _message(skill: str, request: dict[str, Any], own: OwnConnection | None) -> bytes:
     call_id = str(uuid4())
     message = {
         "kind": "message",
         "role": "user",
         "messageId": call_id,
         "parts": [{"kind": "data", "data": request}],
-        "metadata": {"skill": skill},
+        "metadata": {"skill": skill} | ({"connection": own.model_dump()} if own else {}),
     }
     params = {"message": message, "configuration": {"blocking": True}}
     call = {"jsonrpc": "2.0", "id": call_id, "method": "message/send", "params": params}

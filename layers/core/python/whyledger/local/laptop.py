@@ -76,7 +76,7 @@ def laptop(settings: Settings, port: int, *, open_run_turn: bool = False) -> Ite
         if not settings.atlassian_site:
             sandbox_url, sign_in = stack.enter_context(_sandbox(home, tokens, url_of(front)))
             for_children = _with_sandbox(settings, sandbox_url, tokens.issue("sandbox"))
-        services = stack.enter_context(_back_end(settings, local.db, for_children))
+        services = stack.enter_context(_back_end(settings, local.db, for_children, sandbox_url))
         # This runs before the back end stops, so that work which the stop cuts off cannot be
         # recorded as failed, and goes on at the next start.
         stack.callback(local.db.close)
@@ -104,7 +104,9 @@ def laptop(settings: Settings, port: int, *, open_run_turn: bool = False) -> Ite
 
 
 @contextmanager
-def _back_end(settings: Settings, db: Database, for_children: Settings) -> Iterator[Services]:
+def _back_end(
+    settings: Settings, db: Database, for_children: Settings, sandbox_url: str | None
+) -> Iterator[Services]:
     """The state machines; and the orchestrator and its children, behind this run's secret."""
     secret = secrets.token_urlsafe(32)
     with ExitStack() as stack:
@@ -138,6 +140,7 @@ def _back_end(settings: Settings, db: Database, for_children: Settings) -> Itera
             worker=stack.enter_context(workers(lambda job_id: jobs.run(services, job_id))),
             step_functions=interpreter().client,
             machine_arns=stack.enter_context(state_machines(steps)),
+            sandbox_url=sandbox_url,
         )
         services = wiring.connect(settings, db, edges)
         serve_inner(orchestrator_app(services), orchestrator)

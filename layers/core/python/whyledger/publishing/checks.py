@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from whyledger.atlassian import issue_skills, page_skills
 from whyledger.deferred import DeferredModel
-from whyledger.delegation.client import Children
 from whyledger.limits import TITLE_CHARS
 from whyledger.publishing import jira_forms
 from whyledger.publishing.jira_forms import Form
 from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget, Target
-from whyledger.publishing.writer_calls import ask
+from whyledger.publishing.writer_calls import Site
 
 if TYPE_CHECKING:
     from whyledger.publishing.items import Item
@@ -32,15 +31,15 @@ class Setup(DeferredModel):
     notes: list[str] = []
 
 
-def check(children: Children, items: Sequence[Item], target: Target) -> Setup:
+def check(site: Site, items: Sequence[Item], target: Target) -> Setup:
     """A page's title is checked as it is sent, which is still before the first write."""
     if oversized := too_large(items):
         raise Blocked(PublishProblem(code="too_large", detail=" ".join(oversized)))
     if isinstance(target, ConfluenceTarget):
         query = page_skills.SpaceQuery(key=target.space, parent_page_id=target.parent_page_id)
-        space = ask(children, page_skills.CHECK_SPACE, query)
+        space = site.ask(page_skills.CHECK_SPACE, query)
         return Setup(sandbox=space.sandbox, space_id=space.space_id)
-    return _check_project(children, items, target)
+    return _check_project(site, items, target)
 
 
 def too_large(items: Sequence[Item]) -> list[str]:
@@ -62,15 +61,13 @@ def too_large(items: Sequence[Item]) -> list[str]:
     return found
 
 
-def _check_project(children: Children, items: Sequence[Item], target: JiraTarget) -> Setup:
-    project = ask(
-        children, issue_skills.CHECK_PROJECT, issue_skills.ProjectQuery(key=target.project)
-    )
+def _check_project(site: Site, items: Sequence[Item], target: JiraTarget) -> Setup:
+    project = site.ask(issue_skills.CHECK_PROJECT, issue_skills.ProjectQuery(key=target.project))
     screens = {}
     for kind in sorted({str(item.kind) for item in items}):
         issue_type = jira_forms.issue_type_for(kind, project, target)
         query = issue_skills.ScreenQuery(project=target.project, type_id=issue_type.type_id)
-        screens[kind] = issue_type, ask(children, issue_skills.READ_SCREEN, query).fields
+        screens[kind] = issue_type, site.ask(issue_skills.READ_SCREEN, query).fields
     forms = jira_forms.forms_for(items, screens, project.account_id, target)
     notes = [
         f"The field {name} was not set: it is not on the create screen in {target.project}."
@@ -83,14 +80,14 @@ def _check_project(children: Children, items: Sequence[Item], target: JiraTarget
         if not form.points_field and any(i.kind == kind and i.points is not None for i in items)
     ]
     if target.epic_key:
-        _check_epic(children, target.epic_key)
+        _check_epic(site, target.epic_key)
         if any(item.kind == "epic" for item in items):
             notes.append(f"Only stories with no epic in the document went under {target.epic_key}.")
     return Setup(sandbox=project.sandbox, forms=forms, notes=notes)
 
 
-def _check_epic(children: Children, key: str) -> None:
-    epic = ask(children, issue_skills.READ_ISSUE, issue_skills.IssueQuery(key=key)).found
+def _check_epic(site: Site, key: str) -> None:
+    epic = site.ask(issue_skills.READ_ISSUE, issue_skills.IssueQuery(key=key)).found
     if epic is None or epic.level not in (1, None):
         what = "is not an epic" if epic else "is not an issue that this account can see"
         raise Blocked(PublishProblem(code="no_such_epic", detail=f"{key} {what}. Check epic_key."))

@@ -7,7 +7,6 @@ from pydantic import ConfigDict, Field, JsonValue, StringConstraints, Validation
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 from whyledger.limits import Title
-from whyledger.settings import Settings
 
 SANDBOX = "sandbox"
 PageId = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,19}$")]
@@ -69,11 +68,6 @@ def parse(publish_target: str, config: dict[str, Any]) -> Target:
         else:
             why = f"give {_EXPECTED[name]}" if name in _EXPECTED else first["msg"]
         raise Invalid(f"target_config.{name}: {why}.", code="invalid_target") from None
-
-
-def site_of(settings: Settings) -> str:
-    """The sandbox is one site whichever port it is served on."""
-    return settings.atlassian_site.lower() if settings.atlassian_site else SANDBOX
 
 
 def destination(site: str, target: Target) -> str:

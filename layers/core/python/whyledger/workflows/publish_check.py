@@ -8,6 +8,7 @@ from whyledger.ledger import runs
 from whyledger.publishing import checks, target_checks, targets
 from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.target_checks import TargetCheck
+from whyledger.publishing.writer_calls import site_for
 from whyledger.services import Services
 from whyledger.workflows.publish_sender import LEASE_SECONDS
 from whyledger.workflows.steps import Call, held
@@ -25,8 +26,9 @@ def check_target(services: Services, call: Call) -> None:
     try:
         with services.db.autocommit() as tx:
             items = rendered(tx, artifact).items
+            site = site_for(services, tx, run.user_id)
         target = targets.parse(artifact.publish_target, asked.target_config)
-        outcome.notes = checks.check(services.children, items, target).notes
+        outcome.notes = checks.check(site, items, target).notes
     except Blocked as error:
         outcome.problem = error.problem
     except (SiteError, Invalid) as error:

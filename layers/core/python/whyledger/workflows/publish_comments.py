@@ -12,7 +12,7 @@ from whyledger.atlassian.skills import SiteError
 from whyledger.ledger import runs
 from whyledger.ledger.events import NoticeEvent
 from whyledger.publishing import attempts
-from whyledger.publishing.writer_calls import ask
+from whyledger.publishing.writer_calls import site_for
 from whyledger.services import Services
 from whyledger.workflows.publish_sender import LEASE_SECONDS
 from whyledger.workflows.steps import Call
@@ -24,11 +24,10 @@ def pull_comments(services: Services, call: Call) -> None:
         runs.hold(tx, run, LEASE_SECONDS)
         artifact = store.get_for(tx, run.user_id, run.subject_id)
         page_id = page_id_of(tx, artifact, attempts.started(tx, artifact)) or ""
+        site = site_for(services, tx, run.user_id)
     comments: list[Comment] = []
     try:
-        page = ask(
-            services.children, page_skills.READ_PAGE, page_skills.PageQuery(page_id=page_id)
-        ).found
+        page = site.ask(page_skills.READ_PAGE, page_skills.PageQuery(page_id=page_id)).found
         comments = page.open_comments if page else []
         outcome = "Its page has no open comments." if page else "Its page is gone."
     except SiteError as error:

@@ -14,7 +14,7 @@ from whyledger.atlassian.skills import SiteError, SiteFailure
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, Invalid, Overtaken
 from whyledger.ledger import runs
-from whyledger.publishing import attempts, changes, checks, claims, publications, targets
+from whyledger.publishing import attempts, changes, checks, claims, publications
 from whyledger.publishing.issues import send_issue
 from whyledger.publishing.items import Item, Rendered
 from whyledger.publishing.pages import send_page
@@ -22,7 +22,7 @@ from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.publishing.target_choice import target_of
 from whyledger.publishing.targets import ConfluenceTarget
-from whyledger.publishing.writer_calls import Writer
+from whyledger.publishing.writer_calls import Writer, site_for
 from whyledger.services import Services
 from whyledger.workflows.steps import Progress
 
@@ -46,8 +46,9 @@ class Sender:
             self.attempt = attempt = attempts.started(tx, self.artifact)
             self.rows = publications.at(tx, self.artifact, attempt.destination)
             self.prd = attempts.prd_for(tx, self.artifact, attempt.site)
+            self.site = site_for(services, tx, run.user_id)
         self.target = target_of(self.artifact)
-        self.writer = Writer(services.children, self._save)
+        self.writer = Writer(self.site, self._save)
 
     @cached_property
     def document(self) -> Rendered:
@@ -68,7 +69,7 @@ class Sender:
             self._require_same_site()
             self._require_current()
             items = list(self.items.values())
-            attempt.setup = checks.check(self.services.children, items, self.target)
+            attempt.setup = checks.check(self.site, items, self.target)
         except (Blocked, SiteError) as error:
             return self._setback(error, None)
         prd_url = self.prd.url if self.prd else None
@@ -170,7 +171,7 @@ class Sender:
             raise Blocked(PublishProblem(code=error.code, detail=error.detail)) from error
 
     def _require_same_site(self) -> None:
-        if targets.site_of(self.services.settings) != self.attempt.site:
+        if self.site.name != self.attempt.site:
             detail = "The Atlassian site was changed during publishing. Retry to use the new one."
             raise Blocked(PublishProblem(code="site_changed", detail=detail))
 

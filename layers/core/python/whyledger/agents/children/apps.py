@@ -1,6 +1,6 @@
 """The three children, each as an A2A app."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from starlette.applications import Starlette
 
@@ -8,23 +8,40 @@ from whyledger.agents.children.mcp_servers import mcp_servers
 from whyledger.agents.children.research import research
 from whyledger.agents.children.server import a2a_app
 from whyledger.agents.children.writers.writer import write
+from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.handlers import confluence_skills, jira_skills
 from whyledger.delegation.briefs import RESEARCH, WRITE_BACKLOG, WRITE_DOCUMENT
 from whyledger.delegation.skills import ChildName, Offered
+from whyledger.projects.connections import OwnConnection, with_model
+from whyledger.projects.encryption import Cipher, KeyFile
 from whyledger.settings import Settings
 
+_DESCRIPTIONS = {
+    "research": "Answers a product manager's questions, with sources.",
+    "confluence": "Writes documents, and sends approved ones to Confluence.",
+    "jira": "Writes stories and epics, and sends approved ones to Jira.",
+}
+_CLIENTS_KEPT = 32
 
-def child_app(name: ChildName, settings: Settings) -> Starlette:
+
+def child_app(name: ChildName, settings: Settings, kms: Cipher | None = None) -> Starlette:
     """A writer's Atlassian skills stand beside `write`; its model is never given them."""
-    offered: Offered
-    match name:
-        case "research":
-            description = "Answers a product manager's questions, with sources."
-            offered = {RESEARCH: partial(research, settings, mcp_servers(settings.research_mcp))}
-        case "confluence":
-            description = "Writes documents, and sends approved ones to Confluence."
-            offered = {WRITE_DOCUMENT: partial(write, settings), **confluence_skills(settings)}
-        case "jira":
-            description = "Writes stories and epics, and sends approved ones to Jira."
-            offered = {WRITE_BACKLOG: partial(write, settings), **jira_skills(settings)}
-    return a2a_app(name, description, offered)
+    cipher = kms or KeyFile(settings.home)
+
+    # A client remembers whether its token works at the site or at the gateway.
+    @lru_cache(_CLIENTS_KEPT)
+    def atlassian_skills(connection: Connection) -> Offered:
+        return confluence_skills(connection) if name == "confluence" else jira_skills(connection)
+
+    def offered(own: OwnConnection | None) -> Offered:
+        in_force = with_model(settings, own if own and own.name == "model" else None)
+        if name == "research":
+            return {RESEARCH: partial(research, in_force, mcp_servers(settings.research_mcp))}
+        if own and own.name == "atlassian":
+            connection = Connection.of_person(own, cipher)
+        else:
+            connection = Connection.of_installation(settings)
+        writing = WRITE_DOCUMENT if name == "confluence" else WRITE_BACKLOG
+        return {writing: partial(write, in_force), **atlassian_skills(connection)}
+
+    return a2a_app(name, _DESCRIPTIONS[name], offered(None), offered)

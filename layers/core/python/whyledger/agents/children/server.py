@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from collections.abc import Callable
 from importlib.metadata import version
 
 import anyio.to_thread
@@ -28,12 +29,21 @@ from starlette.applications import Starlette
 
 from whyledger.delegation.skills import ChildName, Offered
 from whyledger.errors import ChildFailed, Invalid, WhyLedgerError
+from whyledger.projects.connections import OwnConnection
 
 log = logging.getLogger(__name__)
 
 
-def a2a_app(name: ChildName, description: str, offered: Offered) -> Starlette:
-    """JSON-RPC at `/`, with `/ping` and the agent card."""
+OfferedWith = Callable[[OwnConnection], Offered]
+
+
+def a2a_app(
+    name: ChildName, description: str, offered: Offered, offered_with: OfferedWith | None = None
+) -> Starlette:
+    """JSON-RPC at `/`, with `/ping` and the agent card.
+
+    `offered_with` gives the same skills for a call that brings a person's own connection.
+    """
     card = AgentCard(
         name=f"whyledger-{name}",
         description=description,
@@ -47,14 +57,14 @@ def a2a_app(name: ChildName, description: str, offered: Offered) -> Starlette:
             for skill in offered
         ],
     )
-    skills = _Skills(name, offered)
+    skills = _Skills(name, offered, offered_with)
     app: Starlette = build_a2a_app(skills, card, task_store=_NoTasks(), ping_handler=skills.ping)
     return app
 
 
 class _Skills(AgentExecutor):
-    def __init__(self, name: ChildName, offered: Offered) -> None:
-        self._name = name
+    def __init__(self, name: ChildName, offered: Offered, offered_with: OfferedWith | None) -> None:
+        self._name, self._offered_with = name, offered_with
         self._offered = {skill.name: (skill, carry_out) for skill, carry_out in offered.items()}
         self._running = 0
 
@@ -84,7 +94,8 @@ class _Skills(AgentExecutor):
         raise ServerError(UnsupportedOperationError())
 
     def _carry_out(self, message: Message | None) -> BaseModel:
-        name = (message.metadata or {}).get("skill") if message else None
+        metadata = (message.metadata if message else None) or {}
+        name, given = metadata.get("skill"), metadata.get("connection")
         data = get_data_parts(message.parts) if message else []
         if not isinstance(name, str) or name not in self._offered or len(data) != 1:
             raise Invalid(
@@ -94,11 +105,14 @@ class _Skills(AgentExecutor):
         skill, carry_out = self._offered[name]
         try:
             request = skill.request.model_validate(data[0])
+            own = OwnConnection.model_validate(given) if given else None
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             field = ".".join(map(str, first["loc"]))
             raise Invalid(f"The request for `{name}` is wrong at {field}: {first['msg']}") from None
         try:
+            if own and self._offered_with:
+                carry_out = self._offered_with(own)[skill]
             return carry_out(request)
         except WhyLedgerError:
             raise

@@ -1,0 +1,67 @@
+"""Each person's own connections. Their secrets are stored and passed on as ciphertext only."""
+
+from typing import Literal, Self
+
+from pydantic import Field, SecretStr
+
+from whyledger.db.database import Tx, jsonb
+from whyledger.deferred import DeferredModel
+from whyledger.projects.encryption import Cipher, KeyFile, SecretLost
+from whyledger.settings import OwnModel, Settings
+
+Name = Literal["atlassian", "model"]
+
+
+class OwnConnection(DeferredModel):
+    user_id: str
+    name: Name
+    address: str
+    """The site, or the model's server. Empty for a model at the installation's server."""
+    account: str
+    """The email, or the model's name."""
+    secrets: dict[str, str] = Field(default_factory=dict, repr=False)
+
+    def with_secret(self, cipher: Cipher, name: str, secret: SecretStr) -> Self:
+        ciphertext = cipher.encrypt(secret.get_secret_value(), self._context())
+        return self.model_copy(update={"secrets": self.secrets | {name: ciphertext}})
+
+    def secret(self, cipher: Cipher, name: str) -> SecretStr | None:
+        if name not in self.secrets:
+            return None
+        return SecretStr(cipher.decrypt(self.secrets[name], self._context()))
+
+    def _context(self) -> dict[str, str]:
+        """A ciphertext that is moved to another person or address does not decrypt."""
+        return {"user": self.user_id, "connection": self.name, "address": self.address}
+
+
+def get(tx: Tx, user_id: str, name: Name) -> OwnConnection | None:
+    sql = "SELECT * FROM connections WHERE user_id = %s AND name = %s"
+    return tx.first(OwnConnection, sql, (user_id, name))
+
+
+def save(tx: Tx, own: OwnConnection) -> None:
+    tx.run(
+        """INSERT INTO connections SELECT * FROM jsonb_populate_record(NULL::connections, %s)
+           ON CONFLICT (user_id, name) DO UPDATE SET address = excluded.address,
+               account = excluded.account, secrets = excluded.secrets""",
+        (jsonb(own),),
+    )
+
+
+def delete(tx: Tx, user_id: str, name: Name) -> None:
+    tx.run("DELETE FROM connections WHERE user_id = %s AND name = %s", (user_id, name))
+
+
+def with_model(settings: Settings, own: OwnConnection | None) -> Settings:
+    """The settings with this person's model in force.
+
+    With a lost key they have no model: their text must not go to one that they did not choose.
+    """
+    if own is None:
+        return settings.installation
+    try:
+        key = own.secret(KeyFile(settings.home), "api_key")
+    except SecretLost:
+        return settings.with_model("none")
+    return settings.with_model(own.account, OwnModel(own.address, key) if own.address else None)
