@@ -7104,6 +7104,7 @@ export interface components {
             /** External Url */
             external_url: string | null;
             problem: components["schemas"]["PublishProblem"] | null;
+            remote: components["schemas"]["Remote"] | null;
         };
         /** Publish */
         Publish: {
@@ -7322,6 +7323,33 @@ export interface components {
             summary: string;
             /** Decided At */
             decided_at: string | null;
+        };
+        /** Remote */
+        Remote: {
+            /**
+             * State
+             * @description `same` as it was last sent or pulled. `gone` is deleted, or hidden from the account that looked. Null if no check has succeeded.
+             */
+            state: ("same" | "edited" | "archived" | "gone") | null;
+            /**
+             * Status
+             * @description An issue's, in the site's own words.
+             */
+            status: string | null;
+            /** Category */
+            category: ("not_started" | "in_progress" | "done") | null;
+            /** Assignee */
+            assignee: string | null;
+            /**
+             * Checked At
+             * @description When the rest was last found true.
+             */
+            checked_at: string | null;
+            /**
+             * Error
+             * @description Why the latest check failed.
+             */
+            error: string | null;
         };
         /** RenderedVersion */
         RenderedVersion: {

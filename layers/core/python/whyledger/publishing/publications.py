@@ -1,7 +1,7 @@
 """One row for each page or issue: what was sent, what became of it, and what it waits for."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, Self
 from uuid import UUID
 
@@ -9,6 +9,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.publishing.problems import PublishProblem
+from whyledger.publishing.remote import Remote
 
 Kind = Literal["page", "epic", "story", "task"]
 State = Literal[
@@ -24,6 +25,7 @@ class Publication(DeferredModel):
     external_id: str | None = None
     external_url: str | None = None
     problem: PublishProblem | None = None
+    remote: Remote | None = None
 
 
 class Live(Publication):
@@ -44,6 +46,11 @@ class Write(DeferredModel):
     at: datetime | None = None
     declined: bool = False
     """The PM kept Jira's text instead, so `fields` are still those of the write before."""
+    ours: dict[str, str] = {}
+    """Set by adopting or pulling: a hash of each field as the document then had it.
+
+    Markdown cannot say everything as Jira does, so a field is not sent while it still has that.
+    """
 
 
 class Row(Publication):
@@ -55,12 +62,46 @@ class Row(Publication):
     in_doubt: Write | None = None
     answer: Literal["create", "overwrite", "keep"] | None = None
     linked_to: str | None = None
+    remote_id: str | None = None
+    """Jira's id. An issue that release 0.2.0 published has none until it is next read."""
+    first_key: str | None = None
+    """Set once the issue has moved."""
+
+    @property
+    def lasting_key(self) -> str | None:
+        """The key in the hashes of an epic's stories, so that moving the epic changes none."""
+        return self.first_key or self.external_id
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
+    def found_at(self, external_id: str, url: str, remote_id: str | None = None) -> Self:
+        """The row once reading its own page or issue has given this address."""
+        first_key = self.first_key if external_id == self.external_id else self.lasting_key
+        return self.but(
+            external_id=external_id,
+            external_url=url,
+            remote_id=remote_id or self.remote_id,
+            first_key=first_key,
+        )
+
+    def arrived(self, write: Write) -> Self:
+        """The row once the site is known to hold `write`, or the PM has declined it."""
+        row = self.but(written=write, in_doubt=None)
+        if self.remote is None or write.declined:
+            return row
+        now = {"state": "same", "checked_at": datetime.now(UTC), "error": None}
+        return row.but(remote=self.remote.model_copy(update=now))
+
+    def relinked(self, external_id: str | None) -> Self:
+        """The row for another page or issue, or for none, so nothing known of the old one holds."""
+        known = ("external_url", "remote_id", "first_key", "remote", "linked_to")
+        return self.but(**dict.fromkeys(known), external_id=external_id)
+
     def holds(self, digest: str) -> bool:
         """Whether this content is known to have been dealt with."""
+        if self.remote and self.remote.missing:
+            return False
         return self.in_doubt is None and self.written is not None and self.written.digest == digest
 
     def answered(self, seen: str | None) -> str | None:
@@ -80,7 +121,7 @@ def of_artifacts(tx: Tx, artifacts: Iterable[ArtifactRow]) -> dict[UUID, list[Pu
     """Each artifact's items at its latest destination; an empty list if it has none."""
     found: dict[UUID, list[Publication]] = {each.artifact_id: [] for each in artifacts}
     for row in tx.rows(
-        """SELECT artifact_id, item_id, kind, title, state, external_id, external_url,
+        """SELECT artifact_id, item_id, kind, title, state, external_id, external_url, remote,
                   CASE WHEN state IN ('unknown', 'failed', 'stopped') THEN problem END AS problem
            FROM publications WHERE artifact_id = ANY(%s) AND current ORDER BY position, item_id""",
         (list(found),),
@@ -116,8 +157,9 @@ def save(tx: Tx, rows: Iterable[Row]) -> None:
                title = excluded.title, state = excluded.state, external_id = excluded.external_id,
                external_url = excluded.external_url, written = excluded.written,
                in_doubt = excluded.in_doubt, problem = excluded.problem, answer = excluded.answer,
-               linked_to = excluded.linked_to""",
-        (jsonb([row.model_dump() | {"current": True} for row in rows]),),
+               linked_to = excluded.linked_to, remote_id = excluded.remote_id,
+               first_key = excluded.first_key, remote = excluded.remote""",
+        (jsonb([row.model_dump() | {"current": True, "synced_at": "now"} for row in rows]),),
     )
 
 
@@ -134,7 +176,8 @@ def live(tx: Tx, artifacts: Iterable[ArtifactRow]) -> list[Live]:
     """All that these artifacts have on a site, at any destination."""
     return tx.all(
         Live,
-        """SELECT artifact_id, item_id, kind, title, state, external_id, external_url, live_version
+        """SELECT artifact_id, item_id, kind, title, state, external_id, external_url, remote,
+                  live_version
            FROM publications WHERE artifact_id = ANY(%s) AND external_id IS NOT NULL
            ORDER BY current DESC, position, item_id""",
         ([each.artifact_id for each in artifacts],),
