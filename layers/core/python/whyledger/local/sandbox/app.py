@@ -85,7 +85,7 @@ async def _body(request: Request) -> bytes:
 
 def _answer(site: Site, handler: Handler, request: Request, body: bytes) -> Response:
     path = request.url.path
-    is_api = "/api/" in path
+    is_api = "/api/" in path or "/rest/agile/" in path
     if is_api and body and "application/json" not in request.headers.get("content-type", ""):
         raise Refusal(415, "The body must be application/json.")
     if is_api and site.behaviour.scope_missing:  # the gateway words it, for both products

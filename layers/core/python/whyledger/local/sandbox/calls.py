@@ -40,6 +40,13 @@ class Call:
             raise Refusal(400, f"The parameter {name} must be a number.")
         return int(text)
 
+    def paged(self, name: str, values: list[Any]) -> dict[str, Any]:
+        """One page of a list, as Jira gives it."""
+        start = self.number("startAt", 0)
+        size = min(self.number("maxResults", 50), self.site.behaviour.page_size)
+        batch = values[start : start + size]
+        return {"startAt": start, "maxResults": size, "total": len(values), name: batch}
+
     def signed_in(self) -> str:
         if self.account is None:
             raise Refusal(401, "Client must be authenticated to access this resource.")

@@ -1,19 +1,18 @@
 """The sandbox's Jira API."""
 
 import time
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 from starlette.responses import JSONResponse
 
-from whyledger.local.sandbox import jql, screens
+from whyledger.local.sandbox import jira_work, jql, screens
 from whyledger.local.sandbox.calls import Call, Routes
+from whyledger.local.sandbox.jira_work import API, issue_of
 from whyledger.local.sandbox.site import KEY, PROJECT_ID, Issue, Refusal, timestamp
 
-API = "/rest/api/3"
 _PROJECT = {"id": PROJECT_ID, "key": KEY, "name": "Demo"}
-_CATEGORIES = {"To Do": "new", "In Progress": "indeterminate", "Done": "done"}
 
 
 class Property(BaseModel):
@@ -24,6 +23,10 @@ class Property(BaseModel):
 class IssueWrite(BaseModel):
     fields: dict[str, Any] = {}
     properties: list[Property] = []
+
+
+class IssueEdit(IssueWrite):
+    update: dict[str, list[dict[Literal["add", "remove"], Any]]] = {}
 
 
 class LinkTarget(BaseModel):
@@ -66,21 +69,14 @@ def _fields(call: Call) -> Any:
 
 def _issue_types(call: Call) -> Any:
     _project(call)
-    return _paged(call, "issueTypes", [screens.issue_type(call.site, id) for id in screens.TYPES])
+    return call.paged("issueTypes", [screens.issue_type(call.site, id) for id in screens.TYPES])
 
 
 def _screen(call: Call) -> Any:
     _project(call)
     if call.path["type"] not in screens.TYPES:
         raise Refusal(400, "The issue type is not valid for this project.")
-    return _paged(call, "fields", list(screens.screen(call.site, call.path["type"]).values()))
-
-
-def _paged(call: Call, name: str, values: list[Any]) -> Any:
-    start = call.number("startAt", 0)
-    size = min(call.number("maxResults", 50), call.site.behaviour.page_size)
-    batch = values[start : start + size]
-    return {"startAt": start, "maxResults": size, "total": len(values), name: batch}
+    return call.paged("fields", list(screens.screen(call.site, call.path["type"]).values()))
 
 
 def _named(reference: Any, candidates: list[dict[str, Any]], field_id: str) -> str:
@@ -113,37 +109,45 @@ def _create(call: Call) -> Any:
     return JSONResponse(_reference(call, issue), 201)
 
 
-def _issue(call: Call) -> Issue:
-    """To a caller with a bad token, an issue is not there."""
-    return call.site.content.issue(call.path["key"] if call.account else "")
-
-
 def _read(call: Call) -> Any:
-    return _shown(call, _issue(call), call.values("fields") or ["*all"], call.values("properties"))
+    return _shown(
+        call, issue_of(call), call.values("fields") or ["*all"], call.values("properties")
+    )
 
 
 def _edit(call: Call) -> None:
-    issue, edit = _issue(call), call.body(IssueWrite)
-    issue.fields |= screens.checked(call.site, issue.type_id, edit.fields, creating=False)
+    issue, edit = issue_of(call), call.body(IssueEdit)
+    fields = dict(edit.fields)
+    for field_id, operations in edit.update.items():
+        if field_id != "labels" or field_id in fields:
+            why = "The field takes no such operation, or is in both fields and update."
+            raise Refusal(400, fields={field_id: why})
+        labels = issue.fields.get("labels") or []
+        for verb, label in (pair for each in operations for pair in each.items()):
+            labels = [each for each in labels if each != label] + [label] * (verb == "add")
+        fields["labels"] = labels
+    issue.fields |= screens.checked(call.site, issue.type_id, fields, creating=False)
     issue.properties |= {entry.key: entry.value for entry in edit.properties}
 
 
 def _delete(call: Call) -> None:
-    deleted = call.site.content.issues.pop(_issue(call).key)
+    for link in list(issue_of(call).issue_links):
+        jira_work.unlink(call.site, link)
+    deleted = call.site.content.issues.pop(issue_of(call).key)
     for issue in call.site.content.issues.values():
         if (issue.fields.get("parent") or {}).get("key") == deleted.key:
             issue.fields["parent"] = None
 
 
 def _property(call: Call) -> Any:
-    issue, name = _issue(call), call.path["name"]
+    issue, name = issue_of(call), call.path["name"]
     if name not in issue.properties:
         raise Refusal(404, f"The property with key '{name}' does not exist.")
     return {"key": name, "value": issue.properties[name]}
 
 
 def _link(call: Call) -> Any:
-    issue, link = _issue(call), call.body(RemoteLink)
+    issue, link = issue_of(call), call.body(RemoteLink)
     shown = link.model_dump(by_alias=True, exclude_none=True)
     for known in issue.links:
         if link.global_id and known.get("globalId") == link.global_id:
@@ -190,10 +194,13 @@ def _shown(call: Call, issue: Issue, wanted: list[str], properties: list[str]) -
     fields = {
         "labels": [],
         "description": None,
+        "priority": screens.DEFAULT_PRIORITY,
         **issue.fields,
         "project": _PROJECT,
         "issuetype": screens.issue_type(call.site, issue.type_id),
-        "status": {"name": issue.status, "statusCategory": {"key": _CATEGORIES[issue.status]}},
+        "status": jira_work.status_of(issue.status),
+        "resolution": issue.resolution,
+        "issuelinks": jira_work.links_of(call.site, issue),
         "creator": {"accountId": issue.author},
         "created": timestamp(issue.created),
     }
@@ -206,7 +213,7 @@ def _only(values: dict[str, Any], wanted: list[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if everything or name in wanted}
 
 
-ROUTES: Routes = {
+ROUTES: Routes = jira_work.ROUTES | {
     f"GET {API}/myself": _myself,
     f"GET {API}/field": _fields,
     f"GET {API}/project/{{project}}": _project,
@@ -217,7 +224,7 @@ ROUTES: Routes = {
     f"PUT {API}/issue/{{key}}": _edit,
     f"DELETE {API}/issue/{{key}}": _delete,
     f"GET {API}/issue/{{key}}/properties/{{name}}": _property,
-    f"GET {API}/issue/{{key}}/remotelink": lambda call: _issue(call).links,
+    f"GET {API}/issue/{{key}}/remotelink": lambda call: issue_of(call).links,
     f"POST {API}/issue/{{key}}/remotelink": _link,
     f"GET {API}/search/jql": _search_by_query,
     f"POST {API}/search/jql": lambda call: _search(call, call.body(Search)),

@@ -16,7 +16,8 @@ KEY = "DEMO"
 SPACE_ID = "65537"
 PROJECT_ID = "10000"
 COLLEAGUE = "colleague"
-Status = Literal["To Do", "In Progress", "Done"]
+Status = Literal["To Do", "In Progress", "Done", "Cancelled"]
+CATEGORIES = {"To Do": "new", "In Progress": "indeterminate", "Done": "done", "Cancelled": "done"}
 
 
 class Refusal(Exception):
@@ -58,6 +59,15 @@ class Page(BaseModel):
         return "trashed" if self.trashed else "archived" if self.archived else "current"
 
 
+class IssueLink(BaseModel):
+    """Both issues hold it. The issue with the id `inward` blocks, or relates to, `outward`."""
+
+    id: str
+    type: str
+    inward: str
+    outward: str
+
+
 class Issue(BaseModel):
     id: str
     key: str
@@ -66,7 +76,10 @@ class Issue(BaseModel):
     fields: dict[str, Any]
     properties: dict[str, Any] = {}
     links: list[dict[str, Any]] = []
+    issue_links: list[IssueLink] = []
+    comments: list[dict[str, Any]] = []
     status: Status = "To Do"
+    resolution: dict[str, str] | None = None
     created: float = Field(default_factory=time.time)
 
 
@@ -114,7 +127,12 @@ class Behaviour(Strict):
     scope_missing: bool = False
     pages_read_only: bool = False
     off_screen: list[str] = []
+    off_create_screen: list[str] = []
     required: list[str] = []
+    issue_linking: bool = True
+    transitions: list[Status] = ["To Do", "In Progress", "Done"]
+    asks_for_resolution: bool = False
+    board: Literal["points", "time", "none"] = "points"
     type_names: dict[Literal["Epic", "Story", "Task", "Bug"], str] = {}
     page_size: int = Field(default=50, ge=1)
 
@@ -123,7 +141,7 @@ class Fault(Strict):
     """Strikes `times` requests whose path ends with `path`, after letting `skip` of them by."""
 
     kind: Literal["lose_response", "lose_request", "status", "edit_first"]
-    method: Literal["GET", "POST", "PUT"] = "POST"
+    method: Literal["GET", "POST", "PUT", "DELETE"] = "POST"
     path: str = ""
     skip: int = Field(default=0, ge=0)
     times: int = Field(default=1, ge=1)
