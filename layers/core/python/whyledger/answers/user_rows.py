@@ -12,7 +12,7 @@ from whyledger.projects.access import MEMBERS
 # Work in flight, task tokens, caches and index bookkeeping: not the user's data.
 PLUMBING = {
     *("schema_migrations", "outbox", "workflow_runs", "idempotency_keys", "jobs", "upload_parts"),
-    *("search_removals", "memory_breakers", "memory_syntheses"),
+    *("search_removals", "memory_breakers", "memory_syntheses", "access_tokens"),
 }
 _IN_PROJECTS = f"project_id IN (SELECT project_id FROM {MEMBERS} m WHERE user_id = ANY(%(users)s))"
 # Embeddings and transaction ids are left out: they mean nothing outside this database.

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
 from whyledger.actions import proposals as actions
+from whyledger.actions import suggestions
 from whyledger.actions.proposals import Confirmation, Edits, PassageDecision
 from whyledger.answers import proposals
 from whyledger.api.request import Cursor, Limit, ProjectName, current
@@ -15,6 +16,7 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
 from whyledger.ledger.decisions import Decision
+from whyledger.limits import Title
 from whyledger.projects import projects
 from whyledger.sources import sources
 from whyledger.sources.inbox import Proposal, Status
@@ -22,6 +24,10 @@ from whyledger.sources.inbox import Proposal, Status
 router = Router()
 
 AT_ONCE = 500
+
+
+class NewSuggestion(suggestions.Suggestion):
+    project: Title
 
 
 class Selection(DeferredModel):
@@ -44,6 +50,15 @@ def list_proposals(
     with request.reading() as tx:
         accesses = projects.selected(tx, request.user_id, project)
         return proposals.list_in(tx, accesses, Window(cursor, limit), status, source_id)
+
+
+@router.post("/api/proposals", summary="Propose a decision to the editors", status_code=201)
+def propose(body: NewSuggestion) -> Proposal:
+    request = current()
+    return request.once(
+        Proposal,
+        lambda tx: suggestions.suggest(tx, request.in_project(tx, body.project).access, body),
+    )
 
 
 @router.post("/api/proposals/confirm", summary="Record several: all or none, by their dates")

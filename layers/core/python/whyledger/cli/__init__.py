@@ -18,6 +18,7 @@ from whyledger.cli import (
     imports,
     knowledge,
     maintain,
+    mcp,
     server,
     smoke,
 )
@@ -35,6 +36,7 @@ app = typer.Typer(
 )
 app.command()(server.up)
 app.command()(chat)
+app.command()(mcp.mcp)
 app.command()(server.token)
 app.command()(server.sandbox)
 app.command()(doctor.doctor)

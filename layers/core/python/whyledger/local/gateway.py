@@ -11,8 +11,9 @@ from starlette.types import Receive, Scope, Send
 
 from whyledger import limits
 from whyledger.api.app import Api, too_large
-from whyledger.errors import Unavailable
+from whyledger.errors import NotSignedIn, Unavailable
 from whyledger.local.guards import refusal
+from whyledger.local.mcp_route import McpRoute
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 
 THREADS = 16
@@ -25,9 +26,11 @@ class Gateway:
         tokens: Tokens,
         require_healthy: Callable[[], None],
         *,
+        mcp: McpRoute | None = None,
         open_run_turn: bool = False,
     ) -> None:
         self._api = api
+        self._mcp = mcp
         self._tokens = tokens
         self._require_healthy = require_healthy
         self._open_run_turn = open_run_turn
@@ -49,12 +52,13 @@ class Gateway:
         return await response(scope, receive, send)
 
     def _answer(self, event: dict[str, Any]) -> Response:
-        if event["path"] == "/health":
-            try:
+        route = self._mcp if self._mcp and event["path"].rstrip("/") == "/mcp" else self._api
+        try:
+            if event["path"] == "/health":
                 self._require_healthy()
-            except Unavailable as error:
-                return refusal(error)
-        answer = self._api.handle(event)
+            answer = route.handle(event)
+        except (NotSignedIn, Unavailable) as error:
+            return refusal(error)
         headers = {name: values[-1] for name, values in answer["multiValueHeaders"].items()}
         content = None if answer["statusCode"] == 204 else answer["body"]
         return Response(content, answer["statusCode"], headers)

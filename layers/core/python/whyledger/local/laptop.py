@@ -30,6 +30,7 @@ from whyledger.local.guards import same_origin_only, secret_only
 from whyledger.local.health import require_healthy
 from whyledger.local.interpreter import interpreter
 from whyledger.local.loopback import listen, serve, url_of
+from whyledger.local.mcp_route import McpRoute
 from whyledger.local.sandbox.app import sandbox_app
 from whyledger.local.sandbox.sign_in import SignIn
 from whyledger.local.site import redirect_once, site
@@ -90,7 +91,9 @@ def laptop(settings: Settings, port: int, *, open_run_turn: bool = False) -> Ite
             stack.enter_context(every(seconds, name, partial(job, services.memory)))
 
         api, health = Api(services, [run_turn.router]), partial(require_healthy, home, local.url)
-        app = site(Gateway(api, tokens, health, open_run_turn=open_run_turn))
+        app = site(
+            Gateway(api, tokens, health, mcp=McpRoute(services), open_run_turn=open_run_turn)
+        )
         app = sign_in.beside(app) if sign_in else app
         once = f"/sign-in/{secrets.token_urlsafe(32)}"
         app = redirect_once(app, once, f"/#token={tokens.issue(DEFAULT_USER)}")

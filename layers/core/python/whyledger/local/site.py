@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 PAGE = Path(__file__).with_name("page")
-API_PATHS = ("/api", "/health", "/run_turn")
+API_PATHS = ("/api", "/health", "/mcp", "/run_turn")
 POLICY = (
     "default-src 'self'; img-src 'self' data: https:; style-src 'self'; connect-src 'self'; "
     "object-src 'none'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"

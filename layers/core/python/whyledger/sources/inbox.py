@@ -57,6 +57,7 @@ class Proposal(DeferredModel):
     source: Origin | None
     found_in: FoundIn
     found_by: FoundBy
+    proposed_by: str | None = Field(None, description="The member who suggested it.")
     title: str = Field(description="Of the source or artifact that it was found in.")
     speaker: str | None
     turn_id: UUID | None

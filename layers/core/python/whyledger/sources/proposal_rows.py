@@ -15,8 +15,8 @@ from whyledger.search.store import ITEMS, OPEN_TO_USER
 from whyledger.sources import sources, supersession
 from whyledger.sources.supersession import Record
 
-FoundIn = Literal["import", "review", "edit"]
-FoundBy = Literal["label", "model", "person"]
+FoundIn = Literal["import", "review", "edit", "suggestion"]
+FoundBy = Literal["label", "model", "person", "member"]
 Settled = Literal["open", "confirmed", "dismissed"]
 ENDED = ("superseded", "rejected")
 
@@ -32,6 +32,7 @@ class NewProposal(DeferredModel):
     private_to: str | None = None
     found_in: FoundIn = "import"
     found_by: FoundBy
+    proposed_by: str | None = None
     standing: Literal["accepted", "undecided", "superseded", "rejected", "dropped"] = "accepted"
     source_id: UUID | None = None
     artifact_id: UUID | None = None
