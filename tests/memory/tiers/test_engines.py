@@ -13,6 +13,7 @@ from whyledger.memory.items import NewFact
 from whyledger.memory.preferences import settings
 from whyledger.memory.preferences.choices import Choices
 from whyledger.memory.tuning import Tuning
+from whyledger.projects.connections import ModelHolders
 from whyledger.workflows import maintenance
 
 
@@ -147,7 +148,7 @@ def test_a_job_that_passed_to_another_worker_commits_once(smart, engines):
     engines.facts = {"slow": {}}
     smart.hear("The sandbox is slow")
     with smart.db.autocommit() as tx:
-        stalled = jobs.claim(tx, ["extract"], None, None, lease_seconds=3600)
+        stalled = jobs.claim(tx, ModelHolders(True, []), None, None, lease_seconds=3600)
     maintenance.work(smart.backend)
     assert smart.all("L2") == []
     with smart.db.autocommit() as tx:

@@ -54,10 +54,14 @@ class Turn(BaseModel):
 @router.post("/run_turn", summary="One turn with the memory, RAG or full-context agent")
 def run_turn(body: RunTurn) -> Answer | Turn:
     request = current()
-    if not request.services.settings.has_model:
-        raise Unavailable("/run_turn needs a model. Set WHYLEDGER_MODEL.", code="no_model")
+    services = request.services.acting_for(request.user_id)
+    if not services.settings.has_model:
+        raise Unavailable(
+            "/run_turn needs a model. Connect one in Settings, or set WHYLEDGER_MODEL.",
+            code="no_model",
+        )
     conversation = Conversation(
-        request.services.memory, request.user_id, body.session_id, body.agent_type or "memory"
+        services.memory, request.user_id, body.session_id, body.agent_type or "memory"
     )
     text = body.current_message or body.content or ""
     said = Said(role=body.role, content=text, timestamp=body.timestamp)

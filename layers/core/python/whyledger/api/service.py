@@ -5,6 +5,8 @@ from pydantic import Field
 
 from whyledger.api.request import current
 from whyledger.deferred import DeferredModel
+from whyledger.publishing.targets import SANDBOX
+from whyledger.publishing.writer_calls import site_for
 
 router = Router()
 
@@ -27,12 +29,14 @@ def health() -> Health:
     return Health()
 
 
-@router.get("/api/about", summary="Who is signed in, and how this installation is set up")
+@router.get("/api/about", summary="Who is signed in, and the model and the site that they use")
 def about() -> About:
     request = current()
-    settings = request.services.settings
+    settings = request.services.acting_for(request.user_id).settings
+    with request.reading() as tx:
+        site = site_for(request.services, tx, request.user_id)
     return About(
         user_id=request.user_id,
         model=settings.model if settings.has_model else None,
-        atlassian_site=settings.atlassian_site,
+        atlassian_site=None if site.name == SANDBOX else site.url,
     )

@@ -11,6 +11,7 @@ def maintain() -> None:
     """Run extraction, consolidation, distillation, retention and the sweep for every user."""
     from whyledger import wiring
     from whyledger.local.database import local_database
+    from whyledger.projects.connections import model_holders
     from whyledger.workflows import maintenance
     from whyledger.workflows.sweep import sweep
 
@@ -19,6 +20,8 @@ def maintain() -> None:
         services = wiring.connect(settings, local.db, wiring.Edges(children=_no_children))
         left = maintenance.everything(services.memory)
         sweep(services)
+        with local.db.autocommit() as tx:
+            models = model_holders(tx, settings)
     if left.pending or left.failed:
         warn(
             f"Left to do: {left.pending} pending, {left.failed} failed. Nothing is lost, and they "
@@ -26,7 +29,7 @@ def maintain() -> None:
         )
     else:
         say("Memory is up to date.")
-    if not settings.has_model:
+    if not (models.by_default or models.exceptions):
         say("No model is set, so only the ledger's decisions and findings became facts.")
     raise typer.Exit(1 if left.failed else 0)
 

@@ -34,20 +34,23 @@ def up(
     gc.disable()
     from whyledger.local.laptop import laptop
     from whyledger.local.tokens import DEFAULT_USER
+    from whyledger.publishing.writer_calls import site_for
 
     with laptop(settings, port, open_run_turn=open_run_turn) as running:
         gc.freeze()
         gc.enable()
         link = f"{running.url}/#token={running.tokens.issue(DEFAULT_USER)}"
         lines = ["WhyLedger is ready. This link signs you in:", "", f"  {link}", ""]
-        if not settings.has_model:
+        services = running.services.acting_for(DEFAULT_USER)
+        with services.db.autocommit() as tx:
+            site = site_for(services, tx, DEFAULT_USER)
+        if not services.settings.has_model:
             lines.append(
-                "No model is set, so commands and templates do the work (WHYLEDGER_MODEL)."
+                "No model is set, so commands and templates do the work. Connect one in Settings."
             )
-        if running.sandbox_url:
+        if running.sandbox_url and not site.own:
             lines.append(
-                f"Publishing goes to the sandbox at {running.sandbox_url} "
-                "(WHYLEDGER_ATLASSIAN_SITE)."
+                f"Publishing goes to the sandbox at {site.url}. Connect a site in Settings."
             )
         say("\n".join([*lines, f"Your data is in {settings.home}. Ctrl-C stops it."]))
         if browser:

@@ -38,6 +38,7 @@ from whyledger.local.step_functions import state_machines
 from whyledger.local.timer import every
 from whyledger.local.tokens import DEFAULT_USER, Tokens
 from whyledger.local.workers import workers
+from whyledger.projects.connections import model_holders
 from whyledger.runtimes.orchestrator import orchestrator_app
 from whyledger.services import Services
 from whyledger.settings import Settings
@@ -66,13 +67,15 @@ class Laptop:
 
 @contextmanager
 def laptop(settings: Settings, port: int, *, open_run_turn: bool = False) -> Iterator[Laptop]:
-    if settings.has_model:  # two threads that import Strands at once get a half-made package
-        import_module("strands")
     home, tokens = settings.home, Tokens(settings.home)
     with ExitStack() as stack:
         folder_in_place = stack.enter_context(data_folder.sole_owner(home))
         front = stack.enter_context(listen(port))
         local = stack.enter_context(local_database(settings))
+        with local.db.autocommit() as tx:
+            models = model_holders(tx, settings)
+        if models.by_default or models.exceptions:
+            import_module("strands")  # two threads that import it at once get a half-made package
         sandbox_url, sign_in, for_children = None, None, settings
         if not settings.atlassian_site:
             sandbox_url, sign_in = stack.enter_context(_sandbox(home, tokens, url_of(front)))

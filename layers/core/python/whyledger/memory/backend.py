@@ -1,7 +1,7 @@
 """What every user's memory shares in one process."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -13,6 +13,7 @@ from whyledger.memory.engines import breaker
 from whyledger.memory.items import Place
 from whyledger.memory.tuning import Tuning
 from whyledger.models.embedders import embedder_for
+from whyledger.projects import connections
 from whyledger.search.index import SearchIndex
 from whyledger.settings import Settings
 
@@ -36,6 +37,14 @@ class Backend:
     @property
     def has_model(self) -> bool:
         return self.settings.has_model
+
+    def acting_for(self, user_id: str | None) -> Self:
+        """With this person's model in force. For nobody, with no model."""
+        if user_id is None:
+            return replace(self, settings=self.settings.with_model("none"))
+        with self.db.autocommit() as tx:
+            own = connections.get(tx, user_id, "model")
+        return replace(self, settings=connections.with_model(self.settings, own))
 
     def ask(
         self,

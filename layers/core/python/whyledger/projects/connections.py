@@ -1,5 +1,6 @@
 """Each person's own connections. Their secrets are stored and passed on as ciphertext only."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import Field, SecretStr
@@ -10,6 +11,9 @@ from whyledger.projects.encryption import Cipher, KeyFile, SecretLost
 from whyledger.settings import OwnModel, Settings
 
 Name = Literal["atlassian", "model"]
+
+# A person's `/run_turn` conversations belong to their name, a space and a suffix.
+_PERSON = "split_part({}, ' ', 1)"
 
 
 class OwnConnection(DeferredModel):
@@ -36,7 +40,7 @@ class OwnConnection(DeferredModel):
 
 
 def get(tx: Tx, user_id: str, name: Name) -> OwnConnection | None:
-    sql = "SELECT * FROM connections WHERE user_id = %s AND name = %s"
+    sql = f"SELECT * FROM connections WHERE user_id = {_PERSON.format('%s')} AND name = %s"
     return tx.first(OwnConnection, sql, (user_id, name))
 
 
@@ -65,3 +69,34 @@ def with_model(settings: Settings, own: OwnConnection | None) -> Settings:
     except SecretLost:
         return settings.with_model("none")
     return settings.with_model(own.account, OwnModel(own.address, key) if own.address else None)
+
+
+@dataclass(frozen=True)
+class ModelHolders:
+    """Who has a model in force. Its fields are the parameters of `model_holder`."""
+
+    by_default: bool
+    exceptions: list[str]
+
+
+def model_holders(tx: Tx, settings: Settings) -> ModelHolders:
+    default = settings.installation.has_model
+    chosen = tx.all(OwnConnection, "SELECT * FROM connections WHERE name = 'model'")
+    return ModelHolders(
+        default, [own.user_id for own in chosen if with_model(settings, own).has_model != default]
+    )
+
+
+def model_holder(row: str) -> str:
+    """SQL for whose model does the background work on a row with `project_id` and `private_to`.
+
+    What is private goes only to its person's model. What is shared goes to that of the first owner
+    or editor who has one. Null if there is no such person.
+    """
+    return f"""(SELECT user_id FROM (
+            SELECT {row}.private_to AS user_id, true AS first WHERE {row}.private_to IS NOT NULL
+            UNION ALL SELECT user_id, role = 'owner' FROM project_members
+            WHERE project_id = {row}.project_id AND {row}.private_to IS NULL
+              AND role IN ('owner', 'editor')) people
+        WHERE ({_PERSON.format("user_id")} = ANY(%(exceptions)s)) <> %(by_default)s
+        ORDER BY first DESC, user_id LIMIT 1)"""

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import breaker, jobs, synthesis, worker
 from whyledger.memory.preferences import retention
+from whyledger.projects.connections import model_holders
 
 _POLL_SECONDS = 0.2
 
@@ -48,6 +49,6 @@ def _finish(backend: Backend) -> None:
     while True:
         worker.work(backend)
         with backend.db.autocommit() as tx:
-            if not jobs.outstanding(tx, worker.engines(backend)):
+            if not jobs.outstanding(tx, model_holders(tx, backend.settings)):
                 return
         time.sleep(_POLL_SECONDS)

@@ -65,6 +65,7 @@ def hand_over(services: Services, call: Call) -> None:
 
 
 def write(services: Services, call: Call) -> None:
+    services = services.acting_for(call.run.user_id)
     job = _begin(services, call.run)
     if job is None:
         return

@@ -82,6 +82,7 @@ class _Worker:
 
     def _answer_next(self) -> bool:
         """False once the queue is empty and the lease given up. Safe to repeat after an outage."""
+        self.services = self.services.acting_for(self.lease.user_id)
         with self.services.db.transaction() as tx:
             claimed = queue.claim_next(tx, self.lease)
         if claimed is None:

@@ -1,6 +1,6 @@
 """The engines' queue. A job stays until its work commits, so nothing acknowledged is lost."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Literal
 from uuid import UUID
 
@@ -8,13 +8,16 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken
 from whyledger.memory.items import Place
+from whyledger.projects.connections import ModelHolders, model_holder
 from whyledger.search.store import WORK_OF_USER
 
 Engine = Literal["extract", "propose", "consolidate", "distil"]
 
 LONGEST_BACKOFF_SECONDS = 6 * 3600
 
-_READY = f"""engine = ANY(%(engines)s) AND due_at <= clock_timestamp()
+# Without a model these two still do what can be done honestly, and the others wait for one.
+_POSSIBLE = f"(engine IN ('consolidate', 'distil') OR {model_holder('j')} IS NOT NULL)"
+_READY = f"""{_POSSIBLE} AND due_at <= clock_timestamp()
     AND (claimed_until IS NULL OR claimed_until < clock_timestamp())
     AND {WORK_OF_USER}
     AND NOT EXISTS (SELECT FROM memory_breakers b
@@ -32,6 +35,8 @@ class Job(DeferredModel):
     item_ids: list[UUID]
     requests: int
     claim: UUID
+    model_of: str | None
+    """The person whose model it uses."""
 
     @property
     def place(self) -> Place:
@@ -58,7 +63,7 @@ def request(
 
 def claim(
     tx: Tx,
-    engines: Collection[Engine],
+    models: ModelHolders,
     user_id: str | None,
     project_id: UUID | None,
     lease_seconds: float,
@@ -66,7 +71,7 @@ def claim(
     """The job that has waited longest. A project runs one at a time, so corrections find facts."""
     return tx.first(
         Job,
-        f"""UPDATE memory_jobs SET claim = gen_random_uuid(),
+        f"""UPDATE memory_jobs claimed SET claim = gen_random_uuid(),
                 claimed_until = clock_timestamp() + make_interval(secs => %(lease)s)
             WHERE job_id = (
                 SELECT job_id FROM memory_jobs j
@@ -74,8 +79,8 @@ def claim(
                   AND project_id NOT IN (
                       SELECT project_id FROM memory_jobs WHERE claimed_until > clock_timestamp())
                 ORDER BY due_at, job_id LIMIT 1 FOR UPDATE SKIP LOCKED)
-            RETURNING *""",
-        {"engines": list(engines), "user": user_id, "project": project_id, "lease": lease_seconds},
+            RETURNING *, {model_holder("claimed")} AS model_of""",
+        vars(models) | {"user": user_id, "project": project_id, "lease": lease_seconds},
     )
 
 
@@ -128,17 +133,17 @@ def release_all(tx: Tx) -> None:
     tx.run("UPDATE memory_jobs SET claim = NULL, claimed_until = NULL WHERE claim IS NOT NULL")
 
 
-def outstanding(tx: Tx, engines: Collection[Engine]) -> bool:
+def outstanding(tx: Tx, models: ModelHolders) -> bool:
     """Whether any job is running or could be."""
     sql = f"SELECT true FROM memory_jobs j WHERE claimed_until > clock_timestamp() OR ({_READY})"
-    return bool(tx.value(f"{sql} LIMIT 1", {"engines": list(engines), "user": None}))
+    return bool(tx.value(f"{sql} LIMIT 1", vars(models) | {"user": None}))
 
 
-def count(tx: Tx, engines: Collection[Engine], user_id: str | None) -> tuple[int, int]:
+def count(tx: Tx, models: ModelHolders, user_id: str | None) -> tuple[int, int]:
     """How many jobs wait for a first try, and how many for another."""
     row = tx.rows(
-        f"""SELECT count(*) - count(error) AS waiting, count(error) AS failed FROM memory_jobs
-           WHERE engine = ANY(%(engines)s) AND {WORK_OF_USER}""",
-        {"engines": list(engines), "user": user_id},
+        f"""SELECT count(*) - count(error) AS waiting, count(error) AS failed FROM memory_jobs j
+           WHERE {_POSSIBLE} AND {WORK_OF_USER}""",
+        vars(models) | {"user": user_id},
     )[0]
     return row["waiting"], row["failed"]

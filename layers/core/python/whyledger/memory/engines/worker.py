@@ -15,9 +15,18 @@ from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken, Unavailable, WhyLedgerError
 from whyledger.memory import catch_up, comparison, store
 from whyledger.memory.backend import Backend
-from whyledger.memory.engines import consolidation, distillation, extraction, jobs, proposal_search
+from whyledger.memory.engines import (
+    breaker,
+    consolidation,
+    distillation,
+    extraction,
+    jobs,
+    proposal_search,
+)
 from whyledger.memory.engines.jobs import Engine, Job
 from whyledger.memory.items import Place
+from whyledger.projects.access import granted
+from whyledger.projects.connections import model_holders
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +36,6 @@ _RUN: dict[Engine, Callable[[Backend, Job], None]] = {
     "consolidate": consolidation.run,
     "distil": distillation.run,
 }
-_WITHOUT_MODEL: tuple[Engine, ...] = ("consolidate", "distil")
 _DIGESTS = {"consolidate": "L2", "distil": "L3"}
 _EMBED_AT_ONCE = 64
 # A model's run lasts at most three of its timeouts, and the lease must outlast it.
@@ -43,7 +51,7 @@ def status(backend: Backend, user_id: str | None) -> Status:
     # Asked in the order in which work moves on, so none slips by between two of the questions.
     with backend.db.autocommit() as tx:
         behind = len(catch_up.behind(tx, user_id))
-        waiting, failed = jobs.count(tx, engines(backend), user_id)
+        waiting, failed = jobs.count(tx, model_holders(tx, backend.settings), user_id)
     waiting += backend.index.pending(user_id) + comparison.pending(backend, user_id)
     return Status(pending=behind + waiting, failed=failed)
 
@@ -90,8 +98,12 @@ def request_everywhere(tx: Tx, engine: Literal["consolidate", "distil"]) -> None
         jobs.request(tx, Place(**row), engine)
 
 
-def engines(backend: Backend) -> tuple[Engine, ...]:
-    return tuple(_RUN) if backend.has_model else _WITHOUT_MODEL
+def try_again_for(tx: Tx, user_id: str) -> None:
+    """What failed with this person's last model need not wait now that they have another."""
+    for access in granted(tx, user_id):
+        jobs.hurry(tx, access.project_id, failed_too=True)
+        for private_to in (None, user_id):
+            breaker.reset(tx, Place(access.project_id, private_to))
 
 
 def _embed(backend: Backend, user_id: str | None) -> int:
@@ -106,11 +118,11 @@ def _embed(backend: Backend, user_id: str | None) -> int:
 def _run_one(backend: Backend, user_id: str | None, project_id: UUID | None) -> bool:
     lease = backend.settings.model_timeout_seconds * _LEASE_TIMEOUTS + 30
     with backend.db.autocommit() as tx:
-        job = jobs.claim(tx, engines(backend), user_id, project_id, lease)
+        job = jobs.claim(tx, model_holders(tx, backend.settings), user_id, project_id, lease)
     if job is None:
         return False
     try:
-        _RUN[job.engine](backend, job)
+        _RUN[job.engine](backend.acting_for(job.model_of), job)
     except Overtaken:
         with backend.db.autocommit() as tx:
             jobs.release(tx, job)
