@@ -21,6 +21,7 @@ BODY = {
     "tags": [],
     "decision_ids": [str(uuid4())],
     "turn_ids": [str(uuid4())],
+    "role": "viewer",
     "done": True,
     "start": 0,
     "way": "keep",
@@ -69,6 +70,8 @@ def owned(stack, owner):
         "decision_id": owner.decide(session, "Secret decision")["decision_id"],
         "artifact_id": artifact["artifact_id"],
         "number": 1,
+        "user_id": owner.user_id,
+        "invitation_id": uuid4(),
     }
 
 

@@ -142,6 +142,248 @@ export interface paths {
             };
         };
     };
+    "/api/projects/{project_id}/members": {
+        parameters: {
+        };
+        /** List a project's members */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Member_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/people": {
+        parameters: {
+        };
+        /** The names of members, past and present */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Person_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/members/{user_id}": {
+        parameters: {
+        };
+        /** Change a member's role */
+        put: {
+            parameters: {
+                path: {
+                    project_id: string;
+                    user_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewRole"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Member"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Remove a member, or leave */
+        delete: {
+            parameters: {
+                path: {
+                    project_id: string;
+                    user_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/invitations": {
+        parameters: {
+        };
+        /** List the open invitations */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Invitation_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Invite someone */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewInvitation"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["IssuedInvitation"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/invitations/{invitation_id}": {
+        parameters: {
+        };
+        /** Revoke an invitation */
+        delete: {
+            parameters: {
+                path: {
+                    project_id: string;
+                    invitation_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/projects/{project_id}/brief": {
         parameters: {
         };
@@ -3143,6 +3385,74 @@ export interface paths {
             };
         };
     };
+    "/api/invitations/preview": {
+        parameters: {
+        };
+        /** What an invitation is for, without using it */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Code"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Offer"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/invitations/accept": {
+        parameters: {
+        };
+        /** Join the project of an invitation */
+        post: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Code"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sessions": {
         parameters: {
         };
@@ -4701,6 +5011,11 @@ export interface components {
             /** Url */
             url: string | null;
         };
+        /** Code */
+        Code: {
+            /** Code */
+            code: string;
+        };
         /** Comment */
         Comment: {
             /** Comment Id */
@@ -5682,6 +5997,75 @@ export interface components {
             /** Comment */
             comment: string;
         };
+        /** Invitation */
+        Invitation: {
+            /**
+             * Invitation Id
+             * Format: uuid
+             */
+            invitation_id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor";
+            /** Email */
+            email: string | null;
+            /** Invited By */
+            invited_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** IssuedInvitation */
+        IssuedInvitation: {
+            /**
+             * Invitation Id
+             * Format: uuid
+             */
+            invitation_id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor";
+            /** Email */
+            email: string | null;
+            /** Invited By */
+            invited_by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Code
+             * @description Given only here. The page's link is `/join#code=CODE`.
+             */
+            code: string;
+        };
         /** ItemSource */
         ItemSource: {
             /**
@@ -5867,6 +6251,23 @@ export interface components {
             text?: string;
             /** Version */
             version?: number | null;
+        };
+        /** Member */
+        Member: {
+            /** User Id */
+            user_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor" | "owner";
+            /**
+             * Joined At
+             * Format: date-time
+             */
+            joined_at: string;
         };
         /**
          * MemoryEvent
@@ -6149,6 +6550,19 @@ export interface components {
             /** Outcome */
             outcome?: string | null;
         };
+        /** NewInvitation */
+        NewInvitation: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor";
+            /**
+             * Email
+             * @description On AWS, an account is made for this address.
+             */
+            email?: string | null;
+        };
         /** NewMessage */
         NewMessage: {
             /** Text */
@@ -6165,6 +6579,14 @@ export interface components {
              * @default []
              */
             tags?: string[];
+        };
+        /** NewRole */
+        NewRole: {
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor" | "owner";
         };
         /** NewSession */
         NewSession: {
@@ -6260,6 +6682,31 @@ export interface components {
             artifact_id: string | null;
             /** Url */
             url: string | null;
+        };
+        /**
+         * Offer
+         * @description What whoever holds the code may know before they join.
+         */
+        Offer: {
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Project */
+            project: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor";
+            /** Invited By Name */
+            invited_by_name: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
         };
         /**
          * OnPage
@@ -6416,10 +6863,24 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** Page[Invitation] */
+        Page_Invitation_: {
+            /** Items */
+            items: components["schemas"]["Invitation"][];
+            /** Next */
+            next: string | null;
+        };
         /** Page[LogItem] */
         Page_LogItem_: {
             /** Items */
             items: components["schemas"]["LogItem"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[Member] */
+        Page_Member_: {
+            /** Items */
+            items: components["schemas"]["Member"][];
             /** Next */
             next: string | null;
         };
@@ -6441,6 +6902,13 @@ export interface components {
         Page_Passage_: {
             /** Items */
             items: components["schemas"]["Passage"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[Person] */
+        Page_Person_: {
+            /** Items */
+            items: components["schemas"]["Person"][];
             /** Next */
             next: string | null;
         };
@@ -6659,6 +7127,13 @@ export interface components {
              */
             timestamp: string | null;
         };
+        /** Person */
+        Person: {
+            /** User Id */
+            user_id: string;
+            /** Name */
+            name: string;
+        };
         /** Pick */
         Pick: {
             /**
@@ -6837,6 +7312,16 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Member Count
+             * @default 1
+             */
+            member_count: number;
+            /**
+             * Shared By
+             * @description An owner's name, unless `name` means this project for the caller.
+             */
+            shared_by: string | null;
         };
         /** ProjectArtifact */
         ProjectArtifact: {

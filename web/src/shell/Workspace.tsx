@@ -2,6 +2,7 @@ import { Compass } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Route, Switch, useLocation, useRoute } from "wouter";
 import { type Project, useArtifact, useProjects, useSession } from "../api/queries";
+import { CurrentRole } from "../api/role";
 import { SessionScreen } from "../chat/SessionScreen";
 import { DecisionsScreen } from "../decisions/DecisionsScreen";
 import { DocumentScreen } from "../documents/DocumentScreen";
@@ -33,9 +34,9 @@ export function Workspace() {
 
   const inProject = (screen: (project: Project) => ReactNode) =>
     project ? (
-      <Citations key={project.project_id} project={project}>
-        {screen(project)}
-      </Citations>
+      <CurrentRole key={project.project_id} value={project.role}>
+        <Citations project={project}>{screen(project)}</Citations>
+      </CurrentRole>
     ) : (
       <Loaded query={projects}>{() => (projects.isFetching ? <Loading /> : <NotFound />)}</Loaded>
     );

@@ -31,7 +31,9 @@ MOVES: dict[Move, tuple[tuple[SessionStatus, ...], SessionStatus]] = {
 def open_session(
     tx: Tx, user_id: str, *, title: str | None = None, project: str | None = None
 ) -> SessionView:
-    access = projects.find_or_create(tx, user_id, project or projects.DEFAULT_NAME)
+    access = (
+        projects.find_or_create(tx, user_id, project) if project else projects.default(tx, user_id)
+    )
     session = sessions.create(tx, access, title or sessions.UNTITLED)
     started = NewEntry(
         entry_type="context_injection",

@@ -20,6 +20,7 @@ from whyledger.api import (
     decisions,
     findings,
     jobs,
+    members,
     memory,
     passages,
     preferences,
@@ -43,6 +44,7 @@ from whyledger.services import Services
 ROUTERS = (
     service.router,
     projects.router,
+    members.router,
     brief.router,
     sessions.router,
     decisions.router,
@@ -61,7 +63,7 @@ ROUTERS = (
     turn_context.router,
 )
 OPENAPI_PATH = "/api/openapi.json"
-OPEN_PATHS = ("/health", OPENAPI_PATH)
+OPEN_PATHS = ("/health", OPENAPI_PATH, members.PREVIEW_PATH, members.JOIN_PATH)
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _PART_IN_JSON = re.compile(rb'\s*\{.{0,200}?"content_base64"\s*:', re.DOTALL)
 

@@ -30,6 +30,7 @@ class Named(DeferredModel):
 def list_projects(cursor: Cursor = None, limit: Limit = 100) -> Page[Project]:
     request = current()
     with request.reading() as tx:
+        request.record_name(tx)
         return projects.list_for(tx, request.user_id, Window(cursor, limit))
 
 

@@ -20,11 +20,15 @@ class Access:
     project: str
     role: Role
 
-    def require(self, role: Role) -> None:
+    def allows(self, role: Role) -> bool:
         roles = get_args(Role)
-        if roles.index(self.role) < roles.index(role):
+        return roles.index(self.role) >= roles.index(role)
+
+    def require(self, role: Role) -> None:
+        if not self.allows(role):
             raise Forbidden(
-                f"That needs the role {role}, and yours in this project is {self.role}.",
+                f"That needs the role {role}, and yours in this project is {self.role}. "
+                "An owner can change your role.",
                 code="role_too_low",
             )
 

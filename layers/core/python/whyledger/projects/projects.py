@@ -1,4 +1,4 @@
-"""Project rows. A name means the project of that name that the person made, in any letter case."""
+"""Project rows. A name means only the person's own project of that name, in any letter case."""
 
 import re
 import unicodedata
@@ -7,11 +7,13 @@ from typing import Literal
 from uuid import UUID
 
 import psycopg
+from pydantic import Field
 
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
+from whyledger.projects import people
 from whyledger.projects.access import Access, Role, access_to, granted
 
 DEFAULT_NAME = "General"
@@ -20,7 +22,12 @@ Counter = Literal["change_num", "decision_num", "question_num", "source_num"]
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 NAMES = "(SELECT project_id, name AS project FROM projects)"
 """For other packages' queries to join."""
-_SELECT = "SELECT * FROM projects JOIN project_members USING (project_id) WHERE user_id = %(user)s"
+_SELECT = f"""SELECT *,
+    (SELECT count(*) FROM project_members WHERE project_id = p.project_id) AS member_count,
+    (SELECT {people.name_sql("m.user_id")} FROM project_members m
+     WHERE project_id = p.project_id AND role = 'owner' AND p.created_by IS DISTINCT FROM %(user)s
+     ORDER BY user_id = %(user)s, joined_at LIMIT 1) AS shared_by
+    FROM projects p JOIN project_members USING (project_id) WHERE user_id = %(user)s"""
 
 
 class Project(DeferredModel):
@@ -28,6 +35,10 @@ class Project(DeferredModel):
     name: str
     role: Role
     created_at: datetime
+    member_count: int = 1
+    shared_by: str | None = Field(
+        None, description="An owner's name, unless `name` means this project for the caller."
+    )
 
 
 def key_of(name: str) -> str:
@@ -38,11 +49,19 @@ def find(tx: Tx, user_id: str, project: str) -> Access | None:
     """By name or by id. None for a name that is not in use; an unknown id is not found."""
     if project_id := _named(tx, user_id, key_of(project)):
         return access_to(tx, user_id, project_id)
-    return access_to(tx, user_id, UUID(project)) if _ID.fullmatch(project) else None
+    if _ID.fullmatch(project):
+        return access_to(tx, user_id, UUID(project))
+    _refuse_if_shared(tx, user_id, key_of(project))
+    return None
 
 
 def find_or_create(tx: Tx, user_id: str, project: str) -> Access:
     return find(tx, user_id, project) or keyed(tx, user_id, key_of(project), project)
+
+
+def default(tx: Tx, user_id: str) -> Access:
+    """For whoever names no project: always their own, whatever is shared with them."""
+    return keyed(tx, user_id, key_of(DEFAULT_NAME), DEFAULT_NAME)
 
 
 def selected(tx: Tx, user_id: str, project: str | None) -> list[Access]:
@@ -74,15 +93,38 @@ def list_for(tx: Tx, user_id: str, window: Window) -> Page[Project]:
 
 
 def rename(tx: Tx, access: Access, name: str) -> Project:
+    """If the member whose project it is has that name in use, it becomes the renamer's."""
     access.require("owner")
     try:
         tx.run(
-            "UPDATE projects SET name = %s, name_key = %s WHERE project_id = %s",
-            (name, key_of(name), access.project_id),
+            """UPDATE projects p SET name = %(name)s, name_key = %(key)s, created_by = CASE
+                   WHEN created_by IS NULL OR EXISTS (
+                       SELECT FROM projects WHERE created_by = p.created_by AND name_key = %(key)s
+                          AND project_id <> p.project_id) THEN %(user)s ELSE created_by END
+               WHERE project_id = %(project)s""",
+            {
+                "name": name,
+                "key": key_of(name),
+                "user": access.user_id,
+                "project": access.project_id,
+            },
         )
     except psycopg.errors.UniqueViolation:
         raise _name_taken() from None
     return get(tx, access)
+
+
+def pass_name_on(tx: Tx, access: Access, departed: str) -> None:
+    """The project becomes the own one of its earliest owner who has no other of that name."""
+    tx.run(
+        """UPDATE projects p SET created_by = (
+               SELECT user_id FROM project_members m
+               WHERE project_id = p.project_id AND role = 'owner' AND NOT EXISTS (
+                   SELECT FROM projects WHERE created_by = m.user_id AND name_key = p.name_key)
+               ORDER BY joined_at LIMIT 1)
+           WHERE project_id = %s AND created_by = %s""",
+        (access.project_id, departed),
+    )
 
 
 def delete(tx: Tx, access: Access) -> None:
@@ -100,6 +142,12 @@ def delete_keyed(tx: Tx, user_id: str, key: str | None) -> int:
 def lock(tx: Tx, project_id: UUID) -> None:
     """Take this before the lock of an artifact, or of a second session."""
     tx.run("SELECT FROM projects WHERE project_id = %s FOR NO KEY UPDATE", (project_id,))
+
+
+def locked(tx: Tx, user_id: str, project_id: UUID) -> Access:
+    """Access that no removal or change of role can overtake before the commit."""
+    lock(tx, access_to(tx, user_id, project_id).project_id)
+    return access_to(tx, user_id, project_id)
 
 
 def next_number(tx: Tx, access: Access, counter: Counter) -> int:
@@ -122,6 +170,20 @@ def _named(tx: Tx, user_id: str, key: str) -> UUID | None:
     sql = "SELECT project_id FROM projects WHERE created_by = %s AND name_key = %s"
     project_id: UUID | None = tx.value(sql, (user_id, key))
     return project_id
+
+
+def _refuse_if_shared(tx: Tx, user_id: str, key: str) -> None:
+    """The person may mean a new project of their own, and must not write to others' by mistake."""
+    sql = f"{_SELECT} AND name_key = %(key)s ORDER BY joined_at"
+    if shared := tx.all(Project, sql, {"user": user_id, "key": key}):
+        which = " or ".join(f"{each.project_id} (from {each.shared_by})" for each in shared)
+        raise Conflict(
+            f"You have no project of your own called “{shared[0].name}”, but one is shared with "
+            f"you. Give its id in place of the name: {which}.",
+            code="shared_project",
+            project_id=shared[0].project_id,
+            project_ids=[each.project_id for each in shared],
+        )
 
 
 def _insert(tx: Tx, user_id: str, key: str, name: str) -> UUID | None:

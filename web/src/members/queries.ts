@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, readAll, type Schemas } from "../api/client";
+import { ofProject, seldom } from "../api/queries";
+
+export type Member = Schemas["Member"];
+export type Invitation = Schemas["Invitation"];
+
+export const useMembers = (project: string) =>
+  useQuery({
+    queryKey: ["members", project],
+    queryFn: () =>
+      readAll((page) => api.GET("/api/projects/{project_id}/members", ofProject(project, page))),
+    refetchInterval: seldom,
+  });
+
+export const useInvitations = (project: string) =>
+  useQuery({
+    queryKey: ["invitations", project],
+    queryFn: () =>
+      readAll((page) =>
+        api.GET("/api/projects/{project_id}/invitations", ofProject(project, page)),
+      ),
+    refetchInterval: seldom,
+  });
+
+/** Gives the name of any member, past or present, by their id. */
+export function useNames(project: string) {
+  const { data } = useQuery({
+    queryKey: ["people", project],
+    queryFn: () =>
+      readAll((page) => api.GET("/api/projects/{project_id}/people", ofProject(project, page))),
+    refetchInterval: seldom,
+  });
+  return (user_id: string) => data?.find((each) => each.user_id === user_id)?.name ?? user_id;
+}
