@@ -9,7 +9,8 @@ import whyledger
 PACKAGE = Path(whyledger.__file__).parent
 OWNED = {
     "db": "schema_migrations outbox idempotency_keys jobs upload_parts",
-    "projects": "access_tokens projects project_members project_briefs connections",
+    "projects": """access_tokens projects project_members project_briefs connections
+        people invitations former_members""",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
         decision_links questions workflow_runs excerpts erasures decision_origins""",
     "search": "search_items search_removals",

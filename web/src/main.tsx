@@ -9,11 +9,13 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { cache } from "./api/cache";
 import { startSignIn } from "./auth/account";
+import { takeInvitation } from "./members/joinLink";
 import { App } from "./shell/App";
 import { applyTheme } from "./shell/theme";
 import { startDrafts } from "./ui/drafts";
 
 applyTheme();
+takeInvitation();
 startDrafts().then(startSignIn);
 
 createRoot(document.getElementById("root") as HTMLElement).render(

@@ -34,6 +34,7 @@ export const useProjects = () =>
   useQuery({
     queryKey: ["projects"],
     queryFn: () => readAll((query) => api.GET("/api/projects", { params: { query } })),
+    refetchInterval: seldom,
   });
 
 export const readSessions = (project: string) =>

@@ -36,8 +36,8 @@ export async function startSignIn() {
     return become("unreachable");
   }
   await attempt(provider.arrive);
-  // Opening a sign-in link in a tab that shows the page changes only the hash.
-  addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
+  // Opening a sign-in link or an invitation in a tab that shows the page changes only the hash.
+  addEventListener("hashchange", () => /token=|code=/.test(location.hash) && location.reload());
 }
 
 export const signIn = (pasted = "") => attempt(() => provider.signIn(pasted));

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, readAll, type Schemas } from "../api/client";
-import { ofProject, seldom } from "../api/queries";
+import { ofProject, seldom, useProjects } from "../api/queries";
 
 export type Member = Schemas["Member"];
 export type Invitation = Schemas["Invitation"];
@@ -32,4 +32,14 @@ export function useNames(project: string) {
     refetchInterval: seldom,
   });
   return (user_id: string) => data?.find((each) => each.user_id === user_id)?.name ?? user_id;
+}
+
+/** Gives a project's name, and whose it is if the person has another of that name. */
+export function useProjectLabel() {
+  const projects = useProjects().data ?? [];
+  return ({ project_id, name }: { project_id: string; name: string }) => {
+    const alike = projects.filter((each) => each.name.toLowerCase() === name.toLowerCase());
+    const from = alike.find((each) => each.project_id === project_id)?.shared_by;
+    return from && alike.length > 1 ? `${name} (${from})` : name;
+  };
 }

@@ -3,6 +3,8 @@ import { cache } from "../api/cache";
 import { useAbout } from "../api/queries";
 import { account } from "../auth/account";
 import { SignIn } from "../auth/SignIn";
+import { JoinScreen } from "../members/JoinScreen";
+import { invitation } from "../members/joinLink";
 import { Button } from "../ui/Button";
 import { DraftOwner } from "../ui/drafts";
 import { Loaded } from "../ui/Loaded";
@@ -13,14 +15,15 @@ import { Workspace } from "./Workspace";
 
 export function App() {
   const { state } = account.useValue();
+  const code = invitation.useValue();
   useEffect(() => {
     if (state === "signed-out") cache.clear();
   }, [state]);
   return (
     <CatchFaults>
       {state === "unreachable" && <Reload title="WhyLedger cannot be reached" />}
-      {state === "signed-out" && <SignIn />}
-      {state === "signed-in" && <SignedIn />}
+      {(state === "signed-out" || state === "signed-in") &&
+        (code ? <JoinScreen code={code} /> : state === "signed-in" ? <SignedIn /> : <SignIn />)}
     </CatchFaults>
   );
 }

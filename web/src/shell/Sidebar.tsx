@@ -12,12 +12,14 @@ import {
   Plus,
   Settings,
   SquarePen,
+  Users,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { type Project, useProjects, useRecentSessions } from "../api/queries";
 import { NewProjectDialog } from "../home/NewProjectDialog";
 import { useNewSession } from "../home/useNewSession";
+import { useProjectLabel } from "../members/queries";
 import { useProposalCount } from "../proposals/queries";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
@@ -68,6 +70,7 @@ function InboxItem({ project }: { project: Project }) {
 export function Sidebar({ current }: { current?: Project }) {
   const projects = useProjects().data ?? [];
   const sessions = useRecentSessions().data?.slice(0, RECENT_SESSIONS) ?? [];
+  const labelOf = useProjectLabel();
   const newSession = useNewSession();
   const dialog = useDialog<"project">();
   const project =
@@ -84,7 +87,7 @@ export function Sidebar({ current }: { current?: Project }) {
         <Button
           icon={SquarePen}
           busy={newSession.isPending}
-          title={project && `In ${project.name}`}
+          title={project && `In ${labelOf(project)}`}
           onClick={project ? () => newSession.mutate(project) : dialog.opener("project")}
         >
           New session
@@ -97,8 +100,13 @@ export function Sidebar({ current }: { current?: Project }) {
           {projects.length === 0 && <p className="nav-none">None yet</p>}
           {projects.map((each) => (
             <div key={each.project_id}>
-              <Item href={to.project(each)} icon={each === current ? FolderOpen : Folder} exact>
-                {each.name}
+              <Item
+                href={to.project(each)}
+                icon={each.member_count > 1 ? Users : each === current ? FolderOpen : Folder}
+                hint={each.shared_by ? `Shared by ${each.shared_by}` : undefined}
+                exact
+              >
+                {labelOf(each)}
               </Item>
               {each === current && (
                 <div className="nav-nested">
@@ -118,6 +126,9 @@ export function Sidebar({ current }: { current?: Project }) {
                   <Item href={to.memory(each)} icon={Brain}>
                     Memory
                   </Item>
+                  <Item href={to.members(each)} icon={Users}>
+                    Members
+                  </Item>
                 </div>
               )}
             </div>
@@ -129,7 +140,7 @@ export function Sidebar({ current }: { current?: Project }) {
               key={each.session_id}
               href={to.session(each)}
               icon={MessageSquare}
-              hint={`${each.project}: ${each.title}`}
+              hint={`${labelOf({ ...each, name: each.project })}: ${each.title}`}
             >
               {each.title}
             </Item>

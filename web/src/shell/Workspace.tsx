@@ -19,6 +19,7 @@ import { Screen, sidebarOpen } from "./Screen";
 import { Sidebar } from "./Sidebar";
 
 const BriefScreen = lazy(() => import("../brief/BriefScreen"));
+const MembersScreen = lazy(() => import("../members/MembersScreen"));
 const SourcesScreen = lazy(() => import("../sources/SourcesScreen"));
 const SourceScreen = lazy(() => import("../sources/SourceScreen"));
 const InboxScreen = lazy(() => import("../proposals/InboxScreen"));
@@ -101,6 +102,13 @@ export function Workspace() {
               <MemoryScreen project={p} />
             ))}
           </Route>
+          <Route path="/projects/:id/members">
+            {inProject((p) => (
+              <Suspense fallback={<Loading />}>
+                <MembersScreen project={p} />
+              </Suspense>
+            ))}
+          </Route>
           <Route path="/sessions/:id">
             <Loaded query={session}>
               {(s) =>
@@ -144,7 +152,7 @@ function NotFound() {
         title="There is nothing here"
         actions={<LinkButton href="/">Go home</LinkButton>}
       >
-        It may have been erased, or belong to another user.
+        It may have been erased, or be in a project of which you are not a member.
       </Empty>
     </Screen>
   );

@@ -10,6 +10,7 @@ export const to = {
   sources: (within: InProject) => `${to.project(within)}/sources`,
   proposals: (within: InProject) => `${to.project(within)}/proposals`,
   memory: (within: InProject) => `${to.project(within)}/memory`,
+  members: (within: InProject) => `${to.project(within)}/members`,
   session: ({ session_id }: { session_id: string }) => `/sessions/${session_id}`,
   document: ({ artifact_id }: { artifact_id: string }, tab?: "edit" | "history" | "publish") =>
     `/documents/${artifact_id}${tab ? `/${tab}` : ""}`,

@@ -23,7 +23,7 @@ from whyledger.delegation.client import over_http
 from whyledger.delegation.skills import ChildName
 from whyledger.errors import Misconfigured
 from whyledger.ledger.queue import WorkQueue
-from whyledger.local import data_folder, private_files
+from whyledger.local import data_folder, joining, private_files
 from whyledger.local.database import local_database
 from whyledger.local.gateway import Gateway
 from whyledger.local.guards import same_origin_only, secret_only
@@ -93,7 +93,10 @@ def laptop(settings: Settings, port: int, *, open_run_turn: bool = False) -> Ite
         for seconds, name, job in MEMORY_JOBS:
             stack.enter_context(every(seconds, name, partial(job, services.memory)))
 
-        api, health = Api(services, [run_turn.router]), partial(require_healthy, home, local.url)
+        api, health = (
+            Api(services, [run_turn.router, joining.router(tokens)]),
+            partial(require_healthy, home, local.url),
+        )
         app = site(
             Gateway(api, tokens, health, mcp=McpRoute(services), open_run_turn=open_run_turn)
         )
