@@ -15,7 +15,7 @@ PLUMBING = {
     *("search_removals", "memory_breakers", "memory_syntheses", "access_tokens"),
 }
 _IN_PROJECTS = f"project_id IN (SELECT project_id FROM {MEMBERS} m WHERE user_id = ANY(%(users)s))"
-# Embeddings and transaction ids are left out: they mean nothing outside this database.
+# Embeddings, transaction ids and encrypted secrets are left out: they mean nothing elsewhere.
 _TABLES = """
     SELECT relname AS name, array_agg(attname::text ORDER BY attnum) AS columns,
         bool_or(attname = 'project_id' AND attnotnull) AS in_project,
@@ -28,6 +28,7 @@ _TABLES = """
     FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
     WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND attnum > 0
       AND NOT attisdropped AND atttypid::regtype::text NOT IN ('halfvec', 'xid8')
+      AND (relname, attname) <> ('connections', 'secrets')
     GROUP BY c.oid, relname ORDER BY relname"""
 
 

@@ -10,13 +10,14 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from whyledger.actions import imports
+from whyledger.actions import connections, imports
 from whyledger.actions.imports import ImportedSource
 from whyledger.api.problems import Problem, problem_of
 from whyledger.api.request import current
 from whyledger.db import jobs, uploads
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
+from whyledger.delegation.skills import Checked
 from whyledger.errors import Invalid
 
 router = Router()
@@ -27,7 +28,11 @@ _LONGEST_PAUSE_SECONDS = 0.25
 _ID_CHARS = 100
 _PARTS = range(1000)
 
-_ANSWERS: dict[str, Callable[[Tx, str, Any], ImportedSource]] = {
+Result = ImportedSource | Checked
+"""What a request that waits for a job answers."""
+
+_ANSWERS: dict[str, Callable[[Tx, str, Any], Result]] = {
+    connections.JOB: lambda tx, user, result: Checked(**result),
     imports.JOB: lambda tx, user, result: imports.answer(tx, user, imports.Result(**result)),
 }
 
@@ -53,7 +58,7 @@ class Waiting(DeferredModel):
 class JobView(Waiting):
     status: jobs.Status
     progress: float = Field(description="From 0 to 1.")
-    result: ImportedSource | None = Field(description="What the request would have answered.")
+    result: Result | None = Field(description="What the request would have answered.")
     error: Problem | None
 
 
@@ -114,5 +119,5 @@ def awaited(job_id: UUID, status: int) -> Response[Any]:
         time.sleep(min(0.01 + waited / 10, _LONGEST_PAUSE_SECONDS))
 
 
-def _result(tx: Tx, job: jobs.Job) -> ImportedSource | None:
+def _result(tx: Tx, job: jobs.Job) -> Result | None:
     return _ANSWERS[job.kind](tx, current().user_id, job.result) if job.result else None

@@ -7,6 +7,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from whyledger.atlassian import skills
+from whyledger.atlassian.access import account_on
+from whyledger.atlassian.access_skills import CONFLUENCE_ACCOUNT, JIRA_ACCOUNT
 from whyledger.atlassian.confluence import Confluence
 from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.jira import Jira
@@ -16,13 +18,13 @@ from whyledger.delegation.skills import Offered, Skill
 
 def confluence_skills(connection: Connection) -> Offered:
     confluence = Confluence(connection)
-    calls = confluence.calls()
+    calls = confluence.calls() | {CONFLUENCE_ACCOUNT: lambda _: account_on(confluence)}
     return {skill: partial(_reply, confluence.http, skill, call) for skill, call in calls.items()}
 
 
 def jira_skills(connection: Connection) -> Offered:
     jira = Jira(connection)
-    calls = jira.calls()
+    calls = jira.calls() | {JIRA_ACCOUNT: lambda _: account_on(jira)}
     return {skill: partial(_reply, jira.http, skill, call) for skill, call in calls.items()}
 
 

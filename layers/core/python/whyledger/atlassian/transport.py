@@ -1,6 +1,8 @@
 """HTTP to one Atlassian product. Nothing is retried here: every failure says whether it may be."""
 
 import re
+from base64 import b64encode
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,6 +24,27 @@ _SCOPES = {
 }
 
 
+@dataclass(frozen=True)
+class _Names:
+    """What an error calls each thing that the reader can mend."""
+
+    site: str
+    email: str
+    token: str
+    scoped_token: str
+
+
+def _names(connection: Connection, product: str, *, has_own_token: bool) -> _Names:
+    if connection.own:
+        site, email = "the site address in Settings", "the email"
+        shared, confluence = "the API token in Settings", "the Confluence token in Settings"
+    else:
+        site, email = "WHYLEDGER_ATLASSIAN_SITE", "WHYLEDGER_ATLASSIAN_EMAIL"
+        shared, confluence = "WHYLEDGER_ATLASSIAN_TOKEN", "WHYLEDGER_CONFLUENCE_TOKEN"
+    scoped = confluence if product == "Confluence" else shared
+    return _Names(site, email, confluence if has_own_token else shared, scoped)
+
+
 class Transport:
     def __init__(
         self,
@@ -36,9 +59,10 @@ class Transport:
         self.site = connection.site or ""
         self.sandbox = False
         self._myself = myself
-        self._token_name = f"WHYLEDGER_{product.upper() if own_token else 'ATLASSIAN'}_TOKEN"
+        self._names = _names(connection, product, has_own_token=own_token is not None)
         email, token = connection.email, own_token or connection.token
         auth = (email.strip(), token.get_secret_value().strip()) if email and token else None
+        self._secrets = [b64encode(":".join(auth).encode()).decode(), auth[1]] if auth else []
         self._api_url = api_url if auth else api_url or self.site
         self._host = urlsplit(api_url or self.site).hostname
         self._client = httpx.Client(
@@ -69,7 +93,7 @@ class Transport:
             raise SiteError(
                 "refused",
                 "no_site",
-                "No Atlassian site is set. Set WHYLEDGER_ATLASSIAN_SITE, _EMAIL and _TOKEN.",
+                "No Atlassian site is connected. Connect yours in Settings, and retry.",
             )
         response = self._request(method, self._base() + path, json=body, params=params)
         if not response.is_success:
@@ -84,13 +108,13 @@ class Transport:
             outcome,
             "not_understood",
             f"{self._host} did not answer as {self.product} Cloud does. Check that "
-            "WHYLEDGER_ATLASSIAN_SITE is the site's address, such as https://acme.atlassian.net.",
+            f"{self._names.site} is your site's, such as https://acme.atlassian.net.",
         )
 
     def bad_credentials(self) -> SiteError:
         cause = (
-            f"{self.product} did not accept the credentials. Check WHYLEDGER_ATLASSIAN_EMAIL and "
-            f"{self._token_name}; an expired token is replaced at "
+            f"{self.product} did not accept the credentials. Check {self._names.email} and "
+            f"{self._names.token}; an expired token is replaced at "
             "https://id.atlassian.com/manage-profile/security/api-tokens."
         )
         return SiteError("refused", "bad_credentials", cause)
@@ -137,7 +161,7 @@ class Transport:
                 "resend",
                 "unreachable",
                 f"{self.product} at {urlsplit(url).hostname} cannot be reached ({error}). "
-                "Check the network and WHYLEDGER_ATLASSIAN_SITE.",
+                f"Check the network and {self._names.site}.",
             ) from error
         except httpx.RequestError as error:
             cause = f"{self.product}'s answer was lost ({type(error).__name__})."
@@ -157,7 +181,8 @@ class Transport:
             return SiteError(in_doubt, "server_error", f"{self.product} failed ({status}).", wait)
         if _lacks_a_scope(response):
             cause = (
-                f"{self._token_name} lacks a scope: {self.product} needs {_SCOPES[self.product]}."
+                f"The token lacks a scope: {self.product} needs {_SCOPES[self.product]}. "
+                f"Scopes cannot be added, so make a new token and give it as {self._names.scoped_token}."
             )
             return SiteError("refused", "bad_credentials", cause)
         if status == 401:
@@ -165,6 +190,8 @@ class Transport:
         if status < 400:
             return self.not_understood("refused" if in_doubt == "resend" else "unknown")
         cause = f"{self.product} refused ({status}): {_reasons(response).rstrip('.')}."
+        for secret in self._secrets:  # a proxy's error may quote the request's headers
+            cause = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w-])", "[hidden]", cause)
         if status == 403:
             cause += " Check the token, and that its account has permission there."
         # Someone got in between our look and our edit; the next try starts with another look.

@@ -9,7 +9,8 @@ from starlette.types import Receive, Scope, Send
 
 from whyledger.agents.children.apps import child_app
 from whyledger.aws.clients import client
-from whyledger.aws.settings import SECRET_SETTINGS
+from whyledger.aws.kms import Kms
+from whyledger.aws.settings import SECRET_SETTINGS, AwsSettings
 from whyledger.delegation.skills import ChildName
 from whyledger.errors import Misconfigured
 from whyledger.settings import Settings
@@ -22,8 +23,8 @@ class Child:
 
     def __init__(self, name: ChildName, secret_arn: str) -> None:
         self._name, self._secret_arn = name, secret_arn
-        self._settings = Settings.load()
-        self._app = child_app(name, self._settings)
+        self._settings, self._kms = Settings.load(), Kms(AwsSettings().token_key)
+        self._app = child_app(name, self._settings, self._kms)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") == "POST":
@@ -37,7 +38,7 @@ class Child:
             secret = json.loads(answer["SecretString"])
             settings = Settings(**{SECRET_SETTINGS[k]: v for k, v in secret.items() if v})
             if settings != self._settings:
-                self._app, self._settings = child_app(self._name, settings), settings
+                self._app, self._settings = child_app(self._name, settings, self._kms), settings
         except (BotoCoreError, ClientError):
             log.exception("The secret %s could not be read", self._secret_arn)
         except (ValueError, KeyError, AttributeError, Misconfigured):

@@ -6,6 +6,7 @@ from functools import cache, partial
 from whyledger import wiring
 from whyledger.aws import aurora
 from whyledger.aws.clients import client
+from whyledger.aws.kms import Kms
 from whyledger.aws.runtime_calls import over_agentcore, wake_orchestrator
 from whyledger.aws.settings import AwsSettings
 from whyledger.db import outbox
@@ -27,6 +28,7 @@ def services() -> Services:
         worker=(lambda job_id: _start(worker, job_id=str(job_id))) if worker else None,
         step_functions=client("stepfunctions") if aws.machines else None,
         machine_arns=aws.machines,
+        kms=Kms(aws.token_key),
     )
     # With this handler, memory knows that it is mirrored and leaves the marking of entries to us.
     outbox.register(db, MemoryChanged, partial(_pass_on, db))

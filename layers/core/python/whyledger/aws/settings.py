@@ -36,6 +36,8 @@ class AwsSettings(BaseSettings):
     memory_id: str = ""
     memory_prefix: str = ""
     secret: str = ""
+    token_key: str = ""
+    """The KMS key for people's own tokens."""
     agent: str = ""
     """Which agent a runtime is."""
 

@@ -6,6 +6,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
+from whyledger.deferred import DeferredModel
+
 ChildName = Literal["research", "confluence", "jira"]
 Request = TypeVar("Request", bound=BaseModel)
 Result = TypeVar("Result", bound=BaseModel)
@@ -26,3 +28,17 @@ class Skill(Generic[Request, Result]):
 
 Offered = dict[Skill[Any, Any], Callable[[Any], BaseModel]]
 """The skills of one child, each with the function that carries it out."""
+
+
+class NoRequest(DeferredModel):
+    pass
+
+
+class Checked(DeferredModel):
+    """The outcome of testing a connection."""
+
+    ok: bool
+    detail: str
+
+
+CHECK_MODEL = Skill("confluence", "check_model", "Try the model.", NoRequest, Checked)

@@ -15,8 +15,9 @@ from typing import IO
 
 from whyledger.errors import Misconfigured, Unavailable
 from whyledger.local import private_files
+from whyledger.projects.encryption import KEY_FILE
 
-LASTING_FILES = ("token.key", "sandbox.json", "sandbox.port")
+LASTING_FILES = ("token.key", KEY_FILE, "sandbox.json", "sandbox.port")
 """What a backup holds beside the database."""
 WORKING_FILES = (
     *("up.lock", "token.lock", "postgres.lock", "postgres.users"),

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from uuid import UUID
 
-from whyledger.actions import imports
+from whyledger.actions import connections, imports
 from whyledger.db import jobs
 from whyledger.errors import Invalid, Overtaken, Unavailable, WhyLedgerError
 from whyledger.services import Services
@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 WORK: dict[str, Callable[[Services, jobs.Claim], None]] = {
     imports.JOB: lambda services, job: imports.run(services.db, services.memory.tuning, job),
+    connections.JOB: connections.run_test,
 }
 
 

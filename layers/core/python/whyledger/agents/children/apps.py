@@ -11,7 +11,7 @@ from whyledger.agents.children.writers.writer import write
 from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.handlers import confluence_skills, jira_skills
 from whyledger.delegation.briefs import RESEARCH, WRITE_BACKLOG, WRITE_DOCUMENT
-from whyledger.delegation.skills import ChildName, Offered
+from whyledger.delegation.skills import CHECK_MODEL, Checked, ChildName, NoRequest, Offered
 from whyledger.projects.connections import OwnConnection, with_model
 from whyledger.projects.encryption import Cipher, KeyFile
 from whyledger.settings import Settings
@@ -41,7 +41,19 @@ def child_app(name: ChildName, settings: Settings, kms: Cipher | None = None) ->
             connection = Connection.of_person(own, cipher)
         else:
             connection = Connection.of_installation(settings)
-        writing = WRITE_DOCUMENT if name == "confluence" else WRITE_BACKLOG
-        return {writing: partial(write, in_force), **atlassian_skills(connection)}
+        if name == "jira":
+            return {WRITE_BACKLOG: partial(write, in_force), **atlassian_skills(connection)}
+        return {
+            WRITE_DOCUMENT: partial(write, in_force),
+            CHECK_MODEL: partial(_check_model, in_force),
+            **atlassian_skills(connection),
+        }
 
     return a2a_app(name, _DESCRIPTIONS[name], offered(None), offered)
+
+
+def _check_model(settings: Settings, _: NoRequest) -> Checked:
+    from whyledger.models.runner import ask
+
+    ask(settings, "You are being tested for reachability.", "Reply with one word.")
+    return Checked(ok=True, detail=f"{settings.model} answers.")
