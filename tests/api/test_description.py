@@ -27,6 +27,8 @@ def test_no_generated_request_gives_a_500_or_an_undescribed_answer(stack, user):
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) > 60
     for operation in operations:
+        if operation.path.startswith("/api/connections/"):  # a generated host must not be called
+            continue
         # Real ids, so that requests get past the 404.
         session, known = user.session(), {"number": 1}
         names = set(re.findall(r"\{(\w+)\}", operation.path))

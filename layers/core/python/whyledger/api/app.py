@@ -17,6 +17,7 @@ from whyledger import limits
 from whyledger.api import (
     artifacts,
     brief,
+    connections,
     decisions,
     findings,
     jobs,
@@ -60,6 +61,7 @@ ROUTERS = (
     passages.router,
     findings.router,
     preferences.router,
+    connections.router,
     turn_context.router,
 )
 OPENAPI_PATH = "/api/openapi.json"

@@ -182,7 +182,7 @@ class Transport:
         if _lacks_a_scope(response):
             cause = (
                 f"The token lacks a scope: {self.product} needs {_SCOPES[self.product]}. "
-                f"Scopes cannot be added, so make a new token and give it as {self._names.scoped_token}."
+                f"Make a new one with these, and give it as {self._names.scoped_token}."
             )
             return SiteError("refused", "bad_credentials", cause)
         if status == 401:
