@@ -3291,7 +3291,7 @@ export interface paths {
     "/api/about": {
         parameters: {
         };
-        /** Who is signed in, and how this installation is set up */
+        /** Who is signed in, and the model and the site that they use */
         get: {
             parameters: {
             };
@@ -3886,6 +3886,40 @@ export interface paths {
                 };
             };
         };
+        /** Propose a decision to the editors */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewSuggestion"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Proposal"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
     };
     "/api/proposals/confirm": {
         parameters: {
@@ -4391,6 +4425,241 @@ export interface paths {
             };
         };
     };
+    "/api/connections": {
+        parameters: {
+        };
+        /** The site and the model that you use, with no secret */
+        get: {
+            parameters: {
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_ConnectionView_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/connections/atlassian": {
+        parameters: {
+        };
+        /** Publish with an Atlassian account of your own */
+        put: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AtlassianForm"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ConnectionView"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Go back to the installation's site */
+        delete: {
+            parameters: {
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/connections/model": {
+        parameters: {
+        };
+        /** Use a model of your own, on a laptop */
+        put: {
+            parameters: {
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ModelForm"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ConnectionView"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Go back to the installation's model */
+        delete: {
+            parameters: {
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/connections/atlassian/test": {
+        parameters: {
+        };
+        /** Try the site in use; or with a body, that one, saving nothing */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AtlassianForm"];
+                };
+            };
+            responses: {
+                /** @description The outcome */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Checked"];
+                    };
+                };
+                /** @description Still at work */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Waiting"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/connections/model/test": {
+        parameters: {
+        };
+        /** Try the model in use; or with a body, that one, saving nothing */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ModelForm"];
+                };
+            };
+            responses: {
+                /** @description The outcome */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Checked"];
+                    };
+                };
+                /** @description Still at work */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Waiting"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/openapi.json": {
         parameters: {
         };
@@ -4865,6 +5134,29 @@ export interface components {
             /** Version */
             version?: number | null;
         };
+        /** AtlassianForm */
+        AtlassianForm: {
+            /**
+             * Site
+             * @default
+             */
+            site?: string;
+            /**
+             * Email
+             * @default
+             */
+            email?: string;
+            /**
+             * Token
+             * @description Left out, it is kept if the site is the same.
+             */
+            token?: string | null;
+            /**
+             * Confluence Token
+             * @description If `token` has Jira's scopes only. Left out, the saved one is kept if the address is the same. Empty, there is none.
+             */
+            confluence_token?: string | null;
+        };
         /** BasedOn */
         BasedOn: {
             /**
@@ -4913,6 +5205,16 @@ export interface components {
              * @description Needed once there is more than one.
              */
             version: number | null;
+        };
+        /**
+         * Checked
+         * @description The outcome of testing a connection.
+         */
+        Checked: {
+            /** Ok */
+            ok: boolean;
+            /** Detail */
+            detail: string;
         };
         /** ChildEvent */
         ChildEvent: {
@@ -5091,6 +5393,48 @@ export interface components {
              * @description By default, it is in no session.
              */
             session_id?: string | null;
+        };
+        /** ConnectionView */
+        ConnectionView: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "atlassian" | "model";
+            /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "user" | "environment" | "none";
+            /** Site */
+            site: string | null;
+            /** Email */
+            email: string | null;
+            /** Model */
+            model: string | null;
+            /** Base Url */
+            base_url: string | null;
+            /**
+             * Saved
+             * @description The fields whose value is stored, and never shown.
+             * @default []
+             */
+            saved: string[];
+            /**
+             * Fallback
+             * @description The installation's site or model.
+             */
+            fallback: string | null;
+            /**
+             * Editable
+             * @default true
+             */
+            editable: boolean;
+            /**
+             * Problem
+             * @description Why it cannot be used as it is.
+             */
+            problem: string | null;
         };
         /** Correction */
         Correction: {
@@ -6095,8 +6439,11 @@ export interface components {
              * @description From 0 to 1.
              */
             progress: number;
-            /** @description What the request would have answered. */
-            result: components["schemas"]["ImportedSource"] | null;
+            /**
+             * Result
+             * @description What the request would have answered.
+             */
+            result: components["schemas"]["ImportedSource"] | components["schemas"]["Checked"] | null;
             error: components["schemas"]["Problem"] | null;
         };
         /** Keep */
@@ -6445,6 +6792,25 @@ export interface components {
             /** Option Id */
             option_id: string | null;
         };
+        /** ModelForm */
+        ModelForm: {
+            /**
+             * Model
+             * @description none, anthropic:ID, openai:ID or bedrock:ID.
+             * @default
+             */
+            model?: string;
+            /**
+             * Base Url
+             * @description By default, the provider's own server.
+             */
+            base_url?: string | null;
+            /**
+             * Api Key
+             * @description Left out, the saved one is kept if the address is the same. Empty, there is none.
+             */
+            api_key?: string | null;
+        };
         /** Named */
         Named: {
             /** Name */
@@ -6635,6 +7001,15 @@ export interface components {
              */
             url?: string | null;
         };
+        /** NewSuggestion */
+        NewSuggestion: {
+            /** Summary */
+            summary: string;
+            /** Reasoning */
+            reasoning?: string | null;
+            /** Project */
+            project: string;
+        };
         /** NewTurn */
         NewTurn: {
             /** External Id */
@@ -6818,6 +7193,13 @@ export interface components {
         Page_ArtifactSummary_: {
             /** Items */
             items: components["schemas"]["ArtifactSummary"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[ConnectionView] */
+        Page_ConnectionView_: {
+            /** Items */
+            items: components["schemas"]["ConnectionView"][];
             /** Next */
             next: string | null;
         };
@@ -7526,12 +7908,17 @@ export interface components {
              * Found In
              * @enum {string}
              */
-            found_in: "import" | "review" | "edit";
+            found_in: "import" | "review" | "edit" | "suggestion";
             /**
              * Found By
              * @enum {string}
              */
-            found_by: "label" | "model" | "person";
+            found_by: "label" | "model" | "person" | "member";
+            /**
+             * Proposed By
+             * @description The member who suggested it.
+             */
+            proposed_by: string | null;
             /**
              * Title
              * @description Of the source or artifact that it was found in.
