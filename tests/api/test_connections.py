@@ -33,7 +33,8 @@ def test_a_site_is_tried_before_it_is_saved_and_is_one_persons(stack, pm, site):
     assert "the sandbox" in pm.post(f"{SITE}/test", 200)["detail"]
     refused = pm.post(f"{SITE}/test", 200, **account(site, "expired"))
     assert not refused["ok"]
-    assert "API token in Settings" in refused["detail"] and "WHYLEDGER" not in refused["detail"]
+    assert "API token in Settings" in refused["detail"]
+    assert "WHYLEDGER" not in refused["detail"]
     assert pm.post(f"{SITE}/test", 200, **account(site))["ok"]
     assert in_use(pm, "atlassian")["origin"] == "none"
 
