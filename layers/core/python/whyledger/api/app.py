@@ -15,6 +15,7 @@ from pydantic_core import from_json
 
 from whyledger import limits
 from whyledger.api import (
+    access_tokens,
     artifacts,
     brief,
     connections,
@@ -63,6 +64,7 @@ ROUTERS = (
     preferences.router,
     connections.router,
     turn_context.router,
+    access_tokens.router,
 )
 OPENAPI_PATH = "/api/openapi.json"
 OPEN_PATHS = ("/health", OPENAPI_PATH, members.PREVIEW_PATH, members.JOIN_PATH)

@@ -36,6 +36,7 @@ class AwsSettings(BaseSettings):
     memory_id: str = ""
     memory_prefix: str = ""
     secret: str = ""
+    user_pool: str = ""
     token_key: str = ""
     """The KMS key for people's own tokens."""
     agent: str = ""
