@@ -76,6 +76,15 @@ class Issue(IssueRef):
     fields: dict[str, Any]
 
 
+class Transition(DeferredModel):
+    """A way to another status. One that takes a resolution is listed once for each."""
+
+    transition_id: str
+    resolution_id: str | None = None
+    name: str
+    """In Jira's words, such as "Done" or "Closed (Won't Do)". No two of an issue's are equal."""
+
+
 class NewIssue(DeferredModel):
     fields: dict[str, Any]
     marker: str

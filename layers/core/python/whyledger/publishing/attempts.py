@@ -20,6 +20,7 @@ class Attempt(DeferredModel):
     destination: str
     setup: Setup | None = None
     tries: int = 0
+    linked: int = 0
     problem: PublishProblem | None = None
     notes: list[str] = []
     comments_asked_at: datetime | None = None
@@ -49,7 +50,7 @@ def save(tx: Tx, attempt: Attempt) -> None:
            ON CONFLICT (artifact_id) DO UPDATE SET
                site = excluded.site, destination = excluded.destination, setup = excluded.setup,
                tries = excluded.tries, problem = excluded.problem, notes = excluded.notes,
-               comments_asked_at = excluded.comments_asked_at""",
+               comments_asked_at = excluded.comments_asked_at, linked = excluded.linked""",
         (jsonb(attempt),),
     )
 

@@ -14,6 +14,11 @@ def fingerprints(fields: dict[str, Any]) -> dict[str, str]:
     return {field_id: digest(_essence(value)) for field_id, value in fields.items()}
 
 
+def is_points(field_id: str) -> bool:
+    """Of the fields that follow the document, only the points have an id that differs by site."""
+    return field_id.startswith("customfield_")
+
+
 def _essence(value: Any) -> Any:
     match value:
         case {"type": "doc"}:

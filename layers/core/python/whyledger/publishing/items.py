@@ -12,6 +12,7 @@ from whyledger.artifacts.citations import SourceCitation
 from whyledger.documents.backlog import labels
 from whyledger.documents.backlog.cleanup import tidied
 from whyledger.documents.backlog.identity import Kind
+from whyledger.documents.backlog.planning import read_plans
 from whyledger.documents.backlog.reader import Entry, read_backlog
 from whyledger.documents.backlog.tables import row_text
 from whyledger.documents.markdown.adf import to_adf
@@ -31,6 +32,7 @@ from whyledger.documents.markdown.tree import (
 )
 from whyledger.documents.outline import Outline, identify, sole_kind
 from whyledger.publishing import source_names
+from whyledger.publishing.tickets import Stated
 
 _MOST_WARNINGS = 100
 
@@ -47,7 +49,18 @@ class Item(BaseModel):
     criteria: list[str] = []
     replaces: list[str] = []
     """The unrelated items whose written id it took over, the latest first."""
+    priority: str | None = None
+    labels: list[str] = []
+    blocked_by: list[str] = []
+    """Item ids."""
+    blocked_by_keys: list[str] = []
+    blocks_keys: list[str] = []
+    """Both name issues that are not in this backlog."""
     body: str | dict[str, Any]
+
+    @property
+    def stated(self) -> Stated:
+        return Stated(labels=self.labels, priority=self.priority)
 
 
 class Rendered(BaseModel):
@@ -127,6 +140,7 @@ def _issues(
     owners = backlog.owners()
     lines = set(owners)
     warnings += backlog.warnings
+    plans = read_plans(backlog, text, warnings)
     left_out += _unpublished(text, owners.keys() | backlog.struck_lines)
     for entry in entries:
         for row in entry.rows:
@@ -144,9 +158,16 @@ def _issues(
             points=entry.points,
             criteria=list(entry.criteria),
             replaces=list(identity.replaces),
+            priority=plan.priority,
+            labels=plan.labels,
+            blocked_by=[identities[x].item_id for x in plan.blocked_by if isinstance(x, int)],
+            blocked_by_keys=[each for each in plan.blocked_by if isinstance(each, str)],
+            blocks_keys=plan.blocks,
             body=to_adf(_body(entry, shares[index], rows, titles[index])),
         )
-        for index, (entry, identity) in enumerate(zip(entries, identities, strict=True))
+        for index, (entry, identity, plan) in enumerate(
+            zip(entries, identities, plans, strict=True)
+        )
     ]
     return items, lines
 

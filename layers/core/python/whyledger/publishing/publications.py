@@ -10,11 +10,14 @@ from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.remote import Remote
+from whyledger.publishing.tickets import Ticket
 
 Kind = Literal["page", "epic", "story", "task"]
 State = Literal[
-    "pending", "sending", "unknown", "failed", "stopped", "published", "kept", "removed"
+    "pending", "sending", "unknown", "failed", "stopped", "published", "kept", "removed", "followed"
 ]
+SET_ASIDE = ("removed", "followed")
+"""The states of an issue that is no longer an item: its story is gone, or has a follow-up."""
 
 
 class Publication(DeferredModel):
@@ -46,6 +49,8 @@ class Write(DeferredModel):
     at: datetime | None = None
     declined: bool = False
     """The PM kept Jira's text instead, so `fields` are still those of the write before."""
+    comment: str | None = None
+    """The marker of a comment that was sent in place of the text."""
     ours: dict[str, str] = {}
     """Set by adopting or pulling: a hash of each field as the document then had it.
 
@@ -60,7 +65,8 @@ class Row(Publication):
     marker: str
     written: Write | None = None
     in_doubt: Write | None = None
-    answer: Literal["create", "overwrite", "keep"] | None = None
+    answer: Literal["create", "overwrite", "keep", "comment", "follow_up", "reopen"] | None = None
+    ticket: Ticket = Ticket()
     linked_to: str | None = None
     remote_id: str | None = None
     """Jira's id. An issue that release 0.2.0 published has none until it is next read."""
@@ -74,6 +80,14 @@ class Row(Publication):
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
+
+    @property
+    def reference(self) -> str:
+        """What finds its issue, wherever that has moved."""
+        return self.remote_id or self.external_id or ""
+
+    def with_ticket(self, **changes: Any) -> Self:
+        return self.but(ticket=self.ticket.but(**changes))
 
     def found_at(self, external_id: str, url: str, remote_id: str | None = None) -> Self:
         """The row once reading its own page or issue has given this address."""
@@ -96,7 +110,8 @@ class Row(Publication):
     def relinked(self, external_id: str | None) -> Self:
         """The row for another page or issue, or for none, so nothing known of the old one holds."""
         known = ("external_url", "remote_id", "first_key", "remote", "linked_to")
-        return self.but(**dict.fromkeys(known), external_id=external_id)
+        ticket = Ticket(follows=self.ticket.follows)
+        return self.but(**dict.fromkeys(known), external_id=external_id, ticket=ticket)
 
     def holds(self, digest: str) -> bool:
         """Whether this content is known to have been dealt with."""
@@ -157,9 +172,18 @@ def save(tx: Tx, rows: Iterable[Row]) -> None:
                title = excluded.title, state = excluded.state, external_id = excluded.external_id,
                external_url = excluded.external_url, written = excluded.written,
                in_doubt = excluded.in_doubt, problem = excluded.problem, answer = excluded.answer,
+               marker = excluded.marker, ticket = excluded.ticket,
                linked_to = excluded.linked_to, remote_id = excluded.remote_id,
                first_key = excluded.first_key, remote = excluded.remote""",
         (jsonb([row.model_dump() | {"current": True, "synced_at": "now"} for row in rows]),),
+    )
+
+
+def rename(tx: Tx, row: Row, item_id: str) -> None:
+    tx.run(
+        """UPDATE publications SET item_id = %s
+           WHERE (artifact_id, destination, item_id) = (%s, %s, %s)""",
+        (item_id, row.artifact_id, row.destination, row.item_id),
     )
 
 

@@ -17,9 +17,9 @@ _POINTS_VALUE = pattern(
 _POINTS_NAMED = pattern(rf"(?<![\w.–-])(?P<amount>{_AMOUNT}) ?{POINT_WORDS}\b")
 _BEFORE_POINTS = pattern(rf"\(|^[a-z]+ {DASH} ")
 _UNESTIMATED = pattern(r"\W*(?:$|tb[dac]\b|n/?a\b|none|unknown|unestimated|not |gap\b)")
-_PRIORITY = r"p[0-5]|(?:must|should|could|won['’]t)(?:[ -]have)?|high|medium|low|critical|mvp"
+PRIORITY = r"p[0-5]|(?:must|should|could|won['’]t)(?:[ -]have)?|high|medium|low|critical|mvp"
 _TAG = (
-    rf"(?:priority:? ?)?(?:{_PRIORITY})(?: priority)?|priority:? ?\w{{1,12}}"
+    rf"(?:priority:? ?)?(?:{PRIORITY})(?: priority)?|priority:? ?\w{{1,12}}"
     rf"|(?:total:? )?~?(?:{_AMOUNT}|\?|tbd) ?{POINT_WORDS}(?: total)?"
     rf"|(?:{FIELDS['points']}):? ?(?:{_AMOUNT}|tbd|\?|x{{0,2}}[sml])"
     rf"(?: ?{POINT_WORDS})?"
