@@ -91,7 +91,11 @@ class Sandbox:
 
     @property
     def writes(self):
-        return [(each.method, each.path) for each in self.exchanges if each.method != "GET"]
+        return [
+            (each.method, each.path)
+            for each in self.exchanges
+            if each.method != "GET" and not each.path.endswith("/bulkfetch")
+        ]
 
     def add_issue(self, summary, issue_type="Story", **fields):
         fields |= {"project": {"key": "DEMO"}, "issuetype": {"name": issue_type}}

@@ -41,7 +41,9 @@ def text(words, *marks):
 
 
 def found(sandbox, jql="project = DEMO", **options):
-    response = sandbox.http.get(SEARCH, params={"jql": jql}, **options).raise_for_status()
+    response = sandbox.http.get(
+        SEARCH, params={"jql": jql, "fields": "key"}, **options
+    ).raise_for_status()
     return [issue["key"] for issue in response.json()["issues"]]
 
 

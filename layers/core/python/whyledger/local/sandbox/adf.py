@@ -6,15 +6,28 @@ from typing import Any
 from whyledger.local.sandbox.storage import link
 
 _INLINE = {"text", "hardBreak", "mention", "emoji", "inlineCard", "status", "date"}
-_NESTABLE = {"paragraph", "bulletList", "orderedList", "codeBlock"}
-_IN_CELL = _NESTABLE | {"heading", "blockquote", "rule", "taskList", "panel"}
+_INLINE |= {"mediaInline", "inlineExtension", "placeholder"}
+_NESTABLE = {"paragraph", "bulletList", "orderedList", "codeBlock", "mediaSingle", "extension"}
+_CARDS = {"mediaGroup", "blockCard", "decisionList"}
+_BLOCKS = _NESTABLE | _CARDS | {"heading", "blockquote", "rule", "taskList", "panel", "embedCard"}
+_IN_CELL = _BLOCKS | {"nestedExpand"}
 _CHILDREN = {
-    "doc": _IN_CELL | {"table"},
+    "doc": _BLOCKS | {"table", "expand", "bodiedExtension", "layoutSection"},
+    "expand": _IN_CELL | {"table"},
+    "nestedExpand": _BLOCKS,
+    "bodiedExtension": _BLOCKS | {"table"},
+    "layoutSection": {"layoutColumn"},
+    "layoutColumn": _BLOCKS | {"table", "expand", "bodiedExtension"},
+    "mediaSingle": {"media", "caption"},
+    "mediaGroup": {"media"},
+    "caption": _INLINE,
+    "decisionList": {"decisionItem"},
+    "decisionItem": _INLINE,
     "paragraph": _INLINE,
     "heading": _INLINE,
     "codeBlock": {"text"},
-    "blockquote": _NESTABLE,
-    "panel": _NESTABLE | {"heading", "rule", "taskList"},
+    "blockquote": _NESTABLE | {"mediaGroup"},
+    "panel": _NESTABLE | _CARDS | {"heading", "rule", "taskList"},
     "bulletList": {"listItem"},
     "orderedList": {"listItem"},
     "listItem": _NESTABLE | {"taskList"},
@@ -25,7 +38,7 @@ _CHILDREN = {
     "tableHeader": _IN_CELL,
     "tableCell": _IN_CELL,
 }
-_MAY_BE_EMPTY = {"doc", "paragraph", "heading", "codeBlock", "taskItem", "tableRow"}
+_MAY_BE_EMPTY = {"doc", "paragraph", "heading", "codeBlock", "taskItem", "tableRow", "decisionItem"}
 _NEEDED_ATTRS = {"heading": {"level"}, "taskList": {"localId"}, "taskItem": {"localId", "state"}}
 _PANELS = {"info", "note", "tip", "warning", "error", "success", "custom"}
 _MARKS = {"strong": "strong", "em": "em", "code": "code", "strike": "s", "underline": "u"}
@@ -60,7 +73,7 @@ def _is_valid(node: Any, allowed: set[str]) -> bool:
             isinstance(node["text"], str)
             and node["text"] != ""
             and not children
-            and marks.keys() <= {*_MARKS, "link", "subsup", "textColor"}
+            and marks.keys() <= {*_MARKS, "link", "subsup", "textColor", "backgroundColor"}
             and ("code" not in marks or marks.keys() <= {"code", "link"})
             and ("link" not in marks or isinstance(marks["link"]["attrs"]["href"], str))
             and ("subsup" not in marks or marks["subsup"]["attrs"]["type"] in ("sub", "sup"))
@@ -72,6 +85,22 @@ def _is_valid(node: Any, allowed: set[str]) -> bool:
     if not children:
         return kind in _MAY_BE_EMPTY or kind not in _CHILDREN
     return all(_is_valid(child, _CHILDREN[kind]) for child in children)
+
+
+def texts(node: Any) -> list[Any]:
+    """Its text nodes, in reading order."""
+    if node.get("type") == "text":
+        return [node]
+    return [text for child in node.get("content", []) for text in texts(child)]
+
+
+def drop_empty_texts(node: Any) -> Any:
+    """Take out what an edit has emptied, and any item or list that this leaves with nothing."""
+    for child in list(node.get("content", [])):
+        emptied = child.get("content") and not drop_empty_texts(child)["content"]
+        if child.get("text") == "" or (emptied and not node["type"].startswith("table")):
+            node["content"] = [each for each in node["content"] if each is not child]
+    return node
 
 
 def to_html(node: Any) -> str:
@@ -91,6 +120,11 @@ def to_html(node: Any) -> str:
             return text
         case "hardBreak":
             return "<br>"
+        case "media" | "mediaInline":
+            return f'<span class="badge">{escape(str(attrs.get("alt") or "attachment"))}</span>'
+        case "expand" | "nestedExpand":
+            title = escape(str(attrs.get("title", "")))
+            return f"<details><summary>{title}</summary>{inner}</details>"
         case "rule":
             return "<hr>"
         case "heading":
@@ -103,4 +137,4 @@ def to_html(node: Any) -> str:
             return f'<li class="task">{"☑" if attrs["state"] == "DONE" else "☐"} {inner}</li>'
     if tag := _TAGS.get(kind):
         return f"<{tag}>{inner}</{tag}>"
-    return inner or escape(str(attrs.get("text", "")))
+    return inner or escape(str(attrs.get("text") or attrs.get("url", "")))

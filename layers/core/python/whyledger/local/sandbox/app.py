@@ -14,8 +14,8 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from whyledger.atlassian.transport import SANDBOX_HEADER
-from whyledger.local.sandbox import confluence, controls, jira, views
-from whyledger.local.sandbox.calls import Call
+from whyledger.local.sandbox import confluence, controls, issue_controls, jira, views
+from whyledger.local.sandbox.calls import Call, Passes
 from whyledger.local.sandbox.site import Refusal, Site
 from whyledger.settings import LOOPBACK_HOSTS
 
@@ -23,11 +23,11 @@ _BODY_BYTES = 5 * 1024 * 1024
 _HEADERS = {
     SANDBOX_HEADER: "true",
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'; "
+        "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'self'; "
         "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",  # With none, a form is sent with no origin.
     "Cache-Control": "no-store",
 }
 Handler = Callable[[Call], Any]
@@ -37,6 +37,7 @@ def sandbox_app(state_file: Path | None = None) -> Starlette:
     """With a `state_file`, pages and issues are saved before each answer and outlive a crash."""
     site = Site(state_file)
     handlers = confluence.ROUTES | jira.ROUTES | controls.ROUTES | views.ROUTES
+    handlers |= issue_controls.ROUTES
     return Starlette(routes=[_route(site, name, handler) for name, handler in handlers.items()])
 
 
@@ -57,8 +58,8 @@ def _route(site: Site, name: str, handler: Handler) -> Route:
             response = _answer(site, handler, request, await _body(request))
         except Refusal as refusal:
             response = (
-                views.view("refusal", refusal.status, message=refusal.message)
-                if name in views.ROUTES
+                views.view("refusal", refusal.status, message=refusal.text)
+                if f"GET {path}" in views.ROUTES
                 else _error(path, refusal)
             )
         response.headers.update(_HEADERS)
@@ -103,6 +104,8 @@ def _answer(site: Site, handler: Handler, request: Request, body: bytes) -> Resp
         controls.edit_as_colleague(page, controls.Text())
     call = Call(
         site=site,
+        method=request.method,
+        passes=request.scope.get("passes", Passes()),
         base=str(request.base_url).rstrip("/"),
         url_path=path,
         path=request.path_params,

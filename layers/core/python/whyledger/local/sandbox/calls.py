@@ -1,11 +1,14 @@
 """One request as the sandbox's handlers see it."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, quote
 
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import QueryParams
+from starlette.responses import RedirectResponse, Response
 
 from whyledger.local.sandbox.site import Refusal, Site
 
@@ -13,8 +16,18 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
+class Passes:
+    """What lets a browser send this page's form, and read the page after it, as query strings."""
+
+    form: str = ""
+    read: str = ""
+
+
+@dataclass(frozen=True)
 class Call:
     site: Site
+    method: str
+    passes: Passes
     base: str
     url_path: str
     path: dict[str, str]
@@ -29,6 +42,16 @@ class Call:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"])) or "body"
             raise Refusal(400, f"Invalid request payload: {where}: {first['msg']}") from error
+
+    def with_body(self, values: dict[str, Any]) -> "Call":
+        return replace(self, raw=json.dumps(values).encode())
+
+    def form(self) -> dict[str, str]:
+        return dict(parse_qsl(self.raw.decode(errors="replace"), keep_blank_values=True))
+
+    def back(self) -> Response:
+        """From a page's form to the page."""
+        return RedirectResponse(quote(self.url_path) + self.passes.read, 303)
 
     def values(self, name: str) -> list[str]:
         """A list parameter, repeated or joined by commas."""

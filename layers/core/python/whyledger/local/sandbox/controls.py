@@ -7,7 +7,7 @@ from pydantic import Field
 
 from whyledger.local.sandbox.calls import Call, Routes
 from whyledger.local.sandbox.confluence import add_page
-from whyledger.local.sandbox.site import COLLEAGUE, Behaviour, Comment, Fault, Page, Status, Strict
+from whyledger.local.sandbox.site import COLLEAGUE, Behaviour, Comment, Fault, Page, Strict
 
 
 class Text(Strict):
@@ -20,11 +20,6 @@ class ColleaguesPage(Text):
 
 class ColleaguesComment(Text):
     selection: str = ""
-
-
-class IssueChange(Strict):
-    summary: str | None = None
-    status: Status | None = None
 
 
 def edit_as_colleague(page: Page, change: Text) -> None:
@@ -75,12 +70,6 @@ def _resolve(call: Call) -> None:
         comment.status = "resolved"
 
 
-def _edit_issue(call: Call) -> None:
-    issue, change = call.site.content.issue(call.path["key"]), call.body(IssueChange)
-    issue.fields["summary"] = change.summary or issue.fields["summary"]
-    issue.status = change.status or issue.status
-
-
 ROUTES: Routes = {
     "GET /sandbox/content": lambda call: call.site.content.model_dump(),
     "POST /sandbox/behaviour": _behave,
@@ -92,5 +81,4 @@ ROUTES: Routes = {
     "POST /sandbox/pages/{id}/edit": _edit_page,
     "POST /sandbox/pages/{id}/comments": _comment,
     "POST /sandbox/pages/{id}/resolve": _resolve,
-    "POST /sandbox/issues/{key}/edit": _edit_issue,
 }

@@ -1,18 +1,16 @@
 """The sandbox's Jira API."""
 
-import time
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse
 
-from whyledger.local.sandbox import jira_work, jql, screens
+from whyledger.local.sandbox import jira_reads, jira_work, screens
 from whyledger.local.sandbox.calls import Call, Routes
 from whyledger.local.sandbox.jira_work import API, issue_of
-from whyledger.local.sandbox.site import KEY, PROJECT_ID, Issue, Refusal, timestamp
+from whyledger.local.sandbox.site import KEY, PROJECT_ID, PROJECTS, Issue, Refusal, Site
 
-_PROJECT = {"id": PROJECT_ID, "key": KEY, "name": "Demo"}
+_PROJECT = PROJECTS[KEY]
 
 
 class Property(BaseModel):
@@ -38,16 +36,6 @@ class RemoteLink(BaseModel):
     global_id: str | None = Field(default=None, alias="globalId", max_length=255)
     relationship: str = "links to"
     object: LinkTarget
-
-
-class Search(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
-
-    jql: str = ""
-    fields: list[str] = []
-    properties: list[str] = []
-    max_results: int = Field(default=50, ge=0)
-    next_page_token: int = Field(default=0, ge=0)
 
 
 def _myself(call: Call) -> Any:
@@ -96,23 +84,16 @@ def _create(call: Call) -> Any:
     types = [screens.issue_type(site, type_id) for type_id in screens.TYPES]
     type_id = _named(new.fields.get("issuetype"), types, "issuetype")
     fields = screens.checked(site, type_id, new.fields, creating=True)
-    site.content.last_issue += 1
     issue = Issue(
         id=site.content.new_id(),
-        key=f"{KEY}-{site.content.last_issue}",
+        key=site.content.new_key(),
         type_id=type_id,
         author=author,
         fields=fields,
         properties={entry.key: entry.value for entry in new.properties},
     )
     site.content.issues[issue.key] = issue
-    return JSONResponse(_reference(call, issue), 201)
-
-
-def _read(call: Call) -> Any:
-    return _shown(
-        call, issue_of(call), call.values("fields") or ["*all"], call.values("properties")
-    )
+    return JSONResponse(jira_reads.reference(call, issue), 201)
 
 
 def _edit(call: Call) -> None:
@@ -130,13 +111,12 @@ def _edit(call: Call) -> None:
     issue.properties |= {entry.key: entry.value for entry in edit.properties}
 
 
-def _delete(call: Call) -> None:
-    for link in list(issue_of(call).issue_links):
-        jira_work.unlink(call.site, link)
-    deleted = call.site.content.issues.pop(issue_of(call).key)
-    for issue in call.site.content.issues.values():
-        if (issue.fields.get("parent") or {}).get("key") == deleted.key:
-            issue.fields["parent"] = None
+def delete(site: Site, issue: Issue) -> None:
+    for link in list(issue.issue_links):
+        jira_work.unlink(site, link)
+    site.content.remove(issue)
+    for child in site.content.children(issue):
+        child.fields["parent"] = None
 
 
 def _property(call: Call) -> Any:
@@ -157,77 +137,20 @@ def _link(call: Call) -> Any:
     return JSONResponse({"id": issue.links[-1]["id"]}, 201)
 
 
-def _search_by_query(call: Call) -> Any:
-    search = Search(
-        jql=call.query.get("jql", ""),
-        fields=call.values("fields"),
-        properties=call.values("properties"),
-        max_results=call.number("maxResults", 50),
-        next_page_token=call.number("nextPageToken", 0),
-    )
-    return _search(call, search)
-
-
-def _search(call: Call, search: Search) -> Any:
-    if call.account is None:
-        return {"issues": [], "isLast": True}
-    behaviour = call.site.behaviour
-    indexed_until = time.time() - behaviour.search_lag_seconds
-    indexed = [each for each in call.site.content.issues.values() if each.created <= indexed_until]
-    found = jql.select(search.jql, indexed, call.account)
-    start = search.next_page_token
-    end = start + min(search.max_results, behaviour.page_size)
-    issues = [_shown(call, issue, search.fields, search.properties) for issue in found[start:end]]
-    more = {"nextPageToken": str(end)} if end < len(found) else {}
-    return {"issues": issues, "isLast": not more, **more}
-
-
-def _removed(call: Call) -> None:
-    raise Refusal(410, f"The requested API has been removed. Use {API}/search/jql.")
-
-
-def _reference(call: Call, issue: Issue) -> dict[str, Any]:
-    return {"id": issue.id, "key": issue.key, "self": f"{call.base}{API}/issue/{issue.id}"}
-
-
-def _shown(call: Call, issue: Issue, wanted: list[str], properties: list[str]) -> Any:
-    fields = {
-        "labels": [],
-        "description": None,
-        "priority": screens.DEFAULT_PRIORITY,
-        **issue.fields,
-        "project": _PROJECT,
-        "issuetype": screens.issue_type(call.site, issue.type_id),
-        "status": jira_work.status_of(issue.status),
-        "resolution": issue.resolution,
-        "issuelinks": jira_work.links_of(call.site, issue),
-        "creator": {"accountId": issue.author},
-        "created": timestamp(issue.created),
+ROUTES: Routes = (
+    jira_reads.ROUTES
+    | jira_work.ROUTES
+    | {
+        f"GET {API}/myself": _myself,
+        f"GET {API}/field": _fields,
+        f"GET {API}/project/{{project}}": _project,
+        f"GET {API}/issue/createmeta/{{project}}/issuetypes": _issue_types,
+        f"GET {API}/issue/createmeta/{{project}}/issuetypes/{{type}}": _screen,
+        f"POST {API}/issue": _create,
+        f"PUT {API}/issue/{{key}}": _edit,
+        f"DELETE {API}/issue/{{key}}": lambda call: delete(call.site, issue_of(call)),
+        f"GET {API}/issue/{{key}}/properties/{{name}}": _property,
+        f"GET {API}/issue/{{key}}/remotelink": lambda call: issue_of(call).links,
+        f"POST {API}/issue/{{key}}/remotelink": _link,
     }
-    shown = _reference(call, issue) | {"fields": _only(fields, wanted)}
-    return shown | ({"properties": _only(issue.properties, properties)} if properties else {})
-
-
-def _only(values: dict[str, Any], wanted: list[str]) -> dict[str, Any]:
-    everything = "*all" in wanted or "*navigable" in wanted
-    return {name: value for name, value in values.items() if everything or name in wanted}
-
-
-ROUTES: Routes = jira_work.ROUTES | {
-    f"GET {API}/myself": _myself,
-    f"GET {API}/field": _fields,
-    f"GET {API}/project/{{project}}": _project,
-    f"GET {API}/issue/createmeta/{{project}}/issuetypes": _issue_types,
-    f"GET {API}/issue/createmeta/{{project}}/issuetypes/{{type}}": _screen,
-    f"POST {API}/issue": _create,
-    f"GET {API}/issue/{{key}}": _read,
-    f"PUT {API}/issue/{{key}}": _edit,
-    f"DELETE {API}/issue/{{key}}": _delete,
-    f"GET {API}/issue/{{key}}/properties/{{name}}": _property,
-    f"GET {API}/issue/{{key}}/remotelink": lambda call: issue_of(call).links,
-    f"POST {API}/issue/{{key}}/remotelink": _link,
-    f"GET {API}/search/jql": _search_by_query,
-    f"POST {API}/search/jql": lambda call: _search(call, call.body(Search)),
-    f"GET {API}/search": _removed,
-    f"POST {API}/search": _removed,
-}
+)

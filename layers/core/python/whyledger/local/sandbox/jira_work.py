@@ -66,7 +66,10 @@ class Estimate(BaseModel):
 
 def issue_of(call: Call) -> Issue:
     """To a caller with a bad token, an issue is not there."""
-    return call.site.content.issue(call.path["key"] if call.account else "")
+    issue = call.site.content.issue(call.path["key"] if call.account else "")
+    if call.method in ("POST", "PUT"):
+        issue.require_editable()
+    return issue
 
 
 def status_of(status: Status) -> dict[str, Any]:

@@ -116,7 +116,7 @@ def _value(site: Site, field_id: str, value: Any) -> Any:
             raise ValueError("Labels must be a list of words without spaces.")
         case "parent", {"key": str(name)} | {"id": str(name)}:
             for issue in site.content.issues.values():
-                if name in (issue.key, issue.id) and issue.type_id == EPIC:
+                if name in issue.names and issue.type_id == EPIC:
                     return {"id": issue.id, "key": issue.key}
             raise ValueError("Given parent work item does not belong to appropriate hierarchy.")
         case _, int() | float() if field_id == POINTS:

@@ -3,6 +3,7 @@
 A program sends its token. A browser keeps its token in the web page's storage, which the sandbox's
 port cannot read. So it is sent to the page's port, trades the token there for a short-lived pass to
 one path, and comes back with that. A cookie would go to every other port of 127.0.0.1 as well.
+A page that is read holds a second pass, good only for sending its own form.
 """
 
 import secrets
@@ -18,10 +19,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from whyledger.errors import NotSignedIn
 from whyledger.local.guards import refusal
 from whyledger.local.sandbox.app import credentials
+from whyledger.local.sandbox.calls import Passes
 from whyledger.local.site import static_file
 from whyledger.local.tokens import Tokens
 
 PASS_LIFETIME = timedelta(seconds=20)
+FORM_LIFETIME = timedelta(minutes=30)
 _PATH = "/open-sandbox"
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -38,6 +41,10 @@ class SignIn:
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             refused = self._refusal(Request(scope)) if scope["type"] == "http" else None
+            if scope["type"] == "http" and not refused:
+                path = scope["path"]
+                form = self._pass(f"POST {path}", FORM_LIFETIME)
+                scope["passes"] = Passes(form, self._pass(path, PASS_LIFETIME))
             await (refused or sandbox)(scope, receive, send)
 
         return guarded
@@ -59,7 +66,7 @@ class SignIn:
 
     def _refusal(self, request: Request) -> Response | None:
         path, reading = request.scope["path"], request.method == "GET"
-        if self._signed_in(request) or (reading and self._may_read(request)):
+        if self._signed_in(request) or self._has_pass(request):
             return None
         if reading and "text/html" in request.headers.get("accept", ""):
             return RedirectResponse(f"{self._page_url}{_PATH}?{urlencode({'path': path})}", 303)
@@ -69,20 +76,24 @@ class SignIn:
         _, token = credentials(request)
         return self._tokens.user_of(f"Bearer {token}") is not None
 
-    def _may_read(self, request: Request) -> bool:
+    def _pass(self, to: str, lifetime: timedelta) -> str:
+        claims = {"aud": to, "exp": datetime.now(UTC) + lifetime}
+        return f"?pass={jwt.encode(claims, self._key, 'HS256')}"
+
+    def _has_pass(self, request: Request) -> bool:
         path = request.scope["path"]
+        to = path if request.method == "GET" else f"{request.method} {path}"
         try:
-            jwt.decode(request.query_params.get("pass", ""), self._key, ["HS256"], audience=path)
+            jwt.decode(request.query_params.get("pass", ""), self._key, ["HS256"], audience=to)
         except jwt.InvalidTokenError:
-            return bool(path == "/style.css")
+            return bool(to == "/style.css")
         return True
 
     def _new_pass(self, request: Request) -> Response:
         if not self._signed_in(request):
             return _not_signed_in()
         path = "/" + request.query_params.get("path", "").removeprefix("/")
-        claims = {"aud": path, "exp": datetime.now(UTC) + PASS_LIFETIME}
-        url = f"{self._sandbox_url}{quote(path)}?pass={jwt.encode(claims, self._key, 'HS256')}"
+        url = f"{self._sandbox_url}{quote(path)}{self._pass(path, PASS_LIFETIME)}"
         return JSONResponse({"url": url}, headers={"Cache-Control": "no-store"})
 
 

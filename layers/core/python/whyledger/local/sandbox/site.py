@@ -15,6 +15,11 @@ from whyledger.local import private_files
 KEY = "DEMO"
 SPACE_ID = "65537"
 PROJECT_ID = "10000"
+PROJECTS = {
+    KEY: {"id": PROJECT_ID, "key": KEY, "name": "Demo"},
+    "OPS": {"id": "10001", "key": "OPS", "name": "Operations"},
+}
+"""Issues are created in the first. The second is somewhere to move them to."""
 COLLEAGUE = "colleague"
 Status = Literal["To Do", "In Progress", "Done", "Cancelled"]
 CATEGORIES = {"To Do": "new", "In Progress": "indeterminate", "Done": "done", "Cancelled": "done"}
@@ -27,6 +32,10 @@ class Refusal(Exception):
         self.status = status
         self.message = message
         self.fields = fields or {}
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.message, *self.fields.values()]).strip()
 
 
 class Strict(BaseModel):
@@ -80,7 +89,28 @@ class Issue(BaseModel):
     comments: list[dict[str, Any]] = []
     status: Status = "To Do"
     resolution: dict[str, str] | None = None
+    assignee: str | None = None
+    archived: bool = False
+    former_keys: list[str] = []
     created: float = Field(default_factory=time.time)
+
+    @property
+    def project(self) -> str:
+        return self.key.partition("-")[0]
+
+    @property
+    def names(self) -> list[str]:
+        """All that finds it."""
+        return [self.id, self.key, *self.former_keys]
+
+    def require_editable(self) -> None:
+        if self.archived:
+            raise Refusal(403, "The issue is archived, so it cannot be changed.")
+
+
+class Filter(Strict):
+    name: str
+    jql: str
 
 
 class Content(BaseModel):
@@ -89,9 +119,11 @@ class Content(BaseModel):
     pages: dict[str, Page] = {}
     folders: list[str] = []
     issues: dict[str, Issue] = {}
+    filters: dict[str, Filter] = {}
     last_id: int = 100_000
     last_issue: int = 0
     _touched: set[str] = PrivateAttr(default_factory=set)
+    _has_lost_a_key: bool = PrivateAttr(default=False)
 
     def take_changes(self) -> "Content":
         """Only the pages and issues that were made or looked up since the last call."""
@@ -99,6 +131,23 @@ class Content(BaseModel):
         pages = {key: page for key, page in self.pages.items() if page.id in touched}
         issues = {key: issue for key, issue in self.issues.items() if issue.id in touched}
         return self.model_copy(update={"pages": pages, "issues": issues})
+
+    def take_loss(self) -> bool:
+        """Whether an issue was deleted or moved since the last call."""
+        lost, self._has_lost_a_key = self._has_lost_a_key, False
+        return lost
+
+    def remove(self, issue: Issue) -> None:
+        del self.issues[issue.key]
+        self._has_lost_a_key = True
+
+    def children(self, epic: Issue) -> list[Issue]:
+        issues = self.issues.values()
+        return [x for x in issues if (x.fields.get("parent") or {}).get("id") == epic.id]
+
+    def new_key(self, project: str = KEY) -> str:
+        self.last_issue += 1
+        return f"{project}-{self.last_issue}"
 
     def new_id(self) -> str:
         self.last_id += 1
@@ -111,13 +160,14 @@ class Content(BaseModel):
         self._touched.add(page_id)
         return self.pages[page_id]
 
-    def issue(self, key_or_id: str) -> Issue:
+    def issue(self, key_or_id: str, *, changing: bool = True) -> Issue:
         issue = self.issues.get(key_or_id.upper()) or next(
-            (issue for issue in self.issues.values() if issue.id == key_or_id), None
+            (issue for issue in self.issues.values() if key_or_id.upper() in issue.names), None
         )
         if issue is None:
             raise Refusal(404, "Issue does not exist or you do not have permission to see it.")
-        self._touched.add(issue.id)
+        if changing:
+            self._touched.add(issue.id)
         return issue
 
 
@@ -134,6 +184,8 @@ class Behaviour(Strict):
     asks_for_resolution: bool = False
     board: Literal["points", "time", "none"] = "points"
     type_names: dict[Literal["Epic", "Story", "Task", "Bug"], str] = {}
+    unfetchable: list[str] = []
+    requests_per_second: int | None = Field(default=None, ge=1)
     page_size: int = Field(default=50, ge=1)
 
 
@@ -156,6 +208,7 @@ class Site:
         self.state_file = state_file
         self.behaviour = Behaviour()
         self.faults: list[Fault] = []
+        self._answered: list[float] = []
         self.content = _read(state_file) if state_file else Content()
         # A crash may have cut the last line off, so nothing is appended before a whole save.
         self._may_append = False
@@ -169,7 +222,7 @@ class Site:
         """
         if self.state_file is None:
             return
-        changes = self.content.take_changes()
+        changes, whole = self.content.take_changes(), self.content.take_loss() or whole
         try:
             if self._may_append and not whole and self.state_file.exists():
                 _append(self.state_file, changes.model_dump_json() + "\n")
@@ -184,7 +237,19 @@ class Site:
                 424, f"The sandbox cannot save ({error.strerror}). Make room on the disk and retry."
             ) from error
 
+    def _is_over_limit(self) -> bool:
+        if self.behaviour.requests_per_second is None:
+            return False
+        now = time.monotonic()
+        self._answered = [at for at in self._answered if at > now - 1]
+        if len(self._answered) >= self.behaviour.requests_per_second:
+            return True
+        self._answered.append(now)
+        return False
+
     def fault_for(self, method: str, path: str) -> Fault | None:
+        if self._is_over_limit():
+            return Fault(kind="status", status=429, retry_after=1)
         for fault in self.faults:
             if fault.times and fault.method == method and path.endswith(fault.path):
                 if not fault.skip:

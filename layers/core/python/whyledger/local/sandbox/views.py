@@ -7,14 +7,15 @@ from starlette.responses import HTMLResponse, Response
 
 from whyledger.local.sandbox import adf, screens, storage
 from whyledger.local.sandbox.calls import Call, Routes
-from whyledger.local.sandbox.site import KEY
+from whyledger.local.sandbox.site import CATEGORIES, KEY
 
 _templates = Environment(
     loader=PackageLoader("whyledger.local.sandbox"), autoescape=True, undefined=StrictUndefined
 )
 _templates.globals.update(KEY=KEY, TYPES=screens.TYPES, POINTS=screens.POINTS, TEAM=screens.TEAM)
+_templates.globals.update(STATUSES=list(CATEGORIES))
 _templates.filters.update(
-    storage=lambda body: storage.to_html(storage.parse(body)), adf=adf.to_html
+    storage=lambda body: storage.to_html(storage.parse(body)), adf=adf.to_html, texts=adf.texts
 )
 
 
@@ -29,12 +30,7 @@ def _index(call: Call) -> Response:
 
 def _issue(call: Call) -> Response:
     issue = call.site.content.issue(call.path["key"])
-    children = [
-        other
-        for other in call.site.content.issues.values()
-        if (other.fields.get("parent") or {}).get("key") == issue.key
-    ]
-    return view("issue", issue=issue, issues=children)
+    return view("issue", issue=issue, issues=call.site.content.children(issue), passes=call.passes)
 
 
 def _style(call: Call) -> Response:
