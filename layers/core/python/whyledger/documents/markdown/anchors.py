@@ -49,9 +49,7 @@ class Anchors:
         return name or (TOP if typed in ("", "top", "readme") else None)
 
     def _add(self, token: Token, heading: str, ids: Sequence[str]) -> None:
-        # Confluence drops an anchor that has some kinds of punctuation in its name.
-        stem = "-".join(re.findall("[a-z0-9]+", _unaccented(heading or " ".join(ids))))
-        name = stem = stem[:_NAME_CHARS].strip("-") or "section"
+        name = stem = name_stem(heading or " ".join(ids))
         while self._names[name] or name.startswith("footnote-"):
             self._names[stem] += 1
             name = f"{stem}-{self._names[stem]}".replace("footnote-", "footnote")
@@ -65,6 +63,12 @@ class Anchors:
             self._slugs[slug] += 1
             self._by_slug.setdefault(slug + repeat, name)
             self._by_letters.setdefault(_letters(heading + repeat) or name, name)
+
+
+def name_stem(words: str) -> str:
+    """Confluence drops an anchor that has some kinds of punctuation in its name."""
+    stem = "-".join(re.findall("[a-z0-9]+", _unaccented(words)))
+    return stem[:_NAME_CHARS].strip("-") or "section"
 
 
 def _cut_ids(token: Token, closing_id: re.Pattern[str]) -> list[str]:

@@ -12,7 +12,7 @@ from whyledger.documents.markdown.anchors import Anchors
 from whyledger.documents.markdown.dialect import MARKUP, dialect
 from whyledger.documents.markdown.footnotes import Footnotes
 from whyledger.documents.markdown.source import Source
-from whyledger.documents.markdown.tree import Line, Span
+from whyledger.documents.markdown.tree import PART_SCHEME, Line, Span
 from whyledger.errors import Invalid
 from whyledger.limits import without_controls
 
@@ -23,6 +23,7 @@ _BOLD = re.compile(r"(?<![^ \n])\*\*(?!\s)([^*\n]+)(?<!\s)\*\*(?=[ \n.,:;]|$)")
 _SPACED_LABEL = re.compile(r"^\*\*(\w[^*`\n]{0,80}:) \*\*(?=\w)", re.MULTILINE)
 _PAGE_NUMBER = re.compile(r"\t\d{1,4}$")  # Google Docs puts one in each entry of its contents
 _WEB = re.compile(r"https?://[^/?#]", re.IGNORECASE)
+_PART = re.compile(rf"{PART_SCHEME}([0-9a-f]{{6,64}})")
 _MAIL = re.compile(r"mailto:.", re.IGNORECASE)
 # One link definition can be used many times, so a small text can ask for gigabytes of addresses.
 _MOST_ADDRESS_CHARS = 2_000_000
@@ -73,10 +74,13 @@ class InlineReader:
         depths: Counter[str] = Counter()
         marks: tuple[str, ...] = ()
         href: str | None = None
+        part: tuple[str, int] | None = None  # its key, and the first span of its label
         after_newline = False
         for token in dialect().parseInline(text, self._env)[0].children or ():
             number = self._source.numbers[index]
-            if token.tag == "br":
+            if token.tag == "br" and part:
+                spans.append(Span(" "))
+            elif token.tag == "br":
                 # A `<br>` at the end of a line is one break, not two.
                 if spans or after_newline or token.type == "br" or not position:
                     yield self._line(index, spans, after_newline)
@@ -87,6 +91,11 @@ class InlineReader:
             elif token.tag in _MARKS:
                 depths[_MARKS[token.tag]] += token.nesting
                 marks = tuple(sorted(+depths))
+            elif token.type == "link_open" and (key := _PART.fullmatch(str(token.attrs["href"]))):
+                part = key[1], len(spans)
+            elif token.type == "link_close" and part:
+                label = "".join(span.text for span in spans[part[1] :])
+                spans[part[1] :], part = [Span(label or "…", marks, part=part[0])], None
             elif token.type == "link_open":
                 href = self._address(token, number)
                 if href is None and token.markup == "autolink":

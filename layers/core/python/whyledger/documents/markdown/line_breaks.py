@@ -42,12 +42,12 @@ def unwrapped(lines: Sequence[Line]) -> list[Line]:
             groups[-1][1].extend([*_space(above, line), *line.spans])
         else:
             groups.append((line, list(line.spans)))
-    return [replace(first, spans=tuple(_merged(spans))) for first, spans in groups]
+    return [replace(first, spans=tuple(merged(spans))) for first, spans in groups]
 
 
-def _merged(spans: Sequence[Span]) -> Iterator[Span]:
+def merged(spans: Sequence[Span]) -> Iterator[Span]:
     for style, run in groupby(spans, lambda span: replace(span, text="")):
-        if style.image or style.footnote:
+        if style.image or style.footnote or style.part:
             yield from run
         else:
             yield replace(style, text="".join(span.text for span in run))

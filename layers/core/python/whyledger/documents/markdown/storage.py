@@ -26,6 +26,8 @@ from whyledger.documents.markdown.tree import (
     runs,
 )
 
+PART_TAG = "kept-part"
+"""Holds a part's place and label until `parts.filled` puts its markup there."""
 _MARKS = {
     "strong": "<strong>{}</strong>",
     "em": "<em>{}</em>",
@@ -172,6 +174,8 @@ def _span(span: Span) -> str:
         source = f'<ri:url ri:value="{escape(span.image)}" />'
         return f'<ac:image ac:alt="{escape(span.text)}">{source}</ac:image>'
     markup = escape(span.text, quote=False)
+    if span.part:
+        markup = f'<{PART_TAG} key="{span.part}">{markup}</{PART_TAG}>'
     for mark in reversed(span.marks):
         markup = _MARKS[mark].format(markup)
     return markup

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Tone = Literal["note", "tip", "important", "warning", "caution"]
+PART_SCHEME = "kept:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,7 @@ class Span:
     href: str | None = None  # an address, or `#` and the name of an anchor in the document
     image: str | None = None
     footnote: "Footnote | None" = None
+    part: str | None = None  # the key of something on the site that Markdown cannot hold
 
     @property
     def struck(self) -> bool:
