@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.publishing import Publisher
 from tests.support.sandbox import Sandbox
 
 SITE, MODEL = "/api/connections/atlassian", "/api/connections/model"
@@ -47,3 +48,25 @@ def test_a_site_is_tried_before_it_is_saved_and_is_one_persons(stack, pm, site):
     for _ in range(2):
         pm.delete(SITE, 204)
     assert pm.get("/api/about")["atlassian_site"] is None
+
+
+def test_each_site_has_publications_of_its_own(stack, site, sites):
+    pm, (first, second) = Publisher(stack), sites
+    pm.put(SITE, **account(first))
+    parent = first.control("pages", title="Plans")["id"]
+    prd = pm.publish(pm.prd(), parent_page_id=parent)
+    pm.act(prd, "publish", 409)
+
+    pm.put(SITE, **account(second))
+    assert second.control("pages", title="Payroll")["id"] == parent
+    assert pm.publishing(prd)["other_site"] == first.url
+    assert [each["change"] for each in pm.preview(prd)["items"]] == ["create"]
+    prd = pm.act(prd, "publish", 202)
+    assert prd["external_url"].startswith(second.url)
+    assert [page["parent_id"] for page in second.pages] == [None, None]
+
+    pm.put(SITE, **account(first))
+    prd = pm.republish(prd, "## Goal\n\nRewritten.\n")
+    assert prd["external_url"].startswith(first.url)
+    assert ["Rewritten" in page["body"] for page in first.pages] == [False, True]
+    assert not any("Rewritten" in page["body"] for page in second.pages)

@@ -27,7 +27,7 @@ export const useAbout = () =>
   useQuery({
     queryKey: ["about"],
     queryFn: () => read(api.GET("/api/about")),
-    staleTime: "static",
+    staleTime: Infinity,
   });
 
 export const useProjects = () =>

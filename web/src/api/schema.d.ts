@@ -8041,6 +8041,11 @@ export interface components {
              */
             site: string | null;
             /**
+             * Other Site
+             * @description Where it was last sent, if elsewhere: an address, or `the sandbox`. The same version can then be published here too.
+             */
+            other_site: string | null;
+            /**
              * Target Config
              * @description Used if a publish gives none.
              */

@@ -16,8 +16,9 @@ type Props = { artifact: Artifact; state: Schemas["Publishing"] };
 /** Where publishing stands, and what it needs from the PM. */
 export function Outcome({ artifact, state }: Props) {
   const { status, publish_target: target, publications, version } = artifact;
-  const place = `${useSandbox(state.site) ? "the sandbox’s " : ""}${TARGETS[target]}`;
-  const pull = <PullComments artifact={artifact} state={state} />;
+  const here = `${useSandbox(state.site) ? "the sandbox’s " : ""}${TARGETS[target]}`;
+  const place = state.other_site ? `${TARGETS[target]} on ${state.other_site}` : here;
+  const pull = !state.other_site && <PullComments artifact={artifact} state={state} />;
   switch (status) {
     case "approved":
       return null;
@@ -90,6 +91,17 @@ export function Outcome({ artifact, state }: Props) {
         <Notice title="This is a preview. Nothing is sent until you approve this version and publish it." />
       );
   }
+}
+
+export function OtherSiteNotice({ state }: Pick<Props, "state">) {
+  const here = state.site ?? "the sandbox";
+  return (
+    state.other_site && (
+      <Notice title={`This was last sent to ${state.other_site}, and you now publish to ${here}.`}>
+        <p>Each site has a copy of its own. Publishing here leaves the other as it is.</p>
+      </Notice>
+    )
+  );
 }
 
 function PullComments({ artifact: { artifact_id, version }, state }: Props) {

@@ -4,6 +4,7 @@ import { Send } from "lucide-react";
 import { api, read } from "../api/client";
 import { pace } from "../api/pace";
 import { type Artifact, ofArtifact } from "../api/queries";
+import { useCan } from "../api/role";
 import { ForgottenNotice } from "../documents/SourceNotices";
 import { StaleNotice } from "../documents/StaleNotice";
 import { GapsNotice, MarksNotice } from "../documents/todo/notices";
@@ -16,7 +17,7 @@ import { Loaded } from "../ui/Loaded";
 import { Warnings } from "../ui/Notice";
 import { count } from "../ui/words";
 import { Items } from "./Items";
-import { Outcome } from "./Outcome";
+import { OtherSiteNotice, Outcome } from "./Outcome";
 import { Quotations } from "./Quotations";
 import { TargetForm } from "./TargetForm";
 
@@ -39,6 +40,7 @@ function Blockers({ artifact }: { artifact: Artifact }) {
 
 export function PublishPanel({ artifact }: { artifact: Artifact }) {
   const { artifact_id: id, version, status, updated_at } = artifact;
+  const canPublish = useCan("editor");
   const publishing = useQuery({
     queryKey: ["publishing", id, updated_at],
     queryFn: () => read(api.GET("/api/artifacts/{artifact_id}/publishing", ofArtifact(id))),
@@ -85,7 +87,9 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
                   <Warnings title="Before you publish" lines={[...toCheck, ...warnings]} />
                 )}
                 {goesOut && status !== "published" && <Quotations quotations={quotations} />}
-                {artifact.allowed.includes("publish") && (
+                {goesOut && <OtherSiteNotice state={state} />}
+                {(artifact.allowed.includes("publish") ||
+                  (status === "published" && state.other_site && canPublish)) && (
                   <TargetForm artifact={artifact} state={state} preview={preview.data} />
                 )}
               </>

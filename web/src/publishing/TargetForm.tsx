@@ -42,7 +42,10 @@ export function TargetForm({ artifact, state, preview }: Props) {
     onChange: (value: string) => setConfig({ ...config, [name]: value }),
   });
   const was = shown(artifact.target_config?.[place]).toUpperCase();
-  const moved = !!artifact.external_id && was !== shown(config[place]).trim().toUpperCase();
+  const moved =
+    !!artifact.external_id &&
+    !state.other_site &&
+    was !== shown(config[place]).trim().toUpperCase();
   const asksFirst = waitingItems(artifact).length > 0;
 
   return (

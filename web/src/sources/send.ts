@@ -1,5 +1,6 @@
 /** Sending one file: in parts if it is large, and then waiting for its job. */
-import { ApiError, api, isPassing, once, read, type Schemas } from "../api/client";
+import { api, once, read, type Schemas } from "../api/client";
+import { awaited, patiently } from "../api/jobs";
 
 export type Imported = Schemas["ImportedSource"];
 export type Asked = Pick<Schemas["NewSource"], "project" | "name" | "held_at" | "replaces"> & {
@@ -9,22 +10,6 @@ type Report = (share: number) => void;
 
 const FILE_BYTES = 25 * 2 ** 20;
 const PART_BYTES = 3 * 2 ** 20;
-const POLL_MS = 700;
-// About a minute, which is longer than a paused database takes to wake.
-const REPEATS = 15;
-
-const pause = (ms: number) => new Promise((go) => setTimeout(go, ms));
-
-async function patiently<T>(call: () => Promise<T>): Promise<T> {
-  for (let failures = 0; ; failures++) {
-    try {
-      return await call();
-    } catch (error) {
-      if (failures >= REPEATS || !isPassing(error)) throw error;
-      await pause(Math.min(500 * 2 ** failures, 5000));
-    }
-  }
-}
 
 const base64Of = (blob: Blob) =>
   new Promise<string>((resolve, reject) => {
@@ -60,13 +45,5 @@ export async function send(asked: Asked, content: Blob | string, report: Report)
     params: { header: once(crypto.randomUUID()) },
   };
   const answer = await patiently(() => read(api.POST("/api/sources", request)));
-  if (!("job_id" in answer)) return answer;
-  const params = { path: { job_id: answer.job_id } };
-  for (;;) {
-    const job = await patiently(() => read(api.GET("/api/jobs/{job_id}", { params })));
-    if (job.result) return job.result;
-    if (job.error) throw new ApiError(job.error.status, job.error);
-    report(0.5 + job.progress / 2);
-    await pause(POLL_MS);
-  }
+  return awaited<Imported>(answer, (progress) => report(0.5 + progress / 2));
 }

@@ -11,11 +11,14 @@ type Props = {
   onClose: () => void;
   action: { isPending: boolean; error: Error | null };
   danger?: boolean;
+  /** Stands at the start of the footer. */
+  aside?: ReactNode;
   children: ReactNode;
 };
 
 /** A form in a modal dialog. It is open for as long as it is rendered. */
-export function Dialog({ title, submit, onSubmit, onClose, action, danger, children }: Props) {
+export function Dialog(props: Props) {
+  const { title, submit, onSubmit, onClose, action, danger, aside, children } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -52,6 +55,7 @@ export function Dialog({ title, submit, onSubmit, onClose, action, danger, child
           <Failure error={action.error} />
         </div>
         <footer>
+          {aside && <div className="grow">{aside}</div>}
           <Button kind="quiet" onClick={onClose}>
             Cancel
           </Button>

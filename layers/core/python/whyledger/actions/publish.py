@@ -11,7 +11,7 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
 from whyledger.limits import Title
-from whyledger.publishing import attempts, publications, target_checks, targets
+from whyledger.publishing import attempts, other_sites, publications, target_checks, targets
 from whyledger.publishing.attempts import Attempt
 from whyledger.publishing.problems import WayOut
 from whyledger.publishing.publications import Row
@@ -35,6 +35,10 @@ class Answer(DeferredModel):
 
 
 def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None) -> None:
+    if locked.artifact.status == "published" and other_sites.last_used(
+        locked.tx, locked.artifact, site
+    ):
+        locked.update("still to be published on another site", status="approved")
     locked.require("publish")
     tx, artifact = locked.tx, locked.artifact
     require_current(tx, artifact)
@@ -81,6 +85,12 @@ def settle(locked: LockedArtifact, site: str, answers: list[Answer]) -> None:
     """Record the PM's answers to unknown or stopped items, and go on publishing."""
     _require_failed(locked)
     tx, artifact = locked.tx, locked.artifact
+    if other := other_sites.last_used(tx, artifact, site):
+        raise Conflict(
+            f"These questions are about {targets.spoken(other)}, and you now publish to "
+            f"{targets.spoken(site)}. Connect to that site again, or retry on this one.",
+            code="other_site",
+        )
     config = dict(artifact.target_config or {})
     rows = publications.at(tx, artifact, targets.destination(site, target_of(artifact)))
     for answer in answers:

@@ -21,6 +21,7 @@ from whyledger.limits import ARTIFACT_CHARS
 from whyledger.publishing import (
     attempts,
     changes,
+    other_sites,
     publications,
     source_names,
     target_checks,
@@ -67,6 +68,10 @@ class Preview(DeferredModel):
 
 class Publishing(DeferredModel):
     site: str | None = Field(description="Null when publishing goes to the sandbox.")
+    other_site: str | None = Field(
+        description="Where it was last sent, if elsewhere: an address, or `the sandbox`. "
+        "The same version can then be published here too."
+    )
     target_config: dict[str, Any] | None = Field(description="Used if a publish gives none.")
     problem: PublishProblem | None = Field(description="Why the latest attempt failed.")
     notes: list[str] = Field(description="What the latest attempt left out, or left behind.")
@@ -158,8 +163,9 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
 
 
 def publishing(tx: Tx, artifact: ArtifactRow, site: str) -> Publishing:
-    attempt = attempts.get(tx, artifact)
+    attempt, other = attempts.get(tx, artifact), other_sites.last_used(tx, artifact, site)
     return Publishing(
+        other_site=other and targets.spoken(other),
         site=None if site == targets.SANDBOX else site,
         target_config=target_config(tx, artifact, site) or None,
         problem=attempt.problem if attempt and artifact.status == "publish_failed" else None,

@@ -5,7 +5,7 @@ from typing import Any
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.memory.preferences.places import usual_target
-from whyledger.publishing import attempts, targets
+from whyledger.publishing import attempts, other_sites, targets
 from whyledger.publishing.targets import Target
 
 PLACE = {"confluence": "space", "jira": "project"}
@@ -23,7 +23,12 @@ def target_config(
     place = PLACE.get(product, "")
     config = {name: value for name, value in (given or {}).items() if value or name != place}
     last = attempts.last_target(tx, access, site, product)
-    for stored in (artifact.target_config, last, usual_target(tx, access.user_id, product)):
+    own, from_elsewhere = artifact.target_config, None
+    if own and other_sites.last_used(tx, artifact, site):
+        # A page's id, an epic's key or a field would name something else on this site.
+        here = other_sites.place_on(tx, artifact, site)
+        own, from_elsewhere = {place: here} if here else None, {place: own.get(place)}
+    for stored in (own, last, usual_target(tx, access.user_id, product), from_elsewhere):
         keys = {
             str(each[place]).strip().upper() for each in (config, stored or {}) if each.get(place)
         }

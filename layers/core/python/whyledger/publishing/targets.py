@@ -70,6 +70,10 @@ def parse(publish_target: str, config: dict[str, Any]) -> Target:
         raise Invalid(f"target_config.{name}: {why}.", code="invalid_target") from None
 
 
+def spoken(site: str) -> str:
+    return "the sandbox" if site == SANDBOX else site
+
+
 def destination(site: str, target: Target) -> str:
     key = target.space if isinstance(target, ConfluenceTarget) else target.project
     return f"{site} {key.upper()}"

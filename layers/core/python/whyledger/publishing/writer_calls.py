@@ -13,7 +13,7 @@ from whyledger.projects import connections
 from whyledger.projects.connections import OwnConnection
 from whyledger.projects.encryption import SecretLost
 from whyledger.publishing.publications import Row, Write
-from whyledger.publishing.targets import SANDBOX
+from whyledger.publishing.targets import SANDBOX, spoken
 from whyledger.services import Services
 
 T = TypeVar("T")
@@ -56,10 +56,9 @@ def site_for(services: Services, tx: Tx, user_id: str, at: str | None = None) ->
         site = site_of(services, own)
         if at in (None, site.name):
             return site
-    where = "the sandbox" if at == SANDBOX else at
     raise Conflict(
-        f"This was published to {where}, and you are not connected to it. Connect to that site "
-        "in Settings, or publish again to the one that you use now.",
+        f"This was published to {spoken(str(at))}, and you are not connected to it. Connect to "
+        "that site in Settings, or publish again to the one that you use now.",
         code="other_site",
     )
 
