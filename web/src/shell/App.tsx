@@ -16,9 +16,8 @@ import { Workspace } from "./Workspace";
 export function App() {
   const { state } = account.useValue();
   const code = invitation.useValue();
-  useEffect(() => {
-    if (state === "signed-out") cache.clear();
-  }, [state]);
+  // What one person was shown must be gone before the next signs in.
+  useEffect(() => (state === "signed-in" ? () => cache.clear() : undefined), [state]);
   return (
     <CatchFaults>
       {state === "unreachable" && <Reload title="WhyLedger cannot be reached" />}
