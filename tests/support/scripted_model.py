@@ -5,7 +5,7 @@
             return "Recorded."
         return call("write_ledger", summary="No email in v1")
 
-    with ScriptedModel(script) as model:       # or provider="anthropic", "bedrock"
+    with ScriptedModel(script) as model:       # or provider="anthropic", "bedrock", "responses"
         ask(model.settings(), "system", "hello")
         assert "hello" in model.requests[0].text
 
@@ -17,13 +17,14 @@ block.
 
 import json
 import os
+import re
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import patch
 
-from tests.support.scripted_wire import FORMATS, KEY, Call, Refused, Reply, Request
+from tests.support.scripted_wire import FORMATS, KEY, Call, Refused, Reply, Request, Used
 from whyledger.settings import Settings
 
 PROVIDERS = tuple(FORMATS)
@@ -63,8 +64,15 @@ def hang():
     return Reply(ending="hang")
 
 
-def http_error(status, message="The scripted provider failed."):
-    return Reply(message, status=status)
+def http_error(status, message="The scripted provider failed.", code=None, headers=None):
+    return Reply(message, status=status, code=code, headers=headers or {})
+
+
+def passes_check(request):
+    """A script that does what `models.check` asks."""
+    if "report_codes" not in request.tools or request.results:
+        return "Done."
+    return call("report_codes", codes=" ".join(re.findall(r"\d{6}", request.text)))
 
 
 class ScriptedModel:
@@ -91,11 +99,12 @@ class ScriptedModel:
     @property
     def env(self):
         """What points the product at this server, for a subprocess too."""
+        name = "openai" if self.provider == "responses" else self.provider
         return {
             "openai": {"OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_API_KEY": KEY},
             "anthropic": {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY},
             "bedrock": {"AWS_ENDPOINT_URL_BEDROCK_RUNTIME": self.url},
-        }[self.provider] | {"WHYLEDGER_MODEL": f"{self.provider}:scripted"}
+        }[name] | {"WHYLEDGER_MODEL": f"{name}:scripted"}
 
     def settings(self, **others):
         return Settings(model=self.env["WHYLEDGER_MODEL"], **others)
@@ -108,6 +117,9 @@ class ScriptedModel:
         self._stack = ExitStack()
         self._stack.callback(server.server_close)
         self._stack.callback(server.shutdown)
+        if self.provider == "responses":  # this process takes loopback for OpenAI's own host
+            hosts = patch("whyledger.models.openai_api.OPENAI_HOSTS", ("127.0.0.1",))
+            self._stack.enter_context(hosts)
         if self._environ:
             self._stack.enter_context(patch.dict(os.environ, self.env))
         return self
@@ -151,7 +163,12 @@ class _Handler(BaseHTTPRequestHandler):
         wire = FORMATS[model.provider]
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         try:
-            reply = model._reply(wire.read(self.path, self.headers, body))
+            request = replace(wire.read(self.path, self.headers, body), headers=self.headers)
+            reply = model._reply(request)
+            if not reply.used:
+                read, written = request.text + json.dumps(request.tools), reply.text
+                written += "".join(json.dumps(each.arguments) for each in reply.calls)
+                reply = replace(reply, used=Used(len(read) // 4 + 1, len(written) // 4 + 1))
         except Refused as refusal:
             model.refused.append(refusal.message)
             reply = http_error(refusal.status, refusal.message)
@@ -159,8 +176,8 @@ class _Handler(BaseHTTPRequestHandler):
             if reply.ending == "hang":
                 model._stopping.wait()
             elif reply.status != 200:
-                headers, problem = wire.error(reply.status, reply.text)
-                headers["Content-Type"] = "application/json"
+                headers, problem = wire.error(reply.status, reply.text, reply.code)
+                headers |= reply.headers | {"Content-Type": "application/json"}
                 self._send(reply.status, headers, [json.dumps(problem).encode()])
             else:
                 self._send(200, {"Content-Type": wire.content_type}, wire.stream(reply))

@@ -1,4 +1,4 @@
-"""The three providers' wire formats: what each accepts, and how each streams."""
+"""The providers' wire formats: what each accepts, and how each streams."""
 
 import json
 import re
@@ -17,6 +17,17 @@ class Call:
     arguments: Any
     """A string is sent as it is, so that it can be broken JSON."""
     id: str = ""
+    extra: dict | None = None
+    """Gemini's `extra_content`."""
+
+
+@dataclass(frozen=True)
+class Used:
+    """The input includes what was cached."""
+
+    input: int
+    output: int
+    cached: int = 0
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,10 @@ class Reply:
     shape: dict | None = None
     ending: str = "done"
     status: int = 200
+    code: str | None = None
+    headers: dict = field(default_factory=dict)
+    used: Used | None = None
+    """By default, a token for every four characters. `Used(0, 0)` sends no count."""
 
 
 @dataclass
@@ -47,6 +62,7 @@ class Request:
     """Each tool's `description` and `schema`, by name."""
     body: dict
     native_shape: str | None = None
+    headers: Any = None
 
     @property
     def prompt(self):
@@ -122,6 +138,7 @@ class OpenAI:
         require(path == "/v1/chat/completions", "unknown path", 404)
         require(headers["Authorization"] == f"Bearer {KEY}", "Incorrect API key provided", 401)
         require(body.get("model") and body.get("stream"), "give a model, and stream")
+        require(body.get("tools") != [], "`tools` must not be an empty array")  # as on vLLM
         system, messages = [], []
         for each in body["messages"]:
             text = words(each.get("content"))
@@ -146,9 +163,9 @@ class OpenAI:
         request = Request("\n".join(system), messages, tools, body, native)
         return checked(request, starts_with_user=False)
 
-    def error(self, status, message):
+    def error(self, status, message, code=None):
         kind = "server_error" if status >= 500 else "invalid_request_error"
-        code = "rate_limit_exceeded" if status == 429 else None
+        code = code or ("rate_limit_exceeded" if status == 429 else None)
         return {}, {"error": {"message": message, "type": kind, "param": None, "code": code}}
 
     def stream(self, reply):
@@ -163,6 +180,7 @@ class OpenAI:
         yield from (delta(content=piece) for piece in pieces(reply.text))
         for index, call in enumerate(reply.calls):
             opening = {"index": index, "id": f"call_{uuid4().hex}", "type": "function"}
+            opening |= {"extra_content": call.extra} if call.extra else {}
             yield delta(tool_calls=[opening | {"function": {"name": call.name, "arguments": ""}}])
             for piece in pieces(call.arguments):
                 yield delta(tool_calls=[{"index": index, "function": {"arguments": piece}}])
@@ -170,9 +188,79 @@ class OpenAI:
             yield f"data: {json.dumps(self.error(500, 'It broke.')[1])}\n\n".encode()
         elif reply.ending != "drop":
             yield delta(stop_reason(reply, "stop", "tool_calls", "length"))
-            usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-            yield event(choices=[], usage=usage)
+            if (used := reply.used).input:
+                usage = {
+                    "prompt_tokens": used.input,
+                    "prompt_tokens_details": {"cached_tokens": used.cached},
+                    "completion_tokens": used.output,
+                    "total_tokens": used.input + used.output,
+                }
+                yield event(choices=[], usage=usage)
             yield b"data: [DONE]\n\n"
+
+
+class Responses(OpenAI):
+    """OpenAI's own service, with a model that reasons."""
+
+    def read(self, path, headers, body):
+        refusal = "Function tools with reasoning_effort are not supported in /v1/chat/completions."
+        require(path == "/v1/responses" or not body.get("tools"), refusal)
+        require(path == "/v1/responses", "unknown path", 404)
+        require(headers["Authorization"] == f"Bearer {KEY}", "Incorrect API key provided", 401)
+        require(body.get("model") and body.get("stream"), "give a model, and stream")
+        for name in ("max_tokens", "max_completion_tokens", "messages"):
+            require(name not in body, f"Unknown parameter: '{name}'.")
+        system, messages = [body.get("instructions", "")], []
+        for each in body["input"]:
+            if each.get("type") == "function_call":
+                if not messages or messages[-1].role != "assistant":
+                    messages.append(Message("assistant"))
+                made = Call(each["name"], json.loads(each["arguments"]), each["call_id"])
+                messages[-1].calls.append(made)
+            elif each.get("type") == "function_call_output":
+                if not (messages and messages[-1].results):
+                    messages.append(Message("user"))
+                messages[-1].results[each["call_id"]] = words(each["output"])
+            elif each["role"] in ("system", "developer"):
+                system.append(words(each["content"]))
+            else:
+                messages.append(Message(each["role"], words(each["content"])))
+        tools = {
+            tool["name"]: {"description": tool["description"], "schema": tool["parameters"]}
+            for tool in body.get("tools", [])
+        }
+        request = Request("\n".join(filter(None, system)), messages, tools, body)
+        return checked(request, starts_with_user=False)
+
+    def stream(self, reply):
+        def event(kind, **fields):
+            kind = f"response.{kind}"
+            return f"event: {kind}\ndata: {json.dumps({'type': kind} | fields)}\n\n".encode()
+
+        response = {"id": "resp_1", "object": "response", "model": "scripted", "output": []}
+        yield event("created", response=response)
+        for piece in pieces(reply.text):
+            yield event("output_text.delta", item_id="msg_1", output_index=0, delta=piece)
+        for index, call in enumerate(reply.calls, 1):
+            item = {"type": "function_call", "id": f"fc_{index}", "call_id": f"call_{uuid4().hex}"}
+            item |= {"name": call.name, "arguments": ""}
+            yield event("output_item.added", output_index=index, item=item)
+            for piece in pieces(call.arguments):
+                yield event("function_call_arguments.delta", item_id=item["id"], delta=piece)
+        response["usage"] = {
+            "input_tokens": reply.used.input,
+            "input_tokens_details": {"cached_tokens": reply.used.cached},
+            "output_tokens": reply.used.output,
+            "total_tokens": reply.used.input + reply.used.output,
+        }
+        if reply.ending == "break_off":
+            error = {"code": "server_error", "message": "It broke."}
+            yield event("failed", response=response | {"error": error})
+        elif reply.ending == "cut_off":
+            why = {"incomplete_details": {"reason": "max_output_tokens"}}
+            yield event("incomplete", response=response | why)
+        elif reply.ending != "drop":
+            yield event("completed", response=response)
 
 
 class Anthropic:
@@ -200,7 +288,7 @@ class Anthropic:
         request = Request(words(body.get("system")), messages, tools, body, native)
         return checked(request, starts_with_user=True)
 
-    def error(self, status, message):
+    def error(self, status, message, code=None):
         kinds = {401: "authentication", 404: "not_found", 429: "rate_limit", 529: "overloaded"}
         kind = kinds.get(status, "api" if status >= 500 else "invalid_request")
         return {}, {"type": "error", "error": {"type": f"{kind}_error", "message": message}}
@@ -209,7 +297,11 @@ class Anthropic:
         def event(kind, **fields):
             return f"event: {kind}\ndata: {json.dumps({'type': kind} | fields)}\n\n".encode()
 
-        usage = {"input_tokens": 1, "output_tokens": 1}
+        usage = {
+            "input_tokens": reply.used.input - reply.used.cached,
+            "cache_read_input_tokens": reply.used.cached,
+            "output_tokens": reply.used.output,
+        }
         message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "scripted"}
         yield event("message_start", message=message | {"content": [], "usage": usage})
         blocks = [({"type": "text", "text": ""}, "text_delta", "text", reply.text)] * bool(
@@ -264,7 +356,7 @@ class Bedrock:
         request = Request(words(body.get("system")), messages, tools, body, native)
         return checked(request, starts_with_user=True)
 
-    def error(self, status, message):
+    def error(self, status, message, code=None):
         kinds = {
             401: "AccessDenied",
             403: "AccessDenied",
@@ -292,7 +384,12 @@ class Bedrock:
         elif reply.ending != "drop":
             stop = stop_reason(reply, "end_turn", "tool_use", "max_tokens")
             yield self.event("messageStop", stopReason=stop)
-            usage = {"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}
+            usage = {
+                "inputTokens": reply.used.input - reply.used.cached,
+                "cacheReadInputTokens": reply.used.cached,
+                "outputTokens": reply.used.output,
+                "totalTokens": reply.used.input + reply.used.output,
+            }
             yield self.event("metadata", usage=usage, metrics={"latencyMs": 1})
 
     def event(self, kind, form="event", **fields):
@@ -308,4 +405,9 @@ class Bedrock:
         return frame + struct.pack(">I", crc32(frame))
 
 
-FORMATS = {"openai": OpenAI(), "anthropic": Anthropic(), "bedrock": Bedrock()}
+FORMATS = {
+    "openai": OpenAI(),
+    "anthropic": Anthropic(),
+    "bedrock": Bedrock(),
+    "responses": Responses(),
+}

@@ -46,10 +46,9 @@ def _database(settings: Settings) -> str:
 def _model(settings: Settings) -> str:
     if not settings.has_model:
         return "none, so commands and templates do the work. Set WHYLEDGER_MODEL to talk freely."
-    from whyledger.models.runner import ask
+    from whyledger.models.check import check
 
-    ask(settings, "You are being tested for reachability.", "Reply with one word.")
-    return f"{settings.model} answers. `whyledger eval` shows whether it is good enough."
+    return f"{check(settings)} `whyledger eval` shows whether it is good enough."
 
 
 def _embedder(settings: Settings) -> str:

@@ -15,11 +15,23 @@ from strands.types.exceptions import (
 from whyledger.settings import Settings
 
 _HUNG_UP = "Connect|Protocol|ReadError|Network"
+_STREAM_ERRORS = ("APIError", "_OpenAIResponsesStreamError")
+_LLAMA_CPP_OVERFLOW = "exceeds the available context size"
+_ABOUT_OUTPUT_LIMIT = re.compile(r"max_(\w+_)?tokens|maximum tokens", re.IGNORECASE)
+_OUTPUT_LIMIT = re.compile(
+    r"(?:(?P<below>lower than|less than)|limit of|at most|or equal to|\d >|range .{0,30}\[1,)"
+    r"\W{1,2}(?P<tokens>\d{3,})"
+)
 _CUT_OFF = (
     "The model's answer was cut off at its token limit. "
     "Ask for less at once, or raise WHYLEDGER_MODEL_MAX_TOKENS."
 )
-_TOO_LONG = "The request is longer than the model's context window. Use a model with a larger one."
+LARGER_WINDOW = (
+    "Use a model with a larger window, or give your own server one: "
+    "OLLAMA_CONTEXT_LENGTH=64000 for Ollama, -c 64000 for llama.cpp."
+)
+_TOO_LONG = f"The request is longer than the model's context window. {LARGER_WINDOW}"
+_NO_CREDIT = "The account at the model's provider has run out of credit. Check its billing."
 MISSHAPEN = "The model did not answer in the form that was asked for. Try again."
 _DECLINED = "The model's provider declined to answer this. Reword it and try again."
 _WRONG_CALLS = (
@@ -65,7 +77,25 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
 def may_pass(error: Exception) -> bool:
     """Whether the same call may work at once. A timeout has had its time."""
     failed = (_status(error) or 0) >= 500 or _named(error, _HUNG_UP) or _broke_off(error)
-    return failed and not _named(error, "Timeout")
+    return (failed or _has_broken_arguments(error)) and not _named(error, "Timeout")
+
+
+def is_out_of_credit(error: Exception) -> bool:
+    """OpenAI answers 429 for this too, and no wait will mend it."""
+    return any(getattr(cause, "code", None) == "insufficient_quota" for cause in causes(error))
+
+
+def output_limit_in(error: Exception, asked: int) -> int | None:
+    """The most that the model can write, if that is why the request for `asked` was refused."""
+    if _status(error) not in (400, 422) or not _ABOUT_OUTPUT_LIMIT.search(str(error)):
+        return None
+    named = (int(x["tokens"]) - bool(x["below"]) for x in _OUTPUT_LIMIT.finditer(str(error)))
+    return min((tokens for tokens in named if tokens < asked), default=None)
+
+
+def _has_broken_arguments(error: BaseException) -> bool:
+    """Anthropic's SDK reads a tool's arguments as they stream, and gives up on broken ones."""
+    return isinstance(error, ValueError) and "tool parameter JSON" in str(error)
 
 
 def _named(error: Exception, pattern: str) -> bool:
@@ -77,7 +107,7 @@ def _broke_off(error: BaseException) -> bool:
     """Whether the provider reported a fault of its own inside a stream that began with a 200."""
     if isinstance(error, EventStreamError):
         return _status(error) is None
-    return _status(error) == 200 or type(error).__name__ == "APIError"
+    return _status(error) == 200 or type(error).__name__ in _STREAM_ERRORS
 
 
 def _status(error: BaseException) -> int | None:
@@ -96,7 +126,13 @@ def explain_error(error: Exception, settings: Settings) -> str:
             "The model timed out. Try again, or raise WHYLEDGER_MODEL_TIMEOUT_SECONDS "
             f"(now {settings.model_timeout_seconds:g})."
         )
+    if is_out_of_credit(error):
+        return _NO_CREDIT
     for cause in chain:
+        if _LLAMA_CPP_OVERFLOW in str(cause):
+            return _TOO_LONG
+        if _has_broken_arguments(cause):
+            return _WRONG_CALLS
         for kind, explanation in _ERRORS.items():
             if isinstance(cause, kind):
                 return explanation
@@ -133,12 +169,26 @@ def explain_stop(stop_reason: str, messages: Messages) -> str | None:
 
 
 def _refusal(status: int, error: BaseException, settings: Settings) -> str:
+    own = settings.own_model
     if status in (401, 403):  # the provider's own words may quote the key
-        check = _CREDENTIALS[settings.model.partition(":")[0]]
+        provider = settings.model.partition(":")[0]
+        check = (
+            "the API key in Settings" if own and provider != "bedrock" else _CREDENTIALS[provider]
+        )
         return f"The model's provider refused the credentials ({status}). Check {check}."
-    words = str(error)[:300]
+    words = str(error)
+    if own and own.api_key:
+        words = words.replace(own.api_key.get_secret_value(), "…")
+    words = words[:300]
+    if 300 <= status < 400:
+        return f"The model's server has moved ({status}). Give its new address in Settings."
     if status == 404:  # Bedrock says this too of a model that the account has yet to apply for
-        return f"The provider does not offer {settings.model} (404). Check WHYLEDGER_MODEL. {words}"
+        check = (
+            "WHYLEDGER_MODEL"
+            if settings is settings.installation
+            else "the model's name and the address in Settings; most of OpenAI's kind end in /v1"
+        )
+        return f"The provider does not offer {settings.model} (404). Check {check}. {words}"
     if status >= 500:
         return f"The model's provider failed ({status}). Try again shortly."
     return f"The model's provider refused the request ({status}): {words}"

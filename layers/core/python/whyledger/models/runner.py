@@ -7,14 +7,16 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
-from strands import Agent, ModelRetryStrategy
+from strands import Agent
 from strands.agent import AgentResult
+from strands.hooks import BeforeToolCallEvent
 from strands.tools.executors import SequentialToolExecutor
 from strands.types.agent import AgentInput, Limits
 
 from whyledger.errors import ModelFailed, WhyLedgerError
 from whyledger.models.chat import chat_model
-from whyledger.models.failures import MISSHAPEN, causes, explain_error, explain_stop, may_pass
+from whyledger.models.failures import MISSHAPEN, causes, explain_error, explain_stop
+from whyledger.models.retries import Retries
 from whyledger.settings import Settings
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -26,11 +28,6 @@ TIMEOUTS_PER_RUN = 3
 
 # Its warnings quote the model's output, which may hold a user's text.
 logging.getLogger("strands.event_loop.streaming").setLevel(logging.ERROR)
-
-
-class _Retries(ModelRetryStrategy):
-    def is_retryable(self, exception: Exception) -> bool:
-        return super().is_retryable(exception) or may_pass(exception)
 
 
 def new_agent(
@@ -47,16 +44,21 @@ def new_agent(
         if on_text and event.get("data"):
             on_text(event["data"])
 
+    def refuse_broken(event: BeforeToolCallEvent) -> None:
+        if event.tool_use["toolUseId"] in model.broken_calls:
+            event.cancel_tool = "The arguments were not valid JSON, so nothing was done. Try again."
+
+    model = chat_model(settings)
     defaults: dict[str, Any] = {
         "callback_handler": stream,
         # Callers bound their own prompts; Strands must not drop messages behind their backs.
         "context_manager": False,
         "tool_executor": SequentialToolExecutor(),
-        "retry_strategy": _Retries(max_attempts=3, initial_delay=0.5, max_delay=2),
+        "retry_strategy": Retries(throttled_seconds=settings.model_timeout_seconds / 2),
     }
-    return Agent(
-        chat_model(settings), tools=list(tools), system_prompt=system, **defaults | options
-    )
+    agent = Agent(model, tools=list(tools), system_prompt=system, **defaults | options)
+    agent.hooks.add_callback(BeforeToolCallEvent, refuse_broken)
+    return agent
 
 
 def run(
