@@ -114,11 +114,11 @@ def test_long_turns_are_read_over_several_calls_and_none_is_cut(smart, model):
 
 def test_a_sessions_turns_wait_to_be_read_together(smart, engines, model):
     engines.facts = {"slow": {}}
-    smart = tuned(smart, extract_after_seconds=3600)
     for text in ("The sandbox is slow", "/decide Nothing slow", "Builds are slow"):
         smart.say(text)
         maintenance.work(smart.backend)
-    assert (model.requests, smart.memory.status().pending) == ([], 1)
+    assert (model.requests, smart.memory.status().pending) == ([], 0)
+    assert "Builds are slow" in smart.find("builds")
     smart.memory.digest(consolidate=False)
     assert (len(model.requests), len(smart.all("L2"))) == (1, 2)
 

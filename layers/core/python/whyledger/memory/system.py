@@ -120,7 +120,7 @@ class MemorySystem(MemoryReader):
         access.require(self.role, "read", "L2")
         self._fresh_scope()
         with self.backend.db.autocommit() as tx:
-            jobs.hurry(tx, self._access(tx).project_id)
+            jobs.hurry(tx, Place(self._access(tx).project_id, self.user_id))
             if consolidate:
                 for private_to in (None, self.user_id):
                     jobs.request(tx, Place(self._project, private_to), "consolidate")

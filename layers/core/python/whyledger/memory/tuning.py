@@ -18,7 +18,7 @@ class Tuning(FromEnvironment):
     ciar_rank_share: float = Field(default=0.1, ge=0, le=0.1)
 
     extract_turns: PositiveInt = 20
-    extract_after_seconds: NonNegativeFloat = 20
+    extract_after_seconds: NonNegativeFloat = 4 * 3600
     episode_hours: PositiveFloat = 24
     episode_facts: PositiveInt = 50
     consolidate_at_facts: PositiveInt = 50

@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 
 from whyledger.memory.backend import Backend
-from whyledger.memory.engines import breaker, jobs, synthesis, worker
+from whyledger.memory.engines import breaker, jobs, schedule, synthesis, worker
 from whyledger.memory.preferences import retention
 from whyledger.projects.connections import model_holders
 
@@ -16,19 +16,19 @@ def work(backend: Backend, user_id: str | None = None, *, seconds: float = 240) 
     return worker.work(backend, user_id, seconds=seconds)
 
 
-def hourly(backend: Backend) -> None:
-    """Queue consolidation wherever there are new facts. `work` then does it."""
+def hourly(backend: Backend, now: datetime | None = None, *, at_once: bool = False) -> None:
+    """Queue consolidation where there are new facts. `work` then does it."""
     worker.catch_up_all(backend)
     with backend.db.autocommit() as tx:
-        worker.request_everywhere(tx, "consolidate")
+        schedule.request_consolidation(tx, backend, now or datetime.now(UTC), at_once=at_once)
         synthesis.drop_expired(tx)
 
 
-def daily(backend: Backend, now: datetime | None = None) -> None:
+def daily(backend: Backend, now: datetime | None = None, *, at_once: bool = False) -> None:
     """Apply retention, and queue distillation where there are new episodes, for `work` to do."""
     with backend.db.autocommit() as tx:
         retention.expire(tx, now or datetime.now(UTC))
-        worker.request_everywhere(tx, "distil")
+        schedule.request_distillation(tx, backend, now or datetime.now(UTC), at_once=at_once)
 
 
 def everything(backend: Backend) -> worker.Status:
@@ -38,8 +38,8 @@ def everything(backend: Backend) -> worker.Status:
         breaker.reset(tx)
         jobs.hurry(tx, failed_too=True)
     _finish(backend)
-    for schedule in (hourly, daily):
-        schedule(backend)
+    for queue in (hourly, daily):
+        queue(backend, at_once=True)
         _finish(backend)
     return worker.status(backend, None)
 

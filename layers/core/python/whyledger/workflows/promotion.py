@@ -8,6 +8,7 @@ from whyledger.ledger import events, runs, sessions, turns
 from whyledger.ledger.events import NoticeEvent
 from whyledger.ledger.sessions import Session
 from whyledger.memory import promotion
+from whyledger.memory.engines import worker
 from whyledger.memory.system import MemorySystem
 from whyledger.projects import projects
 from whyledger.services import Services
@@ -29,10 +30,12 @@ def promote(services: Services, call: Call) -> None:
 
 
 def digest(services: Services, call: Call) -> str:
-    """An episode is rewritten whole for each new fact, so a session that goes on leaves it be."""
+    """A session that goes on leaves its messages to fill a batch, and its episode for later."""
     session = _session(services, call.run)
-    memory = MemorySystem.of_session(services.memory, session)
-    memory.digest(consolidate=session.status != "active")
+    if session.status == "active":
+        worker.work(services.memory, session.user_id, session.project_id, seconds=60)
+    else:
+        MemorySystem.of_session(services.memory, session).digest()
     with _held(services, call.run) as (tx, session):
         if promotion.awaits_pick(tx, session.session_id):
             return "wait"

@@ -79,6 +79,12 @@ def run(backend: Backend, job: Job) -> None:
         jobs.settle(tx, job, more=bool(facts) and _left_over(tx, job.place, began))
 
 
+def window_of(moment: datetime, tuning: Tuning) -> tuple[datetime, datetime]:
+    length = timedelta(hours=tuning.episode_hours)
+    start = _EPOCH + (moment - _EPOCH) // length * length
+    return start, start + length
+
+
 def _left_over(tx: Tx, place: Place, began: datetime) -> bool:
     """Later facts wait for their own occasion, or each would have the episode written again."""
     sql = f"SELECT true FROM {store.JOINED} WHERE {_WAITING} AND m.learned_at <= %(began)s LIMIT 1"
@@ -92,9 +98,8 @@ def _next_episode(
     oldest = tx.value(f"SELECT min(s.at) FROM {store.JOINED} WHERE {_WAITING}", place.params)
     if oldest is None:
         return [], []
-    length = timedelta(hours=tuning.episode_hours)
-    start = _EPOCH + (oldest - _EPOCH) // length * length
-    params = place.params | {"start": start, "end": start + length}
+    start, end = window_of(oldest, tuning)
+    params = place.params | {"start": start, "end": end}
     growing = store.select(
         tx,
         tuning,

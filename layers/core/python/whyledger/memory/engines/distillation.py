@@ -24,6 +24,8 @@ from whyledger.models.prompt_text import block, quoted, unquoted
 from whyledger.projects.access import owner_access
 from whyledger.search import wording
 
+LEDGER_ONLY = "ledger"
+"""The subject of a job that leaves the episodes for later."""
 _DECISIONS_PER_SUMMARY = 10
 _MADE_BY = f"{store.IN_PLACE} AND m.tier = 'L4' AND m.agent = %(agent)s AND {store.HOLDS}"
 
@@ -49,7 +51,7 @@ def run(backend: Backend, job: Job) -> None:
             in_force = decisions.in_force(tx, owner_access(tx, job.project_id))
             quotations = list(_from_ledger(job.project_id, in_force))
             _replace(tx, job, _made_by(tx, tuning, job, "ledger"), quotations)
-        episodes = _episodes(tx, tuning, job.place)
+        episodes = [] if job.subject == LEDGER_ONLY else _episodes(tx, tuning, job.place)
     lessons = _learn(backend, job, episodes) if episodes and backend.has_model else None
     with committing(backend, job, episodes) as tx:
         if lessons is not None:

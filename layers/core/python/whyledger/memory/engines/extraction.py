@@ -69,7 +69,7 @@ def run(backend: Backend, job: Job) -> None:
         scope = _scope(tx, job)
         read = store.by_ids(tx, backend.tuning, scope, job.item_ids)
     stored = {turn.id: turn for turn in read if not turn.valid_until}
-    taken = _first_batch(job.item_ids, stored)
+    taken = _first_batch(job.item_ids[: backend.tuning.extract_turns], stored)
     turns = dict(enumerate((stored[each] for each in taken if each in stored), 1))
     known = _known_facts(backend, job, scope, list(turns.values()))
     found = _Grounded({}, [])

@@ -50,14 +50,31 @@ def request(
     subject: str = "",
     item_ids: Sequence[UUID] = (),
     wait_seconds: float = 0,
+    full_at: int | None = None,
 ) -> None:
-    """Ask for work. A job that is waiting or running already takes the request on."""
+    """Ask for work. A job that is waiting or running already takes the request on.
+
+    The wait ends early once the job has `full_at` items.
+    """
+    if full_at and len(item_ids) >= full_at:
+        wait_seconds = 0
     tx.run(
         """INSERT INTO memory_jobs AS j (project_id, private_to, engine, subject, item_ids, due_at)
            VALUES (%s, %s, %s, %s, %s, now() + make_interval(secs => %s))
            ON CONFLICT (project_id, engine, subject, private_to) DO UPDATE
-           SET requests = j.requests + 1, item_ids = j.item_ids || excluded.item_ids""",
-        (place.project_id, place.private_to, engine, subject, list(item_ids), wait_seconds),
+           SET requests = j.requests + 1, item_ids = j.item_ids || excluded.item_ids,
+               due_at = CASE WHEN j.error IS NOT NULL THEN j.due_at
+                   WHEN cardinality(j.item_ids || excluded.item_ids) >= %s::int
+                   THEN least(j.due_at, now()) ELSE least(j.due_at, excluded.due_at) END""",
+        (
+            place.project_id,
+            place.private_to,
+            engine,
+            subject,
+            list(item_ids),
+            wait_seconds,
+            full_at,
+        ),
     )
 
 
@@ -117,14 +134,19 @@ def fail(tx: Tx, job: Job, code: str) -> None:
     )
 
 
-def hurry(tx: Tx, project_id: UUID | None = None, *, failed_too: bool = False) -> None:
-    """Make waiting jobs due."""
+def hurry(tx: Tx, place: Place | None = None, *, failed_too: bool = False) -> None:
+    """Make waiting jobs due: all, or one project's shared ones and one person's there."""
     tx.run(
         """UPDATE memory_jobs SET due_at = now() WHERE job_id IN (
                SELECT job_id FROM memory_jobs WHERE due_at > now() AND (%(failed)s OR error IS NULL)
-                 AND (%(project)s::uuid IS NULL OR project_id = %(project)s)
+                 AND (%(project)s::uuid IS NULL OR (project_id = %(project)s
+                      AND (private_to IS NULL OR private_to = %(user)s)))
                FOR UPDATE SKIP LOCKED)""",
-        {"project": project_id, "failed": failed_too},
+        {
+            "project": place and place.project_id,
+            "user": place and place.private_to,
+            "failed": failed_too,
+        },
     )
 
 
@@ -140,9 +162,14 @@ def outstanding(tx: Tx, models: ModelHolders) -> bool:
 
 
 def count(tx: Tx, models: ModelHolders, user_id: str | None) -> tuple[int, int]:
-    """How many jobs wait for a first try, and how many for another."""
+    """How many jobs wait for a first try, and how many for another.
+
+    A batch that is still filling is not counted, since nobody should wait hours for it.
+    """
     row = tx.rows(
-        f"""SELECT count(*) - count(error) AS waiting, count(error) AS failed FROM memory_jobs j
+        f"""SELECT count(*) FILTER (
+               WHERE error IS NULL AND due_at < now() + interval '1 minute') AS waiting,
+               count(error) AS failed FROM memory_jobs j
            WHERE {_POSSIBLE} AND {WORK_OF_USER}""",
         vars(models) | {"user": user_id},
     )[0]

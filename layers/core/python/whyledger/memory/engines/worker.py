@@ -4,7 +4,6 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from typing import Literal
 from uuid import UUID
 
 import psycopg
@@ -13,7 +12,7 @@ from pydantic import Field
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken, Unavailable, WhyLedgerError
-from whyledger.memory import catch_up, comparison, store
+from whyledger.memory import catch_up, comparison
 from whyledger.memory.backend import Backend
 from whyledger.memory.engines import (
     breaker,
@@ -36,14 +35,13 @@ _RUN: dict[Engine, Callable[[Backend, Job], None]] = {
     "consolidate": consolidation.run,
     "distil": distillation.run,
 }
-_DIGESTS = {"consolidate": "L2", "distil": "L3"}
 _EMBED_AT_ONCE = 64
 # A model's run lasts at most three of its timeouts, and the lease must outlast it.
 _LEASE_TIMEOUTS = 4
 
 
 class Status(DeferredModel):
-    pending: int = Field(description="Items to index and jobs to run. It reaches 0 unaided.")
+    pending: int = Field(description="Items to index and jobs that are due. It reaches 0 unaided.")
     failed: int = Field(description="Jobs whose last try failed. They are tried again.")
 
 
@@ -88,20 +86,10 @@ def catch_up_all(
             log.warning("Project %s could not be caught up (%s)", project, type(error).__name__)
 
 
-def request_everywhere(tx: Tx, engine: Literal["consolidate", "distil"]) -> None:
-    """Queue an engine for every place that has something new for it."""
-    for row in tx.rows(
-        f"""SELECT DISTINCT m.project_id, s.private_to FROM {store.JOINED}
-            WHERE m.tier IN ('L2', 'L3') AND m.tier = %s AND NOT m.digested AND {store.HOLDS}""",
-        (_DIGESTS[engine],),
-    ):
-        jobs.request(tx, Place(**row), engine)
-
-
 def try_again_for(tx: Tx, user_id: str) -> None:
     """What failed with this person's last model need not wait now that they have another."""
     for access in granted(tx, user_id):
-        jobs.hurry(tx, access.project_id, failed_too=True)
+        jobs.hurry(tx, Place(access.project_id, user_id), failed_too=True)
         for private_to in (None, user_id):
             breaker.reset(tx, Place(access.project_id, private_to))
 

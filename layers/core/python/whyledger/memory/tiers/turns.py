@@ -158,16 +158,19 @@ def request_extraction(
     turns: Sequence[NewItem],
     wait_seconds: float,
 ) -> None:
-    """Neighbouring turns share a job, so a model reads them together and is called less often."""
+    """Neighbouring turns share a job, so a model reads them together and is called less often.
+
+    Turns that wait share one with all that their conversation adds meanwhile.
+    """
 
     def batch_of(turn: NewItem) -> str:
-        stretch = ((turn.position or 1) - 1) // tuning.extract_turns
+        stretch = None if wait_seconds else ((turn.position or 1) - 1) // tuning.extract_turns
         return str(wording.identity(place.project_id, turn.conversation, stretch))
 
     spoken = sorted((t for t in turns if t.type == SPOKEN), key=lambda t: t.conversation or "")
     for subject, batch in groupby(spoken, batch_of):
         ids = [turn.item_id for turn in batch]
-        jobs.request(tx, place, "extract", subject, ids, wait_seconds)
+        jobs.request(tx, place, "extract", subject, ids, wait_seconds, tuning.extract_turns)
 
 
 def latest(
