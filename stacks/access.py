@@ -37,7 +37,7 @@ class Access:
         self.title = name.title().replace("_", "")
         self.role = iam.Role(stack, f"{self.title}Role", assumed_by=service)
         self.connections = 0
-        self.runs_model = False
+        self.needs_agents_layer = False
 
     @property
     def environment(self) -> dict[str, str]:
@@ -73,8 +73,12 @@ class Access:
         return self.tell(secret=secret.secret_arn)
 
     def model(self) -> Self:
-        self.runs_model = True
-        return self._bedrock("WHYLEDGER_MODEL")
+        return self.agents_libraries()._bedrock("WHYLEDGER_MODEL")
+
+    def agents_libraries(self) -> Self:
+        """Strands and `mcp`, which the shared layer leaves out."""
+        self.needs_agents_layer = True
+        return self
 
     def embedder(self) -> Self:
         return self._bedrock("WHYLEDGER_EMBEDDER")

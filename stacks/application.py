@@ -53,6 +53,7 @@ class ApplicationStack(EnvironmentStack):
         self._agents()
         self._steps()
         self._background()
+        self._mcp()
         api = self._reaching_orchestrator("api").database(2).embedder()
         compute.function(api, seconds=29, concurrency=chosen.api_concurrency)
         for name, part in (compute.functions | compute.runtimes).items():
@@ -60,7 +61,7 @@ class ApplicationStack(EnvironmentStack):
                 part.node.add_dependency(schema)
         self._require_enough_connections()
 
-        self.api = Gateway(self, compute.functions["api"], data.users).api
+        self.api = Gateway(self, compute.functions, data.users).api
         state_machines = machines.add_machines(self, compute.functions)
         add_schedules(self, compute.functions, self._dead_letters)
         Monitoring(
@@ -132,6 +133,15 @@ class ApplicationStack(EnvironmentStack):
                 seconds=seconds,
                 concurrency=concurrency,
                 dead_letters=self._dead_letters,
+            )
+
+    def _mcp(self) -> None:
+        authorizer = self._function("authorizer").database(1)
+        authorizer.tell(user_pool=self._data.users.user_pool_id)
+        server = self._function("mcp_server").database(2).embedder().functions("mirror", "memory")
+        for access in (authorizer, server):
+            self._compute.function(
+                access.agents_libraries(), seconds=29, concurrency=self.chosen.step_concurrency
             )
 
     def _reaching_orchestrator(self, name: str) -> Access:

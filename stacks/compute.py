@@ -68,7 +68,7 @@ class Compute:
                 str(ROOT / "lambdas"), exclude=["*", f"!{access.name}.py"]
             ),
             handler=f"{access.name}.handler",
-            layers=self._layers if access.runs_model else self._layers[:1],
+            layers=self._layers if access.needs_agents_layer else self._layers[:1],
             role=access.role,
             environment=access.environment,
             memory_size=1769,  # one whole processor

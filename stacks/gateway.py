@@ -1,6 +1,7 @@
-"""API Gateway: Cognito on every route but health, and the API's own form of error."""
+"""API Gateway: an authorizer on every route but health, and the API's own form of error."""
 
 import json
+from collections.abc import Mapping
 from http import HTTPStatus
 
 import aws_cdk as cdk
@@ -35,6 +36,7 @@ _ACCESS_LOG = {
     "request_id": "$context.requestId",
     "time": "$context.requestTimeEpoch",
     "user_id": "$context.authorizer.claims.sub",
+    "mcp_user_id": "$context.authorizer.principalId",
     "method": "$context.httpMethod",
     "path": "$context.path",
     "status": "$context.status",
@@ -46,7 +48,10 @@ _ACCESS_LOG = {
 
 class Gateway(Construct):
     def __init__(
-        self, stack: EnvironmentStack, function: lambda_.IFunction, users: cognito.IUserPool
+        self,
+        stack: EnvironmentStack,
+        functions: Mapping[str, lambda_.IFunction],
+        users: cognito.IUserPool,
     ) -> None:
         super().__init__(stack, "Gateway")
         rate = stack.chosen.requests_per_second
@@ -59,7 +64,9 @@ class Gateway(Construct):
             # The role for logging is the account's, and other environments may be using it.
             cloud_watch_role=True,
             cloud_watch_role_removal_policy=cdk.RemovalPolicy.RETAIN,
-            default_integration=apigateway.LambdaIntegration(function, allow_test_invoke=False),
+            default_integration=apigateway.LambdaIntegration(
+                functions["api"], allow_test_invoke=False
+            ),
             deploy_options=apigateway.StageOptions(
                 stage_name="live",
                 throttling_rate_limit=rate,
@@ -75,6 +82,18 @@ class Gateway(Construct):
                 self, "SignedIn", cognito_user_pools=[users]
             ),
         )
+        mcp = api.root.add_resource("mcp").add_method(
+            "ANY",
+            apigateway.LambdaIntegration(functions["mcp_server"], allow_test_invoke=False),
+            authorizer=apigateway.TokenAuthorizer(
+                self,
+                "HasToken",
+                handler=functions["authorizer"],
+                validation_regex=r"^[Bb]earer [\w.-]{40,8000}$",
+                results_cache_ttl=cdk.Duration.seconds(0),  # so that revoking holds at once
+            ),
+        )
+        acknowledge(mcp, "COG4", "Its authorizer takes Cognito's tokens and our access tokens.")
         health = api.root.add_resource("health").add_method("GET")
         for kind, error in _PROBLEMS.items():
             problem = problem_of(error)
@@ -95,5 +114,5 @@ class Gateway(Construct):
             "This one role writes the logs of every API in the account and region.",
         )
         acknowledge(api, "APIG2", "The function validates every request against its models.")
-        acknowledge(api, "APIG3", "All but health needs Cognito, and the stage is throttled.")
+        acknowledge(api, "APIG3", "All but health needs a token, and the stage is throttled.")
         acknowledge(api, "APIG6", "Access logs are on. Execution logs would hold query strings.")

@@ -99,7 +99,7 @@ class WebStack(EnvironmentStack):
                     )
                 ],
             ),
-            additional_behaviors=dict.fromkeys(("/api", "/api/*", "/health"), to_api),
+            additional_behaviors=dict.fromkeys(("/api", "/api/*", "/health", "/mcp"), to_api),
             # CloudFront would otherwise repeat an error to everyone for ten seconds.
             error_responses=[
                 cloudfront.ErrorResponse(http_status=status, ttl=cdk.Duration.seconds(0))
@@ -108,7 +108,7 @@ class WebStack(EnvironmentStack):
         )
         for rule, reason in {
             "CFR1": "PMs sign in from any country.",
-            "CFR2": "The page is static, and the API needs Cognito and is throttled.",
+            "CFR2": "The page is static, and the API needs a token and is throttled.",
             "CFR3": "Its logs would hold query strings and sign-in codes; the API has access logs.",
             "CFR4": "CloudFront's own certificate allows no minimum; that needs a custom domain.",
         }.items():

@@ -6,6 +6,7 @@ from itertools import product
 
 import psycopg
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
 from typer import Typer
 from typer.testing import CliRunner
 from werkzeug import Response
@@ -13,6 +14,7 @@ from werkzeug import Response
 from tests.support.aws.agentcore import HTTP, serving
 from tests.support.aws.cloud import Cloud, FunctionError, running
 from tests.support.main_job import drafted, read
+from tests.support.mcp_client import Editor
 from tests.support.memory import Engines
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, shaped
@@ -100,6 +102,11 @@ def job(cloud):
     set_token(cloud, TOKEN)
     prd = pm.act(refused, "retry-publish")
     stories = pm.publish(pm.approve(drafted(pm, session, "/draft stories Alerts stories")))
+
+    story = stories["publications"][-1]["external_id"]
+    ticket = Editor.of(pm).call("ticket_context", key=story)
+    assert ticket["decisions"][0]["reasoning"] == f"{PRIVATE} pilots muted email"
+    assert Editor.of(pm, "legacy").call("search", query="push alerts")["documents"]
 
     note = {"external_id": "1", "conversation": "standup", "speaker": "Engineer"}
     note |= {"text": f"The {PRIVATE} gateway is slow", "timestamp": "2025-03-04T10:00:00Z"}
@@ -291,6 +298,23 @@ def test_a_turn_is_answered_although_the_orchestrator_was_throttled(cloud):
     cloud.agentcore.faults["InvokeAgentRuntime"] = ["ThrottlingException"]
     assert pm.say(session, "/help")["status"] == "done"
     assert cloud.agentcore.faults["InvokeAgentRuntime"] == []
+
+
+def test_mcp_takes_a_live_access_token_or_an_id_token_of_the_pool(cloud):
+    pm = cloud.pm("pm-mcp")
+    made = pm.post("/api/tokens", name="Editor")
+    assert cloud.authorized(f"Bearer {made['token']}") == "pm-mcp"
+    assert cloud.authorized(f"Bearer {cloud.id_token('pm-mcp')}") == "pm-mcp"
+    pm.delete(f"/api/tokens/{made['token_id']}", 204)
+    for token in (
+        made["token"],
+        "x" * 60,
+        cloud.id_token("pm-mcp", exp=1),
+        cloud.id_token("pm-mcp", token_use="access"),
+        cloud.id_token("pm-mcp", iss=f"{cloud.endpoint}/another-pool"),
+        cloud.id_token("pm-mcp", key=rsa.generate_private_key(65537, 2048)),
+    ):
+        assert cloud.authorized(f"Bearer {token}") is None
 
 
 def test_migrations_run_once_and_neither_a_rollback_nor_a_deletion_touches_them(cloud):

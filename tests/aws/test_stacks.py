@@ -194,13 +194,15 @@ def test_every_handler_is_deployed_on_arm64_with_the_shared_layer(either):
         assert part.properties["TracingConfig"] == {"Mode": "Active"}
 
 
-def test_every_route_but_health_needs_cognito(either):
+def test_every_route_but_health_has_an_authorizer(either):
     resources = either.of("ApiGateway::Resource")
     routes = {
         resources[method["ResourceId"]]["PathPart"]: method["AuthorizationType"]
         for method in either.of("ApiGateway::Method").values()
     }
-    assert routes == {"{proxy+}": "COGNITO_USER_POOLS", "health": "NONE"}
+    assert routes == {"{proxy+}": "COGNITO_USER_POOLS", "mcp": "CUSTOM", "health": "NONE"}
+    (own,) = [x for x in either.of("ApiGateway::Authorizer").values() if x["Type"] == "TOKEN"]
+    assert own["AuthorizerResultTtlInSeconds"] == 0
     stage = either.only("ApiGateway::Stage")
     assert stage["MethodSettings"][0]["ThrottlingRateLimit"] > 0
     assert "query" not in stage["AccessLogSetting"]["Format"].lower()
@@ -352,7 +354,7 @@ def test_alarms_cover_failed_workflows_dead_letters_and_the_outbox(either):
 def test_cloudfront_passes_the_api_through_uncached_and_unrewritten(dev):
     site = dev.only("CloudFront::Distribution")["DistributionConfig"]
     behaviours = {each["PathPattern"]: each for each in site["CacheBehaviors"]}
-    assert {"/api/*", "/health"} <= set(behaviours)
+    assert {"/api/*", "/health", "/mcp"} <= set(behaviours)
     for each in behaviours.values():
         assert each["CachePolicyId"] == "4135ea2d-6df8-44a3-9df3-4b5a84be39ad"  # CachingDisabled
         assert "DELETE" in each["AllowedMethods"]

@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from io import BytesIO
@@ -16,9 +17,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import boto3
+import jwt
 from botocore import xform_name
 from botocore.config import Config
 from botocore.exceptions import ClientError
+from cryptography.hazmat.primitives.asymmetric import rsa
+from jwt.algorithms import RSAAlgorithm
 from moto.moto_server.werkzeug_app import create_backend_app
 from moto.secretsmanager import secretsmanager_backends
 from werkzeug import Response
@@ -45,6 +49,7 @@ class Cloud:
         self.urls, self.invoked, self.counts = {}, set(), Counter()
         self._moto_secrets = create_backend_app("secretsmanager")
         self._machines, self._background = {}, []
+        self._pool_key = rsa.generate_private_key(65537, 2048)
 
     def invoke(self, name, event):
         self.invoked.add(name)
@@ -88,12 +93,40 @@ class Cloud:
             "body": request.get_data(as_text=True) or None,
             "isBase64Encoded": False,
         }
-        if token and request.path != "/health":
+        if request.path == "/mcp":
+            if not (user_id := self.authorized(request.headers.get("Authorization", ""))):
+                return Response(status=401)
+            event["requestContext"]["authorizer"] = {"principalId": user_id}
+        elif token and request.path != "/health":
             event["requestContext"]["authorizer"] = {"claims": {"sub": token}}
-        answer = self.invoke("api", event)
+        answer = self.invoke("mcp_server" if request.path == "/mcp" else "api", event)
         return Response(answer["body"], answer["statusCode"], answer["multiValueHeaders"])
 
+    def authorized(self, header):
+        """Whom the Lambda authorizer lets through, if the gateway calls it at all."""
+        authorizers = self.templates.of("ApiGateway::Authorizer").values()
+        (own,) = [each for each in authorizers if each["Type"] == "TOKEN"]
+        if not re.fullmatch(own["IdentityValidationExpression"], header):
+            return None
+        method = arn("execute-api", "api/live/POST/mcp")
+        event = {"type": "TOKEN", "authorizationToken": header, "methodArn": method}
+        answer = self.invoke("authorizer", event)
+        (statement,) = answer["policyDocument"]["Statement"]
+        assert statement["Resource"] == method
+        return answer["principalId"] if statement["Effect"] == "Allow" else None
+
+    def id_token(self, user_id, key=None, **claims):
+        pool = self.templates.functions["authorizer"].environment["WHYLEDGER_AWS_USER_POOL"]
+        usual = {"iss": f"{self.endpoint}/{pool}", "aud": "page", "token_use": "id"}
+        claims = usual | {"sub": user_id, "exp": int(time.time()) + 3600} | claims
+        return jwt.encode(claims, key or self._pool_key, "RS256", {"kid": "1"})
+
     def _endpoint(self, request):
+        if request.path.endswith("/.well-known/jwks.json"):
+            key = RSAAlgorithm.to_jwk(self._pool_key.public_key(), as_dict=True)
+            return Response(
+                json.dumps({"keys": [key | {"kid": "1", "alg": "RS256", "use": "sig"}]})
+            )
         scope = re.search(
             r"Credential=(\w+)/\d+/[\w-]+/([\w-]+)/", request.headers["Authorization"]
         )
@@ -244,7 +277,7 @@ def running(templates, folder, postgres, *, model_url, site_url):
         keys = [templates.folder.with_name(f"aurora.{kind}") for kind in ("crt", "key")]
         port = stack.enter_context(aurora.sign_in(postgres, cloud._signed_in, *keys))
         addresses = {DATABASE_HOST: "127.0.0.1", '"port":5432': f'"port":{port}', SITE: site_url}
-        endpoint = stack.enter_context(serving(cloud._endpoint))
+        cloud.endpoint = endpoint = stack.enter_context(serving(cloud._endpoint))
         cloud._create_secrets(endpoint)
         cloud.url = stack.enter_context(serving(cloud.gateway))
         # The first two alone, so that the others find most of their bytecode compiled.

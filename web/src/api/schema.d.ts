@@ -3259,6 +3259,35 @@ export interface paths {
             };
         };
     };
+    "/api/tokens/{token_id}": {
+        parameters: {
+        };
+        /** Revoke a token at once */
+        delete: {
+            parameters: {
+                path: {
+                    token_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/health": {
         parameters: {
         };
@@ -4660,6 +4689,74 @@ export interface paths {
             };
         };
     };
+    "/api/tokens": {
+        parameters: {
+        };
+        /** The caller's access tokens, without their secrets */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_AccessToken_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Make a token that opens only /mcp */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewAccessToken"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["IssuedAccessToken"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/openapi.json": {
         parameters: {
         };
@@ -4706,6 +4803,33 @@ export interface components {
              * @description Null when publishing goes to the sandbox.
              */
             atlassian_site: string | null;
+        };
+        /** AccessToken */
+        AccessToken: {
+            /**
+             * Token Id
+             * Format: uuid
+             */
+            token_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Ending
+             * @description The token's last four characters.
+             */
+            ending: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /**
+             * Used At
+             * @description When it was last used, to the hour.
+             */
+            used_at: string | null;
         };
         /** AgentChoices */
         AgentChoices: {
@@ -6373,6 +6497,38 @@ export interface components {
              */
             expires_at: string;
         };
+        /** IssuedAccessToken */
+        IssuedAccessToken: {
+            /**
+             * Token Id
+             * Format: uuid
+             */
+            token_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Ending
+             * @description The token's last four characters.
+             */
+            ending: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Expires At */
+            expires_at: string | null;
+            /**
+             * Used At
+             * @description When it was last used, to the hour.
+             */
+            used_at: string | null;
+            /**
+             * Token
+             * @description Shown this once: null when a request is repeated.
+             */
+            token: string | null;
+        };
         /** IssuedInvitation */
         IssuedInvitation: {
             /**
@@ -6816,6 +6972,19 @@ export interface components {
             /** Name */
             name: string;
         };
+        /** NewAccessToken */
+        NewAccessToken: {
+            /**
+             * Name
+             * @description Where it will be used.
+             */
+            name: string;
+            /**
+             * Days
+             * @description By default, until it is revoked.
+             */
+            days?: number | null;
+        };
         /** NewArtifact */
         NewArtifact: {
             /**
@@ -7188,6 +7357,13 @@ export interface components {
              * @default []
              */
             dissent: components["schemas"]["Dissent"][];
+        };
+        /** Page[AccessToken] */
+        Page_AccessToken_: {
+            /** Items */
+            items: components["schemas"]["AccessToken"][];
+            /** Next */
+            next: string | null;
         };
         /** Page[ArtifactSummary] */
         Page_ArtifactSummary_: {

@@ -3,6 +3,7 @@ import { LogOut } from "lucide-react";
 import { useState } from "react";
 import { useAbout } from "../api/queries";
 import { signOut } from "../auth/account";
+import { AccessTokens } from "../mcp/AccessTokens";
 import { Screen } from "../shell/Screen";
 import { ModelNotice, SiteNotice } from "../shell/Setup";
 import { applyTheme, chosenTheme, type Theme } from "../shell/theme";
@@ -35,6 +36,7 @@ export function SettingsScreen() {
         <Preferences />
         <MemorySettings />
         <Templates />
+        <AccessTokens />
         <section>
           <h2>Appearance</h2>
           <Segments label="Theme" options={THEMES} value={theme} onChange={choose} />

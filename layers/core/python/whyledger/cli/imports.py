@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whyledger import limits
+from whyledger.cli import ledgers
 from whyledger.cli.inputs import bytes_of, checked, text_of
 from whyledger.cli.options import Project, UserId
 from whyledger.cli.terminal import say, warn
@@ -43,6 +44,7 @@ class Kind(StrEnum):
     stories = "stories"
     epic = "epic"
     document = "document"
+    ledger = "ledger"
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def import_files(
             case_sensitive=False,
             help="Notes become a source, the rest go to review. By default a file becomes a "
             "source, and Markdown goes to review too if its name or title ends in PRD, spec or "
-            "stories.",
+            "stories. A ledger is an export's `decisions` folder, restored with its history.",
         ),
     ] = None,
     project: Project = "General",
@@ -96,6 +98,9 @@ def import_files(
     title = checked("--title", limits.Title | None, title)
     options = _Options(user_id, project, kind, when, title, separate)
 
+    if kind is Kind.ledger:
+        ledgers.restore(settings, user_id, project, files)
+        return
     failed = 0
     with ExitStack() as stack:
         database = cache(lambda: stack.enter_context(local_database(settings)).db)
@@ -157,7 +162,8 @@ def _import(file: Path, options: _Options, database: Callable[[], "Database"]) -
     if options.kind in (None, Kind.notes):
         reading = imports.read(name, bytes_of(file), options.held_at)
         title = options.title or reading.title
-        if not (options.kind or options.held_at) and (named := _kind_named(file, title)):
+        is_open = not (options.kind or options.held_at or reading.kind == "decision_record")
+        if is_open and (named := _kind_named(file, title)):
             document = _document(named, file, reading.markdown, options)
     elif options.kind:
         document = _document(options.kind, file, text_of(file), options)

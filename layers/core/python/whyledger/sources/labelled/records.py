@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from whyledger.sources.labelled import entries, labels, outline, statements
+from whyledger.sources.labelled import entries, labels, madr, outline, statements
 from whyledger.sources.labelled.entries import Fields, Labelled
 from whyledger.sources.labelled.outline import Part
 
@@ -32,6 +32,8 @@ class Record:
 
 def read(name: str, markdown: str) -> Record | None:
     """None if the text is not one decision record."""
+    if exported := madr.read(markdown):
+        return Record(exported.title, exported.labelled())
     return in_outline(name, outline.read(markdown)) if labels.may_be_in(markdown) else None
 
 
