@@ -91,6 +91,7 @@ def test_changes_are_told_in_order_in_the_words_of_their_time(pm, shop):
         "Replaced D-1 by D-2: Keep carts for 14 days",
         "Imported S-1: Kick-off",
         "Written: Carts",
+        "Asked for changes: Carts",
         "Written: Carts",
         "Approved: Carts",
         "Published: Carts",

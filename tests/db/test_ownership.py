@@ -10,7 +10,7 @@ PACKAGE = Path(whyledger.__file__).parent
 OWNED = {
     "db": "schema_migrations outbox idempotency_keys jobs upload_parts",
     "projects": """access_tokens projects project_members project_briefs connections
-        people invitations former_members""",
+        people invitations former_members project_visits""",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
         decision_links questions workflow_runs excerpts erasures decision_origins""",
     "search": "search_items search_removals",
@@ -21,7 +21,7 @@ OWNED = {
         agentcore_records agentcore_events agentcore_purges agentcore_recalled agentcore_learned""",
     "context": "session_histories turn_records",
     "artifacts": """artifacts artifact_versions artifact_basis artifact_citations artifact_reviews
-        artifact_seen""",
+        artifact_seen review_requests comment_threads thread_comments""",
     "publishing": "publications publish_attempts publish_targets target_checks",
     "agents": "compared_turns",
 }

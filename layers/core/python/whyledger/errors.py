@@ -77,13 +77,18 @@ class Misconfigured(WhyLedgerError):
     code = "misconfigured"
 
 
-def require_version(what: str, seen: int | None, current: int) -> None:
-    """Whatever approves or overwrites names the version that was seen, unless there is one only."""
+def require_version(what: str, seen: int | None, current: int, by: str | None = None) -> None:
+    """Whatever approves or overwrites names the version that was seen, unless there is one only.
+
+    `by` is the name of whoever made the current one.
+    """
     if seen == current or (seen is None and current <= 1):
         return
     named = "You named no version" if seen is None else f"You acted on version {seen}"
     raise Conflict(
-        f"{named}, but {what} is at version {current}; look at that one first, then name it.",
+        f"{named}, but {what} is at version {current}{f', by {by}' if by else ''}; look at that "
+        "one first, then name it.",
         code="wrong_version",
         current_version=current,
+        changed_by_name=by,
     )

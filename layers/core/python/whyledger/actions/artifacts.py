@@ -15,7 +15,7 @@ from whyledger.artifacts.store import ArtifactRow, WrittenFrom
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
-from whyledger.errors import Conflict, Invalid, require_version
+from whyledger.errors import Conflict, Invalid
 from whyledger.ledger import decisions
 from whyledger.ledger.project_ledger import Actor, Change
 from whyledger.ledger.tags import Tags
@@ -198,7 +198,7 @@ def edit(
     title: str | None = None,
 ) -> ArtifactRow:
     row = store.get(tx, actor.access, artifact_id)
-    require_version("this artifact", version, row.version)
+    row.require_seen(version)
     return _by_hand(tx, actor, row, title or row.title, content, "Edited by hand")
 
 
@@ -215,7 +215,7 @@ def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> 
     from whyledger.documents import marks
 
     row = store.get(tx, actor.access, artifact_id)
-    require_version("this artifact", answer.version, row.version)
+    row.require_seen(answer.version)
     old = versions.get(tx, row, row.version).content
     mark = next((each for each in marks.unfinished(old) if each.start == answer.start), None)
     if mark and mark.ref and answer.way == "keep" and _is_in_force(tx, actor.access, mark.ref):
@@ -247,7 +247,7 @@ def settle_forgotten(
     from whyledger.documents import quotations, source_refs
 
     row = store.get(tx, actor.access, artifact_id)
-    require_version("this artifact", answer.version, row.version)
+    row.require_seen(answer.version)
     old = versions.get(tx, row, row.version).content
     cited = [each for each in citations.of_version(tx, row, row.version) if each.is_gone]
     lines, removes = citations.gone_lines(old, cited), answer.action == "remove"

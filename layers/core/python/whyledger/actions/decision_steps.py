@@ -5,13 +5,16 @@ from datetime import date, datetime
 from uuid import UUID
 
 from whyledger.artifacts import basis
-from whyledger.errors import Conflict, Invalid
-from whyledger.ledger import decision_log, decisions, quotes
+from whyledger.db.database import Tx
+from whyledger.errors import Conflict, Invalid, require_version
+from whyledger.ledger import decision_log, decisions, project_ledger, quotes
 from whyledger.ledger.decision_log import Action
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.events import DecisionEvent, StaleEvent
 from whyledger.ledger.parts import join, phrase
 from whyledger.ledger.project_ledger import Change, Details, NewStep, Step
+from whyledger.projects import projects
+from whyledger.projects.access import Access
 
 
 def get(change: Change, decision_id: UUID) -> Decision:
@@ -28,10 +31,22 @@ def in_force(change: Change, decision_id: UUID) -> Decision:
     if decision.status != "active":
         now = decisions.successor(tx, access, decision_id)
         instead = f"; {now.ref} is in force in its place" if now else ""
+        by = project_ledger.last_actor(tx, access, decision_id, ("replaced", "retracted", "undone"))
         raise Conflict(
-            f"{decision.ref} is already {decision.status}{instead}.", code="not_in_force"
+            f"{decision.ref} is already {decision.status}{instead}."
+            + (f" {by} did that." if by else ""),
+            code="not_in_force",
+            changed_by_name=by,
         )
     return decision
+
+
+def require_seen(tx: Tx, access: Access, decision_id: UUID, version: int | None) -> None:
+    """Lock the project, and refuse if the decision was amended after `version`."""
+    projects.lock(tx, access.project_id)
+    stored = decisions.get(tx, access, decision_id)
+    by = project_ledger.last_actor(tx, access, decision_id, ("recorded", "amended"))
+    require_version(stored.ref, version, stored.version, by)
 
 
 def reopen(change: Change, decision: Decision, reasoning: str | None) -> Step:

@@ -32,6 +32,7 @@ class NewDecision(DeferredModel):
     reasoning: Text | None = None
     scope: Scope | None = None
     supersedes: UUID | None = None
+    supersedes_version: int | None = Field(None, description="409 if that has been amended since.")
     rejected_options: list[Summary] | None = Field(None, max_length=limits.REJECTED_OPTIONS)
     decided_at: Past | None = None
     decided_by: Title | None = Field(None, description="A name.")
@@ -45,6 +46,8 @@ def record(tx: Tx, actor: Actor, new: NewDecision, *, imported: bool = False) ->
     """An `imported` reason was written elsewhere, so its `D-7` may not be this project's."""
     change, decision_id = Change.begin(tx, actor), uuid4()
     old = steps.in_force(change, new.supersedes) if new.supersedes else None
+    if old and new.supersedes_version is not None:
+        steps.require_seen(tx, actor.access, old.decision_id, new.supersedes_version)
     presented = list(dict.fromkeys([*(new.rejected_options or ()), new.summary]))
     rejected = [each for each in presented if each != new.summary]
     linked = decision_links.for_new(

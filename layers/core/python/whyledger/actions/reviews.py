@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.actions import preferences
-from whyledger.artifacts import basis, freshness, reviews, versions
+from whyledger.artifacts import basis, freshness, review_requests, reviews, threads, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.store import ArtifactRow
@@ -30,6 +30,9 @@ class Remarks(DeferredModel):
     version: int | None = Field(None, description="Needed once there is more than one.")
     feedback: Text | None = None
     inline_comments: list[LineComment] = Field([], max_length=1000)
+    thread_ids: list[UUID] | None = Field(
+        None, description="The threads that a revision works in. By default, all open ones."
+    )
 
 
 class Refresh(DeferredModel):
@@ -55,6 +58,8 @@ def send_back(
     locked = LockedArtifact.by_pm(tx, actor, artifact_id, remarks.version, "reviewer")
     record_verdict(locked, action, remarks)
     locked.move(action, "rejected" if action == "reject" else "changes asked")
+    if action == "reject":
+        review_requests.close(tx, locked.artifact)
     locked.wake("revision")
     return locked.artifact
 
@@ -62,21 +67,30 @@ def send_back(
 def record_verdict(locked: LockedArtifact, action: reviews.Action, remarks: Remarks) -> None:
     tx, row, feedback = locked.tx, locked.artifact, (remarks.feedback or "").strip() or None
     locked.require(action)
-    require_version("this artifact", remarks.version, row.version)
-    if action == "request_revision" and not (feedback or remarks.inline_comments):
+    row.require_seen(remarks.version)
+    thread_ids = _threads(tx, row, remarks.thread_ids) if action == "request_revision" else []
+    if action == "request_revision" and not (feedback or remarks.inline_comments or thread_ids):
         raise Invalid("Say what to change: a revision needs feedback or inline comments.")
-    current = versions.current(tx, row)
-    last_line = len(versions.lines_of(current.content)) if current else 0
-    for each in remarks.inline_comments:
-        if each.line > last_line:
-            raise Invalid(f"A comment is on line {each.line}, but the text has {last_line} lines.")
-    reviews.insert(tx, row, action, feedback, remarks.inline_comments)
+    if remarks.inline_comments:
+        current = versions.current(tx, row)
+        last_line = max(each.line for each in remarks.inline_comments)
+        threads.require_line(current.content if current else "", last_line)
+    reviews.insert(tx, row, action, feedback, remarks.inline_comments, thread_ids)
     said = [feedback] if feedback else []
     said += [f"Line {each.line}: {each.comment}" for each in remarks.inline_comments]
     preferences.log_verdict(tx, row, action, said)
     if said:
         summary = f"Feedback on {row.title}, version {row.version}"
         locked.log("feedback", "user_clarification", summary, reasoning="\n".join(said))
+
+
+def _threads(tx: Tx, row: ArtifactRow, named: list[UUID] | None) -> list[UUID]:
+    every = threads.of(tx, row)
+    if named is None:
+        return [each.thread_id for each in every if not each.resolved_by]
+    if set(named) - {each.thread_id for each in every}:
+        raise Invalid("thread_ids: one of these is not a thread of this artifact.")
+    return named
 
 
 def tick_feedback(

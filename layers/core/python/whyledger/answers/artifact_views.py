@@ -67,7 +67,7 @@ class HeldConflict(DeferredModel):
 
 class ArtifactSummary(Lag, ArtifactFacts):
     publications: list[Publication]
-    allowed: list[lifecycle.Move] = Field(description="What the PM can do in this status.")
+    allowed: list[lifecycle.Move] = Field(description="What the caller can do in this status.")
 
 
 class Artifact(ArtifactSummary):
@@ -104,7 +104,7 @@ def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
             **vars(row),
             **vars(behind[row.artifact_id]),
             publications=published.get(row.artifact_id, []),
-            allowed=lifecycle.open_to_pm(row.stage),
+            allowed=lifecycle.open_to(row.access, row.stage),
         )
         for row in rows
     ]

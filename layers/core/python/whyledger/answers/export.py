@@ -15,6 +15,7 @@ from whyledger.db.database import Tx
 from whyledger.ledger import decision_log, decisions, project_ledger, scopes
 from whyledger.ledger.decision_log import LogItem
 from whyledger.ledger.turns import all_in as turns_in
+from whyledger.projects import people
 from whyledger.projects.access import Access, access_to
 from whyledger.sources import sources
 
@@ -40,7 +41,7 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
         _sessions(tx, tables),
         _sources(tx, user_id, tables),
         _conversations(tables),
-        _artifacts(tables),
+        _artifacts(tx, tables),
     )
     for files in kinds:
         for project_id, path, text in files:
@@ -105,15 +106,24 @@ def _conversations(tables: Tables) -> ProjectFiles:
             yield project_id, f"conversations/{name}.md", _document(parts)
 
 
-def _artifacts(tables: Tables) -> ProjectFiles:
+def _artifacts(tx: Tx, tables: Tables) -> ProjectFiles:
     versions = _grouped(tables["artifact_versions"], "artifact_id", "version")
     reviews = _grouped(tables["artifact_reviews"], "artifact_id", "review_id")
+    threads = _grouped(tables["comment_threads"], "artifact_id", "created_at")
+    comments = _grouped(tables["thread_comments"], "thread_id", "created_at")
+    names = people.names(
+        tx,
+        [x["acted_by"] for x in tables["artifact_reviews"]]
+        + [x["written_by"] for x in tables["thread_comments"]],
+    )
     for row in tables["artifacts"]:
         folder = f"artifacts/{_unique(row['title'], row['artifact_id'])}"
         for version in versions[row["artifact_id"]]:
             yield row["project_id"], f"{folder}/version-{version['version']}.md", version["content"]
         if verdicts := reviews[row["artifact_id"]]:
-            yield row["project_id"], f"{folder}/reviews.md", _reviews(verdicts)
+            yield row["project_id"], f"{folder}/reviews.md", _reviews(verdicts, names)
+        if talk := threads[row["artifact_id"]]:
+            yield row["project_id"], f"{folder}/comments.md", _comments(talk, comments, names)
 
 
 def _decisions(tx: Tx, access: Access, ids: list[UUID]) -> str:
@@ -152,21 +162,35 @@ def _later_steps(log: list[LogItem]) -> Iterator[str]:
         what = step.action.capitalize() + (f" ({named})" if named else "")
         if step.action == "retracted" and step.revisit_on:
             what = f"Deferred until {step.revisit_on},"
-        yield f"### {what} on {step.at.date()}, by {step.by}"
+        yield f"### {what} on {step.at.date()}, by {step.by_name}"
         if "summary" in step.changed:
             yield from ("It read:", _quoted(before.summary))
         if step.reasoning and (step.action != "amended" or "reasoning" in step.changed):
             yield from ("Why:", _quoted(step.reasoning))
 
 
-def _reviews(reviews: list[Row]) -> str:
+def _reviews(reviews: list[Row], names: dict[str, str]) -> str:
     parts = ["# Reviews"]
     for row in reviews:
         action = row["action"].replace("_", " ")
         parts.append(f"## Version {row['version_reviewed']}, {row['created_at'][:10]}: {action}")
+        parts.append(f"By {names[row['acted_by']]}.")
         parts.append(_quoted(row["feedback"] or ""))
         for each in row["inline_comments"]:
             parts += [f"Line {each['line']}:", _quoted(each["comment"])]
+    return _document(parts)
+
+
+def _comments(threads: list[Row], comments: Tables, names: dict[str, str]) -> str:
+    parts = ["# Comments"]
+    for row in threads:
+        state = "resolved" if row["resolved_by"] else "open"
+        parts += [f"## On version {row['version']} ({state})", _quoted(row["quote"] or "")]
+        for each in comments[row["thread_id"]]:
+            parts += [
+                f"{names[each['written_by']]}, {each['created_at'][:10]}:",
+                _quoted(each["text"]),
+            ]
     return _document(parts)
 
 

@@ -49,7 +49,7 @@ def replacements(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
     lines = []
     for each in reversals:
         if new := each.new:
-            fate = f"**Replaced by {new.ref}** {_signed(each.at, each.by, new.decided_by)}"
+            fate = f"**Replaced by {new.ref}** {_signed(each.at, each.by_name, new.decided_by)}"
             became = sentence(new.statement if new.summary else "It was erased")
             now = f"{became} {_why('Why', each.reasoning)}"
             lines.append((each.old.ref, f"{_was(each.old)} {fate}: {now}"))
@@ -60,7 +60,7 @@ def retractions(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
     lines = []
     for each in (each for each in reversals if not each.new):
         day = each.old.revisit_on
-        fate = f"**{'Deferred' if day else 'Retracted'}** {_signed(each.at, each.by)}"
+        fate = f"**{'Deferred' if day else 'Retracted'}** {_signed(each.at, each.by_name)}"
         until = f", until {day}" if day else ""
         lines.append(
             (each.old.ref, f"{_was(each.old)} {fate}{until}. {_why('Why', each.reasoning)}")
@@ -89,7 +89,7 @@ def _upheld(step: Step | None, refs: Mapping[UUID, str]) -> str:
     why = f": {sentence(step.reasoning)}" if step.reasoning else "."
     beside = ", ".join(refs[each] for each in step.related_entries if each in refs)
     despite = f", despite {beside}" if beside else ""
-    return f" {_UPHELD[step.action]} on {day_of(step.timestamp)}{despite}{why}"
+    return f" {_UPHELD[step.action]} {_signed(step.timestamp, step.acted_by_name)}{despite}{why}"
 
 
 def _why(label: str, reason: str | None) -> str:
@@ -97,11 +97,11 @@ def _why(label: str, reason: str | None) -> str:
 
 
 def _decided(decision: Decision) -> str:
-    return f"Decided {_signed(decision.decided_at, decision.recorded_by, decision.decided_by)}"
+    return "Decided " + _signed(decision.decided_at, decision.recorded_by_name, decision.decided_by)
 
 
 def _signed(at: datetime, recorded_by: str, decided_by: str | None = None) -> str:
-    """Who recorded it need not have decided it. An id from Cognito would tell a reader nothing."""
+    """Who recorded it need not have decided it. Someone whose name is unknown is left out."""
     if decided_by:
         return f"on {day_of(at)} by {plain(decided_by)}"
     is_name = not _SIGN_IN_ID.fullmatch(recorded_by)

@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import Field
 
 from whyledger.answers import conflicts, dependants
-from whyledger.artifacts import freshness, lifecycle, reviews, store
+from whyledger.artifacts import freshness, lifecycle, review_requests, reviews, store, threads
 from whyledger.artifacts.freshness import Lag
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
@@ -57,9 +57,9 @@ class OpenItems(Page[OpenItem]):
 
 def of(tx: Tx, access: Access) -> list[OpenItem]:
     found = [*_decisions(tx, access), *_artifacts(tx, access)]
-    found += [
-        _item("question", x.question_id, x.ref, x.text) for x in questions.open_in(tx, access)
-    ]
+    for each in (each for each in questions.all_in(tx, access) if each.open):
+        whose = each.assigned_to_name and f"For {each.assigned_to_name}"
+        found.append(_item("question", each.question_id, each.ref, each.text, whose))
     inbox = Inbox.read(tx, access)
     found += _disowned(tx, access, inbox)
     waiting = inbox.having("open")
@@ -102,17 +102,25 @@ def _disowned(tx: Tx, access: Access, inbox: Inbox) -> Iterator[OpenItem]:
 def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
     rows = [each for each in store.all_in(tx, access) if not lifecycle.is_busy(each.stage)]
     lags, to_do = freshness.behind(tx, rows), reviews.to_do_counts(tx, access)
+    requests, talk = review_requests.open_in(tx, access), threads.open_in(tx, access)
     for row in rows:
         if row.status == "publish_failed":
             yield _artifact("failed_publish", row, f"Version {row.version} was not published")
         if behind := _behind(lags[row.artifact_id]):
             yield _artifact("stale", row, behind)
         if row.status == "review":
-            yield _artifact("review", row, f"Version {row.version} waits for review")
+            asked = [x.reviewer_name for x in requests[row.artifact_id] if x.state == "waiting"]
+            by = f" by {_named(asked)}" if asked else ""
+            yield _artifact("review", row, f"Version {row.version} waits for review{by}")
         elif row.stage == lifecycle.FAILED_DRAFT:
             yield _artifact("review", row, "The draft failed")
-        if row.status != "rejected" and (count := to_do.get(row.artifact_id)):
-            yield _artifact("comment", row, f"Requests for changes still to work in: {count}")
+        counts = {
+            "Requests for changes still to work in": to_do.get(row.artifact_id),
+            "Open comments": len(talk[row.artifact_id]),
+        }
+        remarks = ". ".join(f"{what}: {count}" for what, count in counts.items() if count)
+        if row.status != "rejected" and remarks:
+            yield _artifact("comment", row, remarks)
 
 
 def _behind(lag: Lag) -> str:

@@ -20,6 +20,7 @@ from whyledger.publishing.publications import Publication
 class Reversal(DeferredModel):
     at: datetime
     by: str = Field(description="Who recorded it. `new.decided_by` may name who decided.")
+    by_name: str
     old: Decision
     new: Decision | None = Field(description="Null for a retraction or a deferral.")
     reasoning: str | None = Field(description="Why it was reversed. `old` has its own reason.")
@@ -54,6 +55,7 @@ def _told(tx: Tx, access: Access, ended: Sequence[Decision]) -> list[Reversal]:
         Reversal(
             at=endings[old.decision_id].effective_at,
             by=endings[old.decision_id].acted_by,
+            by_name=endings[old.decision_id].acted_by_name,
             old=old,
             new=successors.get(old.superseded_by),
             reasoning=old.ended_because,

@@ -14,6 +14,7 @@ from whyledger.actions import amendments
 from whyledger.actions import decisions as actions
 from whyledger.actions.amendments import Amendment
 from whyledger.actions.decision_links import Keep
+from whyledger.actions.decision_steps import require_seen
 from whyledger.actions.decisions import NewDecision
 from whyledger.answers import artifact_views, conflicts, dependants, reversals
 from whyledger.answers.artifact_views import Impact
@@ -24,7 +25,7 @@ from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
-from whyledger.errors import Invalid, require_version
+from whyledger.errors import Invalid
 from whyledger.ledger import decision_log, decisions
 from whyledger.ledger.decision_log import LogItem
 from whyledger.ledger.decisions import Decision
@@ -60,6 +61,7 @@ class Replacement(StepReason):
 
 class Retraction(StepReason):
     revisit_on: Day | None = Field(None, description="Defers it until that day.")
+    version: int | None = Field(None, description="409 if it has been amended since.")
 
 
 @router.post("/api/decisions", summary="Record a decision, in no session", status_code=201)
@@ -173,7 +175,12 @@ def list_reversals(
 
 @router.post("/api/decisions/<decision_id>/retract", summary="Retract a decision")
 def retract_decision(decision_id: UUID, body: Retraction) -> Decision:
-    return _changed(actions.retract, decision_id, body.reasoning, body.revisit_on)
+    def retract(tx: Tx, actor: Actor, decision_id: UUID) -> Decision:
+        if body.version is not None:
+            require_seen(tx, actor.access, decision_id, body.version)
+        return actions.retract(tx, actor, decision_id, body.reasoning, body.revisit_on)
+
+    return _changed(retract, decision_id)
 
 
 @router.post("/api/decisions/<decision_id>/keep", summary="Say that it still holds")
@@ -194,9 +201,7 @@ def restore_decision(decision_id: UUID, body: StepReason) -> Decision:
 @router.post("/api/decisions/<decision_id>/amend", summary="Reword a decision or its reason")
 def amend_decision(decision_id: UUID, body: SeenAmendment) -> Decision:
     def amend(tx: Tx, actor: Actor, decision_id: UUID) -> Decision:
-        projects.lock(tx, actor.access.project_id)
-        stored = decisions.get(tx, actor.access, decision_id)
-        require_version(stored.ref, body.version, stored.version)
+        require_seen(tx, actor.access, decision_id, body.version)
         return amendments.amend(tx, actor, decision_id, body)
 
     return _changed(amend, decision_id)

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
+from pydantic import Field
 
 from whyledger.actions import questions as actions
 from whyledger.actions.questions import Resolution
@@ -25,6 +26,11 @@ router = Router()
 class NewQuestion(DeferredModel):
     text: Summary
     tags: Tags = []
+    assigned_to: Title | None = Field(None, description="A member's `user_id`.")
+
+
+class Assignment(DeferredModel):
+    assigned_to: Title | None = Field(description="A member's `user_id`, or null for nobody.")
 
 
 class ProjectQuestion(NewQuestion):
@@ -48,7 +54,9 @@ def open_question(body: ProjectQuestion) -> QuestionState:
     request = current()
     return request.once(
         QuestionState,
-        lambda tx: questions.ask(tx, request.in_project(tx, body.project), body.text, body.tags),
+        lambda tx: questions.ask(
+            tx, request.in_project(tx, body.project), body.text, body.tags, body.assigned_to
+        ),
     )
 
 
@@ -57,7 +65,9 @@ def open_session_question(session_id: UUID, body: NewQuestion) -> QuestionState:
     request = current()
     return request.once(
         QuestionState,
-        lambda tx: questions.ask(tx, request.in_session(tx, session_id), body.text, body.tags),
+        lambda tx: questions.ask(
+            tx, request.in_session(tx, session_id), body.text, body.tags, body.assigned_to
+        ),
     )
 
 
@@ -87,6 +97,12 @@ def resolve_session_question(
 def reopen_question(question_id: UUID) -> QuestionState:
     with current().transaction() as tx:
         return questions.reopen(tx, _actor(tx, question_id), question_id)
+
+
+@router.put("/api/questions/<question_id>/assignee", summary="Assign a question to a member")
+def assign_question(question_id: UUID, body: Assignment) -> QuestionState:
+    with current().transaction() as tx:
+        return questions.assign(tx, _actor(tx, question_id), question_id, body.assigned_to)
 
 
 def _actor(tx: Tx, question_id: UUID) -> Actor:

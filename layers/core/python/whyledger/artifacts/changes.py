@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from whyledger.artifacts import basis, citations, lifecycle, seen, store, versions
+from whyledger.artifacts import basis, citations, lifecycle, seen, store, threads, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
-from whyledger.ledger import runs
+from whyledger.errors import Conflict
+from whyledger.ledger import project_ledger, runs
 from whyledger.ledger.entries import EntryType
 from whyledger.ledger.events import ArtifactEvent, Event
 from whyledger.ledger.project_ledger import Actor, Change, NewStep
@@ -57,7 +58,13 @@ class LockedArtifact:
         return self.change.tx
 
     def require(self, move: lifecycle.Move) -> lifecycle.Status:
-        return lifecycle.after(move, self.artifact.stage, self.artifact.version)
+        row = self.artifact
+        try:
+            return lifecycle.after(move, row.stage, row.version)
+        except Conflict as refused:
+            by = project_ledger.last_actor(self.tx, row.access, row.artifact_id, lifecycle.RULES)
+            last = f" {by} acted on it last." if by else ""
+            raise Conflict(refused.detail + last, changed_by_name=by) from None
 
     def move(
         self, move: lifecycle.Move, what: str, *, jira_keys: Collection[str] = (), **columns: Any
@@ -88,7 +95,9 @@ class LockedArtifact:
     ) -> None:
         self.require(move)
         self.artifact.require_version(text.follows)
-        version = versions.insert(self.tx, self.artifact, text, change_summary, created_by)
+        version = versions.insert(
+            self.tx, self.artifact, text, change_summary, created_by, is_edit=move == "edit"
+        )
         basis.save(self.tx, self.artifact, version, text.ties)
         citations.save(self.tx, self.artifact, version, text.pins)
         seen.save(self.tx, self.artifact, version, text.seen)
@@ -100,6 +109,7 @@ class LockedArtifact:
             redraft=False,
             instructions=None,  # they are words of a chat, and the draft no longer needs them
         )
+        threads.follow_lines(self.tx, self.artifact)
 
     def log(self, action: str, entry_type: EntryType, summary: str, **fields: Any) -> None:
         artifact_id = self.artifact.artifact_id
@@ -112,6 +122,18 @@ class LockedArtifact:
             **fields,
         )
         self.change.log(step, self.artifact.session_id)
+
+    def note(self, action: str) -> None:
+        """Log a step that changes nothing of the artifact, and that no session hears of."""
+        row = self.artifact
+        self.change.log(
+            NewStep(
+                subject_id=row.artifact_id,
+                action=action,
+                entry_type="user_clarification",
+                summary=f"{row.title}, version {row.version}: {action.replace('_', ' ')}",
+            )
+        )
 
     def tell(self, event: Event) -> None:
         self.change.announce(event, self.artifact.session_id)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from whyledger.errors import Conflict
+from whyledger.projects.access import Access, Role
 
 Status = Literal[
     "draft",
@@ -37,13 +38,14 @@ class Rule:
     target: Status
     by_pm: str | None = None
     """How a refusal names the move. Moves without it are the workflows'."""
+    role: Role = "editor"
 
 
 _AT_REST = ("review", "approved", "published", "publish_failed", "rejected", FAILED_DRAFT)
 RULES: dict[Move, Rule] = {
-    "approve": Rule(("review",), "approved", "approved"),
-    "request_revision": Rule(_AT_REST, "revision_requested", "sent for revision"),
-    "reject": Rule(("review", FAILED_DRAFT), "rejected", "rejected"),
+    "approve": Rule(("review",), "approved", "approved", "reviewer"),
+    "request_revision": Rule(_AT_REST, "revision_requested", "sent for revision", "reviewer"),
+    "reject": Rule(("review", FAILED_DRAFT), "rejected", "rejected", "reviewer"),
     "edit": Rule(_AT_REST, "review", "edited"),
     "publish": Rule(("approved", "publish_failed"), "publishing", "published"),
     "start_revising": Rule(("revision_requested",), "revising"),
@@ -74,5 +76,9 @@ def after(move: Move, stage: str, version: int) -> Status:
     return "draft" if move == "fail_writing" and version == 0 else rule.target
 
 
-def open_to_pm(stage: str) -> list[Move]:
-    return [move for move, rule in RULES.items() if rule.by_pm and stage in rule.sources]
+def open_to(access: Access, stage: str) -> list[Move]:
+    return [
+        move
+        for move, rule in RULES.items()
+        if rule.by_pm and stage in rule.sources and access.allows(rule.role)
+    ]

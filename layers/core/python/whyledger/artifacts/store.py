@@ -20,6 +20,7 @@ from whyledger.ledger.sessions import Session
 from whyledger.ledger.working_context import ArtifactRef
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
+from whyledger.projects.people import name_sql
 
 
 class BasedOn(DeferredModel):
@@ -62,13 +63,17 @@ class ArtifactFacts(DeferredModel):
     updated_at: datetime
     published_at: datetime | None
     published_by: str | None
+    published_by_name: str | None = None
+    requested_by: str = Field("", description="Who asked for its first draft, or brought it in.")
+    requested_by_name: str = ""
+    version_by: str | None = Field(None, description="Who made the current version.")
+    version_by_name: str | None = None
     based_on: list[WrittenFrom] = []
     tags: list[str] = Field([], description="With any, it covers only the decisions that have one.")
     since: datetime | None = Field(None, description="Where a status update begins.")
 
 
 class _Columns(ArtifactFacts):
-    requested_by: str
     instructions: str | None
     plan_step: int | None
     approved_version: int | None
@@ -93,7 +98,17 @@ class ArtifactRow(_Columns):
     def require_version(self, version: int | None) -> None:
         """For actions that need not name a version."""
         if version is not None:
-            require_version("this artifact", version, self.version)
+            self.require_seen(version)
+
+    def require_seen(self, version: int | None) -> None:
+        require_version("this artifact", version, self.version, self.version_by_name)
+
+
+_VERSION_BY = """(SELECT acted_by FROM artifact_versions v
+    WHERE (v.artifact_id, v.version) = (artifacts.artifact_id, artifacts.version))"""
+_NAMED = f"""*, {name_sql("artifacts.requested_by")} AS requested_by_name,
+    {name_sql("artifacts.published_by")} AS published_by_name,
+    {_VERSION_BY} AS version_by, {name_sql(_VERSION_BY)} AS version_by_name"""
 
 
 def access_to(tx: Tx, user_id: str, artifact_id: UUID) -> Access:
@@ -110,7 +125,7 @@ def insert(change: Change, **columns: Any) -> ArtifactRow:
         "status": "draft",
     }
     values = ", ".join(f"%({name})s" for name in columns)
-    sql = f"INSERT INTO artifacts ({', '.join(columns)}) VALUES ({values}) RETURNING *"
+    sql = f"INSERT INTO artifacts ({', '.join(columns)}) VALUES ({values}) RETURNING {_NAMED}"
     return _rows(change.tx, change.access, sql, _params(columns))[0]
 
 
@@ -118,7 +133,7 @@ def update(change: Change, artifact: ArtifactRow, **columns: Any) -> ArtifactRow
     """Set the named columns. The names are keywords in code, never input."""
     assignments = "".join(f"{name} = %({name})s, " for name in columns)
     sql = f"""UPDATE artifacts SET {assignments} change_num = %(change)s,
-              updated_at = clock_timestamp() WHERE artifact_id = %(id)s RETURNING *"""
+              updated_at = clock_timestamp() WHERE artifact_id = %(id)s RETURNING {_NAMED}"""
     params = _params(columns) | {"change": change.number, "id": artifact.artifact_id}
     return _rows(change.tx, change.access, sql, params)[0]
 
@@ -150,7 +165,7 @@ def list_in(
     tx: Tx, accesses: Sequence[Access], window: Window, *, session_id: UUID | None = None
 ) -> Page[ArtifactRow]:
     by_project = {each.project_id: each for each in accesses}
-    sql = "SELECT * FROM artifacts WHERE project_id = ANY(%(projects)s)"
+    sql = f"SELECT {_NAMED} FROM artifacts WHERE project_id = ANY(%(projects)s)"
     rows = page(
         tx,
         _Columns,
@@ -191,7 +206,7 @@ def made_in(tx: Tx, access: Access, session_id: UUID) -> list[ArtifactRow]:
 
 
 def _where(tx: Tx, access: Access, condition: str, *params: object) -> list[ArtifactRow]:
-    sql = f"SELECT * FROM artifacts WHERE project_id = %s AND {condition}"
+    sql = f"SELECT {_NAMED} FROM artifacts WHERE project_id = %s AND {condition}"
     return _rows(tx, access, sql, (access.project_id, *params))
 
 

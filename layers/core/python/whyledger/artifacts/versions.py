@@ -4,6 +4,7 @@ import difflib
 import re
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from pydantic import Field
 
@@ -11,6 +12,8 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
+from whyledger.projects.access import Access
+from whyledger.projects.people import name_sql
 
 if TYPE_CHECKING:
     from whyledger.artifacts.new_text import NewText
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 BY_HAND = "pm_edit"
 IMPORTED = "Imported"
 """The change summary of a version that is a file as it was brought."""
+_NAME = f"{name_sql('artifact_versions.acted_by')} AS acted_by_name"
 
 
 class VersionSummary(DeferredModel):
@@ -26,6 +30,7 @@ class VersionSummary(DeferredModel):
     change_summary: str
     created_by: str
     acted_by: str = Field(description="The person who wrote it, or asked for it.")
+    acted_by_name: str
     created_at: datetime
 
 
@@ -47,22 +52,62 @@ class StoredVersion(Version):
 
 
 def insert(
-    tx: Tx, artifact: ArtifactRow, text: "NewText", change_summary: str, created_by: str
+    tx: Tx,
+    artifact: ArtifactRow,
+    text: "NewText",
+    change_summary: str,
+    created_by: str,
+    *,
+    is_edit: bool,
 ) -> int:
     number = artifact.version + 1
     tx.run(
         """INSERT INTO artifact_versions (artifact_id, version, title, content, outline, untied,
-               left_out, change_summary, created_by, acted_by)
-           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
+               left_out, change_summary, created_by, acted_by, authors)
+           VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)""",
         (artifact.artifact_id, number, text.title, text.content, jsonb(text.outline),
          jsonb(text.untied), list(text.left_out), change_summary, created_by,
-         artifact.access.user_id),
+         artifact.access.user_id, _next_authors(tx, artifact, text.content, is_edit)),
     )  # fmt: skip
     return number
 
 
+def _next_authors(tx: Tx, artifact: ArtifactRow, content: str, is_edit: bool) -> list[str]:
+    """Whoever asked for the draft, edited, restored or pulled since the last approval.
+
+    Asking the writer for changes is reviewing, unless it reopens an approved text. Bringing back
+    an earlier text brings back its authors.
+    """
+    actor = artifact.access.user_id
+    if artifact.version == artifact.approved_version:
+        found = [actor]
+    else:
+        found = authors(tx, artifact) + [actor] * (is_edit or artifact.redraft)
+    if is_edit:
+        found += tx.values(
+            """SELECT unnest(authors) FROM artifact_versions
+               WHERE artifact_id = %s AND version < %s AND content = %s ORDER BY version""",
+            (artifact.artifact_id, artifact.version, content),
+        )
+    return list(dict.fromkeys(found))
+
+
+def authors(tx: Tx, artifact: ArtifactRow) -> list[str]:
+    """Of the current version."""
+    sql = "SELECT authors FROM artifact_versions WHERE artifact_id = %s AND version = %s"
+    return tx.value(sql, (artifact.artifact_id, artifact.version)) or [artifact.requested_by]
+
+
+def authors_in(tx: Tx, access: Access) -> dict[UUID, list[str]]:
+    """Of the current version of each artifact that has one."""
+    sql = """SELECT artifact_id, authors FROM artifact_versions
+             JOIN artifacts USING (artifact_id, version) WHERE project_id = %s"""
+    return {row["artifact_id"]: row["authors"] for row in tx.rows(sql, (access.project_id,))}
+
+
 def get(tx: Tx, artifact: ArtifactRow, number: int) -> StoredVersion:
-    sql = "SELECT * FROM artifact_versions WHERE artifact_id = %s AND version = %s::numeric"
+    sql = f"""SELECT *, {_NAME} FROM artifact_versions
+              WHERE artifact_id = %s AND version = %s::numeric"""
     version = tx.first(StoredVersion, sql, (artifact.artifact_id, number))
     if version is None:
         raise NotFound(f"This artifact has no version {number}.")
@@ -75,14 +120,14 @@ def current(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
 
 
 def last_import(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
-    sql = """SELECT * FROM artifact_versions WHERE artifact_id = %s AND created_by = %s
+    sql = f"""SELECT *, {_NAME} FROM artifact_versions WHERE artifact_id = %s AND created_by = %s
              AND change_summary = %s ORDER BY version DESC LIMIT 1"""
     return tx.first(StoredVersion, sql, (artifact.artifact_id, BY_HAND, IMPORTED))
 
 
 def last_written(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
     """The latest version that a writer made."""
-    sql = """SELECT * FROM artifact_versions WHERE artifact_id = %s AND created_by <> %s
+    sql = f"""SELECT *, {_NAME} FROM artifact_versions WHERE artifact_id = %s AND created_by <> %s
              ORDER BY version DESC LIMIT 1"""
     return tx.first(StoredVersion, sql, (artifact.artifact_id, BY_HAND))
 
@@ -90,7 +135,7 @@ def last_written(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
 def history(tx: Tx, artifact: ArtifactRow, after: int, limit: int) -> list[VersionSummary]:
     return tx.all(
         VersionSummary,
-        """SELECT version, title, change_summary, created_by, acted_by, created_at
+        f"""SELECT version, title, change_summary, created_by, acted_by, created_at, {_NAME}
            FROM artifact_versions WHERE artifact_id = %s AND version > %s
            ORDER BY version LIMIT %s""",
         (artifact.artifact_id, after, limit),

@@ -34,6 +34,7 @@ EXPLAINED = "explained"
 class LogItem(DeferredModel):
     at: datetime
     by: str
+    by_name: str
     action: Action
     summary: str = Field(description="The decision's wording after this step.")
     reasoning: str | None = Field(description="This step's own reason.")
@@ -106,6 +107,7 @@ def items(taken: Sequence[Step], known: Mapping[UUID, Decision]) -> list[LogItem
                 **after | {"reasoning": reason},
                 at=step.timestamp,
                 by=step.acted_by,
+                by_name=step.acted_by_name,
                 action=step.action,
                 replaced_by=successor and DecisionRef(**vars(successor)),
                 beside=[DecisionRef(**vars(x)) for x in related if step.action == "kept"],

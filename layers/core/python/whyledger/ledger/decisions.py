@@ -19,6 +19,7 @@ from whyledger.ledger.questions import ANSWERED_BY, Question
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
+from whyledger.projects.people import name_sql
 
 Kind = Literal["decision", "constraint"]
 Status = Literal["active", "superseded", "retracted", "undone", "erased"]
@@ -54,6 +55,7 @@ class Decision(DecisionRef):
     decided_at: datetime
     decided_by: str | None = Field(description="A name, if one was given.")
     recorded_by: str
+    recorded_by_name: str = ""
     ended_at: datetime | None = Field(description="When it last ceased to be in force.")
     ended_because: str | None = Field(
         None, description="The reason of its retraction, its undo or its replacement."
@@ -86,6 +88,7 @@ STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summ
 
 _AWAITS_REVISIT = "d.status IN ('active', 'retracted') AND NOT d.revisited"
 _OWN_COLUMNS = f"""d.*, 'D-' || d.number AS ref,
+    {name_sql("d.recorded_by")} AS recorded_by_name,
     ({_AWAITS_REVISIT} AND d.revisit_on <= (now() AT TIME ZONE 'UTC')::date) IS TRUE
         AS revisit_due"""
 _COLUMNS = f"""{_OWN_COLUMNS}, {links.DEPENDS_ON} AS depends_on, {OF_DECISION},

@@ -12,6 +12,9 @@ from whyledger.ledger.entries import EntrySource, NewEntry
 from whyledger.ledger.events import Event
 from whyledger.projects import projects
 from whyledger.projects.access import Access, Role
+from whyledger.projects.people import name_sql
+
+_COLUMNS = f"*, {name_sql('project_ledger.acted_by')} AS acted_by_name"
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Step(NewStep):
     effective_at: datetime
     timestamp: datetime
     acted_by: str
+    acted_by_name: str
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ class Change:
             new.source = self.actor.source
         step = self.tx.one(
             Step,
-            """INSERT INTO project_ledger (
+            f"""INSERT INTO project_ledger (
                    entry_id, project_id, timestamp, effective_at, acted_by, session_id, subject_id,
                    action, entry_type, scope, summary, reasoning, raw_options, jira_keys,
                    related_entries, child_agent, source, details)
@@ -87,7 +91,7 @@ class Change:
                    %(session)s, %(subject_id)s, %(action)s, %(entry_type)s, %(scope)s, %(summary)s,
                    %(reasoning)s, %(raw_options)s, %(jira_keys)s, %(related_entries)s,
                    %(child_agent)s, %(source)s, %(details)s
-               FROM clock_timestamp() AS now RETURNING *""",
+               FROM clock_timestamp() AS now RETURNING {_COLUMNS}""",
             vars(new)
             | {
                 "project": self.access.project_id,
@@ -128,10 +132,21 @@ STEPS = """(SELECT project_id, entry_id, timestamp, acted_by, action, subject_id
 def steps_of(tx: Tx, access: Access, subject_ids: Collection[UUID]) -> list[Step]:
     return tx.all(
         Step,
-        """SELECT * FROM project_ledger WHERE subject_id = ANY(%s) AND project_id = %s
+        f"""SELECT {_COLUMNS} FROM project_ledger WHERE subject_id = ANY(%s) AND project_id = %s
            ORDER BY position""",
         (list(subject_ids), access.project_id),
     )
+
+
+def last_actor(tx: Tx, access: Access, subject_id: UUID, actions: Collection[str]) -> str | None:
+    """The name of whoever took the latest step of these kinds."""
+    name: str | None = tx.value(
+        f"""SELECT {name_sql("l.acted_by")} FROM project_ledger l
+            WHERE subject_id = %s AND project_id = %s AND action = ANY(%s)
+            ORDER BY position DESC LIMIT 1""",
+        (subject_id, access.project_id, list(actions)),
+    )
+    return name
 
 
 def subjects_of(tx: Tx, access: Access, entry_ids: Collection[UUID]) -> dict[UUID, UUID]:
@@ -145,7 +160,7 @@ def latest_in(tx: Tx, access: Access, session_id: UUID, actions: Collection[str]
     """The last steps of these kinds that were taken in a session, newest first."""
     return tx.all(
         Step,
-        """SELECT * FROM project_ledger
+        f"""SELECT {_COLUMNS} FROM project_ledger
            WHERE session_id = %s AND project_id = %s AND action = ANY(%s)
            ORDER BY position DESC LIMIT %s""",
         (session_id, access.project_id, list(actions), journal.QUERY_LIMIT),

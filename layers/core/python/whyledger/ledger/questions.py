@@ -14,6 +14,8 @@ from whyledger.ledger.project_ledger import Actor, Change, NewStep
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
+from whyledger.projects.people import name_sql
+from whyledger.projects.review_rules import require_reviewer, reviewers_sql
 
 
 class Question(DeferredModel):
@@ -27,6 +29,15 @@ class QuestionState(Question):
     open: bool = True
     answer: str | None = Field(None, description="As it was typed, or else as its decision says.")
     decision_id: UUID | None = Field(None, description="The decision that answers it.")
+    asked_by: str = ""
+    asked_by_name: str = ""
+    resolved_by: str | None = None
+    resolved_by_name: str | None = None
+    assigned_to: str | None = Field(None, description="Null while they are gone, or a viewer.")
+    assigned_to_name: str | None = None
+    assigned_by: str | None = None
+    assigned_by_name: str | None = None
+    lapsed_for: str | None = Field(None, description="The name of an assignee who cannot answer.")
     change_num: int = Field(0, exclude=True)
 
 
@@ -36,7 +47,16 @@ ANSWERED_BY = """(SELECT coalesce(json_agg(json_build_object(
 """The questions that the decision `d` of another query answers."""
 
 _Q = TypeVar("_Q", bound=Question)
-_COLUMNS = """question_id, 'Q-' || number AS ref, text, tags, open, decision_id, change_num,
+_CAN_ANSWER = f"assigned_to IN {reviewers_sql('questions.project_id')}"
+_ASSIGNEE = name_sql("questions.assigned_to")
+_WORDS = "question_id, 'Q-' || number AS ref, text, tags"
+_COLUMNS = f"""{_WORDS}, open, decision_id, change_num,
+    asked_by, {name_sql("questions.asked_by")} AS asked_by_name,
+    resolved_by, {name_sql("questions.resolved_by")} AS resolved_by_name,
+    assigned_by, {name_sql("questions.assigned_by")} AS assigned_by_name,
+    CASE WHEN {_CAN_ANSWER} THEN assigned_to END AS assigned_to,
+    CASE WHEN {_CAN_ANSWER} THEN {_ASSIGNEE} END AS assigned_to_name,
+    CASE WHEN NOT {_CAN_ANSWER} THEN {_ASSIGNEE} END AS lapsed_for,
     coalesce(answer, (
         SELECT nullif(summary, '') FROM decisions d
         WHERE d.decision_id = questions.decision_id AND status <> 'undone')) AS answer"""
@@ -47,7 +67,9 @@ def access_to(tx: Tx, user_id: str, question_id: UUID) -> Access:
     return project_access(tx, user_id, tx.value(sql, (question_id,)), "question")
 
 
-def ask(tx: Tx, actor: Actor, text: str, tags: Sequence[str] = ()) -> QuestionState:
+def ask(
+    tx: Tx, actor: Actor, text: str, tags: Sequence[str] = (), assigned_to: str | None = None
+) -> QuestionState:
     change, access, question_id = Change.begin(tx, actor, "reviewer"), actor.access, uuid4()
     change.log(
         NewStep(
@@ -69,7 +91,17 @@ def ask(tx: Tx, actor: Actor, text: str, tags: Sequence[str] = ()) -> QuestionSt
     )  # fmt: skip
     change.name_session(text)
     change.show(QuestionEvent(change="opened", ref=question.ref))
-    return question
+    return _assign(change, question, assigned_to) if assigned_to else question
+
+
+def assign(tx: Tx, actor: Actor, question_id: UUID, assigned_to: str | None) -> QuestionState:
+    """To nobody, with None. Its assignee may hand it back or on."""
+    change, question = _begin(tx, actor, question_id)
+    if not question.open:
+        raise _resolved_already(question, "Reopen it to assign it.")
+    if assigned_to == question.assigned_to and not question.lapsed_for:
+        return question
+    return _assign(change, question, assigned_to)
 
 
 def resolve(
@@ -80,21 +112,20 @@ def resolve(
     decision_id: UUID | None = None,
 ) -> QuestionState:
     """Close it with its answer. One that is closed can still be given the decision on it."""
-    change, answer = Change.begin(tx, actor), (answer or "").strip() or None
-    question = get(tx, actor.access, question_id)
+    change, question = _begin(tx, actor, question_id)
+    answer = (answer or "").strip() or None
     if question.open:
         return _move(change, question, "resolved", answer, decision_id)
     if decision_id and not question.decision_id:
         return _update(change, question, False, answer or question.answer, decision_id)
     if answer is None or answer != question.answer:
-        raise Conflict(f"{question.ref} is resolved already. Reopen it to give another answer.")
+        raise _resolved_already(question, "Reopen it to give another answer.")
     return question
 
 
 def reopen(tx: Tx, actor: Actor, question_id: UUID) -> QuestionState:
     """Its answer stays in the ledger, and a decision on it stays in force."""
-    change = Change.begin(tx, actor)
-    question = get(tx, actor.access, question_id)
+    change, question = _begin(tx, actor, question_id)
     return question if question.open else _move(change, question, "reopened", None, None)
 
 
@@ -131,6 +162,40 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
     change.tx.run(sql, (list(ids), change.access.project_id))
 
 
+def _begin(tx: Tx, actor: Actor, question_id: UUID) -> tuple[Change, QuestionState]:
+    """A question is for editors to settle, and for a reviewer to whom it is assigned."""
+    change = Change.begin(tx, actor, "reviewer")
+    question = get(tx, actor.access, question_id)
+    if question.assigned_to != actor.access.user_id:
+        actor.access.require("editor")
+    return change, question
+
+
+def _resolved_already(question: QuestionState, way_on: str) -> Conflict:
+    by = question.resolved_by_name
+    return Conflict(f"{question.ref} is resolved already, by {by}. {way_on}", changed_by_name=by)
+
+
+def _assign(change: Change, question: Question, user_id: str | None) -> QuestionState:
+    if user_id is not None:
+        require_reviewer(change.tx, change.access, user_id, "assigned_to")
+    action = "assigned" if user_id else "unassigned"
+    change.log(
+        NewStep(
+            subject_id=question.question_id,
+            action=action,
+            entry_type="user_clarification",
+            summary=f"{action.capitalize()} {question.ref}",
+        )
+    )
+    return change.tx.one(
+        QuestionState,
+        f"""UPDATE questions SET assigned_to = %s, assigned_by = %s
+            WHERE question_id = %s RETURNING {_COLUMNS}""",
+        (user_id, user_id and change.access.user_id, question.question_id),
+    )
+
+
 def _move(
     change: Change,
     question: Question,
@@ -157,12 +222,15 @@ def _update(
 ) -> QuestionState:
     return change.tx.one(
         QuestionState,
-        f"""UPDATE questions SET open = %s, answer = %s, decision_id = %s, change_num = %s
+        f"""UPDATE questions SET open = %s, answer = %s, decision_id = %s, change_num = %s,
+                resolved_by = CASE WHEN NOT %s THEN coalesce(resolved_by, %s) END
             WHERE question_id = %s RETURNING {_COLUMNS}""",
-        (is_open, answer, decision_id, change.number, question.question_id),
-    )
+        (is_open, answer, decision_id, change.number, is_open, change.access.user_id,
+         question.question_id),
+    )  # fmt: skip
 
 
 def _where(tx: Tx, access: Access, model: type[_Q], condition: str, *params: object) -> list[_Q]:
-    sql = f"SELECT {_COLUMNS} FROM questions WHERE project_id = %s AND {condition} ORDER BY number"
+    columns = _WORDS if model is Question else _COLUMNS
+    sql = f"SELECT {columns} FROM questions WHERE project_id = %s AND {condition} ORDER BY number"
     return tx.all(model, sql, (access.project_id, *params))

@@ -10,22 +10,27 @@ from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound, require_version
 from whyledger.projects import projects
 from whyledger.projects.access import Access
+from whyledger.projects.people import name_sql
 
 BRIEF_CHARS = 20_000
 LATEST = """(SELECT content FROM project_briefs WHERE project_id = %(project)s
     ORDER BY version DESC LIMIT 1)"""
 """A column for other packages' queries."""
+VERSIONS = "(SELECT project_id, version, updated_by, updated_at FROM project_briefs)"
+"""For other packages' queries to join."""
+_COLUMNS = f"*, {name_sql('project_briefs.updated_by')} AS updated_by_name"
 
 
 class Brief(DeferredModel):
     content: str = ""
     version: int = Field(0, description="0 until one is saved.")
     updated_by: str | None = None
+    updated_by_name: str | None = None
     updated_at: datetime | None = None
 
 
 def get(tx: Tx, access: Access, version: int | None = None) -> Brief:
-    sql = """SELECT * FROM project_briefs WHERE project_id = %s
+    sql = f"""SELECT {_COLUMNS} FROM project_briefs WHERE project_id = %s
              AND version = coalesce(%s::numeric, version) ORDER BY version DESC LIMIT 1"""
     found = tx.first(Brief, sql, (access.project_id, version))
     if version and not found:
@@ -37,13 +42,13 @@ def save(tx: Tx, access: Access, content: str, version: int | None) -> Brief:
     access.require("editor")
     projects.lock(tx, access.project_id)
     current = get(tx, access)
-    require_version("this brief", version, current.version)
+    require_version("this brief", version, current.version, current.updated_by_name)
     if content == current.content:
         return current
     return tx.one(
         Brief,
-        """INSERT INTO project_briefs (project_id, version, content, updated_by)
-           VALUES (%s, %s, %s, %s) RETURNING *""",
+        f"""INSERT INTO project_briefs (project_id, version, content, updated_by)
+           VALUES (%s, %s, %s, %s) RETURNING {_COLUMNS}""",
         (access.project_id, current.version + 1, content, access.user_id),
     )
 

@@ -14,6 +14,7 @@ from whyledger.errors import NotFound
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
+from whyledger.projects.people import name_sql
 from whyledger.search.store import ITEMS
 from whyledger.sources.reading import Kind
 
@@ -38,6 +39,8 @@ class Source(DeferredModel):
     turn_count: int
     version: int
     warnings: list[str]
+    created_by: str = Field("", description="Who first brought it in.")
+    created_by_name: str = ""
 
 
 class SourceTurn(DeferredModel):
@@ -56,6 +59,7 @@ class SourceVersion(DeferredModel):
     version: int
     turn_count: int
     created_by: str
+    created_by_name: str
     created_at: datetime
 
 
@@ -73,6 +77,7 @@ VERSIONS = "(SELECT source_id, version, created_by, created_at FROM source_versi
 
 _SELECT = f"""
     SELECT s.*, 'S-' || number AS ref, project, said.*,
+        {name_sql("s.created_by")} AS created_by_name,
         warnings || CASE WHEN held_at IS NULL THEN if_undated END AS warnings
     FROM sources s JOIN source_versions USING (source_id, version)
         JOIN {projects.NAMES} p USING (project_id),
@@ -137,7 +142,8 @@ def versions(tx: Tx, access: Access, source_id: UUID) -> list[SourceVersion]:
     """The latest first."""
     return tx.all(
         SourceVersion,
-        """SELECT v.version, v.created_by, v.created_at,
+        f"""SELECT v.version, v.created_by, v.created_at,
+               {name_sql("v.created_by")} AS created_by_name,
                (SELECT count(*) FROM source_turns t
                 WHERE (t.source_id, t.version) = (v.source_id, v.version)) AS turn_count
            FROM source_versions v JOIN sources USING (source_id)

@@ -67,8 +67,8 @@ def _facts(decision: Explained, reader: str) -> Iterator[Text]:
 def _by_whom(decision: Decision, reader: str) -> Text:
     if decision.decided_by:
         return phrase(" by {}", quotes.excerpt(decision.decided_by, decision.decision_id))
-    who = decision.recorded_by
-    return phrase(", recorded by {}", "you" if who == reader else who)
+    who = "you" if decision.recorded_by == reader else decision.recorded_by_name
+    return phrase(", recorded by {}", who)
 
 
 def _why_it_ended(decision: Decision) -> list[Text]:

@@ -22,6 +22,7 @@ class StillHolds(DeferredModel):
 
     at: datetime
     by: str
+    by_name: str
     reasoning: str | None
     beside: list[DecisionRef] = Field(description="Empty if it was put back in force.")
 

@@ -32,7 +32,7 @@ def since(turn: Turn, text: str) -> Reply:
 def _told(each: Reversal) -> Reply:
     old, new = each.old, each.new
     how = f"deferred until {old.revisit_on}" if old.revisit_on else "retracted"
-    who = quotes.excerpt(new.decided_by, new.decision_id) if new and new.decided_by else each.by
+    decider = quotes.excerpt(new.decided_by, new.decision_id) if new and new.decided_by else None
     lines = [
         phrase("Was: {}", quotes.summary(old)),
         phrase("Why then: {}", quotes.reasoning(old) if old.reasoning else "no reason was given"),
@@ -48,7 +48,7 @@ def _told(each: Reversal) -> Reply:
         old.ref,
         f"replaced by {new.ref}" if new else how,
         each.at.astimezone(UTC).date(),
-        who,
+        decider or each.by_name,
     )
     return joined([heading, *(quoting("  - {}", line) for line in lines)], "\n")
 
