@@ -34,6 +34,7 @@ from whyledger.api import (
     service,
     sessions,
     sources,
+    sync,
     turn_context,
     why,
 )
@@ -54,6 +55,7 @@ ROUTERS = (
     questions.router,
     artifacts.router,
     publishing.router,
+    sync.router,
     rendered.router,
     sources.router,
     proposals.router,

@@ -10,10 +10,13 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from whyledger.actions import connections, imports
+from whyledger.actions import connections, imports, sync
 from whyledger.actions.imports import ImportedSource
+from whyledger.answers import artifact_views
+from whyledger.answers.artifact_views import Artifact
 from whyledger.api.problems import Problem, problem_of
 from whyledger.api.request import current
+from whyledger.artifacts import store
 from whyledger.db import jobs, uploads
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
@@ -28,11 +31,14 @@ _LONGEST_PAUSE_SECONDS = 0.25
 _ID_CHARS = 100
 _PARTS = range(1000)
 
-Result = ImportedSource | Checked
+Result = ImportedSource | Checked | Artifact
 """What a request that waits for a job answers."""
 
 _ANSWERS: dict[str, Callable[[Tx, str, Any], Result]] = {
     connections.JOB: lambda tx, user, result: Checked(**result),
+    sync.JOB: lambda tx, user, result: artifact_views.view(
+        tx, store.get_for(tx, user, sync.Sync(**result).artifact_ids[0])
+    ),
     imports.JOB: lambda tx, user, result: imports.answer(tx, user, imports.Result(**result)),
 }
 

@@ -12,6 +12,7 @@ from whyledger.atlassian.access_skills import CONFLUENCE_ACCOUNT, JIRA_ACCOUNT
 from whyledger.atlassian.confluence import Confluence
 from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.jira import Jira
+from whyledger.atlassian.jira_reads import JiraReads
 from whyledger.atlassian.transport import Transport
 from whyledger.delegation.skills import Offered, Skill
 
@@ -24,7 +25,7 @@ def confluence_skills(connection: Connection) -> Offered:
 
 def jira_skills(connection: Connection) -> Offered:
     jira = Jira(connection)
-    calls = jira.calls() | {JIRA_ACCOUNT: lambda _: account_on(jira)}
+    calls = jira.calls() | JiraReads(jira).calls() | {JIRA_ACCOUNT: lambda _: account_on(jira)}
     return {skill: partial(_reply, jira.http, skill, call) for skill, call in calls.items()}
 
 

@@ -107,6 +107,10 @@ class Row(Publication):
         now = {"state": "same", "checked_at": datetime.now(UTC), "error": None}
         return row.but(remote=self.remote.model_copy(update=now))
 
+    def unchecked(self, cause: str) -> Self:
+        """The row after a failed check. What was last found stays, with its time."""
+        return self.but(remote=(self.remote or Remote()).model_copy(update={"error": cause}))
+
     def relinked(self, external_id: str | None) -> Self:
         """The row for another page or issue, or for none, so nothing known of the old one holds."""
         known = ("external_url", "remote_id", "first_key", "remote", "linked_to")
@@ -188,12 +192,14 @@ def rename(tx: Tx, row: Row, item_id: str) -> None:
 
 
 def mark_live(tx: Tx, artifact: ArtifactRow) -> None:
-    """Note that the items which were sent now hold the current version's text."""
+    """Note that the items which were sent now hold the current version's text, and who sent it."""
     tx.run(
         """UPDATE publications SET live_version = %s WHERE artifact_id = %s AND current
            AND (state = 'published' OR in_doubt IS NOT NULL AND live_version IS NULL)""",
         (artifact.version, artifact.artifact_id),
     )
+    sql = "UPDATE publications SET sent_by = %s WHERE artifact_id = %s"
+    tx.run(sql, (artifact.access.user_id, artifact.artifact_id))
 
 
 def live(tx: Tx, artifacts: Iterable[ArtifactRow]) -> list[Live]:

@@ -1,14 +1,16 @@
 """How a published page or issue stands on its site, as the latest sync found it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
+from whyledger.atlassian.issue_read_skills import Category
 from whyledger.deferred import DeferredModel
 
 RemoteState = Literal["same", "edited", "archived", "gone"]
-Category = Literal["not_started", "in_progress", "done"]
 
 
 class Remote(DeferredModel):
@@ -26,3 +28,21 @@ class Remote(DeferredModel):
     @property
     def missing(self) -> bool:
         return self.state in ("archived", "gone")
+
+
+class Progress(DeferredModel):
+    """How many issues are at each stage. Archived and deleted ones do not count."""
+
+    not_started: int = 0
+    in_progress: int = 0
+    done: int = 0
+    unchecked: int = 0
+
+    @classmethod
+    def of(cls, remotes: Iterable[Remote | None]) -> Self:
+        found = (each or Remote() for each in remotes)
+        return cls(**Counter(x.category or "unchecked" for x in found if not x.missing))
+
+    def text(self) -> str:
+        counts = [f"{n} {name.replace('_', ' ')}" for name, n in vars(self).items() if n]
+        return ", ".join(counts) or "no issues"

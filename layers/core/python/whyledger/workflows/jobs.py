@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from uuid import UUID
 
-from whyledger.actions import connections, imports
+from whyledger.actions import connections, imports, sync
 from whyledger.db import jobs
 from whyledger.errors import Invalid, Overtaken, Unavailable, WhyLedgerError
 from whyledger.services import Services
@@ -13,6 +13,7 @@ from whyledger.services import Services
 log = logging.getLogger(__name__)
 
 WORK: dict[str, Callable[[Services, jobs.Claim], None]] = {
+    sync.JOB: sync.run,
     imports.JOB: lambda services, job: imports.run(services.db, services.memory.tuning, job),
     connections.JOB: connections.run_test,
 }

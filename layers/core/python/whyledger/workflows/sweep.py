@@ -1,6 +1,6 @@
-"""The sweep: deliver what was left over, and restart work whose lease has run out."""
+"""The sweep: deliver what was left over, restart work whose lease ran out, queue syncs."""
 
-from whyledger.actions import recovery
+from whyledger.actions import recovery, sync
 from whyledger.db import idempotency, jobs, outbox, uploads
 from whyledger.ledger import excerpts
 from whyledger.services import Services
@@ -9,6 +9,8 @@ from whyledger.services import Services
 def sweep(services: Services) -> float:
     """Returns the age in seconds of the oldest outbox row that is still undelivered."""
     recovery.revive(services.db)
+    with services.db.transaction() as tx:
+        sync.queue_due(tx)
     with services.db.autocommit() as tx:
         idempotency.expire(tx)
         jobs.expire(tx)

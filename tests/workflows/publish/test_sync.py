@@ -1,0 +1,112 @@
+"""Sync: what became of published pages and issues."""
+
+import pytest
+
+from tests.support.pm import eventually
+from whyledger.publishing import site_reads
+
+FETCH = "/issue/bulkfetch"
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(site_reads, "PAUSES", (0,))
+
+
+def sync(pm, artifact):
+    return pm.post(f"/api/artifacts/{artifact['artifact_id']}/sync", 200)
+
+
+def remotes(artifact, name="state"):
+    return [each["remote"] and each["remote"][name] for each in artifact["publications"]]
+
+
+def in_database(stack, sql, artifact):
+    with stack.services.db.autocommit() as tx:
+        tx.run(f"{sql} WHERE artifact_id = %s", (artifact["artifact_id"],))
+
+
+def test_each_issue_shows_what_became_of_it_and_each_epic_its_progress(pm, sandbox):
+    stories = pm.stories(1, 2, 3, 4, 5)
+    assert pm.post(f"/api/artifacts/{stories['artifact_id']}/sync", 409)["code"] == "not_published"
+    stories = pm.publish(stories)
+    sandbox.control("issues/DEMO-2/edit", status="Done", assignee="Night shift")
+    sandbox.control("issues/DEMO-3/edit", status="In Progress", criterion="It is loud")
+    sandbox.control("issues/DEMO-4/archive")
+    sandbox.control("issues/DEMO-5/delete")
+    sandbox.exchanges.clear()
+    stories = sync(pm, stories)
+    assert remotes(stories) == ["same", "same", "edited", "archived", "gone", "same"]
+    assert (remotes(stories, "status")[1], remotes(stories, "assignee")[1]) == (
+        "Done",
+        "Night shift",
+    )
+    assert all(remotes(stories, "checked_at"))
+    assert (sandbox.writes, len(sandbox.sent("POST", FETCH))) == ([], 1)
+    (epic,) = pm.get(f"/api/artifacts/{stories['artifact_id']}/tickets")["epics"]
+    assert epic["progress"] == {"not_started": 1, "in_progress": 1, "done": 1, "unchecked": 0}
+    changes = [item["change"] for item in pm.preview(stories)["items"]]
+    assert changes == ["unchanged"] * 3 + ["update"] * 2 + ["unchanged"]
+
+    sandbox.control("issues/DEMO-4/restore")
+    sandbox.control("issues/DEMO-1/delete")
+    assert remotes(sync(pm, stories)) == ["gone", "same", "edited", "same", "gone", "same"]
+
+
+def test_a_failed_check_is_shown_beside_what_was_last_found_and_calls_nothing_gone(pm, sandbox):
+    stories = pm.publish(pm.stories(1))
+    sandbox.fault("status", FETCH, status=429, retry_after=0)
+    sandbox.fault("lose_response", FETCH)
+    sandbox.behave(unfetchable=["DEMO-2"])
+    stories = pm.post(f"/api/artifacts/{stories['artifact_id']}/sync", 200)
+    assert "answer was lost" in remotes(stories, "error")[0]
+    stories = sync(pm, stories)
+    assert (remotes(stories), remotes(stories, "error")[0]) == (["same", None], None)
+    assert "could not" in remotes(stories, "error")[1]
+
+    sandbox.behave(unfetchable=[])
+    before = sync(pm, stories)
+    sandbox.behave(token_expired=True)
+    after = sync(pm, stories)
+    assert remotes(after) == ["same", "same"]
+    assert remotes(after, "checked_at") == remotes(before, "checked_at")
+    assert all("credentials" in error for error in remotes(after, "error"))
+
+    sandbox.behave(token_expired=False)
+    sandbox.fault("status", FETCH, status=429, retry_after=3600)
+    sandbox.exchanges.clear()
+    assert "limiting" in remotes(sync(pm, stories), "error")[0]
+    assert len(sandbox.exchanges) == 1
+
+
+def test_issues_known_only_by_key_are_followed_when_they_move(pm, sandbox, site_stack):
+    stories = pm.publish(pm.stories(1, 2, 3))
+    in_database(site_stack, "UPDATE publications SET remote_id = NULL", stories)
+    in_database(
+        site_stack, "UPDATE publications SET marker = left(marker, 20 + position * 6)", stories
+    )
+    for action in ("DEMO-1/move", "DEMO-3/move", "DEMO-4/delete"):
+        sandbox.control(f"issues/{action}")
+    stories = sync(pm, stories)
+    assert remotes(stories) == ["same", "same", "same", "gone"]
+    assert stories["external_id"] == "OPS-5,DEMO-2,OPS-6,DEMO-4"
+    assert stories["external_url"].endswith("/browse/OPS-5")
+    sandbox.control("issues/OPS-5/move")
+    assert remotes(sync(pm, stories))[:3] == ["same"] * 3
+
+
+def test_the_sweep_syncs_what_is_due_as_its_last_publisher_while_a_member(pm, sandbox, site_stack):
+    from whyledger.workflows.sweep import sweep
+
+    prd, stories = pm.publish(pm.prd()), pm.publish(pm.stories(1))
+    sandbox.control(f"pages/{prd['external_id']}/edit")
+    in_database(site_stack, "UPDATE publications SET sent_by = 'someone who left'", stories)
+    for artifact in (prd, stories):
+        in_database(site_stack, "UPDATE publications SET synced_at = '2020-01-01'", artifact)
+    sweep(site_stack.services)
+    eventually(lambda: remotes(pm.get(f"/api/artifacts/{prd['artifact_id']}")) == ["edited"])
+    sweep(site_stack.services)
+    with site_stack.services.db.autocommit() as tx:
+        sql = "SELECT user_id FROM jobs WHERE kind = 'sync' AND project_id = %s"
+        assert tx.values(sql, (prd["project_id"],)) == [pm.user_id]
+    assert sandbox.sent("POST", FETCH) == []
