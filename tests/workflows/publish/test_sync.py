@@ -3,7 +3,9 @@
 import pytest
 
 from tests.support.pm import eventually
+from tests.support.publishing import story
 from whyledger.publishing import site_reads
+from whyledger.workflows.sweep import sweep
 
 FETCH = "/issue/bulkfetch"
 
@@ -19,6 +21,11 @@ def sync(pm, artifact):
 
 def remotes(artifact, name="state"):
     return [each["remote"] and each["remote"][name] for each in artifact["publications"]]
+
+
+def open_items(pm, artifact):
+    items = pm.items(f"/api/projects/{artifact['project_id']}/open")
+    return {item["type"]: item["detail"] for item in items}
 
 
 def in_database(stack, sql, artifact):
@@ -43,6 +50,9 @@ def test_each_issue_shows_what_became_of_it_and_each_epic_its_progress(pm, sandb
     )
     assert all(remotes(stories, "checked_at"))
     assert (sandbox.writes, len(sandbox.sent("POST", FETCH))) == ([], 1)
+    assert open_items(pm, stories) == {
+        "remote_change": "1 issue edited, 1 issue archived, 1 issue deleted or hidden in Jira"
+    }
     (epic,) = pm.get(f"/api/artifacts/{stories['artifact_id']}/tickets")["epics"]
     assert epic["progress"] == {"not_started": 1, "in_progress": 1, "done": 1, "unchecked": 0}
     changes = [item["change"] for item in pm.preview(stories)["items"]]
@@ -71,6 +81,7 @@ def test_a_failed_check_is_shown_beside_what_was_last_found_and_calls_nothing_go
     assert remotes(after) == ["same", "same"]
     assert remotes(after, "checked_at") == remotes(before, "checked_at")
     assert all("credentials" in error for error in remotes(after, "error"))
+    assert list(open_items(pm, stories)) == ["failed_sync"]
 
     sandbox.behave(token_expired=False)
     sandbox.fault("status", FETCH, status=429, retry_after=3600)
@@ -95,9 +106,18 @@ def test_issues_known_only_by_key_are_followed_when_they_move(pm, sandbox, site_
     assert remotes(sync(pm, stories))[:3] == ["same"] * 3
 
 
-def test_the_sweep_syncs_what_is_due_as_its_last_publisher_while_a_member(pm, sandbox, site_stack):
-    from whyledger.workflows.sweep import sweep
+def test_a_changed_decisions_impact_says_how_far_its_issues_have_come(pm, sandbox):
+    decision = pm.decide(pm.session_id, "Alerts are sent by push")
+    stories = pm.publish(pm.stories(*(story(n, want=f"push {n} (D-1)") for n in (1, 2, 3)), 4))
+    sandbox.control("issues/DEMO-3/edit", status="In Progress")
+    sandbox.control("issues/DEMO-4/edit", status="Cancelled")
+    sync(pm, stories)
+    (impact,) = pm.items(f"/api/decisions/{decision['decision_id']}/impact")
+    assert remotes(impact, "category") == ["not_started", "in_progress", "done"]
+    assert impact["progress"] == {"not_started": 1, "in_progress": 1, "done": 1, "unchecked": 0}
 
+
+def test_the_sweep_syncs_what_is_due_as_its_last_publisher_while_a_member(pm, sandbox, site_stack):
     prd, stories = pm.publish(pm.prd()), pm.publish(pm.stories(1))
     sandbox.control(f"pages/{prd['external_id']}/edit")
     in_database(site_stack, "UPDATE publications SET sent_by = 'someone who left'", stories)

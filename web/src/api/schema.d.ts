@@ -1570,6 +1570,43 @@ export interface paths {
             };
         };
     };
+    "/api/questions/{question_id}/assignee": {
+        parameters: {
+        };
+        /** Assign a question to a member */
+        put: {
+            parameters: {
+                path: {
+                    question_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Assignment"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["QuestionState"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sessions/{session_id}/artifacts": {
         parameters: {
         };
@@ -2394,6 +2431,83 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/sync": {
+        parameters: {
+        };
+        /** Check its page or issues now */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    artifact_id: string;
+                };
+            };
+            responses: {
+                /** @description The artifact */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description It is still being checked */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Waiting"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/tickets": {
+        parameters: {
+        };
+        /** Each issue's status and each epic's progress, as of the latest sync */
+        get: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TicketStatus"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4954,6 +5068,26 @@ export interface components {
             published_at: string | null;
             /** Published By */
             published_by: string | null;
+            /** Published By Name */
+            published_by_name: string | null;
+            /**
+             * Requested By
+             * @description Who asked for its first draft, or brought it in.
+             * @default
+             */
+            requested_by: string;
+            /**
+             * Requested By Name
+             * @default
+             */
+            requested_by_name: string;
+            /**
+             * Version By
+             * @description Who made the current version.
+             */
+            version_by: string | null;
+            /** Version By Name */
+            version_by_name: string | null;
             /**
              * Based On
              * @default []
@@ -5010,7 +5144,7 @@ export interface components {
             publications: components["schemas"]["Publication"][];
             /**
              * Allowed
-             * @description What the PM can do in this status.
+             * @description What the caller can do in this status.
              */
             allowed: ("approve" | "request_revision" | "reject" | "edit" | "publish" | "start_revising" | "finish_writing" | "fail_writing" | "finish_publishing" | "fail_publishing")[];
             /** Content */
@@ -5181,6 +5315,26 @@ export interface components {
             published_at: string | null;
             /** Published By */
             published_by: string | null;
+            /** Published By Name */
+            published_by_name: string | null;
+            /**
+             * Requested By
+             * @description Who asked for its first draft, or brought it in.
+             * @default
+             */
+            requested_by: string;
+            /**
+             * Requested By Name
+             * @default
+             */
+            requested_by_name: string;
+            /**
+             * Version By
+             * @description Who made the current version.
+             */
+            version_by: string | null;
+            /** Version By Name */
+            version_by_name: string | null;
             /**
              * Based On
              * @default []
@@ -5237,9 +5391,17 @@ export interface components {
             publications: components["schemas"]["Publication"][];
             /**
              * Allowed
-             * @description What the PM can do in this status.
+             * @description What the caller can do in this status.
              */
             allowed: ("approve" | "request_revision" | "reject" | "edit" | "publish" | "start_revising" | "finish_writing" | "fail_writing" | "finish_publishing" | "fail_publishing")[];
+        };
+        /** Assignment */
+        Assignment: {
+            /**
+             * Assigned To
+             * @description A member's `user_id`, or null for nobody.
+             */
+            assigned_to: string | null;
         };
         /** AtTarget */
         AtTarget: {
@@ -5317,6 +5479,8 @@ export interface components {
             version: number;
             /** Updated By */
             updated_by: string | null;
+            /** Updated By Name */
+            updated_by_name: string | null;
             /** Updated At */
             updated_at: string | null;
         };
@@ -5660,6 +5824,11 @@ export interface components {
             /** Recorded By */
             recorded_by: string;
             /**
+             * Recorded By Name
+             * @default
+             */
+            recorded_by_name: string;
+            /**
              * Ended At
              * @description When it last ceased to be in force.
              */
@@ -5803,6 +5972,11 @@ export interface components {
             /** Recorded By */
             recorded_by: string;
             /**
+             * Recorded By Name
+             * @default
+             */
+            recorded_by_name: string;
+            /**
              * Ended At
              * @description When it last ceased to be in force.
              */
@@ -5909,6 +6083,14 @@ export interface components {
              */
             supersedes?: string | null;
         };
+        /** EpicStatus */
+        EpicStatus: {
+            /** @description Null for the issues that are in no epic here. */
+            epic: components["schemas"]["Publication"] | null;
+            progress: components["schemas"]["Progress"];
+            /** Stories */
+            stories: components["schemas"]["Publication"][];
+        };
         /** Events */
         Events: {
             /** Items */
@@ -5989,6 +6171,11 @@ export interface components {
             decided_by: string | null;
             /** Recorded By */
             recorded_by: string;
+            /**
+             * Recorded By Name
+             * @default
+             */
+            recorded_by_name: string;
             /**
              * Ended At
              * @description When it last ceased to be in force.
@@ -6372,6 +6559,16 @@ export interface components {
              * @description The page, or the issues that cite it.
              */
             publications: components["schemas"]["Publication"][];
+            /**
+             * @description Of those issues, as of the latest sync.
+             * @default {
+             *       "not_started": 0,
+             *       "in_progress": 0,
+             *       "done": 0,
+             *       "unchecked": 0
+             *     }
+             */
+            progress: components["schemas"]["Progress"];
         };
         /** Imported */
         Imported: {
@@ -6451,6 +6648,17 @@ export interface components {
             version: number;
             /** Warnings */
             warnings: string[];
+            /**
+             * Created By
+             * @description Who first brought it in.
+             * @default
+             */
+            created_by: string;
+            /**
+             * Created By Name
+             * @default
+             */
+            created_by_name: string;
             /**
              * Outcome
              * @description `dated`: the same text, which now has a date.
@@ -6599,7 +6807,7 @@ export interface components {
              * Result
              * @description What the request would have answered.
              */
-            result: components["schemas"]["ImportedSource"] | components["schemas"]["Checked"] | null;
+            result: components["schemas"]["ImportedSource"] | components["schemas"]["Checked"] | components["schemas"]["Artifact"] | null;
             error: components["schemas"]["Problem"] | null;
         };
         /** Keep */
@@ -6648,6 +6856,8 @@ export interface components {
             at: string;
             /** By */
             by: string;
+            /** By Name */
+            by_name: string;
             /**
              * Action
              * @enum {string}
@@ -7064,6 +7274,11 @@ export interface components {
             scope?: string | null;
             /** Supersedes */
             supersedes?: string | null;
+            /**
+             * Supersedes Version
+             * @description 409 if that has been amended since.
+             */
+            supersedes_version?: number | null;
             /** Rejected Options */
             rejected_options?: string[] | null;
             /** Decided At */
@@ -7114,6 +7329,11 @@ export interface components {
              * @default []
              */
             tags?: string[];
+            /**
+             * Assigned To
+             * @description A member's `user_id`.
+             */
+            assigned_to?: string | null;
         };
         /** NewRole */
         NewRole: {
@@ -7271,7 +7491,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "failed_publish" | "conflict" | "dependant" | "stale" | "review" | "comment" | "revisit" | "proposal" | "question" | "no_reason";
+            type: "failed_publish" | "conflict" | "dependant" | "remote_change" | "stale" | "review" | "comment" | "failed_sync" | "revisit" | "proposal" | "question" | "no_reason";
             /**
              * Id
              * Format: uuid
@@ -7851,6 +8071,32 @@ export interface components {
         } & {
             [key: string]: unknown;
         };
+        /**
+         * Progress
+         * @description How many issues are at each stage. Archived and deleted ones do not count.
+         */
+        Progress: {
+            /**
+             * Not Started
+             * @default 0
+             */
+            not_started: number;
+            /**
+             * In Progress
+             * @default 0
+             */
+            in_progress: number;
+            /**
+             * Done
+             * @default 0
+             */
+            done: number;
+            /**
+             * Unchecked
+             * @default 0
+             */
+            unchecked: number;
+        };
         /** Project */
         Project: {
             /**
@@ -7955,14 +8201,16 @@ export interface components {
             at: string;
             /** By */
             by: string;
+            /** By Name */
+            by_name: string;
             /**
              * Type
              * @enum {string}
              */
-            type: "decision" | "question" | "artifact" | "source";
+            type: "decision" | "question" | "artifact" | "source" | "brief" | "project";
             /**
              * Action
-             * @description decided, replaced, amended, retracted, deferred, undone, restored, kept, asked, resolved, reopened, written, edited, approved, rejected, published, imported
+             * @description decided, replaced, amended, retracted, deferred, undone, restored, kept, asked, resolved, reopened, assigned, written, edited, asked for review, commented, gave one of two approvals, asked for changes, approved, rejected, published, imported, required, lifted
              */
             action: string;
             /**
@@ -7987,6 +8235,11 @@ export interface components {
              * @description All of that in one line.
              */
             summary: string;
+            /**
+             * Unseen
+             * @description Another member's, since the caller last looked.
+             */
+            unseen: boolean;
         };
         /** ProjectDecision */
         ProjectDecision: {
@@ -8004,6 +8257,11 @@ export interface components {
             scope?: string | null;
             /** Supersedes */
             supersedes?: string | null;
+            /**
+             * Supersedes Version
+             * @description 409 if that has been amended since.
+             */
+            supersedes_version?: number | null;
             /** Rejected Options */
             rejected_options?: string[] | null;
             /** Decided At */
@@ -8036,6 +8294,11 @@ export interface components {
              * @default []
              */
             tags?: string[];
+            /**
+             * Assigned To
+             * @description A member's `user_id`.
+             */
+            assigned_to?: string | null;
             /** Project */
             project: string;
         };
@@ -8146,7 +8409,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "pending" | "sending" | "unknown" | "failed" | "stopped" | "published" | "kept" | "removed";
+            state: "pending" | "sending" | "unknown" | "failed" | "stopped" | "published" | "kept" | "removed" | "followed";
             /** External Id */
             external_id: string | null;
             /** External Url */
@@ -8314,6 +8577,36 @@ export interface components {
              * @description The decision that answers it.
              */
             decision_id: string | null;
+            /**
+             * Asked By
+             * @default
+             */
+            asked_by: string;
+            /**
+             * Asked By Name
+             * @default
+             */
+            asked_by_name: string;
+            /** Resolved By */
+            resolved_by: string | null;
+            /** Resolved By Name */
+            resolved_by_name: string | null;
+            /**
+             * Assigned To
+             * @description Null while they are gone, or a viewer.
+             */
+            assigned_to: string | null;
+            /** Assigned To Name */
+            assigned_to_name: string | null;
+            /** Assigned By */
+            assigned_by: string | null;
+            /** Assigned By Name */
+            assigned_by_name: string | null;
+            /**
+             * Lapsed For
+             * @description The name of an assignee who cannot answer.
+             */
+            lapsed_for: string | null;
         };
         /** Queued */
         Queued: {
@@ -8542,6 +8835,36 @@ export interface components {
              */
             decision_id: string | null;
             /**
+             * Asked By
+             * @default
+             */
+            asked_by: string;
+            /**
+             * Asked By Name
+             * @default
+             */
+            asked_by_name: string;
+            /** Resolved By */
+            resolved_by: string | null;
+            /** Resolved By Name */
+            resolved_by_name: string | null;
+            /**
+             * Assigned To
+             * @description Null while they are gone, or a viewer.
+             */
+            assigned_to: string | null;
+            /** Assigned To Name */
+            assigned_to_name: string | null;
+            /** Assigned By */
+            assigned_by: string | null;
+            /** Assigned By Name */
+            assigned_by_name: string | null;
+            /**
+             * Lapsed For
+             * @description The name of an assignee who cannot answer.
+             */
+            lapsed_for: string | null;
+            /**
              * Match
              * @enum {string}
              */
@@ -8578,6 +8901,11 @@ export interface components {
              * @description Defers it until that day.
              */
             revisit_on?: string | null;
+            /**
+             * Version
+             * @description 409 if it has been amended since.
+             */
+            version?: number | null;
         };
         /** Reversal */
         Reversal: {
@@ -8591,6 +8919,8 @@ export interface components {
              * @description Who recorded it. `new.decided_by` may name who decided.
              */
             by: string;
+            /** By Name */
+            by_name: string;
             old: components["schemas"]["Decision"];
             /** @description Null for a retraction or a deferral. */
             new: components["schemas"]["Decision"] | null;
@@ -8625,8 +8955,19 @@ export interface components {
              * @description False while its remarks have yet to be worked in.
              */
             done: boolean;
+            /**
+             * Thread Ids
+             * @description The threads that went to the writer with it.
+             * @default []
+             */
+            thread_ids: string[];
             /** Acted By */
             acted_by: string;
+            /**
+             * Acted By Name
+             * @default
+             */
+            acted_by_name: string;
             /**
              * Created At
              * Format: date-time
@@ -8875,6 +9216,17 @@ export interface components {
             version: number;
             /** Warnings */
             warnings: string[];
+            /**
+             * Created By
+             * @description Who first brought it in.
+             * @default
+             */
+            created_by: string;
+            /**
+             * Created By Name
+             * @default
+             */
+            created_by_name: string;
         };
         /** SourceCitation */
         SourceCitation: {
@@ -8958,6 +9310,8 @@ export interface components {
             turn_count: number;
             /** Created By */
             created_by: string;
+            /** Created By Name */
+            created_by_name: string;
             /**
              * Created At
              * Format: date-time
@@ -9044,7 +9398,7 @@ export interface components {
         Status: {
             /**
              * Pending
-             * @description Items to index and jobs to run. It reaches 0 unaided.
+             * @description Items to index and jobs that are due. It reaches 0 unaided.
              */
             pending: number;
             /**
@@ -9107,6 +9461,8 @@ export interface components {
             at: string;
             /** By */
             by: string;
+            /** By Name */
+            by_name: string;
             /** Reasoning */
             reasoning: string | null;
             /**
@@ -9221,6 +9577,25 @@ export interface components {
         Tick: {
             /** Done */
             done: boolean;
+        };
+        /** TicketStatus */
+        TicketStatus: {
+            /**
+             * Artifact Id
+             * Format: uuid
+             */
+            artifact_id: string;
+            /** Title */
+            title: string;
+            /** @description Of all its stories. */
+            progress: components["schemas"]["Progress"];
+            /**
+             * Checked At
+             * @description Of the issue that was checked longest ago.
+             */
+            checked_at: string | null;
+            /** Epics */
+            epics: components["schemas"]["EpicStatus"][];
         };
         /** ToolEvent */
         ToolEvent: {
@@ -9353,6 +9728,11 @@ export interface components {
              */
             inline_comments?: components["schemas"]["LineComment"][];
             /**
+             * Thread Ids
+             * @description The threads that a revision works in. By default, all open ones.
+             */
+            thread_ids?: string[] | null;
+            /**
              * Action
              * @enum {string}
              */
@@ -9373,6 +9753,8 @@ export interface components {
              * @description The person who wrote it, or asked for it.
              */
             acted_by: string;
+            /** Acted By Name */
+            acted_by_name: string;
             /**
              * Created At
              * Format: date-time
@@ -9396,6 +9778,8 @@ export interface components {
              * @description The person who wrote it, or asked for it.
              */
             acted_by: string;
+            /** Acted By Name */
+            acted_by_name: string;
             /**
              * Created At
              * Format: date-time

@@ -20,6 +20,8 @@ const LABELS: Record<Listed, [string, Tone]> = {
   failed_publish: ["Not published", "danger"],
   conflict: ["Conflict", "warning"],
   dependant: ["Check", "warning"],
+  remote_change: ["Changed in Atlassian", "warning"],
+  failed_sync: ["Not checked", "plain"],
   stale: ["Stale", "warning"],
   review: ["To review", "accent"],
   comment: ["Feedback", "accent"],

@@ -31,6 +31,7 @@ from whyledger.ledger.decisions import DecisionRef
 from whyledger.projects.access import Access
 from whyledger.publishing import publications
 from whyledger.publishing.publications import Publication
+from whyledger.publishing.remote import Progress
 
 
 class Mark(DeferredModel):
@@ -94,6 +95,7 @@ class Impact(DeferredModel):
     only_live: bool = Field(description="The current version no longer rests on it.")
     sections: list[str] = Field(description="Those that cite it; empty if the text cites nothing.")
     publications: list[Publication] = Field(description="The page, or the issues that cite it.")
+    progress: Progress = Field(Progress(), description="Of those issues, as of the latest sync.")
 
 
 def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
@@ -180,6 +182,7 @@ def impact(tx: Tx, access: Access, decision_id: UUID) -> list[Impact]:
                     only_live=current is None,
                     sections=resting[0].sections,
                     publications=[Publication(**vars(item)) for item, _ in published],
+                    progress=Progress.of(x.remote for x, _ in published if x.kind != "page"),
                 )
             )
     return found

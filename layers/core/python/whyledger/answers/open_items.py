@@ -19,6 +19,7 @@ from whyledger.ledger import decision_log, decisions, questions
 from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.ledger.parts import shortened
 from whyledger.projects.access import Access
+from whyledger.publishing import syncs
 from whyledger.sources import sources
 from whyledger.sources.inbox import Inbox
 
@@ -26,9 +27,11 @@ OpenType = Literal[
     "failed_publish",
     "conflict",
     "dependant",
+    "remote_change",
     "stale",
     "review",
     "comment",
+    "failed_sync",
     "revisit",
     "proposal",
     "question",
@@ -103,9 +106,16 @@ def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
     rows = [each for each in store.all_in(tx, access) if not lifecycle.is_busy(each.stage)]
     lags, to_do = freshness.behind(tx, rows), reviews.to_do_counts(tx, access)
     requests, talk = review_requests.open_in(tx, access), threads.open_in(tx, access)
+    changed = syncs.changed(tx, rows)
     for row in rows:
         if row.status == "publish_failed":
             yield _artifact("failed_publish", row, f"Version {row.version} was not published")
+        if what := changed[row.artifact_id].text():
+            yield _artifact("remote_change", row, what)
+        if changed[row.artifact_id].failed:
+            yield _artifact(
+                "failed_sync", row, f"{row.publish_target.title()} could not be checked"
+            )
         if behind := _behind(lags[row.artifact_id]):
             yield _artifact("stale", row, behind)
         if row.status == "review":

@@ -30,6 +30,25 @@ class Remote(DeferredModel):
         return self.state in ("archived", "gone")
 
 
+class Changed(DeferredModel):
+    """How many of an artifact's pages or issues are no longer as they were sent."""
+
+    is_page: bool = False
+    edited: int = 0
+    archived: int = 0
+    gone: int = 0
+    failed: int = 0
+    """Those whose latest check failed."""
+
+    def text(self) -> str:
+        """Empty if nothing has changed."""
+        counts = {"edited": self.edited, "archived": self.archived, "deleted or hidden": self.gone}
+        if self.is_page:
+            return "".join(f"The page was {how} in Confluence" for how, n in counts.items() if n)
+        told = [f"{n} issue{'s' * (n > 1)} {how}" for how, n in counts.items() if n]
+        return f"{', '.join(told)} in Jira" if told else ""
+
+
 class Progress(DeferredModel):
     """How many issues are at each stage. Archived and deleted ones do not count."""
 

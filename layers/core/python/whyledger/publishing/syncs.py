@@ -1,5 +1,6 @@
 """Which publications a sync looks at, when the next is due, and storing what it found."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
@@ -9,7 +10,8 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.publishing import attempts, publications
 from whyledger.publishing.fingerprints import is_points
-from whyledger.publishing.publications import Row
+from whyledger.publishing.publications import SET_ASIDE, Row
+from whyledger.publishing.remote import Changed
 
 EVERY_MINUTES = 55
 """Just under an hour, so that an hourly sweep finds due what the one before it synced."""
@@ -47,6 +49,21 @@ def _rows_of(tx: Tx, artifact: ArtifactRow) -> list[Row]:
             ORDER BY position, item_id""",
         (artifact.artifact_id,),
     )
+
+
+def changed(tx: Tx, artifacts: Sequence[ArtifactRow]) -> defaultdict[UUID, Changed]:
+    """An issue that is no longer one of the document's items may change freely."""
+    rows = tx.rows(
+        f"""SELECT artifact_id, bool_or(kind = 'page') AS is_page,
+                count(*) FILTER (WHERE remote->>'state' = 'edited') AS edited,
+                count(*) FILTER (WHERE remote->>'state' = 'archived') AS archived,
+                count(*) FILTER (WHERE remote->>'state' = 'gone') AS gone,
+                count(remote->>'error') AS failed
+            FROM publications WHERE artifact_id = ANY(%s) AND {_ON_A_SITE} AND state <> ALL(%s)
+            GROUP BY artifact_id""",
+        ([each.artifact_id for each in artifacts], list(SET_ASIDE)),
+    )
+    return defaultdict(Changed, {row["artifact_id"]: Changed(**row) for row in rows})
 
 
 def take_due(tx: Tx, most: int) -> dict[UUID, str | None]:
