@@ -2475,7 +2475,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Waiting"];
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2508,6 +2508,415 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["TicketStatus"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/review-rules": {
+        parameters: {
+        };
+        /** Whose approval a project needs */
+        get: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReviewRules"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Say whose approval it needs */
+        put: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ReviewRules"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReviewRules"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/reviewers": {
+        parameters: {
+        };
+        /** Its authors, and who is to review */
+        get: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReviewState"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Ask members to review it */
+        post: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewRequest"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReviewState"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/reviewers/{user_id}": {
+        parameters: {
+        };
+        /** Withdraw or decline a request */
+        delete: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                    user_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReviewState"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/threads": {
+        parameters: {
+        };
+        /** Its comments, oldest thread first */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    artifact_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Page_Thread_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+        /** Comment on it */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    artifact_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewThread"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Thread"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/threads/{thread_id}/replies": {
+        parameters: {
+        };
+        /** Reply in a thread */
+        post: {
+            parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
+                path: {
+                    artifact_id: string;
+                    thread_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewComment"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                201: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Thread"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/threads/{thread_id}/resolve": {
+        parameters: {
+        };
+        /** Resolve a thread */
+        post: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                    thread_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Thread"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/threads/{thread_id}/reopen": {
+        parameters: {
+        };
+        /** Open a resolved thread again */
+        post: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                    thread_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Thread"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/artifacts/{artifact_id}/comments/{comment_id}": {
+        parameters: {
+        };
+        /** Erase a comment */
+        delete: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                    comment_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/seen": {
+        parameters: {
+        };
+        /** Mark its changes as seen */
+        put: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Visit"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -3912,6 +4321,69 @@ export interface paths {
             };
         };
     };
+    "/api/waiting": {
+        parameters: {
+        };
+        /** What waits for the caller, in all their projects */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["whyledger__answers__waiting__Waiting"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/activity": {
+        parameters: {
+        };
+        /** Whether anything has changed: cheap to poll */
+        get: {
+            parameters: {
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Activity"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sources": {
         parameters: {
         };
@@ -3976,7 +4448,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Waiting"];
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4741,7 +5213,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Waiting"];
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4788,7 +5260,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Waiting"];
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4944,6 +5416,14 @@ export interface components {
              * @description When it was last used, to the hour.
              */
             used_at: string | null;
+        };
+        /** Activity */
+        Activity: {
+            /**
+             * Fingerprint
+             * @description Differs once any of the caller's projects has changed.
+             */
+            fingerprint: string;
         };
         /** AgentChoices */
         AgentChoices: {
@@ -5605,15 +6085,6 @@ export interface components {
         Code: {
             /** Code */
             code: string;
-        };
-        /** Comment */
-        Comment: {
-            /** Comment Id */
-            comment_id: string;
-            /** Selection */
-            selection: string;
-            /** Text */
-            text: string;
         };
         /** Comparison */
         Comparison: {
@@ -7258,6 +7729,11 @@ export interface components {
              */
             if_exists?: "separate" | "ask" | "next_version";
         };
+        /** NewComment */
+        NewComment: {
+            /** Text */
+            text: string;
+        };
         /** NewDecision */
         NewDecision: {
             /** Summary */
@@ -7335,6 +7811,21 @@ export interface components {
              */
             assigned_to?: string | null;
         };
+        /** NewRequest */
+        NewRequest: {
+            /**
+             * Reviewers
+             * @description Their `user_id`s.
+             */
+            reviewers: string[];
+            /**
+             * Version
+             * @description Needed once there is more than one.
+             */
+            version?: number | null;
+            /** Note */
+            note?: string | null;
+        };
         /** NewRole */
         NewRole: {
             /**
@@ -7398,6 +7889,21 @@ export interface components {
             reasoning?: string | null;
             /** Project */
             project: string;
+        };
+        /** NewThread */
+        NewThread: {
+            /** Text */
+            text: string;
+            /**
+             * Line
+             * @description Without one, it is on the whole text.
+             */
+            line?: number | null;
+            /**
+             * Version
+             * @description The one that `line` counts in. Needed once there is more than one.
+             */
+            version?: number | null;
         };
         /** NewTurn */
         NewTurn: {
@@ -7764,6 +8270,13 @@ export interface components {
         Page_Template_: {
             /** Items */
             items: components["schemas"]["Template"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[Thread] */
+        Page_Thread_: {
+            /** Items */
+            items: components["schemas"]["Thread"][];
             /** Next */
             next: string | null;
         };
@@ -8459,7 +8972,7 @@ export interface components {
              * Comments
              * @default []
              */
-            comments: components["schemas"]["Comment"][];
+            comments: components["schemas"]["whyledger__atlassian__page_skills__Comment"][];
             /** Url */
             url: string | null;
             /** Seen */
@@ -8973,6 +9486,74 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+        };
+        /** ReviewRequest */
+        ReviewRequest: {
+            /**
+             * Artifact Id
+             * Format: uuid
+             */
+            artifact_id: string;
+            /** Reviewer */
+            reviewer: string;
+            /** Reviewer Name */
+            reviewer_name: string;
+            /**
+             * Version
+             * @description The one that was current when they were asked.
+             */
+            version: number;
+            /** Note */
+            note: string | null;
+            /** Asked By */
+            asked_by: string;
+            /** Asked By Name */
+            asked_by_name: string;
+            /**
+             * Asked At
+             * Format: date-time
+             */
+            asked_at: string;
+            /**
+             * State
+             * @description Their verdict on the current version, if they gave one. `lapsed`: they have left, or are now a viewer. `closed`: another's verdict settled it.
+             * @enum {string}
+             */
+            state: "waiting" | "approve" | "request_revision" | "reject" | "lapsed" | "closed";
+        };
+        /** ReviewRules */
+        ReviewRules: {
+            /**
+             * Approval By Other
+             * @description An author of a version cannot approve it.
+             */
+            approval_by_other: boolean;
+        };
+        /** ReviewState */
+        ReviewState: {
+            /** Version */
+            version: number;
+            /** Authors */
+            authors: components["schemas"]["Person"][];
+            /** Approved By */
+            approved_by: components["schemas"]["Person"][];
+            /** Requests */
+            requests: components["schemas"]["ReviewRequest"][];
+            /**
+             * Can Be Asked
+             * @description Other members whose approval would count.
+             */
+            can_be_asked: components["schemas"]["Person"][];
+            /**
+             * Needs Two
+             * @description All who could approve are authors, so two of them must.
+             */
+            needs_two: boolean;
+            /**
+             * Refusal
+             * @description Why the caller's own approval would not count.
+             */
+            refusal: string | null;
         };
         /** Search */
         Search: {
@@ -9573,6 +10154,52 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Thread */
+        Thread: {
+            /**
+             * Thread Id
+             * Format: uuid
+             */
+            thread_id: string;
+            /**
+             * Artifact Id
+             * Format: uuid
+             */
+            artifact_id: string;
+            /**
+             * Version
+             * @description The one on which it was started.
+             */
+            version: number;
+            /**
+             * Quote
+             * @description Its line as it was then. Null if it is on no line.
+             */
+            quote: string | null;
+            /**
+             * Line
+             * @description Where that line is in the current version.
+             */
+            line: number | null;
+            /** Line Gone */
+            line_gone: boolean;
+            /**
+             * Resolved By
+             * @description Null while it is open.
+             */
+            resolved_by: string | null;
+            /** Resolved By Name */
+            resolved_by_name: string | null;
+            /** Resolved At */
+            resolved_at: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Comments */
+            comments: components["schemas"]["whyledger__artifacts__threads__Comment"][];
+        };
         /** Tick */
         Tick: {
             /** Done */
@@ -9688,6 +10315,18 @@ export interface components {
             /** Turns */
             turns: components["schemas"]["NewTurn"][];
         };
+        /** Unseen */
+        Unseen: {
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Project */
+            project: string;
+            /** Count */
+            count: number;
+        };
         /**
          * Untied
          * @description A reference that means no decision of this project, and the Markdown that holds it.
@@ -9786,13 +10425,54 @@ export interface components {
              */
             created_at: string;
         };
-        /** Waiting */
-        Waiting: {
+        /** Visit */
+        Visit: {
             /**
-             * Job Id
+             * Until
+             * @description The `at` of the latest change that was seen. By default, now.
+             */
+            until?: string | null;
+        };
+        /** WaitingItem */
+        WaitingItem: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "review" | "question" | "comment" | "reassign" | "failed_publish" | "feedback" | "publish" | "proposal";
+            /**
+             * Project Id
              * Format: uuid
              */
-            job_id: string;
+            project_id: string;
+            /** Project */
+            project: string;
+            /**
+             * Id
+             * Format: uuid
+             * @description Of the artifact or question; for proposals, of the project.
+             */
+            id: string;
+            /**
+             * Ref
+             * @description A question's.
+             */
+            ref: string | null;
+            /**
+             * Subject
+             * @description Its wording or title, shortened.
+             */
+            subject: string;
+            /**
+             * Detail
+             * @description Why it waits for the caller, and who it comes from.
+             */
+            detail: string;
+            /**
+             * Summary
+             * @description All of that in one line.
+             */
+            summary: string;
         };
         /** WhyAnswer */
         WhyAnswer: {
@@ -9856,6 +10536,59 @@ export interface components {
             turn_count: number;
             /** Last Checkpoint Seq */
             last_checkpoint_seq: number;
+        };
+        /** Waiting */
+        whyledger__answers__waiting__Waiting: {
+            /** Items */
+            items: components["schemas"]["WaitingItem"][];
+            /** Next */
+            next: string | null;
+            /**
+             * Total
+             * @description On all pages.
+             */
+            total: number;
+            /**
+             * Unseen
+             * @description Others' changes since the caller last looked.
+             */
+            unseen: components["schemas"]["Unseen"][];
+        };
+        /** Waiting */
+        whyledger__api__jobs__Waiting: {
+            /**
+             * Job Id
+             * Format: uuid
+             */
+            job_id: string;
+        };
+        /** Comment */
+        whyledger__artifacts__threads__Comment: {
+            /**
+             * Comment Id
+             * Format: uuid
+             */
+            comment_id: string;
+            /** Text */
+            text: string;
+            /** Written By */
+            written_by: string;
+            /** Written By Name */
+            written_by_name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** Comment */
+        whyledger__atlassian__page_skills__Comment: {
+            /** Comment Id */
+            comment_id: string;
+            /** Selection */
+            selection: string;
+            /** Text */
+            text: string;
         };
     };
     responses: never;

@@ -31,11 +31,13 @@ from whyledger.api import (
     publishing,
     questions,
     rendered,
+    reviews,
     service,
     sessions,
     sources,
     sync,
     turn_context,
+    waiting,
     why,
 )
 from whyledger.api.openapi import describe
@@ -56,6 +58,8 @@ ROUTERS = (
     artifacts.router,
     publishing.router,
     sync.router,
+    reviews.router,
+    waiting.router,
     rendered.router,
     sources.router,
     proposals.router,
