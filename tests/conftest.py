@@ -58,6 +58,19 @@ def parse_undisturbed(*args, _parse=ast.parse, _lock=threading.RLock(), **kwargs
 ast.parse = parse_undisturbed
 
 
+LONG = ("aws", "faults", "end_to_end", "web", "stored", "evaluation", "workflows", "api")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The long files go first, so that no worker is left alone with one at the end."""
+
+    def rank(item):
+        folder = item.path.relative_to(config.rootpath).parts[1]
+        return LONG.index(folder) if folder in LONG else len(LONG)
+
+    items.sort(key=rank)
+
+
 @pytest.fixture(scope="session")
 def test_data():
     """The folder of outside test sets."""
