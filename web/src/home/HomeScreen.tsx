@@ -1,10 +1,10 @@
 import "./home.css";
 import { FileText, GitFork, Plus, RefreshCw } from "lucide-react";
 import { useLocation } from "wouter";
-import { useAbout, useRecentSessions } from "../api/queries";
+import { useRecentSessions } from "../api/queries";
 import { useAction } from "../api/useAction";
+import { FirstSteps } from "../settings/connections/Connections";
 import { Screen } from "../shell/Screen";
-import { ModelNotice, SiteNotice } from "../shell/Setup";
 import { Button } from "../ui/Button";
 import { useDialog } from "../ui/useDialog";
 import { NewProjectDialog } from "./NewProjectDialog";
@@ -27,7 +27,6 @@ const STEPS = [
 
 export function HomeScreen() {
   const [, navigate] = useLocation();
-  const about = useAbout().data;
   const sessions = useRecentSessions().data?.slice(0, 5) ?? [];
   const dialog = useDialog<"project">();
   const sample = useAction((_, key) => openSample(key), {
@@ -71,10 +70,7 @@ export function HomeScreen() {
             ))}
           </ol>
         )}
-        <div className="stack">
-          {!about?.model && <ModelNotice />}
-          {!about?.atlassian_site && <SiteNotice />}
-        </div>
+        <FirstSteps />
       </div>
       {dialog.open && <NewProjectDialog onClose={dialog.close} />}
     </Screen>

@@ -5,10 +5,10 @@ import { useAbout } from "../api/queries";
 import { signOut } from "../auth/account";
 import { AccessTokens } from "../mcp/AccessTokens";
 import { Screen } from "../shell/Screen";
-import { ModelNotice, SiteNotice } from "../shell/Setup";
 import { applyTheme, chosenTheme, type Theme } from "../shell/theme";
 import { Button } from "../ui/Button";
 import { Segments } from "../ui/fields";
+import { Connections } from "./connections/Connections";
 import { MemorySettings } from "./MemorySettings";
 import { Preferences } from "./Preferences";
 import { Templates } from "./Templates";
@@ -28,11 +28,7 @@ export function SettingsScreen() {
   return (
     <Screen title="Settings">
       <div className="sections settings">
-        <section className="stack">
-          <h2>Connections</h2>
-          <ModelNotice />
-          <SiteNotice />
-        </section>
+        <Connections />
         <Preferences />
         <MemorySettings />
         <Templates />
