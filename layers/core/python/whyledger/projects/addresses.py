@@ -55,7 +55,11 @@ def _split(typed: str, wanted: str) -> tuple[str, str]:
         raise wrong from None
     scheme = parts.scheme or ("http" if host in LOOPBACK_HOSTS else "https")
     # A lone word is more often a site's or a model's name than a machine's.
-    named = host in LOOPBACK_HOSTS or _HOST.fullmatch(host) or (port and host.isalnum())
+    named = (
+        host in LOOPBACK_HOSTS
+        or _HOST.fullmatch(host)
+        or (port and re.fullmatch(r"[a-z0-9_-]+", host))
+    )
     if scheme not in _DEFAULT_PORTS or not named or re.search(r"[\s\\]", text):
         raise wrong
     if "@" in parts.netloc:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from whyledger.atlassian.transport import SANDBOX_HEADER
-from whyledger.local.sandbox import confluence, controls, issue_controls, jira, views
+from whyledger.local.sandbox import confluence, controls, gateway, issue_controls, jira, views
 from whyledger.local.sandbox.calls import Call, Passes
 from whyledger.local.sandbox.site import Refusal, Site
 from whyledger.settings import LOOPBACK_HOSTS
@@ -37,8 +38,11 @@ def sandbox_app(state_file: Path | None = None) -> Starlette:
     """With a `state_file`, pages and issues are saved before each answer and outlive a crash."""
     site = Site(state_file)
     handlers = confluence.ROUTES | jira.ROUTES | controls.ROUTES | views.ROUTES
-    handlers |= issue_controls.ROUTES
-    return Starlette(routes=[_route(site, name, handler) for name, handler in handlers.items()])
+    handlers |= issue_controls.ROUTES | gateway.ROUTES
+    return Starlette(
+        routes=[_route(site, name, handler) for name, handler in handlers.items()],
+        middleware=[Middleware(gateway.passing_on)],
+    )
 
 
 class _HangUp(Response):
@@ -89,8 +93,8 @@ def _answer(site: Site, handler: Handler, request: Request, body: bytes) -> Resp
     is_api = "/api/" in path or "/rest/agile/" in path
     if is_api and body and "application/json" not in request.headers.get("content-type", ""):
         raise Refusal(415, "The body must be application/json.")
-    if is_api and site.behaviour.scope_missing:  # the gateway words it, for both products
-        return JSONResponse({"code": 401, "message": "Unauthorized; scope does not match"}, 401)
+    if is_api and (refused := gateway.refusal(site.behaviour, request, credentials(request)[1])):
+        return refused
     fault = site.fault_for(request.method, path) if is_api else None
     if fault and fault.kind == "lose_request":
         return _HangUp()

@@ -175,6 +175,7 @@ class Behaviour(Strict):
     search_lag_seconds: float = Field(default=2, ge=0)
     token_expired: bool = False
     scope_missing: bool = False
+    scoped_tokens: dict[str, list[Literal["jira", "confluence"]]] = {}
     pages_read_only: bool = False
     off_screen: list[str] = []
     off_create_screen: list[str] = []
