@@ -1,5 +1,6 @@
 """Say why a model's run failed, and what to do about it, in the same words for each provider."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -177,8 +178,9 @@ def _refusal(status: int, error: BaseException, settings: Settings) -> str:
         )
         return f"The model's provider refused the credentials ({status}). Check {check}."
     words = str(error)
-    if own and own.api_key:
-        words = words.replace(own.api_key.get_secret_value(), "…")
+    keys = [os.environ.get(name) for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")]
+    for key in filter(None, [*keys, own and own.api_key and own.api_key.get_secret_value()]):
+        words = words.replace(str(key), "…")
     words = words[:300]
     if 300 <= status < 400:
         return f"The model's server has moved ({status}). Give its new address in Settings."

@@ -53,7 +53,6 @@ def child_app(name: ChildName, settings: Settings, kms: Cipher | None = None) ->
 
 
 def _check_model(settings: Settings, _: NoRequest) -> Checked:
-    from whyledger.models.runner import ask
+    from whyledger.models.check import check
 
-    ask(settings, "You are being tested for reachability.", "Reply with one word.")
-    return Checked(ok=True, detail=f"{settings.model} answers.")
+    return Checked(ok=True, detail=check(settings))
