@@ -182,3 +182,33 @@ def test_a_rename_tells_nothing_of_another_owners_projects(team):
     team.owner.put(f"{team.path}/members/{team.editor.user_id}", role="owner")
     assert team.editor.put(team.path, 200, name="Layoffs")["name"] == "Layoffs"
     assert team.owner.post("/api/sessions", project="Layoffs")["project_id"] != team.project_id
+
+
+def test_only_an_owner_erases_a_sessions_work_and_whoever_left_keeps_their_chat(team):
+    editor, session = team.editor, team.editor.session(team.project_id)
+    path = f"/api/sessions/{session}"
+    editor.say(session, "/decide Push only because nobody reads email")
+    page = editor.artifact(session, "Push (D-1).")
+    editor.delete(path, 403)
+    editor.delete(path, 403, confirm=True)
+    team.owner.delete(f"{team.path}/members/{editor.user_id}", 204)
+    heard = editor.events(session)
+    (decision,) = team.owner.items("/api/decisions")
+    team.owner.post(f"/api/decisions/{decision['decision_id']}/amend", summary="Later wording")
+    team.owner.edit(page, "Later text")
+    assert editor.events(session) == heard
+    transcript = editor.get(f"{path}/export")["content"]
+    assert "/decide Push only" in transcript
+    assert "Later" not in transcript
+    editor.delete(path, 403, confirm=True)
+    editor.delete(path, 204, keep="work")
+    assert editor.items("/api/sessions") == []
+    assert team.owner.items("/api/decisions")[0]["recorded_by"] == editor.user_id
+
+
+def test_a_repeat_gives_a_removed_member_no_stored_answer(team):
+    body = {"project": team.project_id, "summary": "Push only"}
+    asked = {"json": body, "headers": {"Idempotency-Key": "first"}}
+    team.editor.call("POST", "/api/decisions", 201, **asked)
+    team.owner.delete(f"{team.path}/members/{team.editor.user_id}", 204)
+    assert "Push" not in str(team.editor.call("POST", "/api/decisions", 409, **asked))

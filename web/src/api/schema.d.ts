@@ -579,6 +579,38 @@ export interface paths {
             };
         };
     };
+    "/api/sessions/{session_id}/export": {
+        parameters: {
+        };
+        /** The conversation as Markdown, also after you have left its project */
+        get: {
+            parameters: {
+                path: {
+                    session_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Transcript"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/sessions/{session_id}/pause": {
         parameters: {
         };
@@ -10244,6 +10276,13 @@ export interface components {
             name: string;
             /** Detail */
             detail: string;
+        };
+        /** Transcript */
+        Transcript: {
+            /** Title */
+            title: string;
+            /** Content */
+            content: string;
         };
         /** Turn */
         Turn: {

@@ -20,10 +20,13 @@ from whyledger.delegation.templates import builtin_template
 from whyledger.ledger import decisions, journal, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.sessions import Session
+from whyledger.memory import promotion
 from whyledger.memory.backend import Backend
 from whyledger.memory.preferences import templates
+from whyledger.projects import members
 from whyledger.sources import brief_quotations, sources
 
+_FINDINGS = 20
 _HEADING = re.compile(r"^#{2,3} +(.*\S)", re.MULTILINE)
 _REFERENCE = re.compile(rf"\b(?:{references.pattern('D')}|{references.pattern('S')})\b")
 
@@ -37,7 +40,10 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
     session = sessions.get(tx, access.user_id, session_id) if session_id else None
     requests = reviews.unanswered(tx, artifact)
     feedback = [each.feedback for each in requests if each.feedback]
-    revision, instructions = None, artifact.instructions
+    # A team reads what is written, so of a chat the writer gets only what was meant for it.
+    is_shared = members.ever_shared(tx, access)
+    asked_for_it = artifact.redraft or artifact.requested_by == access.user_id
+    revision, instructions = None, artifact.instructions if asked_for_it else None
     current = versions.current(tx, artifact)
     if current and not artifact.redraft:
         revision = Revision(
@@ -60,7 +66,7 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
         title=artifact.title,
         project=access.project,
         project_brief=brief_quotations.current(tx, access) or None,
-        intent=journal.replay(tx, session).intent if session else None,
+        intent=journal.replay(tx, session).intent if session and not is_shared else None,
         instructions=instructions,
         decisions=subject.decisions,
         dropped=subject.dropped,
@@ -68,7 +74,7 @@ def writing_brief(tx: Tx, artifact: ArtifactRow, subject: Subject) -> WritingBri
         answered_questions=subject.answered_questions,
         template=templates.own(tx, access.user_id, artifact.artifact_type),
         sources=(_documents(tx, artifact) or _brought_prds(tx, artifact))
-        + (_findings(tx, session) if session else []),
+        + (_findings(tx, session, only_kept=is_shared) if session else []),
         revision=revision,
     )
 
@@ -135,8 +141,9 @@ def _brought_prds(tx: Tx, artifact: ArtifactRow) -> list[Source]:
     ]
 
 
-def _findings(tx: Tx, session: Session) -> list[Source]:
+def _findings(tx: Tx, session: Session, *, only_kept: bool) -> list[Source]:
+    found = [x for x in promotion.findings(tx, session.session_id) if x.kept or not only_kept]
     return [
-        Source(title="Research finding", text=entry.summary, kind="finding")
-        for entry in journal.query(tx, session, types=["research_finding"], limit=20)
+        Source(title="Research finding", text=each.summary, kind="finding")
+        for each in found[-_FINDINGS:]
     ]

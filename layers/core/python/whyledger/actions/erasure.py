@@ -7,15 +7,15 @@ from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db import idempotency
 from whyledger.db.database import Tx
-from whyledger.errors import Conflict
+from whyledger.errors import Conflict, Forbidden
 from whyledger.ledger import decisions, journal, project_ledger, questions, runs, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.project_ledger import Actor, Change
 from whyledger.ledger.questions import Question
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.erasure import removal
-from whyledger.projects import projects
-from whyledger.projects.access import Access
+from whyledger.projects import members, projects
+from whyledger.projects.access import Access, granted, members_of, owner_access
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,20 @@ def erase_session(
     session = sessions.lock(tx, user_id, session_id)
     work = Work([], [], [])
     if not keep_work:
-        access = session.access(tx)
+        # Whoever has left may still erase a conversation that holds none of the project's work.
+        own = granted(tx, user_id, session.project_id)
+        access = own[0] if own else owner_access(tx, session.project_id)
         work = Work(
             decisions.made_in(tx, access, session_id),
             questions.made_in(tx, access, session_id),
             store.made_in(tx, access, session_id),
         )
+        if work.ids and not (own and access.allows("owner")):
+            raise Forbidden(
+                "This session's decisions, questions and artifacts are the team's, so only an "
+                "owner can erase them. Repeat with ?keep=work to erase the conversation alone.",
+                code="role_too_low",
+            )
         if work.ids and not confirm:
             raise work.needs_confirmation(
                 "session",
@@ -72,13 +80,13 @@ def erase_session(
     store.drop_instructions(tx, session)
     runs.dismiss(tx, session.project_id, [session_id, *work.ids])
     sessions.delete(tx, session)
-    _drop_copies(tx, user_id)
+    _drop_copies(tx, members_of(tx, session.project_id) if work.ids else [user_id])
     tx.after_commit(lambda: journal.drop_cached(session_id))
 
 
 def erase_project(tx: Tx, access: Access, *, confirm: bool) -> None:
+    access = projects.locked(tx, access.user_id, access.project_id)
     access.require("owner")
-    projects.lock(tx, access.project_id)
     if not confirm:
         work = Work(
             decisions.in_force(tx, access), questions.open_in(tx, access), store.all_in(tx, access)
@@ -88,8 +96,9 @@ def erase_project(tx: Tx, access: Access, *, confirm: bool) -> None:
         )
     sessions.lock_all(tx, access)
     runs.dismiss(tx, access.project_id)
+    everyone = members.past_and_present(tx, access.project_id)
     projects.delete(tx, access)
-    _drop_copies(tx, access.user_id)
+    _drop_copies(tx, everyone)
 
 
 def _erase_work(change: Change, work: Work) -> None:
@@ -99,6 +108,7 @@ def _erase_work(change: Change, work: Work) -> None:
     project_ledger.erase(change, work.ids)
 
 
-def _drop_copies(tx: Tx, user_id: str) -> None:
-    idempotency.drop_answers(tx, user_id)
-    agentcore.changed(tx, user_id)
+def _drop_copies(tx: Tx, user_ids: list[str]) -> None:
+    for user_id in sorted(user_ids):
+        idempotency.drop_answers(tx, user_id)
+        agentcore.changed(tx, user_id)

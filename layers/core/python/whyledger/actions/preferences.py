@@ -19,6 +19,7 @@ from whyledger.memory.preferences.allowance import Allowance, allowance
 from whyledger.memory.preferences.choices import Agent
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
+from whyledger.projects import members
 
 RATINGS: dict[str, feedback.Rating] = {
     "approve": "positive",
@@ -97,6 +98,8 @@ def _allowed(memory: MemorySystem, artifact: ArtifactRow | None = None) -> Allow
     about = (artifact.artifact_type, artifact.artifact_id) if artifact else (None, None)
     with memory.backend.db.autocommit() as tx:
         allowed = allowance(tx, owner, cast(Agent, agent), entity_type=about[0], but=about[1])
+        if artifact and members.ever_shared(tx, artifact.access):
+            allowed.notes = []  # they retell a chat, and a team reads the result
         for operation, what, ids in (
             ("recall_preferences", "Preferences", [x.preference_id for x in allowed.preferences]),
             ("recall_feedback", "Feedback", [x.feedback_id for x in allowed.feedback]),

@@ -48,6 +48,7 @@ def open_session(
 
 def move(tx: Tx, user_id: str, session_id: UUID, name: Move) -> SessionView:
     session = sessions.lock(tx, user_id, session_id)
+    session.access(tx)
     sources, target = MOVES[name]
     if session.status not in sources:
         raise Conflict(
@@ -109,6 +110,7 @@ def send_option(tx: Tx, user_id: str, session_id: UUID, option_id: UUID) -> UUID
 
 def _active(tx: Tx, user_id: str, session_id: UUID) -> Session:
     session = sessions.lock(tx, user_id, session_id)
+    session.access(tx)
     session.require_active()
     return session
 

@@ -12,8 +12,9 @@ from uuid import UUID
 from whyledger.answers.user_rows import tables_of
 from whyledger.artifacts.versions import file_name
 from whyledger.db.database import Tx
-from whyledger.ledger import decision_log, decisions, project_ledger, scopes
+from whyledger.ledger import decision_log, decisions, project_ledger, scopes, sessions
 from whyledger.ledger.decision_log import LogItem
+from whyledger.ledger.sessions import SessionSummary
 from whyledger.ledger.turns import all_in as turns_in
 from whyledger.projects import people
 from whyledger.projects.access import Access, access_to
@@ -67,14 +68,19 @@ def _ledgers(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:
         yield project_id, "questions.md", _document(parts)
 
 
+def transcript(tx: Tx, session: SessionSummary) -> str:
+    parts = [f"# {session.title}", f"Started {session.created_at.date()}; {session.status}."]
+    for turn in turns_in(tx, session.session_id):
+        answer = turn.reply or turn.error or "(not answered yet)"
+        parts += ["**You**", _quoted(turn.text), "**WhyLedger**", _quoted(answer)]
+    return _document(parts)
+
+
 def _sessions(tx: Tx, tables: Tables) -> ProjectFiles:
     for row in tables["sessions"]:
-        parts = [f"# {row['title']}", f"Started {row['created_at'][:10]}; {row['status']}."]
-        for turn in turns_in(tx, UUID(row["session_id"])):
-            answer = turn.reply or turn.error or "(not answered yet)"
-            parts += ["**You**", _quoted(turn.text), "**WhyLedger**", _quoted(answer)]
+        session = sessions.get(tx, row["user_id"], UUID(row["session_id"]))
         name = _unique(row["title"], row["session_id"])
-        yield row["project_id"], f"sessions/{name}.md", _document(parts)
+        yield row["project_id"], f"sessions/{name}.md", transcript(tx, session)
 
 
 def _sources(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:

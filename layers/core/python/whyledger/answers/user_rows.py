@@ -12,8 +12,10 @@ from whyledger.projects.access import MEMBERS
 # Work in flight, task tokens, caches and index bookkeeping: not the user's data.
 PLUMBING = {
     *("schema_migrations", "outbox", "workflow_runs", "idempotency_keys", "jobs", "upload_parts"),
-    *("search_removals", "memory_breakers", "memory_syntheses", "access_tokens"),
+    *("search_removals", "memory_breakers", "memory_syntheses", "access_tokens", "invitations"),
 }
+# Columns of shared rows that hold words of one person's chat, and when that is the reader.
+_PERSONAL = {("artifacts", "instructions"): "requested_by = ANY(%(users)s) AND NOT redraft"}
 _IN_PROJECTS = f"project_id IN (SELECT project_id FROM {MEMBERS} m WHERE user_id = ANY(%(users)s))"
 # Embeddings, transaction ids and encrypted secrets are left out: they mean nothing elsewhere.
 _TABLES = """
@@ -66,10 +68,18 @@ def tables_of(tx: Tx, user_id: str) -> Iterator[tuple[str, list[dict[str, Any]]]
 
 def _select(tables: Mapping[str, _Table], name: str, columns: list[str]) -> sql.Composable:
     return sql.SQL("SELECT {} FROM {} WHERE {}").format(
-        sql.SQL(", ").join(map(sql.Identifier, columns)),
+        sql.SQL(", ").join(_column(name, each) for each in columns),
         sql.Identifier(name),
         _theirs(tables, tables[name]),
     )
+
+
+def _column(table: str, name: str) -> sql.Composable:
+    if is_theirs := _PERSONAL.get((table, name)):
+        return sql.SQL("CASE WHEN {0} THEN {1} END AS {1}").format(
+            sql.SQL(is_theirs), sql.Identifier(name)
+        )
+    return sql.Identifier(name)
 
 
 def _theirs(tables: Mapping[str, _Table], table: _Table) -> sql.Composable:

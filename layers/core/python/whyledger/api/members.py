@@ -19,10 +19,11 @@ from whyledger.deferred import DeferredModel
 from whyledger.limits import Title
 from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.projects import invitations, members, people, projects
-from whyledger.projects.access import Role, access_to
+from whyledger.projects.access import Role, access_to, allows
 from whyledger.projects.invitations import Invitation, InvitedRole, Offer
 from whyledger.projects.members import Member
 from whyledger.projects.projects import Project
+from whyledger.workflows import interruption
 
 router = Router()
 
@@ -96,7 +97,12 @@ def list_people(project_id: UUID, cursor: Cursor = None, limit: Limit = 100) -> 
 def set_role(project_id: UUID, user_id: str, body: NewRole) -> Member:
     request = current()
     with request.transaction() as tx:
-        return membership.set_role(tx, request.user_id, project_id, unquote(user_id), body.role)
+        access = projects.locked(tx, request.user_id, project_id)
+        before = members.get(tx, access, unquote(user_id))
+        member = membership.set_role(tx, access, before.user_id, body.role)
+        if not allows(member.role, before.role):
+            interruption.stop_for(tx, access, member.user_id)
+        return member
 
 
 @router.delete(
@@ -107,7 +113,9 @@ def set_role(project_id: UUID, user_id: str, body: NewRole) -> Member:
 def remove_member(project_id: UUID, user_id: str) -> Response[None]:
     request = current()
     with request.transaction() as tx:
-        membership.remove(tx, request.user_id, project_id, unquote(user_id))
+        access, member_id = projects.locked(tx, request.user_id, project_id), unquote(user_id)
+        membership.remove(tx, access, member_id)
+        interruption.stop_for(tx, access, member_id)
     return Response(204)
 
 

@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from whyledger.actions import erasure, recovery
 from whyledger.actions import sessions as actions
-from whyledger.answers import session_views
+from whyledger.answers import export, session_views
 from whyledger.answers.session_views import SessionView
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db.database import Tx
@@ -53,6 +53,11 @@ class Queued(DeferredModel):
     turn_id: UUID
 
 
+class Transcript(DeferredModel):
+    title: str
+    content: str
+
+
 class Events(DeferredModel):
     items: list[Event]
     next: str | None
@@ -84,6 +89,17 @@ def get_session(session_id: UUID) -> SessionView:
     request = current()
     with request.transaction() as tx:
         return session_views.view(tx, request.user_id, session_id)
+
+
+@router.get(
+    "/api/sessions/<session_id>/export",
+    summary="The conversation as Markdown, also after you have left its project",
+)
+def export_session(session_id: UUID) -> Transcript:
+    request = current()
+    with request.reading() as tx:
+        session = sessions.get(tx, request.user_id, session_id)
+        return Transcript(title=session.title, content=export.transcript(tx, session))
 
 
 @router.put("/api/sessions/<session_id>", summary="Rename a session")

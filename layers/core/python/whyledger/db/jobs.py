@@ -136,6 +136,11 @@ def fail(tx: Tx, job: Claim, error: WhyLedgerError) -> None:
     )
 
 
+def drop(tx: Tx, user_id: str, project_id: UUID) -> None:
+    """A worker that is in the middle of one commits nothing."""
+    tx.run("DELETE FROM jobs WHERE user_id = %s AND project_id = %s", (user_id, project_id))
+
+
 def release(tx: Tx, job: Claim) -> None:
     """Leave it to the next sweep."""
     tx.run(f"UPDATE jobs SET lease_until = now() WHERE {_OWN}", job.params)

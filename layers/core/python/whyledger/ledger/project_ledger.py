@@ -101,7 +101,7 @@ class Change:
                 "details": new.details and jsonb(new.details.given()),
             },
         )
-        if session_id := self.actor.session_id or origin:
+        if session_id := self.actor.session_id or self._listening(origin):
             named = new.model_dump(
                 include={"entry_id", "entry_type", "source", "artifact_ids", "payload"}
             )
@@ -114,14 +114,19 @@ class Change:
 
     def show(self, event: Event, origin: UUID | None = None) -> None:
         """Show the event in one session."""
-        if session_id := self.actor.session_id or origin:
+        if session_id := self.actor.session_id or self._listening(origin):
             events.emit(self.tx, session_id, event, self.actor.turn_id)
 
     def announce(self, event: Event, origin: UUID | None) -> None:
         """Show the event in the origin, and in the session that the actor is working in."""
         current = self.actor.session_id or sessions.current_in(self.tx, self.access, but=origin)
-        for session_id in dict.fromkeys(filter(None, [origin, current])):
+        for session_id in dict.fromkeys(filter(None, [self._listening(origin), current])):
             events.emit(self.tx, session_id, event)
+
+    def _listening(self, origin: UUID | None) -> UUID | None:
+        """The session of someone who has left hears nothing more of the project."""
+        is_own = origin == self.actor.session_id
+        return origin if origin and (is_own or sessions.is_a_members(self.tx, origin)) else None
 
 
 STEPS = """(SELECT project_id, entry_id, timestamp, acted_by, action, subject_id, summary,

@@ -6,7 +6,7 @@ mechanism covers a restart, an expired token and a lost callback.
 """
 
 from collections.abc import Collection
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 from uuid import UUID
 
 from whyledger.db import outbox
@@ -129,12 +129,31 @@ def expire_all(tx: Tx) -> None:
 
 def dismiss(tx: Tx, project_id: UUID, subject_ids: Collection[UUID] | None = None) -> None:
     """Drop the runs of what is being erased, by default all. Waiting executions wake and end."""
-    for row in tx.rows(
+    rows = tx.rows(
         """DELETE FROM workflow_runs
            WHERE project_id = %(project)s AND (%(ids)s::uuid[] IS NULL OR subject_id = ANY(%(ids)s))
            RETURNING *""",
         {"project": project_id, "ids": None if subject_ids is None else list(subject_ids)},
-    ):
+    )
+    _wake_to_end(tx, rows)
+
+
+def stop(tx: Tx, access: Access, user_id: str, machines: Collection[Machine]) -> list[UUID]:
+    """End the executions that act for a person in a project, and return their subjects."""
+    rows = tx.rows(
+        """UPDATE workflow_runs r SET epoch = r.epoch + 1, task_token = NULL, lease_until = NULL
+           FROM (SELECT * FROM workflow_runs
+                 WHERE project_id = %s AND user_id = %s AND machine = ANY(%s)
+                 ORDER BY subject_id FOR UPDATE) before
+           WHERE r.subject_id = before.subject_id RETURNING before.*""",
+        (access.project_id, user_id, list(machines)),
+    )
+    _wake_to_end(tx, rows)
+    return [row["subject_id"] for row in rows]
+
+
+def _wake_to_end(tx: Tx, rows: list[dict[str, Any]]) -> None:
+    for row in rows:
         if row["task_token"]:
             outbox.enqueue(tx, Resume(run=Run.model_validate(row), token=row["task_token"]))
 

@@ -11,7 +11,7 @@ from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.parts import shortened
 from whyledger.projects import projects
-from whyledger.projects.access import Access, access_to
+from whyledger.projects.access import MEMBERS, Access, access_to
 
 SessionStatus = Literal["active", "paused", "completed", "abandoned"]
 TITLE_CHARS = 60
@@ -70,6 +70,12 @@ def lock_all(tx: Tx, access: Access) -> None:
     """Wait for whoever holds a session of the project, since they may be about to refer to it."""
     sql = "SELECT FROM sessions WHERE project_id = %s ORDER BY session_id FOR UPDATE"
     tx.run(sql, (access.project_id,))
+
+
+def is_a_members(tx: Tx, session_id: UUID) -> bool:
+    sql = f"""SELECT true FROM sessions JOIN {MEMBERS} m USING (project_id, user_id)
+              WHERE session_id = %s"""
+    return bool(tx.value(sql, (session_id,)))
 
 
 def set_status(tx: Tx, session: Session, status: SessionStatus) -> None:

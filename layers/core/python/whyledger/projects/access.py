@@ -11,6 +11,11 @@ Role = Literal["viewer", "reviewer", "editor", "owner"]
 """Each may do all that the ones before it may."""
 
 
+def allows(held: Role, needed: Role) -> bool:
+    roles = get_args(Role)
+    return roles.index(held) >= roles.index(needed)
+
+
 @dataclass(frozen=True)
 class Access:
     """Made only by `granted`, for one request or step, so that no one keeps it past a removal."""
@@ -21,8 +26,7 @@ class Access:
     role: Role
 
     def allows(self, role: Role) -> bool:
-        roles = get_args(Role)
-        return roles.index(self.role) >= roles.index(role)
+        return allows(self.role, role)
 
     def require(self, role: Role) -> None:
         if not self.allows(role):

@@ -39,6 +39,10 @@ def past_and_present(tx: Tx, project_id: UUID) -> list[str]:
     )
 
 
+def ever_shared(tx: Tx, access: Access) -> bool:
+    return len(past_and_present(tx, access.project_id)) > 1
+
+
 def removed_since(tx: Tx, project_id: UUID, user_id: str, moment: datetime) -> bool:
     sql = "SELECT removed_at > %s FROM former_members WHERE project_id = %s AND user_id = %s"
     return bool(tx.value(sql, (moment, project_id, user_id)))

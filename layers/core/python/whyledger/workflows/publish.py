@@ -72,30 +72,34 @@ def record(services: Services, call: Call) -> None:
 def record_failure(services: Services, call: Call) -> None:
     release_taken(services.db, call.run)
     with services.db.transaction() as tx:
-        locked = LockedArtifact.by_run(tx, call.run)
-        artifact = locked.artifact
-        if artifact.status != "publishing":
-            return
-        attempt = attempts.started(tx, artifact)
-        publications.doubt_unanswered(tx, artifact)
-        attempt.problem = attempt.problem or PublishProblem(
-            code="interrupted",
-            detail="Publishing was interrupted. Retry; nothing will be created twice.",
-        )
-        attempts.save(tx, attempt)
-        error = attempt.problem.detail
-        # Until the check has passed, the rows are an earlier attempt's.
-        rows = _live_rows(tx, artifact, attempt) if attempt.setup else []
-        if rows:
-            publications.mark_live(tx, artifact)
-        if len(rows) > 1:
-            states = Counter(row.state for row in rows)
-            error += f" {states['published'] + states['kept']} of {len(rows)} issues are done"
-            error += f"; {states['stopped']} wait for you." if states["stopped"] > 1 else "."
-        _record_result(locked, f"was not published: {attempt.problem.code}.", [])
-        locked.move("fail_publishing", "publishing failed", error=error)
-        text = f"Publishing “{artifact.title}” stopped. {error}"
-        locked.tell(NoticeEvent(text=text, artifact_id=artifact.artifact_id))
+        fail(LockedArtifact.by_run(tx, call.run))
+
+
+def fail(locked: LockedArtifact) -> None:
+    """End a publish, if one is under way."""
+    tx, artifact = locked.tx, locked.artifact
+    if artifact.status != "publishing":
+        return
+    attempt = attempts.started(tx, artifact)
+    publications.doubt_unanswered(tx, artifact)
+    attempt.problem = attempt.problem or PublishProblem(
+        code="interrupted",
+        detail="Publishing was interrupted. Retry; nothing will be created twice.",
+    )
+    attempts.save(tx, attempt)
+    error = attempt.problem.detail
+    # Until the check has passed, the rows are an earlier attempt's.
+    rows = _live_rows(tx, artifact, attempt) if attempt.setup else []
+    if rows:
+        publications.mark_live(tx, artifact)
+    if len(rows) > 1:
+        states = Counter(row.state for row in rows)
+        error += f" {states['published'] + states['kept']} of {len(rows)} issues are done"
+        error += f"; {states['stopped']} wait for you." if states["stopped"] > 1 else "."
+    _record_result(locked, f"was not published: {attempt.problem.code}.", [])
+    locked.move("fail_publishing", "publishing failed", error=error)
+    text = f"Publishing “{artifact.title}” stopped. {error}"
+    locked.tell(NoticeEvent(text=text, artifact_id=artifact.artifact_id))
 
 
 def _next(tx: Tx, artifact: ArtifactRow) -> str:

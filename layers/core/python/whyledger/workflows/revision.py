@@ -137,14 +137,23 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
 
 def _fail(services: Services, run: runs.Run, cause: str) -> None:
     with services.db.transaction() as tx:
-        locked = LockedArtifact.by_run(tx, run)
-        if locked.artifact.status == "revision_requested":
-            locked.move("start_revising", "being revised")
-        if _being_written(locked):
-            _record_result(locked, "failed", cause)
-            error = f"{cause} Request changes to try again, or edit the text yourself."
-            locked.move("fail_writing", "the writer failed", error=error, redraft=False)
-            _tell(locked, "failed", cause)
+        fail(LockedArtifact.by_run(tx, run), cause, run.user_id)
+
+
+def fail(locked: LockedArtifact, cause: str, asked_by: str) -> None:
+    """End a draft or a revision, if one is under way."""
+    if locked.artifact.status == "revision_requested":
+        locked.move("start_revising", "being revised")
+    if _being_written(locked):
+        _record_result(locked, "failed", cause)
+        error = f"{cause} Request changes to try again, or edit the text yourself."
+        row = locked.artifact
+        # Instructions are words of a chat, and at rest only those of whoever began it are kept.
+        kept = None if row.redraft and row.requested_by != asked_by else row.instructions
+        locked.move(
+            "fail_writing", "the writer failed", error=error, redraft=False, instructions=kept
+        )
+        _tell(locked, "failed", cause)
 
 
 def _being_written(locked: LockedArtifact) -> bool:
