@@ -1,8 +1,9 @@
 import "./proposals.css";
-import { Inbox, Undo2, X } from "lucide-react";
+import { Inbox, Plus, Undo2, X } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import type { Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { Resembling } from "../decisions/Resembling";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
@@ -12,6 +13,7 @@ import { Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { ProposalList } from "./ProposalList";
+import { ProposeDialog } from "./ProposeDialog";
 import { type Status, useProposals } from "./queries";
 import { useKeys } from "./useKeys";
 import { useSettling } from "./useSettling";
@@ -41,10 +43,23 @@ export default function InboxScreen({ project }: { project: Project }) {
   const [params, setParams] = useSearchParams();
   const source = params.get("source");
   const proposals = useProposals(project.project_id, status);
+  const [proposing, setProposing] = useState(false);
+  const canPropose = useCan("reviewer");
   const settling = useSettling();
   useKeys({ z: settling.undo });
   return (
-    <Screen title="Inbox" parent={{ name: project.name, href: to.project(project) }}>
+    <Screen
+      title="Inbox"
+      parent={{ name: project.name, href: to.project(project) }}
+      actions={
+        canPropose && (
+          <Button icon={Plus} onClick={() => setProposing(true)}>
+            Propose
+          </Button>
+        )
+      }
+    >
+      {proposing && <ProposeDialog project={project} onClose={() => setProposing(false)} />}
       <div className="stack">
         <div className="row">
           <Segments label="Proposals" options={TABS} value={status} onChange={setStatus} />

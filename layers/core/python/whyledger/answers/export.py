@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
+from whyledger.answers import decision_records
 from whyledger.answers.user_rows import tables_of
 from whyledger.artifacts.versions import file_name
 from whyledger.db.database import Tx
@@ -54,11 +55,10 @@ def files_of(tx: Tx, user_id: str) -> Iterator[tuple[PurePath, str]]:
 def _ledgers(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:
     for project_id, rows in _grouped(tables["decisions"], "project_id", "number").items():
         access = access_to(tx, user_id, UUID(project_id))
-        yield (
-            project_id,
-            "decisions.md",
-            _decisions(tx, access, [UUID(x["decision_id"]) for x in rows]),
-        )
+        ids = [UUID(each["decision_id"]) for each in rows]
+        yield project_id, "decisions.md", _decisions(tx, access, ids)
+        for name, text in decision_records.files(decisions.by_ids(tx, access, ids)):
+            yield project_id, f"decisions/{name}", text
     for project_id, questions in _grouped(tables["questions"], "project_id", "number").items():
         parts = ["# Questions"]
         for row in questions:
