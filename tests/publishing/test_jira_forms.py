@@ -25,7 +25,7 @@ def field(field_id="extra", **more):
 def sent(*screen, **fields):
     screens = {"story": (kind("Story"), [field("summary"), field("description"), *screen])}
     form = forms_for([ITEM], screens, "me", JiraTarget(project="A", fields=fields))["story"]
-    return form.new_fields("A", form.own_fields(ITEM, None), "marker")
+    return form.new_fields("A", form.own_fields(ITEM, None), "marker", ITEM)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ class Sandbox:
         self.exchanges = []
 
     async def __call__(self, scope, receive, send):
-        if scope["type"] != "http" or "/api/" not in scope["path"]:
+        if scope["type"] != "http" or not any(x in scope["path"] for x in ("/api/", "/agile/")):
             return await self.app(scope, receive, send)
         exchange = Exchange(scope["method"], scope["path"], scope["query_string"].decode())
         self.exchanges.append(exchange)

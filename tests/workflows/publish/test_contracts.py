@@ -34,6 +34,21 @@ def validate(api, part, body):
         Draft4Validator(schema | {"components": api["components"]}).validate(json.loads(body))
 
 
+def everything_else(pm, sandbox):
+    """Labels, priority, links, points through the board, a comment and a transition."""
+    sandbox.behave(required=[], off_screen=["customfield_10016"], asks_for_resolution=True)
+    first = story(7) + "Labels: a\n\nPriority: High\n\nDepends on: US-8\n\n"
+    stories = pm.publish(pm.stories(first, 8, 9, epic=""))
+    _, started, _ = stories["publications"]
+    sandbox.control(f"issues/{started['external_id']}/edit", status="In Progress")
+    changed = backlog(story(7) + "Labels: b\n\nPriority: Low\n\n", story(8, want="it"), epic="")
+    sandbox.fault("lose_response", "/comment")
+    stories = pm.settle(pm.republish(stories, changed), "comment")
+    [removed] = pm.publishing(stories)["closable"]
+    answer = {"item_id": removed["item_id"], "action": "close", "transition": "Done (Won't Do)"}
+    assert pm.act(stories, "settle", 202, answers=[answer])["status"] == "published"
+
+
 def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
     parent = sandbox.control("pages", title="Specs")["id"]
     sandbox.behave(page_size=2, required=["customfield_10050"])
@@ -44,6 +59,7 @@ def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
     pm.settle(pm.republish(prd, PRD + "\nMore.\n"), "overwrite")
     stories = pm.publish(pm.stories(1), fields={"Team": "Growth"})
     assert pm.republish(stories, backlog(story(1, want="more")))["status"] == "published"
+    everything_else(pm, sandbox)
     assert sandbox.add_issue("").status_code == 400
 
     operations, used = list(described(test_data)), set()
@@ -63,9 +79,11 @@ def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
             validate(api, operation["requestBody"], exchange.request)
             if description := json.loads(exchange.request).get("fields", {}).get("description"):
                 adf.validate(description)
-        if exchange.status != 504:
+            if exchange.path.endswith("/comment"):
+                adf.validate(json.loads(exchange.request)["body"])
+        if exchange.status != 504 and exchange.response:
             validate(api, operation["responses"][str(exchange.status)], exchange.response)
-    assert len(used) == 14
+    assert len(used) == 24
 
 
 def test_the_sandbox_takes_every_document_that_the_renderers_write(test_data):

@@ -107,7 +107,11 @@ def test_a_token_that_expires_during_the_search_creates_nothing(pm, sandbox):
 
 
 def test_with_labels_and_points_off_the_screen_the_rest_goes_and_the_pm_is_told(pm, sandbox):
-    sandbox.behave(off_screen=["labels", POINTS], type_names={"Story": "Historia", "Epic": "Épica"})
+    sandbox.behave(
+        off_screen=["labels", POINTS],
+        board="none",
+        type_names={"Story": "Historia", "Epic": "Épica"},
+    )
     sandbox.fault("lose_response", "/issue", skip=1)
     stories = pm.publish(pm.stories(1, 2), fields={"Colour": "red"})
     assert (stories["status"], summaries(sandbox)) == ("published", ALL)
@@ -192,13 +196,13 @@ def test_an_oversized_story_is_named_and_nothing_is_sent(pm, sandbox):
 
 
 def test_required_fields_are_asked_for_before_any_publish(pm, sandbox):
-    sandbox.behave(required=[TEAM], off_screen=[POINTS])
+    sandbox.behave(required=[TEAM], off_screen=["customfield_10020"])
     stories = pm.stories(1)
     [field] = pm.check(stories, project="DEMO")["problem"]["required_fields"]
     assert (field["name"], field["choices"]) == ("Team", ["Platform", "Growth"])
     assert pm.check(stories, project="NOPE")["problem"]["code"] == "no_such_project"
-    check = pm.check(stories, project="DEMO", fields={"Team": "Growth"})
-    assert (check["problem"], "points were not set" in check["notes"][0]) == (None, True)
+    check = pm.check(stories, project="DEMO", fields={"Team": "Growth", "Sprint": 4})
+    assert (check["problem"], "Sprint was not set" in check["notes"][0]) == (None, True)
     assert (pm.settled(stories), sandbox.writes) == (stories, [])
 
     assert pm.publish(stories, **check["target_config"])["status"] == "published"

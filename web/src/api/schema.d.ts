@@ -3988,7 +3988,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Offer"];
+                        "application/json": components["schemas"]["whyledger__projects__invitations__Offer"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -5511,12 +5511,22 @@ export interface components {
              * Action
              * @enum {string}
              */
-            action: "link" | "create" | "overwrite" | "keep";
+            action: "link" | "create" | "overwrite" | "keep" | "comment" | "follow_up" | "close" | "reopen";
             /**
              * Key
              * @description For `link`: the issue that is this item.
              */
             key?: string | null;
+            /**
+             * Transition
+             * @description For `close` and `reopen`: its name. Needed if there are several.
+             */
+            transition?: string | null;
+            /**
+             * Seen
+             * @description The problem's. If another has taken its place, the answer is 409.
+             */
+            seen?: string | null;
         };
         /** Artifact */
         Artifact: {
@@ -6112,6 +6122,27 @@ export interface components {
             title: string;
             /** Url */
             url: string | null;
+        };
+        /**
+         * Closable
+         * @description A removed story whose issue is still open. The answer `close` takes one of `transitions`.
+         */
+        Closable: {
+            /** Item Id */
+            item_id: string;
+            /** Title */
+            title: string;
+            /** External Id */
+            external_id: string | null;
+            /** External Url */
+            external_url: string | null;
+            /** Status */
+            status: string;
+            /**
+             * Transitions
+             * @description Empty if this account cannot close it from here.
+             */
+            transitions: string[];
         };
         /** Code */
         Code: {
@@ -7986,31 +8017,6 @@ export interface components {
             url: string | null;
         };
         /**
-         * Offer
-         * @description What whoever holds the code may know before they join.
-         */
-        Offer: {
-            /**
-             * Project Id
-             * Format: uuid
-             */
-            project_id: string;
-            /** Project */
-            project: string;
-            /**
-             * Role
-             * @enum {string}
-             */
-            role: "viewer" | "reviewer" | "editor";
-            /** Invited By Name */
-            invited_by_name: string;
-            /**
-             * Expires At
-             * Format: date-time
-             */
-            expires_at: string;
-        };
-        /**
          * OnPage
          * @description A reply less what the cards of its new decisions say, and with no talk of commands.
          */
@@ -8560,6 +8566,11 @@ export interface components {
             quotations: components["schemas"]["SentQuotation"][];
             /** @description The page that each issue will link to. */
             prd: components["schemas"]["PublishedPrd"] | null;
+            /**
+             * Linked Issues
+             * @description For a PRD: the published issues that will link to it.
+             */
+            linked_issues: number;
         };
         /** PreviewItem */
         PreviewItem: {
@@ -8581,6 +8592,32 @@ export interface components {
              * @default []
              */
             criteria: string[];
+            /**
+             * Priority
+             * @description By Jira's usual name, if it has one.
+             */
+            priority: string | null;
+            /**
+             * Labels
+             * @default []
+             */
+            labels: string[];
+            /**
+             * Blocked By
+             * @description Titles here, and keys of other issues.
+             * @default []
+             */
+            blocked_by: string[];
+            /**
+             * Blocks
+             * @default []
+             */
+            blocks: string[];
+            /**
+             * Follow Up To
+             * @description The key of the issue that was built.
+             */
+            follow_up_to: string | null;
             /**
              * Body
              * @description Storage XHTML for a page, ADF for an issue; null once removed.
@@ -8989,7 +9026,7 @@ export interface components {
              * Ways Out
              * @default []
              */
-            ways_out: ("link" | "create" | "overwrite" | "keep")[];
+            ways_out: ("link" | "create" | "overwrite" | "keep" | "comment" | "follow_up" | "close" | "reopen")[];
             /**
              * Required Fields
              * @default []
@@ -9009,6 +9046,19 @@ export interface components {
             url: string | null;
             /** Seen */
             seen: string | null;
+            comment: components["schemas"]["whyledger__publishing__problems__Offer"] | null;
+            follow_up: components["schemas"]["whyledger__publishing__problems__Offer"] | null;
+            /**
+             * Suggested
+             * @description What suits its status. Never assumed.
+             */
+            suggested: ("link" | "create" | "overwrite" | "keep" | "comment" | "follow_up" | "close" | "reopen") | null;
+            /**
+             * Transitions
+             * @description The ways to `reopen` it.
+             * @default []
+             */
+            transitions: components["schemas"]["Transition"][];
         };
         /** PublishedPrd */
         PublishedPrd: {
@@ -9045,6 +9095,13 @@ export interface components {
             notes: string[];
             /** Items */
             items: components["schemas"]["Publication"][];
+            /** Closable */
+            closable: components["schemas"]["Closable"][];
+            /**
+             * Commented
+             * @description The items whose change was sent as a comment.
+             */
+            commented: string[];
             /** Reading Comments */
             reading_comments: boolean;
             /** @description The latest `check-target` since any change. */
@@ -10284,6 +10341,18 @@ export interface components {
             /** Content */
             content: string;
         };
+        /**
+         * Transition
+         * @description A way to another status. One that takes a resolution is listed once for each.
+         */
+        Transition: {
+            /** Transition Id */
+            transition_id: string;
+            /** Resolution Id */
+            resolution_id: string | null;
+            /** Name */
+            name: string;
+        };
         /** Turn */
         Turn: {
             /**
@@ -10627,6 +10696,51 @@ export interface components {
             /** Selection */
             selection: string;
             /** Text */
+            text: string;
+        };
+        /**
+         * Offer
+         * @description What whoever holds the code may know before they join.
+         */
+        whyledger__projects__invitations__Offer: {
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Project */
+            project: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor";
+            /** Invited By Name */
+            invited_by_name: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /**
+         * Offer
+         * @description Exactly what an answer would send.
+         */
+        whyledger__publishing__problems__Offer: {
+            /** Title */
+            title: string | null;
+            /**
+             * Body
+             * @description An ADF document.
+             */
+            body: {
+                [key: string]: unknown;
+            };
+            /**
+             * Text
+             * @description The body's words.
+             */
             text: string;
         };
     };

@@ -8,6 +8,7 @@ import { Button } from "../ui/Button";
 import { Notice, Warnings } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { toast } from "../ui/toasts";
+import { Closing } from "./Closing";
 import { reasonOf, waitingItems } from "./labels";
 import { WaysOut } from "./WaysOut";
 
@@ -23,7 +24,7 @@ export function Outcome({ artifact, state }: Props) {
     case "approved":
       return null;
     case "publishing": {
-      const items = publications.filter((each) => each.state !== "removed");
+      const items = publications.filter((each) => !["removed", "followed"].includes(each.state));
       const done = items.filter((each) => ["published", "kept"].includes(each.state)).length;
       return (
         <Notice
@@ -60,6 +61,7 @@ export function Outcome({ artifact, state }: Props) {
             }
           />
           <Warnings title="Worth knowing" lines={state.notes} />
+          {!state.other_site && <Closing artifact={artifact} issues={state.closable} />}
         </>
       );
     case "publish_failed": {

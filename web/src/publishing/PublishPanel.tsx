@@ -99,7 +99,7 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
             <Loaded query={preview}>
               {(plan) => (
                 <section className="stack" aria-label="Pages and issues">
-                  <Items artifact={artifact} preview={plan} />
+                  <Items artifact={artifact} preview={plan} commented={state.commented} />
                 </section>
               )}
             </Loaded>

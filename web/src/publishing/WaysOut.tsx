@@ -2,11 +2,15 @@ import type { ReactNode } from "react";
 import { api, once, read, type Schemas } from "../api/client";
 import type { Artifact } from "../api/queries";
 import { useAction } from "../api/useAction";
+import { fromAdf } from "../text/adf";
+import { Rich } from "../text/Rich";
+import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { useDraft } from "../ui/drafts";
 import { TextField } from "../ui/fields";
 import { Failure, Notice } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
+import { TransitionChoice } from "./Closing";
 
 type Item = Schemas["Publication"];
 type Answer = Schemas["Answer"];
@@ -16,6 +20,10 @@ const WAYS: Record<Answer["action"], string> = {
   create: "Create it",
   keep: "Keep theirs",
   overwrite: "Overwrite it",
+  comment: "Comment on what changed",
+  follow_up: "Create a follow-up story",
+  close: "Close it",
+  reopen: "Reopen it",
 };
 
 /** The answers to some problems in their own words, by the problem's code. */
@@ -25,6 +33,7 @@ const WAYS_BY_PROBLEM: Record<string, Partial<typeof WAYS>> = {
     overwrite: "Overwrite the existing issue",
     create: "Create a second issue",
   },
+  closed: { create: "Create a new issue", keep: "Keep it closed" },
   replaced: { overwrite: "Overwrite the old issue", create: "Create a new issue" },
 };
 
@@ -47,8 +56,12 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
     { showsError: true, done: () => setGiven(null) },
   );
   const answers = items.flatMap(({ item_id, problem }) => {
+    if (!problem) return [];
+    const { seen, ways_out, suggested } = problem;
     const answer = given[item_id];
-    return answer && problem?.ways_out.includes(answer.action) ? [answer] : [];
+    // A choice that was made for an earlier question does not answer this one.
+    if (answer && (answer.seen ?? null) === seen && ways_out.includes(answer.action)) return answer;
+    return suggested ? { item_id, action: suggested, seen } : [];
   });
   const first = items[0]?.problem;
   const shared =
@@ -66,13 +79,19 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
           <span className="muted">For all {items.length}:</span>
           {shared.ways_out
             .filter((action) => action !== "link")
+            .filter((action) => items.every((each) => each.problem?.ways_out.includes(action)))
             .map((action) => (
               <Button
                 key={action}
                 small
                 onClick={() =>
                   setGiven(
-                    Object.fromEntries(items.map(({ item_id }) => [item_id, { item_id, action }])),
+                    Object.fromEntries(
+                      items.map(({ item_id, problem }) => [
+                        item_id,
+                        { item_id, action, seen: problem?.seen },
+                      ]),
+                    ),
                   )
                 }
               >
@@ -85,7 +104,7 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
         <Question
           key={item.item_id}
           item={item}
-          answer={given[item.item_id]}
+          answer={answers.find((each) => each.item_id === item.item_id)}
           onAnswer={(answer) => setGiven({ ...given, [item.item_id]: answer })}
           pull={pull}
         />
@@ -103,6 +122,19 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
         {answers.length === 0 && <span className="muted">Choose what to do first.</span>}
       </div>
     </form>
+  );
+}
+
+/** The exact text that an answer sends. */
+function Offered({ offer, children }: { offer: Schemas["Offer"]; children: ReactNode }) {
+  return (
+    <>
+      <p className="muted">{children}</p>
+      <section className="offer" aria-label="What will be sent">
+        {offer.title && <h3>{offer.title}</h3>}
+        <Rich nodes={fromAdf(offer.body)} />
+      </section>
+    </>
   );
 }
 
@@ -138,12 +170,32 @@ function Question({
               type="radio"
               name={item_id}
               checked={answer?.action === action}
-              onChange={() => onAnswer({ item_id, action })}
+              onChange={() => onAnswer({ item_id, action, seen: problem.seen })}
             />
             {wordsFor(problem, action)}
+            {action === problem.suggested && <Badge tone="accent">Suggested</Badge>}
           </label>
         ))}
       </div>
+      {answer?.action === "comment" && problem.comment && (
+        <Offered offer={problem.comment}>
+          This comment is added to {external_id}. Its text and status stay as they are.
+        </Offered>
+      )}
+      {answer?.action === "follow_up" && problem.follow_up && (
+        <Offered offer={problem.follow_up}>
+          This story is created and linked to {external_id}, which stays as it is. Later changes go
+          to the new story.
+        </Offered>
+      )}
+      {answer?.action === "reopen" && (
+        <TransitionChoice
+          label={`Move ${external_id} to`}
+          names={problem.transitions.map((each) => each.name)}
+          value={answer.transition ?? ""}
+          onChange={(transition) => onAnswer({ ...answer, transition })}
+        />
+      )}
       {problem.comments.length > 0 && external_id && <div className="row">{pull}</div>}
       {answer?.action === "link" && (
         <TextField

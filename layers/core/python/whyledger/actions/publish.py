@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from whyledger.artifacts import citations, freshness, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
+from whyledger.atlassian import markers
+from whyledger.atlassian.issue_skills import Transition
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
@@ -26,6 +28,12 @@ class Answer(DeferredModel):
     item_id: Title
     action: WayOut
     key: IssueKey | None = Field(None, description="For `link`: the issue that is this item.")
+    transition: Title | None = Field(
+        None, description="For `close` and `reopen`: its name. Needed if there are several."
+    )
+    seen: Title | None = Field(
+        None, description="The problem's. If another has taken its place, the answer is 409."
+    )
 
     @model_validator(mode="after")
     def _only_a_link_has_a_key(self) -> Self:
@@ -82,8 +90,14 @@ def retry(locked: LockedArtifact, site: str, given: dict[str, Any] | None = None
 
 
 def settle(locked: LockedArtifact, site: str, answers: list[Answer]) -> None:
-    """Record the PM's answers to unknown or stopped items, and go on publishing."""
-    _require_failed(locked)
+    """Record the PM's answers to unknown or stopped items, and go on publishing.
+
+    A removed story stops nothing, so it can be closed after a publish that ended well, too.
+    """
+    if locked.artifact.status == "published" and all(x.action == "close" for x in answers):
+        locked.update("taken up again to close issues", status="approved")
+    else:
+        _require_failed(locked)
     tx, artifact = locked.tx, locked.artifact
     if other := other_sites.last_used(tx, artifact, site):
         raise Conflict(
@@ -160,18 +174,46 @@ def _answered(rows: dict[str, Row], answer: Answer) -> Row:
     row = rows.get(answer.item_id)
     if row is None:
         raise Invalid(f"This artifact has no item {answer.item_id}.", code="no_such_item")
-    ways_out = row.problem.ways_out if row.problem and row.state in ("unknown", "stopped") else []
+    problem = row.problem if row.state in ("unknown", "stopped") else None
+    closings = (
+        row.ticket.removal.transitions if row.state == "removed" and row.ticket.removal else []
+    )
+    ways_out = problem.ways_out if problem else ["close"] * bool(closings)
     if answer.action not in ways_out:
         offer = f"Its ways out are: {', '.join(ways_out)}." if ways_out else "It needs no answer."
         raise Conflict(f"“{row.title}” cannot be settled with {answer.action}. {offer}")
-    if answer.action in ("overwrite", "keep"):
+    if problem is None:
+        return row.with_ticket(transition=_transition(row, closings, answer))
+    if answer.seen not in (None, problem.seen):
+        raise Conflict(f"The question about “{row.title}” has changed. Read it again.")
+    if answer.action == "reopen":
+        row = row.with_ticket(transition=_transition(row, problem.transitions, answer))
+    if answer.action not in ("create", "link"):
         return row.but(answer=answer.action)
-    fresh = row.but(external_id=answer.key, external_url=None, linked_to=None, problem=None)
+    fresh = row.relinked(answer.key).but(problem=None)
     if answer.action == "create":
         # A lost create stays in doubt, so that it is looked for once more before it is sent.
-        doubt = None if row.kind == "page" else row.in_doubt
-        return fresh.but(answer="create", written=None, in_doubt=doubt)
+        had_issue = row.kind != "page" and row.external_id
+        doubt = None if row.kind == "page" or had_issue else row.in_doubt
+        marker = markers.new_marker() if had_issue else row.marker
+        ticket = fresh.ticket if had_issue else row.ticket
+        return fresh.but(
+            answer="create", written=None, in_doubt=doubt, marker=marker, ticket=ticket
+        )
     for other in rows.values():
         if other.external_id == answer.key and other is not row:
             raise Invalid(f"{answer.key} is already “{other.title}”.", code="key_in_use")
     return fresh.but(answer=None).to_be_reread()
+
+
+def _transition(row: Row, offered: list[Transition], answer: Answer) -> Transition:
+    wanted = (answer.transition or "").casefold()
+    fitting = [each for each in offered if wanted in ("", each.name.casefold())]
+    if len(fitting) != 1:
+        names = [each.name for each in offered]
+        raise Invalid(
+            f"Say how to {answer.action} {row.external_id}. Jira offers: {', '.join(names)}.",
+            code="choose_transition",
+            transitions=names,
+        )
+    return fitting[0]

@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 from pydantic import Field
 
 from whyledger.answers.artifact_views import Gap, conflicts_in, left_in
+from whyledger.answers.story_changes import StoryChanges
 from whyledger.artifacts import citations, freshness, versions
 from whyledger.artifacts.citations import SourceCitation
 from whyledger.artifacts.store import ArtifactRow
@@ -22,6 +23,7 @@ from whyledger.publishing import (
     attempts,
     changes,
     other_sites,
+    priorities,
     publications,
     source_names,
     target_checks,
@@ -38,6 +40,7 @@ from whyledger.publishing.target_choice import target_config
 if TYPE_CHECKING:
     from whyledger.publishing.items import Item, Rendered
 
+Links = tuple[list[str], list[str]]
 _LISTED = 50
 _CACHED_CHARS, _ENTRY_CHARS = 4 * ARTIFACT_CHARS, 5_000
 
@@ -49,6 +52,11 @@ class PreviewItem(DeferredModel):
     epic: str | None = None
     points: int | float | None = None
     criteria: list[str] = []
+    priority: str | None = Field(None, description="By Jira's usual name, if it has one.")
+    labels: list[str] = []
+    blocked_by: list[str] = Field([], description="Titles here, and keys of other issues.")
+    blocks: list[str] = []
+    follow_up_to: str | None = Field(None, description="The key of the issue that was built.")
     body: str | dict[str, Any] | None = Field(
         None, description="Storage XHTML for a page, ADF for an issue; null once removed."
     )
@@ -64,6 +72,18 @@ class Preview(DeferredModel):
     gaps: list[Gap]
     quotations: list[SentQuotation] = Field(description="The sources' own words that it holds.")
     prd: PublishedPrd | None = Field(description="The page that each issue will link to.")
+    linked_issues: int = Field(description="For a PRD: the published issues that will link to it.")
+
+
+class Closable(DeferredModel):
+    """A removed story whose issue is still open. The answer `close` takes one of `transitions`."""
+
+    item_id: str
+    title: str
+    external_id: str | None
+    external_url: str | None
+    status: str
+    transitions: list[str] = Field(description="Empty if this account cannot close it from here.")
 
 
 class Publishing(DeferredModel):
@@ -76,6 +96,8 @@ class Publishing(DeferredModel):
     problem: PublishProblem | None = Field(description="Why the latest attempt failed.")
     notes: list[str] = Field(description="What the latest attempt left out, or left behind.")
     items: list[Publication]
+    closable: list[Closable]
+    commented: list[str] = Field(description="The items whose change was sent as a comment.")
     reading_comments: bool
     check: TargetCheck | None = Field(description="The latest `check-target` since any change.")
 
@@ -121,12 +143,12 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
     except Invalid:  # with nowhere to go yet, everything is new
         target, rows = None, {}
     gone = changes.removed(document.items, rows)
-    items = [
-        _previewed(
-            artifact.artifact_id, item, rows.get(item.item_id), changes.change(item, rows, target)
-        )
-        for item in document.items
-    ]
+    history, links = StoryChanges(tx, artifact, rendered), _links(document.items)
+    items = []
+    for item in document.items:
+        row, change = rows.get(item.item_id), changes.change(item, rows, target)
+        sent = history.follow_up(item, row.ticket.follows) if row else item
+        items.append(_previewed(artifact.artifact_id, sent, row, change, links[item.item_id]))
     items += [PreviewItem(**vars(row), change="removed") for row in gone]
     stale = [
         f"This text rests on {each.ref}, which has since changed: {each.summary or 'it was erased'}"
@@ -156,15 +178,25 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
             *too_large(document.items),
             *document.warnings,
             *[each.warning for each in quotations if each.warning][:_LISTED],
-            *changes.preview_notes(document.items, rows),
+            *changes.preview_notes(document.items, rows, target),
         ],
         prd=attempts.prd_for(tx, artifact, site),
+        linked_issues=len(attempts.issues_of(tx, artifact, site)),
     )
 
 
 def publishing(tx: Tx, artifact: ArtifactRow, site: str) -> Publishing:
     attempt, other = attempts.get(tx, artifact), other_sites.last_used(tx, artifact, site)
+    rows = publications.at(tx, artifact, attempt.destination).values() if attempt else []
     return Publishing(
+        closable=[
+            Closable(**vars(row), status=x.status, transitions=[way.name for way in x.transitions])
+            for row in rows
+            if row.state == "removed" and (x := row.ticket.removal) and not x.done
+        ],
+        commented=[
+            x.item_id for x in rows if x.state == "kept" and x.written and x.written.comment
+        ],
         other_site=other and targets.spoken(other),
         site=None if site == targets.SANDBOX else site,
         target_config=target_config(tx, artifact, site) or None,
@@ -181,8 +213,19 @@ def _gone(cited: list[SourceCitation]) -> list[str]:
     return [f"Line {line} cites what {ref} no longer says." for line, ref in lines][:_LISTED]
 
 
+def _links(items: list[Item]) -> dict[str, Links]:
+    """For each item, what blocks it and what it blocks."""
+    titles = {item.item_id: item.title for item in items}
+    links = {x.item_id: (list(x.blocked_by_keys), list(x.blocks_keys)) for x in items}
+    for item in items:
+        for blocker in item.blocked_by:
+            links[item.item_id][0].append(titles[blocker])
+            links[blocker][1].append(item.title)
+    return links
+
+
 def _previewed(
-    artifact_id: UUID, item: Item, row: Row | None, change: changes.Change
+    artifact_id: UUID, item: Item, row: Row | None, change: changes.Change, links: Links
 ) -> PreviewItem:
     marker = markers.marker(artifact_id, item.item_id)
     return PreviewItem(
@@ -192,6 +235,11 @@ def _previewed(
         epic=item.epic,
         points=item.points,
         criteria=list(item.criteria),
+        priority=item.priority and priorities.standard(item.priority),
+        labels=item.labels,
+        blocked_by=links[0],
+        blocks=links[1],
+        follow_up_to=row.ticket.follows.key if row and row.ticket.follows else None,
         body=changes.page_body(item, marker) if item.kind == "page" else item.body,
         change=change,
         external_id=row.external_id if row else None,

@@ -8,6 +8,7 @@ from whyledger.atlassian import issue_skills
 from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.issue_skills import (
     Choice,
+    Done,
     Issue,
     IssueLink,
     IssueQuery,
@@ -36,7 +37,9 @@ class Jira:
         self.http = Transport("Jira", _MYSELF, connection, connection.jira_api_url)
 
     def calls(self) -> Offered:
-        return {
+        from whyledger.atlassian.jira_work import JiraWork
+
+        return JiraWork(self).calls() | {
             issue_skills.CHECK_PROJECT: self.check_project,
             issue_skills.READ_SCREEN: self.read_screen,
             issue_skills.FIND_ISSUE: self.find_issue,
@@ -56,7 +59,7 @@ class Jira:
     def check_project(self, query: ProjectQuery) -> Project:
         account_id = self.myself()["accountId"]
         try:
-            types = list(self._each(_createmeta(query.key), "issueTypes", "createMetaIssueType"))
+            types = list(self.each(_createmeta(query.key), "issueTypes", "createMetaIssueType"))
         except SiteError as error:
             if error.code not in ("not_found", "refused"):
                 raise
@@ -82,7 +85,7 @@ class Jira:
 
     def read_screen(self, query: ScreenQuery) -> Screen:
         path = f"{_createmeta(query.project)}/{quote(query.type_id, safe='')}"
-        return Screen(fields=[_field(field) for field in self._each(path, "fields", "results")])
+        return Screen(fields=[_field(field) for field in self.each(path, "fields", "results")])
 
     def find_issue(self, query: MarkerQuery) -> Lookup[IssueRef]:
         """Finding nothing proves nothing: search lags writes."""
@@ -104,25 +107,27 @@ class Jira:
             for issue in batch["issues"]:
                 # The property decides, because cloning an issue copies its labels.
                 if issue.get("properties", {}).get(MARKER_PROPERTY) == {"marker": query.marker}:
-                    return Lookup[IssueRef](found=self._ref(issue["key"]))
+                    return Lookup[IssueRef](found=self._ref(issue))
             if not batch.get("nextPageToken"):
                 return Lookup[IssueRef](found=None)
             params["nextPageToken"] = batch["nextPageToken"]
 
     def read_issue(self, query: IssueQuery) -> Lookup[Issue]:
         wanted = ",".join([*query.field_ids, "status", "issuetype"])
-        issue = self.http.find(_path(query.key), {"fields": wanted})
+        issue = self.http.find(issue_path(query.key), {"fields": wanted})
         if issue is None:
             self.myself()
             return Lookup[Issue](found=None)
         fields = issue["fields"]
         status = fields.get("status", {})
+        category = status.get("statusCategory", {}).get("key")
         return Lookup[Issue](
             found=Issue(
-                **self._ref(issue["key"]).model_dump(),
+                **self._ref(issue).model_dump(),
                 level=fields.get("issuetype", {}).get("hierarchyLevel"),
                 status=status.get("name", ""),
-                started=status.get("statusCategory", {}).get("key") in ("indeterminate", "done"),
+                started=category in ("indeterminate", "done"),
+                done=category == "done",
                 fields={field_id: fields.get(field_id) for field_id in query.field_ids},
             )
         )
@@ -130,23 +135,27 @@ class Jira:
     def create_issue(self, new: NewIssue) -> IssueRef:
         properties = [{"key": MARKER_PROPERTY, "value": {"marker": new.marker}}]
         body = {"fields": new.fields, "properties": properties}
-        return self._ref(self.http.send("POST", f"{API}/issue", body)["key"])
+        return self._ref(self.http.send("POST", f"{API}/issue", body))
 
-    def update_issue(self, update: IssueUpdate) -> IssueRef:
-        self.http.send("PUT", _path(update.key), {"fields": update.fields})
-        return self._ref(update.key)
+    def update_issue(self, update: IssueUpdate) -> Done:
+        """Labels are added and removed one by one, which leaves other people's alone."""
+        labels = [{"add": each} for each in update.add_labels]
+        labels += [{"remove": each} for each in update.remove_labels]
+        body = {"update": {"labels": labels}} if labels else {"fields": update.fields}
+        self.http.send("PUT", issue_path(update.key), body)
+        return Done()
 
-    def link_issue(self, link: IssueLink) -> IssueRef:
+    def link_issue(self, link: IssueLink) -> Done:
         """Safe to repeat: Jira replaces the link that has the same `globalId`."""
         body = {
             "globalId": "whyledger-prd",
             "relationship": "Specified in",
             "object": {"url": link.url, "title": link.title},
         }
-        self.http.send("POST", f"{_path(link.key)}/remotelink", body)
-        return self._ref(link.key)
+        self.http.send("POST", f"{issue_path(link.key)}/remotelink", body)
+        return Done()
 
-    def _each(self, path: str, name: str, other_name: str) -> Iterator[Any]:
+    def each(self, path: str, name: str, other_name: str) -> Iterator[Any]:
         """Jira's description gives each of these lists two names."""
         start = 0
         while True:
@@ -157,11 +166,12 @@ class Jira:
             if not values or start >= batch["total"]:
                 return
 
-    def _ref(self, key: str) -> IssueRef:
-        return IssueRef(key=key, url=f"{self.http.site}/browse/{key}")
+    def _ref(self, issue: Any) -> IssueRef:
+        key = issue["key"]
+        return IssueRef(issue_id=issue["id"], key=key, url=f"{self.http.site}/browse/{key}")
 
 
-def _path(key: str) -> str:
+def issue_path(key: str) -> str:
     return f"{API}/issue/{quote(key, safe='')}"
 
 
@@ -174,7 +184,7 @@ def _quoted(text: str) -> str:
 
 
 def _field(field: Any) -> ScreenField:
-    schema = field["schema"]
+    schema, default = field["schema"], field.get("defaultValue")
     custom_type = schema.get("custom", "").rpartition(":")[2] or None
     if custom_type == "gh-sprint":  # described as a list, but written as one sprint's id
         schema = {"type": "number"}
@@ -185,6 +195,7 @@ def _field(field: Any) -> ScreenField:
         value_type=schema.get("items", schema["type"]),
         many=schema["type"] == "array",
         custom_type=custom_type,
+        default=default.get("name") if isinstance(default, dict) else None,
         choices=[
             Choice(choice_id=str(value["id"]), label=value.get("value") or value.get("name", ""))
             for value in field.get("allowedValues", [])

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from uuid import UUID
+from uuid import UUID, uuid4
 
 _STAMP = re.compile(r"whyledger-[0-9a-f]{16}\.[0-9a-f]{16}")
 
@@ -13,8 +13,18 @@ def digest(*values: object) -> str:
 
 
 def marker(artifact_id: UUID, item_id: str) -> str:
-    """Names one item for ever. It has no spaces, so it can be a Jira label."""
+    """Names one item. It has no spaces, so it can be a Jira label."""
     return f"whyledger-{digest(str(artifact_id), item_id)}"
+
+
+def new_marker() -> str:
+    """For an item's next issue, which a search must not mistake for the one before."""
+    return marker(uuid4(), "")
+
+
+def comment_marker(item_marker: str, version: int) -> str:
+    """Names the one comment that an issue can get about a version."""
+    return f"whyledger-{digest(item_marker, version)}"
 
 
 def stamp(item_marker: str, content_digest: str) -> str:

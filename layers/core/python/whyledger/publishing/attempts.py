@@ -11,6 +11,7 @@ from whyledger.deferred import DeferredModel
 from whyledger.projects.access import Access
 from whyledger.publishing.checks import Setup
 from whyledger.publishing.problems import PublishProblem
+from whyledger.publishing.publications import SET_ASIDE, Row
 from whyledger.publishing.targets import Target
 
 
@@ -74,30 +75,83 @@ def remember_target(tx: Tx, access: Access, site: str, product: str, target: Tar
 
 
 def prd_for(tx: Tx, artifact: ArtifactRow, site: str) -> PublishedPrd | None:
-    """The project's PRD on this site that an artifact's issues link to.
-
-    Of several: the one they link to already, else the one that it was drafted from, else the one
-    from the same session, else the latest that is older than the artifact.
-    """
+    """The project's PRD on this site that an artifact's issues link to."""
     if artifact.publish_target != "jira":
         return None
-    prds = sorted(
-        store.of_type(tx, artifact.access, "prd"),
-        key=lambda prd: (
-            any(each.artifact_id == prd.artifact_id for each in artifact.based_on),
-            artifact.session_id is not None and prd.session_id == artifact.session_id,
-            prd.created_at < artifact.created_at,
-            prd.created_at,
+    prd = _prd_of(tx, artifact, _pages(tx, artifact, site))
+    return prd and prd[1]
+
+
+def issues_of(tx: Tx, prd: ArtifactRow, site: str) -> list[Row]:
+    """The issues on this site that link to a PRD once its page is there."""
+    if prd.artifact_type != "prd" or prd.publish_target != "confluence":
+        return []
+    pages = _pages(tx, prd, site)
+    if all(each.artifact_id != prd.artifact_id for each, _ in pages):
+        pages.append((prd, PublishedPrd(title=prd.title, url="")))
+    others = {each.artifact_id for each in store.of_type(tx, prd.access, "prd")} - {prd.artifact_id}
+    backlogs = [
+        each.artifact_id
+        for each in store.all_in(tx, prd.access)
+        if each.publish_target == "jira"
+        and (_is_based_on(each, {prd.artifact_id}) or not _is_based_on(each, others))
+        and (own := _prd_of(tx, each, pages))
+        and own[0].artifact_id == prd.artifact_id
+    ]
+    return tx.all(
+        Row,
+        """SELECT * FROM publications
+           WHERE artifact_id = ANY(%s) AND current AND external_id IS NOT NULL
+             AND state <> ALL(%s) AND starts_with(destination, %s || ' ')
+           ORDER BY artifact_id, item_id""",
+        (backlogs, list(SET_ASIDE), site),
+    )
+
+
+def _pages(tx: Tx, artifact: ArtifactRow, site: str) -> list[tuple[ArtifactRow, PublishedPrd]]:
+    prds = {each.artifact_id: each for each in store.of_type(tx, artifact.access, "prd")}
+    rows = tx.rows(
+        """SELECT artifact_id, title, external_url AS url FROM publications
+           WHERE artifact_id = ANY(%s) AND kind = 'page' AND current
+             AND external_url IS NOT NULL AND starts_with(destination, %s || ' ')""",
+        (list(prds), site),
+    )
+    return [(prds[row["artifact_id"]], PublishedPrd.model_validate(row)) for row in rows]
+
+
+def _prd_of(
+    tx: Tx, artifact: ArtifactRow, pages: list[tuple[ArtifactRow, PublishedPrd]]
+) -> tuple[ArtifactRow, PublishedPrd] | None:
+    """Of several: the one that it was drafted from, else the one that it links to already, else
+    the one from the same session, else the latest that is older than the artifact.
+    """
+    sql = "SELECT DISTINCT linked_to FROM publications WHERE artifact_id = %s"
+    linked = tx.values(sql, (artifact.artifact_id,)) if len(pages) > 1 else []
+    return max(
+        pages,
+        key=lambda each: (
+            _is_based_on(artifact, {each[0].artifact_id}),
+            each[1].url in linked,
+            artifact.session_id is not None and each[0].session_id == artifact.session_id,
+            each[0].created_at < artifact.created_at,
+            each[0].created_at,
         ),
+        default=None,
     )
-    return tx.first(
-        PublishedPrd,
-        """SELECT title, external_url AS url FROM publications page
-           WHERE artifact_id = ANY(%(prds)s) AND kind = 'page' AND current
-             AND external_url IS NOT NULL AND starts_with(destination, %(site)s || ' ')
-           ORDER BY EXISTS (SELECT FROM publications
-                            WHERE artifact_id = %(id)s AND linked_to = page.external_url) DESC,
-                    array_position(%(prds)s, artifact_id) DESC
-           LIMIT 1""",
-        {"id": artifact.artifact_id, "prds": [prd.artifact_id for prd in prds], "site": site},
-    )
+
+
+def _is_based_on(artifact: ArtifactRow, ids: set[UUID]) -> bool:
+    return any(each.artifact_id in ids for each in artifact.based_on)
+
+
+def drop_offers(tx: Tx, access: Access) -> None:
+    """An unsent comment or follow-up may quote an erased decision. A retry words them anew."""
+    ids = [each.artifact_id for each in store.all_in(tx, access)]
+    for table in ("publications", "publish_attempts"):
+        tx.run(
+            f"""UPDATE {table} SET problem = problem - '{{comment,follow_up,suggested}}'::text[]
+                    || '{{"ways_out": ["overwrite", "keep"]}}'
+                    || jsonb_build_object('seen', split_part(problem ->> 'seen', '.', 1))
+                WHERE artifact_id = ANY(%s) AND problem ->> 'suggested' IS NOT NULL""",
+            (ids,),
+        )

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 from uuid import UUID
 
 from whyledger.atlassian import markers
+from whyledger.publishing import follow_ups
+from whyledger.publishing.fingerprints import EMPTY, fingerprint, is_points
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget, Target
@@ -17,12 +19,13 @@ if TYPE_CHECKING:
 Change = Literal["create", "update", "unchanged", "removed"]
 Rows = Mapping[str, Row]
 REPLACED = "replaced"
+_KEYS_NAMED = 10
 
 
 def parent_key(item: Item, rows: Rows, target: Target | None) -> str | None:
     if item.epic_item_id:
         epic = rows.get(item.epic_item_id)
-        return epic.external_id if epic else None
+        return epic.lasting_key if epic else None
     return target.epic_key if isinstance(target, JiraTarget) and item.kind != "epic" else None
 
 
@@ -44,8 +47,22 @@ def change(item: Item, rows: Rows, target: Target | None) -> Change:
         row.holds(digest(item, parent))
         and taken_over in (None, row.external_id)
         and not (item.epic_item_id and parent is None)
+        and row.ticket.removal is None
+        and (row.ticket.stated in (None, item.stated) or _is_declined(row))
     )
     return "unchanged" if unchanged else "update"
+
+
+def owes_points(item: Item, row: Row) -> bool:
+    """Whether the issue has the item's text, but its points could not be set with it."""
+    if row.written is None or row.written.declined or row.ticket.follows:
+        return False
+    held = (v for k, v in (row.written.fields | row.written.ours).items() if is_points(k))
+    return next(held, EMPTY) != fingerprint(item.points)
+
+
+def _is_declined(row: Row) -> bool:
+    return bool(row.written and row.written.declined)
 
 
 def removed(items: Sequence[Item], rows: Rows) -> list[Row]:
@@ -54,13 +71,20 @@ def removed(items: Sequence[Item], rows: Rows) -> list[Row]:
     return [
         row
         for row in rows.values()
-        if row.item_id not in present and (row.external_id or row.in_doubt)
+        if row.item_id not in present
+        and row.state != "followed"
+        and (row.external_id or row.in_doubt)
     ]
 
 
-def removal_note(row: Row) -> str:
+def removal_notes(rows: Iterable[Row]) -> list[str]:
+    """For those that are still open."""
+    return [_removal_note(x) for x in rows if not (x.ticket.removal and x.ticket.removal.done)]
+
+
+def _removal_note(row: Row) -> str:
     where = (
-        f"{row.external_id} stays in Jira; close it there if it is not wanted"
+        f"{row.external_id} stays in Jira until you close it"
         if row.external_id
         else "An earlier attempt may have created it in Jira; look for it there"
     )
@@ -90,15 +114,39 @@ def _question(item: Item, old: Row) -> PublishProblem:
     )
 
 
-def preview_notes(items: Sequence[Item], rows: Rows) -> list[str]:
+def preview_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> list[str]:
     """What publishing will ask, and what else has left the document."""
     rows = _with_overwrites(items, rows)
     asked = list(_replacements(items, rows))
     in_question = {old.item_id for _, old in asked}
     return [
         *(f"Publishing will ask: {_question(item, old).detail}" for item, old in asked),
-        *(removal_note(row) for row in removed(items, rows) if row.item_id not in in_question),
+        *(_taken_back_notes(items, rows)),
+        *_points_notes(items, rows, target),
+        *removal_notes(row for row in removed(items, rows) if row.item_id not in in_question),
     ]
+
+
+def _taken_back_notes(items: Sequence[Item], rows: Rows) -> Iterator[str]:
+    for item, row in ((item, rows[item.item_id]) for item in items if item.item_id in rows):
+        built = follow_ups.followed(row, rows)
+        if built and follow_ups.is_taken_back(item, built):
+            yield (
+                f"“{item.title}” says again what {built.external_id} says. Unless its follow-up "
+                "has been started, nothing is sent, and you can then close the follow-up."
+            )
+
+
+def _points_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> Iterator[str]:
+    live = [(item, rows[item.item_id]) for item in items if item.item_id in rows]
+    owed = [
+        row.external_id or ""
+        for item, row in live
+        if owes_points(item, row) and change(item, rows, target) == "unchanged"
+    ]
+    if owed:
+        more = f" and {len(owed) - _KEYS_NAMED} more" * (len(owed) > _KEYS_NAMED)
+        yield f"Publishing also sets the story points of {', '.join(owed[:_KEYS_NAMED])}{more}."
 
 
 def _with_overwrites(items: Sequence[Item], rows: Rows) -> Rows:
@@ -109,7 +157,11 @@ def _with_overwrites(items: Sequence[Item], rows: Rows) -> Rows:
         if own and own.answered(old.external_id) == "overwrite":
             del result[old.item_id]
             result[own.item_id] = old.but(
-                item_id=own.item_id, marker=own.marker, problem=None, answer=None
+                item_id=own.item_id,
+                marker=own.marker,
+                ticket=old.ticket.for_another(),
+                problem=None,
+                answer=None,
             )
     return result
 
@@ -120,7 +172,6 @@ def plan(
     items: Sequence[Item],
     rows: Rows,
     target: Target,
-    prd_url: str | None,
 ) -> list[Row]:
     """The rows for a new attempt, in the order of sending: epics, then what links to them."""
     rows = _with_overwrites(items, rows)
@@ -143,10 +194,11 @@ def plan(
             row = row.but(state="stopped")  # sending stops at the first; the PM answers them all
         elif row.in_doubt:
             row = row.but(state="unknown")
-        elif change(item, rows, target) != "unchanged" or prd_url not in (None, row.linked_to):
+        elif change(item, rows, target) != "unchanged" or owes_points(item, row):
             row = row.but(state="pending")
         else:
             row = row.finished()
         planned.append(row.but(position=position, title=item.title, kind=item.kind))
-    gone = enumerate(removed(items, rows), start=len(planned))
-    return planned + [row.but(state="removed", position=position) for position, row in gone]
+    apart = [row for row in rows.values() if row.state == "followed"]
+    apart += [row.but(state="removed") for row in removed(items, rows)]
+    return planned + [row.but(position=n) for n, row in enumerate(apart, start=len(planned))]

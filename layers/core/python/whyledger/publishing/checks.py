@@ -62,7 +62,8 @@ def too_large(items: Sequence[Item]) -> list[str]:
 
 
 def _check_project(site: Site, items: Sequence[Item], target: JiraTarget) -> Setup:
-    project = site.ask(issue_skills.CHECK_PROJECT, issue_skills.ProjectQuery(key=target.project))
+    key = issue_skills.ProjectQuery(key=target.project)
+    project = site.ask(issue_skills.CHECK_PROJECT, key)
     screens = {}
     for kind in sorted({str(item.kind) for item in items}):
         issue_type = jira_forms.issue_type_for(kind, project, target)
@@ -73,12 +74,21 @@ def _check_project(site: Site, items: Sequence[Item], target: JiraTarget) -> Set
         f"The field {name} was not set: it is not on the create screen in {target.project}."
         for name in jira_forms.unused_fields(target, [screen for _, screen in screens.values()])
     ]
-    notes += [
-        f"Story points were not set: the create screen for {screens[kind][0].name} has no field "
-        "for them."
-        for kind, form in forms.items()
-        if not form.points_field and any(i.kind == kind and i.points is not None for i in items)
-    ]
+    estimated = {item.kind for item in items if item.points is not None}
+    for kind in (kind for kind in estimated if not forms[kind].points_field):
+        found = site.ask(issue_skills.FIND_POINTS_FIELD, key).found
+        forms[kind].points_field, forms[kind].points_on_screen = found and found.field_id, False
+        if found is None:
+            notes.append(f"Story points were not set: {target.project} has no field for them.")
+    unknown = (
+        (item.priority, form)
+        for item in items
+        if item.priority and (form := forms[item.kind]).priorities and not form.priority_for(item)
+    )
+    notes += dict.fromkeys(
+        f"The priority “{stated}” was not set: {target.project} has {', '.join(form.priorities)}."
+        for stated, form in unknown
+    )
     if target.epic_key:
         _check_epic(site, target.epic_key)
         if any(item.kind == "epic" for item in items):

@@ -15,6 +15,7 @@ from whyledger.publishing.publications import Row
 
 REPEATED = "repeats_live_story"
 _KEYS_NAMED = 20
+_OF_THE_ISSUE = ("external_id", "external_url", "remote_id", "first_key", "linked_to", "written")
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ def with_questions(
         claim = repeats.get(row.item_id)
         is_new = not (row.external_id or row.in_doubt or row.answer == "create")
         if claim and is_new and row.answered(claim.row.external_id) == "overwrite":
-            taken = claim.row.model_dump(include={"external_id", "external_url", "linked_to"})
-            row = row.but(**taken, written=claim.row.written, problem=None, answer=None)
+            taken = {name: getattr(claim.row, name) for name in _OF_THE_ISSUE}
+            row = row.but(**taken, ticket=claim.row.ticket.for_another(), problem=None, answer=None)
         elif claim and is_new:
             row = row.but(state="stopped", problem=_question(row, claim), answer=None)
             asked.append(claim)

@@ -6,9 +6,12 @@ import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from whyledger.atlassian.issue_skills import IssueType, Project, ScreenField
+from whyledger.atlassian.issue_skills import IssueType, Project, ScreenField, is_points_field
 from whyledger.deferred import DeferredModel
+from whyledger.publishing import priorities
+from whyledger.publishing.fingerprints import is_points
 from whyledger.publishing.problems import Blocked, PublishProblem, RequiredField
+from whyledger.publishing.publications import Row
 from whyledger.publishing.targets import JiraTarget
 
 if TYPE_CHECKING:
@@ -17,7 +20,6 @@ if TYPE_CHECKING:
 # Jira words a type's name in the account's language.
 _STORY = ("story", "user story", "historia", "história", "récit", "storia", "история", "ストーリー")
 _TASK = ("task", "tarea", "tarefa", "tâche", "aufgabe", "attività", "taak", "задача", "タスク")
-_POINTS = ("story points", "story point estimate")
 _FROM_THE_DOCUMENT = ("project", "issuetype", "summary", "description", "parent")
 
 
@@ -29,21 +31,40 @@ class Form(DeferredModel):
     epic_name_field: str | None
     labelled: bool
     supplied: dict[str, Any]
+    points_on_screen: bool = True
+    priorities: list[str] = []
+    """Empty if the create screen has no priority."""
+    default_priority: str | None = None
+
+    def points_field_of(self, row: Row) -> str | None:
+        """An issue's points stay in the field that has held them."""
+        held = filter(is_points, row.written.fields if row.written else ())
+        return next(held, self.points_field)
+
+    def priority_for(self, item: Item) -> str | None:
+        is_set = item.priority and self.priorities
+        return priorities.chosen(item.priority or "", self.priorities) if is_set else None
 
     def own_fields(self, item: Item, parent_key: str | None) -> dict[str, Any]:
         """The fields that follow the document, at creation and at every update."""
         fields: dict[str, Any] = {"summary": item.title, "description": item.body}
         if parent_key:
             fields["parent"] = {"key": parent_key}
-        if self.points_field and item.points is not None:
+        if self.points_field and self.points_on_screen and item.points is not None:
             fields[self.points_field] = item.points
         return fields
 
-    def new_fields(self, project: str, own: dict[str, Any], marker: str) -> dict[str, Any]:
+    def new_fields(
+        self, project: str, own: dict[str, Any], marker: str, item: Item
+    ) -> dict[str, Any]:
         fields = {self.epic_name_field: own["summary"]} if self.epic_name_field else {}
         fields |= self.supplied | own
         if self.labelled:
-            fields["labels"] = [*self.supplied.get("labels", []), marker]
+            fields["labels"] = list(
+                dict.fromkeys([*fields.get("labels", []), *item.labels, marker])
+            )
+        if priority := self.priority_for(item):
+            fields["priority"] = {"name": priority}
         return fields | {"project": {"key": project}, "issuetype": {"id": self.type_id}}
 
 
@@ -84,7 +105,7 @@ def forms_for(
             parent = "any" if item.epic_item_id or (kind != "epic" and target.epic_key) else None
             own = form.own_fields(item, parent)
             _require_on_screen(own.keys() - on_screen, issue_type, target)
-            filled = form.new_fields(target.project, own, "any")
+            filled = form.new_fields(target.project, own, "any", item)
             missing |= {f.field_id: f for f in screen if f.required and f.field_id not in filled}
     if missing:
         raise Blocked(_missing(list(missing.values()), target))
@@ -110,19 +131,23 @@ def _form(
         for name, value in target.fields.items():
             if _is_named(field, name) and value not in (None, "", []):
                 supplied[field.field_id] = _value(field, value)
-    points = (
-        field.field_id
-        for field in screen
-        if field.custom_type == "jsw-story-points" or field.name.casefold() in _POINTS
-    )
+    points = (each.field_id for each in screen if is_points_field(each.name, each.custom_type))
     epic_name = (field.field_id for field in screen if field.custom_type == "gh-epic-label")
+    priority = next((field for field in screen if field.field_id == "priority"), None)
     return Form(
         type_id=issue_type.type_id,
         points_field=next(points, None),
         epic_name_field=next(epic_name, None),
         labelled=any(field.field_id == "labels" for field in screen),
         supplied=supplied,
+        priorities=[choice.label for choice in priority.choices] if priority else [],
+        default_priority=_default_priority(priority, supplied) if priority else None,
     )
+
+
+def _default_priority(field: ScreenField, supplied: dict[str, Any]) -> str | None:
+    given = (x.label for x in field.choices if supplied.get("priority") == {"id": x.choice_id})
+    return next(given, field.default)
 
 
 def _value(field: ScreenField, given: Any) -> Any:

@@ -1,12 +1,17 @@
 """Why publishing stopped, and the ways out that the PM has."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
+from pydantic import Field
+
+from whyledger.atlassian.issue_skills import Transition
+from whyledger.atlassian.markers import digest
 from whyledger.atlassian.page_skills import Comment
 from whyledger.deferred import DeferredModel
 from whyledger.errors import WhyLedgerError
+from whyledger.publishing.change_notes import lines_of
 
-WayOut = Literal["link", "create", "overwrite", "keep"]
+WayOut = Literal["link", "create", "overwrite", "keep", "comment", "follow_up", "close", "reopen"]
 
 
 class RequiredField(DeferredModel):
@@ -17,6 +22,18 @@ class RequiredField(DeferredModel):
     value_type: str
     many: bool
     choices: list[str]
+
+
+class Offer(DeferredModel):
+    """Exactly what an answer would send."""
+
+    title: str | None
+    body: dict[str, Any] = Field(description="An ADF document.")
+    text: str = Field(description="The body's words.")
+
+    @classmethod
+    def of(cls, title: str | None, body: dict[str, Any]) -> Self:
+        return cls(title=title, body=body, text="\n".join(lines_of(body)))
 
 
 class PublishProblem(DeferredModel):
@@ -31,6 +48,35 @@ class PublishProblem(DeferredModel):
     url: str | None = None
     seen: str | None = None
     """A hash of what the PM was shown. An answer holds only while the site still matches it."""
+    comment: Offer | None = None
+    follow_up: Offer | None = None
+    suggested: WayOut | None = Field(None, description="What suits its status. Never assumed.")
+    transitions: list[Transition] = Field([], description="The ways to `reopen` it.")
+
+    def offering(self, comment: Offer | None, follow_up: Offer | None, *, done: bool) -> Self:
+        offers: dict[WayOut, Offer | None] = {"comment": comment, "follow_up": follow_up}
+        ways = [way for way, offer in offers.items() if offer]
+        if not ways:
+            return self
+        words = {"comment": "comment on what changed", "follow_up": "create a follow-up story"}
+        return self.model_copy(
+            update={
+                "comment": comment,
+                "follow_up": follow_up,
+                "detail": f"{self.detail} You can also {', or '.join(words[x] for x in ways)}.",
+                "ways_out": [*self.ways_out, *ways],
+                "suggested": ways[-1 if done else 0],
+                "seen": f"{self.seen}.{digest([x and x.model_dump() for x in offers.values()])}",
+            }
+        )
+
+    def still_covers(self, shown: "PublishProblem | None", answer: str | None) -> bool:
+        """Whether the issue, and any text that the answer sends, are as the PM was shown them."""
+        if shown is None or answer not in self.ways_out:
+            return False
+        if answer in ("comment", "follow_up"):
+            return shown.seen == self.seen
+        return (shown.seen or "").partition(".")[0] == (self.seen or "").partition(".")[0]
 
 
 class Blocked(WhyLedgerError):

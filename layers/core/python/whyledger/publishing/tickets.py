@@ -58,5 +58,9 @@ class Ticket(DeferredModel):
     transition: Transition | None = None
     """The PM's choice for closing or reopening it."""
 
+    def for_another(self) -> Self:
+        """What still holds once another story has taken the issue over."""
+        return self.but(told=None, follows=None)
+
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

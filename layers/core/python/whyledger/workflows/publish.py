@@ -117,7 +117,7 @@ def _next(tx: Tx, artifact: ArtifactRow) -> str:
 
 def _live_rows(tx: Tx, artifact: ArtifactRow, attempt: Attempt) -> list[Row]:
     rows = publications.at(tx, artifact, attempt.destination).values()
-    return [row for row in rows if row.state != "removed"]
+    return [row for row in rows if row.state not in publications.SET_ASIDE]
 
 
 def _outcome(attempt: Attempt, rows: list[Row], product: str) -> str:
@@ -131,8 +131,17 @@ def _outcome(attempt: Attempt, rows: list[Row], product: str) -> str:
     kinds = Counter(row.kind for row in rows)
     plurals = {"epic": "epics", "story": "stories", "task": "tasks"}
     counted = " and ".join(f"{n} {kind if n == 1 else plurals[kind]}" for kind, n in kinds.items())
-    kept = ", ".join(row.external_id or "" for row in rows if row.state == "kept")
-    return f"is published to {where}: {counted}." + (f" Left as in Jira: {kept}." if kept else "")
+    left = [row for row in rows if row.state == "kept"]
+    told = [x for x in left if x.ticket.told and x.written and x.written.comment]
+    lists = {
+        "Left as in Jira": [row.external_id for row in left if row not in told],
+        "Told in a comment": [row.external_id for row in told],
+        "Follow-ups": [
+            f"{x.external_id} to {x.ticket.follows.key}" for x in rows if x.ticket.follows
+        ],
+    }
+    said = (f" {name}: {', '.join(map(str, keys))}." for name, keys in lists.items() if keys)
+    return f"is published to {where}: {counted}.{''.join(said)}"
 
 
 def _record_result(locked: LockedArtifact, outcome: str, external_ids: list[str]) -> None:

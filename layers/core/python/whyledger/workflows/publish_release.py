@@ -31,7 +31,7 @@ def release_taken(db: Database, run: runs.Run) -> None:
 def _let_go(locked: LockedArtifact, lost: list[str]) -> None:
     artifact = locked.artifact
     rows = publications.of_artifacts(locked.tx, [artifact])[artifact.artifact_id]
-    left = [row for row in rows if row.external_id and row.state != "removed"]
+    left = [row for row in rows if row.external_id and row.state not in publications.SET_ASIDE]
     config = dict(artifact.target_config or {})
     if config.get("page_id") in lost:
         del config["page_id"]

@@ -1,35 +1,49 @@
 """The publish machine's work on the site: check it, then send the items a batch at a time."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from whyledger.actions.publish import require_current
 from whyledger.answers.publish_views import rendered
+from whyledger.answers.story_changes import StoryChanges
 from whyledger.artifacts import store
 from whyledger.artifacts.store import ArtifactRow
-from whyledger.atlassian import issue_skills
 from whyledger.atlassian.skills import SiteError, SiteFailure
 from whyledger.db.database import Tx
+from whyledger.documents.markdown.parse import public_title
 from whyledger.errors import Conflict, Invalid, Overtaken
 from whyledger.ledger import runs
-from whyledger.publishing import attempts, changes, checks, claims, publications
-from whyledger.publishing.issues import send_issue
+from whyledger.publishing import (
+    attempts,
+    changes,
+    checks,
+    claims,
+    closing,
+    follow_ups,
+    issue_links,
+    publications,
+)
+from whyledger.publishing.change_notes import ChangeNote
+from whyledger.publishing.issues import IssueSender
 from whyledger.publishing.items import Item, Rendered
+from whyledger.publishing.jira_writer import JiraWriter
 from whyledger.publishing.pages import send_page
 from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.publishing.target_choice import target_of
-from whyledger.publishing.targets import ConfluenceTarget
+from whyledger.publishing.targets import ConfluenceTarget, JiraTarget
 from whyledger.publishing.writer_calls import Writer, site_for
 from whyledger.services import Services
+from whyledger.workflows.publish_links import links_to_page
 from whyledger.workflows.steps import Progress
 
 BATCH_SECONDS = 45
 LEASE_SECONDS = 360
 """Outlasts the timeout of the check and send steps, and the longest pause."""
 LONGEST_PAUSE = 300
+MOST_NOTES = 50
 PAUSES = (1, 2, 4, 8)
 RATE_LIMIT_PAUSES = (*PAUSES, 16, 32, 64)
 
@@ -49,6 +63,11 @@ class Sender:
             self.site = site_for(services, tx, run.user_id)
         self.target = target_of(self.artifact)
         self.writer = Writer(self.site, self._save)
+
+    @cached_property
+    def jira(self) -> JiraWriter:
+        assert isinstance(self.target, JiraTarget)
+        return JiraWriter(self.writer, self.target, self.rows, self._note)
 
     @cached_property
     def document(self) -> Rendered:
@@ -72,16 +91,12 @@ class Sender:
             attempt.setup = checks.check(self.site, items, self.target)
         except (Blocked, SiteError) as error:
             return self._setback(error, None)
-        prd_url = self.prd.url if self.prd else None
-        rows = changes.plan(
-            self.run.subject_id, attempt.destination, items, self.rows, self.target, prd_url
-        )
+        rows = changes.plan(self.run.subject_id, attempt.destination, items, self.rows, self.target)
         if any(row.kind in ("epic", "story") and not row.external_id for row in rows):
             with self.services.db.autocommit() as tx:
                 repeats = claims.repeated(tx, self.artifact, attempt.destination)
             rows, attempt.problem = claims.with_questions(rows, repeats)
-        gone = [changes.removal_note(row) for row in rows if row.state == "removed"]
-        attempt.notes, attempt.tries = attempt.setup.notes + gone, 0
+        attempt.notes, attempt.tries, attempt.linked = list(attempt.setup.notes), 0, 0
         if left_out := self.document.left_out:
             more = f" The preview lists {len(left_out) - 1} more." * (len(left_out) > 1)
             attempt.notes.append(left_out[0] + more)
@@ -102,10 +117,10 @@ class Sender:
                 continue
             try:
                 self._require_same_site()
-                self._save(self._linked(self._sent(row)).finished(), progress=True)
+                self._save(self._sent(row).finished(), progress=True)
             except (Blocked, SiteError) as error:
-                if error.code == "refused" and (epic := self._vanished_epic(row)):
-                    self._save(epic.to_be_reread().but(state="pending"))
+                if error.code == "refused" and (epic := self._epic_astray(row)):
+                    self._save(epic)
                     return Progress("send")
                 outcome = self._setback(error, self.rows[row.item_id])
                 # Issues that are someone's work are gathered, so that the PM answers all at once.
@@ -113,6 +128,30 @@ class Sender:
                     return outcome
             if time.monotonic() > self.deadline:
                 return Progress("send")
+        return self._link()
+
+    def _link(self) -> Progress:
+        """Once every issue exists, see to the links between them, and to the removed stories."""
+        attempt = self.attempt
+        for step in self._link_steps()[attempt.linked :]:
+            try:
+                self._require_same_site()
+                step()
+            except (Blocked, SiteError) as error:
+                pause = (
+                    _pause(error.failure, attempt.tries) if isinstance(error, SiteError) else None
+                )
+                if pause is not None or isinstance(self.target, JiraTarget):
+                    return self._setback(error, None, again="send")
+                # Trouble with Jira is no reason to call a page unpublished.
+                self._note(f"Not every issue could be linked to this page. {error.detail}")
+                if error.code != "not_found":
+                    break
+            attempt.linked, attempt.tries = attempt.linked + 1, 0
+            if time.monotonic() > self.deadline:
+                self._note()
+                return Progress("send")
+        self._note(*changes.removal_notes(x for x in self.rows.values() if x.state == "removed"))
         stopped = any(row.state in ("stopped", "failed") for row in self.rows.values())
         return Progress("record_failure" if stopped else "record")
 
@@ -122,40 +161,70 @@ class Sender:
             raise Overtaken("A newer attempt has not been checked yet.")
         if isinstance(self.target, ConfluenceTarget):
             return send_page(self.writer, row, item, self.target, setup.space_id, self._holder_of)
-        parent = changes.parent_key(item, self.rows, self.target)
-        return send_issue(
-            self.writer, row, item, parent, self.target.project, setup.forms[item.kind]
-        )
+        source = f"“{public_title(self.artifact.title)}”, version {self.artifact.version}"
+        return IssueSender(
+            self.jira,
+            item,
+            setup.forms[item.kind],
+            self.artifact.version,
+            source,
+            self._live_version,
+            self._changes_since,
+            self._hand_over,
+        ).send(row)
 
-    def _vanished_epic(self, story: Row) -> Row | None:
-        """An unchanged epic is skipped unread, so only its story's refusal shows it is gone."""
+    def _live_version(self, row: Row) -> int | None:
+        with self.services.db.autocommit() as tx:
+            live = publications.live(tx, [self.artifact])
+        return next((x.live_version for x in live if x.item_id == row.item_id), None)
+
+    def _changes_since(
+        self, item: Item, version: int | None, in_jira: Collection[str] | None
+    ) -> ChangeNote:
+        with self.services.db.autocommit() as tx:
+            return StoryChanges(tx, self.artifact, rendered).since(item, version, in_jira)
+
+    def _hand_over(self, aside: Row, successor: Row) -> Row:
+        item_id = aside.item_id
+        apart = follow_ups.id_apart(item_id, aside.external_id)
+        with self._held() as tx:
+            self._replace(tx, aside)
+            publications.rename(tx, aside, apart)
+            if successor.item_id != item_id:
+                publications.rename(tx, successor, item_id)
+            last = max(row.position for row in self.rows.values())
+            aside = aside.but(item_id=apart, position=last + 1, problem=None, answer=None)
+            del self.rows[successor.item_id]
+            self.rows[item_id] = successor = successor.but(item_id=item_id)
+            self.rows.update({apart: aside} if aside.external_id else {})
+            publications.replace(tx, self.artifact, aside.destination, list(self.rows.values()))
+        return successor
+
+    def _epic_astray(self, story: Row) -> Row | None:
+        """An unchanged epic is skipped unread, so only its story's refusal shows it has gone."""
         epic = self.rows.get(self.items[story.item_id].epic_item_id or "")
         if epic and epic.external_id:
-            query = issue_skills.IssueQuery(key=epic.external_id)
             with suppress(SiteError):
-                return None if self.writer.ask(issue_skills.READ_ISSUE, query).found else epic
+                found = self.jira.read(epic.reference)
+                if found is None:
+                    return epic.to_be_reread().but(state="pending")
+                if found.key != epic.external_id:
+                    return epic.found_at(found.key, found.url, found.issue_id)
         return None
 
-    def _linked(self, row: Row) -> Row:
-        if self.prd is None or row.external_id is None or row.linked_to == self.prd.url:
-            return row
-        self._save(row.but(state="pending"))
-        link = issue_skills.IssueLink(key=row.external_id, url=self.prd.url, title=self.prd.title)
-        try:
-            self.writer.ask(issue_skills.LINK_ISSUE, link)
-        except SiteError as error:
-            if error.code not in ("forbidden", "not_found", "refused"):
-                raise SiteError(
-                    "resend", error.code, error.detail, error.failure.retry_after
-                ) from error
-            # A site can have linking turned off, which is no reason to hold the stories back.
-            note = f"Not every issue could be linked to the PRD. {error.detail}"
-            if note not in self.attempt.notes:
-                self.attempt.notes.append(note)
-                with self._held() as tx:
-                    attempts.save(tx, self.attempt)
-            return row
-        return row.but(linked_to=self.prd.url)
+    def _link_steps(self) -> list[Callable[[], object]]:
+        rows = sorted(self.rows.values(), key=lambda row: row.item_id)
+        if isinstance(self.target, ConfluenceTarget):
+            return links_to_page(self.services.db, self.site, self.artifact, rows[0])
+        return [partial(self._link_issue, row) for row in rows if row.external_id]
+
+    def _link_issue(self, row: Row) -> None:
+        if row.state in ("published", "kept"):
+            row = issue_links.with_prd_link(self.jira, row, self.prd)
+        if row.state in ("published", "removed"):
+            row = issue_links.with_issue_links(self.jira, row, self.items.get(row.item_id))
+        if row.state == "removed":
+            closing.as_removed(self.jira, row)
 
     def _holder_of(self, page_id: str) -> str | None:
         with self.services.db.autocommit() as tx:
@@ -175,7 +244,9 @@ class Sender:
             detail = "The Atlassian site was changed during publishing. Retry to use the new one."
             raise Blocked(PublishProblem(code="site_changed", detail=detail))
 
-    def _setback(self, error: Blocked | SiteError, row: Row | None) -> Progress:
+    def _setback(
+        self, error: Blocked | SiteError, row: Row | None, again: str = "check"
+    ) -> Progress:
         """Pause and try again if that can help; otherwise record why it cannot."""
         attempt, pause = self.attempt, None
         if isinstance(error, Blocked):
@@ -196,7 +267,12 @@ class Sender:
                 self._replace(tx, row)
         if pause is None:
             return Progress("record_failure")
-        return Progress("send" if row else "check", pause)
+        return Progress("send" if row else again, pause)
+
+    def _note(self, *notes: str) -> None:
+        self.attempt.notes = list(dict.fromkeys([*self.attempt.notes, *notes]))[:MOST_NOTES]
+        with self._held() as tx:
+            attempts.save(tx, self.attempt)
 
     def _save(self, row: Row, *, progress: bool = False) -> None:
         with self._held() as tx:

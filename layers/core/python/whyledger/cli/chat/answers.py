@@ -58,9 +58,35 @@ class ChangedDecision(BaseModel):
     summary: str
 
 
+class Offer(BaseModel):
+    title: str | None
+    text: str
+
+
+class Transition(BaseModel):
+    name: str
+
+
 class ItemProblem(BaseModel):
     detail: str
     ways_out: list[str]
+    seen: str | None
+    comment: Offer | None
+    follow_up: Offer | None
+    suggested: str | None
+    transitions: list[Transition]
+
+
+class Closable(BaseModel):
+    item_id: str
+    title: str
+    external_id: str
+    status: str
+    transitions: list[str]
+
+
+class Publishing(BaseModel):
+    closable: list[Closable]
 
 
 class Publication(BaseModel):

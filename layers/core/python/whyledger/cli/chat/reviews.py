@@ -1,12 +1,13 @@
 """Reviewing and publishing from the terminal. Each verdict names the version that was shown."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
 from rich.prompt import Confirm, Prompt
 
-from whyledger.cli.chat.answers import Artifact, ListedArtifact
+from whyledger.cli.chat.answers import Artifact, Closable, ItemProblem, ListedArtifact, Publishing
 from whyledger.cli.chat.client import Client
 from whyledger.cli.chat.screen import aside, ask, console, show
 from whyledger.errors import Conflict, Invalid, WhyLedgerError
@@ -19,7 +20,8 @@ HELP = """Here in the terminal, too:
   /edit                change the text in your editor
   /marks               at each marked sentence: rewrite it, use the new wording, or keep it
   /publish [KEY]       send it to that Confluence space or Jira project (default: the last one)
-  /settle WAY          answer every item at which publishing stopped: overwrite, create or keep
+  /settle WAY [KEY…]   answer where publishing stopped: keep, overwrite, comment, follow_up, create
+  /close KEY           close the issue of a story that was removed
   /pause, /end, /quit  pause the session, complete it, or leave it open"""
 
 HINTS = {"approve": "/approve", "request_revision": "/revise FEEDBACK", "edit": "/edit"}
@@ -41,6 +43,7 @@ class Reviewer:
             "/marks": self._settle_marks,
             "/publish": self._publish,
             "/settle": self._settle_items,
+            "/close": self._close,
         }
 
     def present(self, artifact_id: str, *, always_text: bool = False) -> None:
@@ -58,7 +61,9 @@ class Reviewer:
         for each in artifact.publications:
             aside(f"{each.title}: {each.external_url or each.state}")
             if each.problem and each.problem.ways_out:
-                aside(f"{each.problem.detail} /settle {'|'.join(each.problem.ways_out)}")
+                _show_question(each.problem)
+        for each_removed in self._closable(artifact):
+            aside(f"“{each_removed.title}” was removed. /close {each_removed.external_id}")
         for note in _notes(artifact):
             aside(note)
         aside("Next: " + (", ".join(HINTS[move] for move in artifact.allowed) or "nothing"))
@@ -100,15 +105,33 @@ class Reviewer:
             text = ask() if way == "rewrite" else ""
             artifact = self._act("marks", artifact, start=mark.start, way=way, text=text)
 
-    def _settle_items(self, way: str) -> None:
+    def _settle_items(self, words: str) -> None:
+        way, *keys = words.replace("follow-up", "follow_up").split() or [""]
         answers = [
-            {"item_id": each.item_id, "action": way}
+            {"item_id": each.item_id, "action": way, "seen": each.problem.seen}
+            | _transition(each.external_id, [x.name for x in each.problem.transitions], way)
             for each in self._current().publications
             if each.problem and way in each.problem.ways_out
+            if not keys or each.external_id in map(str.upper, keys)
         ]
         if not answers:
             raise Invalid("No item waits for that answer; /show lists the ways out.")
         self._act("settle", answers=answers)
+
+    def _closable(self, artifact: Artifact) -> list[Closable]:
+        if all(each.state != "removed" for each in artifact.publications):
+            return []
+        state = self._client.get(Publishing, f"/artifacts/{artifact.artifact_id}/publishing")
+        return [each for each in state.closable if each.transitions]
+
+    def _close(self, key: str) -> None:
+        found = (x for x in self._closable(self._current()) if x.external_id == key.upper())
+        if (issue := next(found, None)) is None:
+            raise Invalid("No removed story has that key and can be closed; /show lists them.")
+        how = _transition(issue.external_id, issue.transitions, "close")
+        show(f"{issue.external_id} goes from {issue.status} to {how['transition']}.")
+        if Confirm.ask("Close it?", default=False):
+            self._act("settle", answers=[{"item_id": issue.item_id, "action": "close", **how}])
 
     def _edit(self, _: str) -> None:
         artifact = self._current()
@@ -146,6 +169,28 @@ class Reviewer:
         if self._shown is None:
             raise Conflict("Read it first: /show, or /artifacts to choose one.")
         return self._shown
+
+
+def _show_question(problem: ItemProblem) -> None:
+    """With the text that each answer would send."""
+    aside(f"{problem.detail} /settle {'|'.join(problem.ways_out)}")
+    for way, offer in (("comment", problem.comment), ("follow_up", problem.follow_up)):
+        if offer:
+            aside(f"/settle {way}{' (suggested)' * (way == problem.suggested)} sends:")
+            show(textwrap.indent("\n".join(filter(None, (offer.title, offer.text))), "    "))
+    if problem.transitions:
+        aside(f"/settle reopen moves it to: {' or '.join(x.name for x in problem.transitions)}")
+
+
+def _transition(key: str | None, names: list[str], way: str) -> dict[str, str]:
+    """The part of an answer that names the transition, asking if there are several."""
+    if way not in ("close", "reopen"):
+        return {}
+    if len(names) == 1:
+        return {"transition": names[0]}
+    numbered = {str(n): name for n, name in enumerate(names, 1)}
+    show("\n".join([f"How to {way} {key}?", *(f"{n}. {name}" for n, name in numbered.items())]))
+    return {"transition": numbered[Prompt.ask("Which?", choices=list(numbered))]}
 
 
 def _headline(artifact: ListedArtifact) -> str:

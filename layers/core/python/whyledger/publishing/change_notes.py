@@ -1,0 +1,139 @@
+"""What changed in a story and why, in the words of a comment or a follow-up."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from whyledger.atlassian.markers import digest
+
+if TYPE_CHECKING:
+    from whyledger.publishing.items import Item
+
+Node = dict[str, Any]
+_MOST_LISTED, _LONGEST_LINE = 20, 500
+_OF_TEXT = ("paragraph", "heading", "taskItem", "codeBlock", "tableRow")
+
+
+@dataclass(frozen=True)
+class ChangeNote:
+    lines: list[tuple[str, str]]
+    """Each line as it was and as it is. One of the two is empty for an addition or a removal."""
+    reasons: list[str]
+    """A sentence or two for each changed decision."""
+    cited: bool = True
+    """Whether the story itself rests on those decisions, and not just its document."""
+
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.reasons)
+
+    def nodes(self) -> list[Node]:
+        changed = [_changed(was, now) for was, now in self.lines]
+        why = "Why" if self.cited else "Decisions that changed meanwhile"
+        reasons = [[_text(_cut(each, 4 * _LONGEST_LINE))] for each in self.reasons]
+        return _section("What changed", changed) + _section(why, reasons)
+
+
+def line_hashes(summary: str, description: Node | None) -> list[str]:
+    return [digest(line) for line in _story_lines(summary, description)]
+
+
+def changed_lines(
+    old: Item | None, new: Item, in_jira: Collection[str] | None
+) -> list[tuple[str, str]]:
+    """`in_jira` are the hashes of the issue's lines, so that an edit made there is no news."""
+    before = _story_lines(old.title, old.body) if old else []
+    after = _story_lines(new.title, new.body)
+    if in_jira is not None:
+        before = [line for line in before if line in after or digest(line) in in_jira]
+        after = [line for line in after if line in before or digest(line) not in in_jira]
+    pairs = [
+        pair
+        for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        if tag != "equal"
+        for pair in zip_longest(before[a:b], after[c:d], fillvalue="")
+    ]
+    if old and old.epic_item_id != new.epic_item_id:
+        pairs.append((f"Epic: {old.epic or 'none'}", f"Epic: {new.epic or 'none'}"))
+    if old and old.points != new.points and not pairs:
+        pairs.append((f"Points: {old.points or 'none'}", f"Points: {new.points or 'none'}"))
+    return pairs
+
+
+def comment(note: ChangeNote, taken_back: bool, source: str, marker: str) -> Node:
+    opening = (
+        "The change in our earlier comment is taken back. The description above holds again."
+        if taken_back
+        else "This has changed since work on it began. The description above is left as it was."
+    )
+    footer = _text(f"From {source}, in WhyLedger ({marker})")
+    footer["marks"] = [{"type": "subsup", "attrs": {"type": "sub"}}]
+    content = [paragraph(opening), *note.nodes(), {"type": "paragraph", "content": [footer]}]
+    return {"version": 1, "type": "doc", "content": content}
+
+
+def paragraph(text: str) -> Node:
+    return {"type": "paragraph", "content": [_text(text)]}
+
+
+def lines_of(node: Node) -> Iterator[str]:
+    """A document's text, line by line."""
+    if node["type"] in _OF_TEXT:
+        yield from filter(None, (" ".join(line.split()) for line in _words(node).split("\n")))
+    else:
+        for child in node.get("content", []):
+            yield from lines_of(child)
+
+
+def _story_lines(summary: str, description: str | Node | None) -> list[str]:
+    return [f"Title: {summary}", *(lines_of(description) if isinstance(description, dict) else ())]
+
+
+def _words(node: Node) -> str:
+    if node["type"] == "hardBreak":
+        return "\n"
+    if "content" in node:
+        return (" | " if node["type"] == "tableRow" else "").join(map(_words, node["content"]))
+    text: str = node.get("text") or node.get("attrs", {}).get("text", "")
+    links = [mark["attrs"]["href"] for mark in node.get("marks", []) if mark["type"] == "link"]
+    return f"{text} ({links[0]})" if links and links[0] != text else text
+
+
+def _changed(was: str, now: str) -> list[Node]:
+    # A long line is shown from a little before its first difference.
+    same = next((n for n, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), None)
+    skipped = max((min(len(was), len(now)) if same is None else same) - _LONGEST_LINE // 2, 0)
+    labels = ("Was: ", "Now: ") if was and now else ("Removed: ", "Added: ")
+    parts = [
+        [{"type": "hardBreak"}, _strong(label), _text("…" * bool(skipped) + _cut(line[skipped:]))]
+        for label, line in zip(labels, (was, now), strict=True)
+        if line
+    ]
+    return [node for part in parts for node in part][1:]
+
+
+def _section(title: str, entries: Sequence[list[Node]]) -> list[Node]:
+    if not entries:
+        return []
+    more = [[_text(f"And {len(entries) - _MOST_LISTED} more.")]] * (len(entries) > _MOST_LISTED)
+    items = [
+        {"type": "listItem", "content": [{"type": "paragraph", "content": entry}]}
+        for entry in [*entries[:_MOST_LISTED], *more]
+    ]
+    heading = {"type": "paragraph", "content": [_strong(title)]}
+    return [heading, {"type": "bulletList", "content": items}]
+
+
+def _cut(text: str, most: int = _LONGEST_LINE) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def _text(text: str) -> Node:
+    return {"type": "text", "text": text}
+
+
+def _strong(text: str) -> Node:
+    return _text(text) | {"marks": [{"type": "strong"}]}
