@@ -55,6 +55,7 @@ class World:
     model: ScriptedModel
     db: object
     pm: PM
+    memory: MemorySystem
 
     def session(self, user=None, agent="orchestrator", choices=None):
         """A new session that holds one note, under these settings."""
@@ -85,7 +86,7 @@ def world(new_stack):
         memory.store_fact(NewFact(text="Night staff carry pagers"))
         memory.digest()
         eventually(lambda: memory.listed(["L3"], Window()).items)
-        yield World(model, stack.services.db, pm)
+        yield World(model, stack.services.db, pm, memory)
 
 
 @pytest.mark.parametrize(("user", "choices", "given"), CASES.values(), ids=CASES)
@@ -110,7 +111,8 @@ def test_the_orchestrator_is_given_what_the_settings_allow(world, user, choices,
 @pytest.mark.parametrize(
     ("user", "choices", "given"),
     [
-        ({}, None, {"note", "turn"}),
+        ({}, None, {"note"}),
+        ({}, {"strategy": "summary"}, {"note", "preference", "episode"}),
         ({}, {}, {"note", "turn", "preference", "episode"}),
         ({}, OFF, set()),
         ({"long_term": False}, None, {"note"}),
@@ -132,3 +134,15 @@ def test_a_note_that_one_child_returns_reaches_the_next(world, choices, shared):
     assert ("Say handset" in world.sent("Anything else").text) == shared
     details = [each["detail"] for each in world.pm.events(session, "memory")]
     assert ("A note was left by confluence" in details) == shared
+
+
+@pytest.mark.parametrize("learns", [True, False])
+def test_only_with_long_term_memory_is_a_chat_read_for_facts(world, learns):
+    session = world.session({}, "orchestrator", {"long_term": learns})
+    said = f"Our depot opens at dawn, {learns}"
+    world.pm.say(session, said)
+    world.pm.post(f"/api/sessions/{session}/complete")
+    world.memory.digest(consolidate=False)
+    eventually(lambda: world.pm.get("/api/memory/status")["pending"] == 0)
+    read = [each for each in world.model.requests if each.shape == "Extraction"]
+    assert any(said in each.text for each in read) == learns

@@ -154,5 +154,5 @@ def test_with_no_site_a_writer_refuses():
 def test_the_access_check_names_the_user_or_what_to_mend(sandbox):
     assert check_access(sandbox.settings()).count("knows you as Sandbox user") == 2
     assert "sandbox" in check_access(Settings())
-    with pytest.raises(Misconfigured, match=r"Confluence did not.*TOKEN.*Jira did not"):
+    with pytest.raises(Misconfigured, match=r"Atlassian did not.*ATLASSIAN_TOKEN"):
         check_access(sandbox.settings("expired"))

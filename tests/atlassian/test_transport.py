@@ -72,10 +72,11 @@ def test_a_classic_token_stays_on_the_site(atlassian):
 
 
 @pytest.mark.parametrize(
-    ("token", "cause"), [("expired", "did not accept"), ("narrow", "lacks a scope")]
+    ("token", "cause"),
+    [("expired", "Atlassian did not accept"), ("narrow", "lacks a scope.*lacks a scope")],
 )
 def test_a_token_that_works_nowhere_is_told_why(atlassian, token, cause):
-    with pytest.raises(Misconfigured, match=f"{cause}.*{cause}"):
+    with pytest.raises(Misconfigured, match=cause):
         check_access(atlassian.settings(token))
 
 

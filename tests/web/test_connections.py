@@ -60,3 +60,4 @@ def test_a_new_user_connects_a_model_and_a_site_from_the_page_and_publishes_ther
         app.sees("Version 1 is published in Confluence")
         (page,) = site.pages
         assert "Push only, no email." in page["body"]
+        app.pm.delete("/api/connections/model")  # the stack outlives this server

@@ -5468,6 +5468,11 @@ export interface components {
             long_term?: boolean | null;
             /** Strategy */
             strategy?: ("semantic" | "summary" | "user_preference") | null;
+            /**
+             * Retention Days
+             * @description Null follows the user's.
+             */
+            retention_days?: (7 | 30 | 90) | null;
         };
         /** AgentSettings */
         AgentSettings: {
@@ -5480,6 +5485,11 @@ export interface components {
              * @enum {string}
              */
             strategy: "semantic" | "summary" | "user_preference";
+            /**
+             * Retention Days
+             * @description Present only if it has one of its own.
+             */
+            retention_days: (7 | 30 | 90) | null;
         };
         /** Amended */
         Amended: {

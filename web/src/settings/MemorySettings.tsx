@@ -9,6 +9,7 @@ import { Loaded } from "../ui/Loaded";
 
 type Switches = { short_term: boolean; long_term: boolean };
 type Settings = Schemas["MemorySettings"];
+type Days = Settings["retention_days"];
 type Change = (choices: Schemas["Choices"]) => void;
 
 const RETENTIONS = [
@@ -19,9 +20,25 @@ const RETENTIONS = [
 const STRATEGIES = [
   ["semantic", "Related facts"],
   ["summary", "Summaries"],
-  ["user_preference", "Your preferences"],
+  ["user_preference", "Your review comments"],
 ] as const;
-const AS_SUGGESTED = { short_term: null, long_term: null, strategy: null };
+const AS_SUGGESTED = { short_term: null, long_term: null, strategy: null, retention_days: null };
+const WRITER = {
+  short: "Reads and leaves notes for the session’s other agents.",
+  long: "Follows your preferences, and learns from your reviews.",
+};
+const HINTS: Record<string, typeof WRITER> = {
+  orchestrator: {
+    short: "Remembers what was said earlier in the session.",
+    long: "Follows your preferences, and learns from your chats.",
+  },
+  research: {
+    short: "Uses this session’s messages and notes, and quotes your sources.",
+    long: "Follows your preferences, and uses earlier sessions.",
+  },
+  confluence: WRITER,
+  jira: WRITER,
+};
 
 /** Long-term memory needs short-term memory, so the one goes off with the other. */
 const shortTerm = (on: boolean): Partial<Switches> =>
@@ -78,7 +95,7 @@ function Choices({ saved }: { saved: Settings }) {
         hint="Preferences that you stated never expire, nor do conversations, decisions and documents."
         options={RETENTIONS}
         value={String(now.retention_days)}
-        onChange={(days) => change({ retention_days: Number(days) as typeof now.retention_days })}
+        onChange={(days) => change({ retention_days: Number(days) as Days })}
       />
       <div className="list">
         {Object.keys(AGENTS).map((agent) => (
@@ -95,11 +112,13 @@ function AgentRow({ agent, all, change }: { agent: string; all: Settings; change
   if (!own || !look) return null;
   const choose = (choices: Schemas["AgentChoices"]) => change({ agents: { [agent]: choices } });
   const suggested = JSON.stringify(own) === JSON.stringify(all.suggested[agent]);
+  const [short, long] = [all.short_term && own.short_term, all.long_term && own.long_term];
+  const hints = HINTS[agent];
   return (
-    <fieldset className="list-row agent" aria-label={look.name}>
-      <look.icon />
-      <div className="grow">
-        <p className="strong">{look.name}</p>
+    <fieldset className="agent" aria-label={look.name}>
+      <div className="row">
+        <look.icon />
+        <p className="strong grow">{look.name}</p>
         {suggested ? (
           <small>As suggested</small>
         ) : (
@@ -108,24 +127,38 @@ function AgentRow({ agent, all, change }: { agent: string; all: Settings; change
           </Button>
         )}
       </div>
-      <Check
-        label="Short-term"
-        disabled={!all.short_term}
-        value={all.short_term && own.short_term}
-        onChange={(on) => choose(shortTerm(on))}
-      />
-      <Check
-        label="Long-term"
-        disabled={!all.long_term}
-        value={all.long_term && own.long_term}
-        onChange={(long_term) => choose({ long_term })}
-      />
-      <Select
-        label="Recalls"
-        options={STRATEGIES}
-        value={own.strategy}
-        onChange={(strategy) => choose({ strategy })}
-      />
+      <div className="pair">
+        <Check
+          label="Short-term"
+          hint={hints?.short}
+          disabled={!all.short_term}
+          value={short}
+          onChange={(on) => choose(shortTerm(on))}
+        />
+        <Check
+          label="Long-term"
+          hint={hints?.long}
+          disabled={!all.long_term}
+          value={long}
+          onChange={(long_term) => choose({ long_term })}
+        />
+        {short && (
+          <Select
+            label="Forgets after"
+            options={[["", `${all.retention_days} days, as above`], ...RETENTIONS]}
+            value={String(own.retention_days ?? "")}
+            onChange={(days) => choose({ retention_days: days ? (Number(days) as Days) : null })}
+          />
+        )}
+        {long && (
+          <Select
+            label="Also recalls"
+            options={STRATEGIES}
+            value={own.strategy}
+            onChange={(strategy) => choose({ strategy })}
+          />
+        )}
+      </div>
     </fieldset>
   );
 }

@@ -30,7 +30,7 @@ function inUse({ name, origin, site, email, model, base_url }: Connection, deplo
       : "Publishing goes to the sandbox, a practice site on this computer.";
   }
   if (!model || model === "none") {
-    return "No model is connected. Decisions, templates, search and publishing work without one.";
+    return "No model is connected. Open conversation and written drafts need one.";
   }
   const choice = choiceOf(model, base_url);
   if (origin !== "user") return `${choice.name}, set for everyone here`;
@@ -55,7 +55,7 @@ export function ConnectionRow({ now }: { now: Connection }) {
     dialog.opener(which)();
   };
   return (
-    <fieldset className="connection" aria-label={title}>
+    <fieldset className="own-connection" aria-label={title}>
       <div className="list-row">
         <Icon />
         <div className="grow">

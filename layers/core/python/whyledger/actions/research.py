@@ -16,6 +16,8 @@ from whyledger.ledger.events import ChildEvent, ResearchEvent
 from whyledger.ledger.parts import Excerpt, Text, join, phrase
 from whyledger.memory.erasure.attribution import Material, with_origins
 from whyledger.memory.items import MemoryItem
+from whyledger.memory.preferences import settings
+from whyledger.memory.preferences.allowance import may_quote
 from whyledger.memory.preferences.owner import Owner
 from whyledger.memory.system import MemorySystem
 from whyledger.sources import brief_quotations
@@ -45,6 +47,9 @@ def brief_for(memory: MemorySystem, task: ResearchTask) -> tuple[ResearchBrief, 
     """The child has no database, so it is sent the passages and decisions that bear on this."""
     query = query_for(task.question)
     found = memory.passages(query)
+    with memory.backend.db.autocommit() as tx:
+        own = settings.get(tx, task.user_id).of("research")
+    found.items = [each for each in found.items if may_quote(own, each, task.session_id)]
     runs = found.passages
     if not memory.backend.settings.has_model:
         runs = [each.narrowed(QUOTED_CHARS) for each in runs]

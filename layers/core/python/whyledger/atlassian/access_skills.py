@@ -29,4 +29,7 @@ def report(ask: Callable[[AccessSkill, NoRequest], Account]) -> Checked:
         except SiteError as error:
             findings.append(error.detail)
             ok = False
-    return Checked(ok=ok, detail=" ".join(dict.fromkeys(findings)))
+    confluence, jira = findings
+    if not ok and confluence.replace("Confluence", "Jira") == jira:
+        return Checked(ok=False, detail=jira.replace("Jira", "Atlassian"))
+    return Checked(ok=ok, detail=f"{confluence} {jira}")

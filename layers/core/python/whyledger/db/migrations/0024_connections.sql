@@ -8,4 +8,12 @@ CREATE TABLE connections (
     PRIMARY KEY (user_id, name)
 );
 
+-- The agent that the feedback is for, whose retention it has.
+ALTER TABLE feedback ADD agent text NOT NULL DEFAULT 'agent';
+UPDATE feedback SET agent = CASE
+    WHEN turn_id IS NOT NULL THEN 'orchestrator'
+    WHEN entity_type IN ('user_stories', 'epic') THEN 'jira'
+    WHEN entity_type IN ('prd', 'technical_spec', 'research_summary', 'general') THEN 'confluence'
+    ELSE agent END;
+
 CALL stop_sampling_text();

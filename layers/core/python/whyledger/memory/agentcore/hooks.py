@@ -48,7 +48,7 @@ def session_opened(tx: Tx, user_id: str, session_id: UUID) -> None:
 
 def turn_finished(tx: Tx, user_id: str, turn_id: UUID) -> None:
     """Settled now, so that what was said while long-term memory was off is never sent later."""
-    if mirrored(tx) and settings.get(tx, user_id).long_term:
+    if mirrored(tx) and settings.get(tx, user_id).of("orchestrator").long_term:
         store.note_turn(tx, user_id, turn_id)
         changed(tx, user_id)
 

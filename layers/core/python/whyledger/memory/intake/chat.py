@@ -30,7 +30,7 @@ def take_in(tx: Tx, tuning: Tuning, project_id: UUID) -> None:
         store.add(tx, "memory", place, items)
         _name_as_sources(tx, [item.item_id for item in items])
         spoken = [item for item in items if item.type == turns.SPOKEN]
-        if spoken and settings.get(tx, user_id).long_term:
+        if spoken and settings.get(tx, user_id).of("orchestrator").long_term:
             turns.request_extraction(tx, tuning, place, spoken, tuning.extract_after_seconds)
 
 

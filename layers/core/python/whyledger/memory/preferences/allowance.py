@@ -5,9 +5,9 @@ from uuid import UUID
 
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
-from whyledger.memory.items import TIERS, Tier
+from whyledger.memory.items import TIERS, MemoryItem, Tier
 from whyledger.memory.preferences import settings, sharing, store
-from whyledger.memory.preferences.choices import Agent, Strategy
+from whyledger.memory.preferences.choices import Agent, AgentSettings, Strategy
 from whyledger.memory.preferences.feedback import Feedback
 from whyledger.memory.preferences.owner import PROJECT, Owner
 from whyledger.memory.preferences.retention import marking
@@ -73,6 +73,19 @@ def allowance(
         tiers=SEARCHED[own.strategy] if own.long_term else (),
         **tx.rows(_READ, owner.params | wanted)[0],
     )
+
+
+def may_quote(own: AgentSettings, item: MemoryItem, session_id: UUID) -> bool:
+    """Whether an agent that looks things up may be given this.
+
+    Documents, sources, decisions and an operator's knowledge are the work itself. The rest is
+    memory: short-term if it is a turn of this session, and otherwise long-term.
+    """
+    if item.tier == "document" or item.ref or item.source_id or item.project_id is None:
+        return True
+    if item.tier == "L1" and item.session_id == session_id:
+        return own.short_term
+    return own.long_term and item.tier in SEARCHED[own.strategy]
 
 
 TEXTS = """(SELECT preference_id AS id, concat_ws(': ', preference, value) AS text FROM preferences

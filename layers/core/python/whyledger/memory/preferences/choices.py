@@ -1,6 +1,6 @@
 """Memory settings: what the user chose, laid over what is suggested for each role."""
 
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 from zlib import crc32
 
 from pydantic import ConfigDict, Field, StrictBool, computed_field
@@ -21,6 +21,11 @@ class AgentSettings(DeferredModel):
     short_term: bool
     long_term: bool
     strategy: Strategy
+    retention_days: Days | None = Field(
+        default=None,
+        exclude_if=lambda days: days is None,
+        description="Present only if it has one of its own.",
+    )
 
 
 _WRITER = AgentSettings(short_term=True, long_term=True, strategy="user_preference")
@@ -44,13 +49,14 @@ class MemorySettings(DeferredModel):
     def version(self) -> int:
         return crc32(self.model_dump_json(exclude={"version"}).encode())
 
-    def of(self, agent: Agent) -> AgentSettings:
-        """What is in effect for an agent."""
-        own = self.agents[agent]
+    def of(self, agent: str) -> AgentSettings:
+        """What is in effect for an agent. One of a library's user has the user's own settings."""
+        own = self.agents.get(cast(Agent, agent), SUGGESTED["orchestrator"])
         return AgentSettings(
             short_term=self.short_term and own.short_term,
             long_term=self.long_term and own.long_term,
             strategy=own.strategy,
+            retention_days=own.retention_days or self.retention_days,
         )
 
 
@@ -63,6 +69,7 @@ class _Switches(DeferredModel):
 
 class AgentChoices(_Switches):
     strategy: Strategy | None = None
+    retention_days: Days | None = Field(None, description="Null follows the user's.")
 
 
 class Choices(_Switches):

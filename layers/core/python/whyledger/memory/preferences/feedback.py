@@ -49,9 +49,10 @@ def log_feedback(
     saved = tx.one(
         Feedback,
         f"""INSERT INTO feedback (user_id, session_id, turn_id, entity_type, entity_id, rating,
-                                 notes, created_at, used_at, project_id)
+                                 notes, created_at, used_at, project_id, agent)
            VALUES (%(user)s, %(session)s, %(turn)s, %(entity_type)s, %(entity_id)s, %(rating)s,
-                   nullif(%(notes)s, ''), clock_timestamp(), %(now)s, {PROJECT}) RETURNING *""",
+                   nullif(%(notes)s, ''), clock_timestamp(), %(now)s, {PROJECT}, %(agent)s)
+           RETURNING *""",
         owner.params | new.model_dump() | {"rating": jsonb(new.rating)},
     )
     owner.announce(tx, "log_feedback", "Logged feedback", [saved.feedback_id])

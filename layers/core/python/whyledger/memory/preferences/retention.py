@@ -15,7 +15,12 @@ KEYS: dict[Table, str] = {
     "feedback": "feedback_id",
     "shared_context": "note_id",
 }
-_EXPIRING = {"preferences": "source = 'learned'", "feedback": "true", "shared_context": "true"}
+# Which rows expire, and whose they are. Preferences are learned from the conversation.
+_EXPIRING = {
+    "preferences": ("source = 'learned'", "'orchestrator'"),
+    "feedback": ("true", "t.agent"),
+    "shared_context": ("true", "t.agent"),
+}
 
 
 def marking(table: Table, ids: str) -> str:
@@ -32,13 +37,14 @@ def mark_used(tx: Tx, owner: Owner, table: Table, ids: Collection[UUID]) -> None
 
 
 def expire(tx: Tx, now: datetime) -> int:
-    """Delete what has gone unused for its user's retention, and say how many rows that was."""
+    """Delete what has gone unused for its agent's retention, or else its user's; count the rows."""
     return sum(
         tx.run(
             f"""DELETE FROM {table} t WHERE {which} AND used_at < %s - interval '24 hours'
-                * coalesce((SELECT (choices ->> 'retention_days')::int FROM memory_settings s
-                     WHERE s.user_id = t.user_id), %s)""",
+                * coalesce((SELECT coalesce(choices -> 'agents' -> {agent} ->> 'retention_days',
+                                            choices ->> 'retention_days')::int
+                            FROM memory_settings s WHERE s.user_id = t.user_id), %s)""",
             (now, RETENTION_DAYS),
         )
-        for table, which in _EXPIRING.items()
+        for table, (which, agent) in _EXPIRING.items()
     )

@@ -31,7 +31,7 @@ class SharedNote(NewNote):
 def store_context(tx: Tx, owner: Owner, key: str, value: str) -> SharedNote:
     """A key that is used again replaces its note."""
     new = checked(NewNote, key=key, value=value)
-    if not settings.get(tx, owner.user_id).short_term:
+    if not settings.get(tx, owner.user_id).of(owner.agent).short_term:
         raise Conflict(
             "Short-term memory is off, so this cannot be kept; turn it on in the settings.",
             code="memory_off",
@@ -54,7 +54,7 @@ def store_context(tx: Tx, owner: Owner, key: str, value: str) -> SharedNote:
 
 def search_memory(tx: Tx, owner: Owner, query: str = "") -> list[SharedNote]:
     """The session's notes that share words with the query, best first; with none, the latest."""
-    on = settings.get(tx, owner.user_id).short_term
+    on = settings.get(tx, owner.user_id).of(owner.agent).short_term
     held = tx.all(SharedNote, SHARED, owner.params) if on else []
     found = statements.matching(query, held, lambda each: each.text)[:FOUND]
     ids = [each.note_id for each in found]
