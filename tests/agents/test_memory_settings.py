@@ -146,3 +146,10 @@ def test_only_with_long_term_memory_is_a_chat_read_for_facts(world, learns):
     eventually(lambda: world.pm.get("/api/memory/status")["pending"] == 0)
     read = [each for each in world.model.requests if each.shape == "Extraction"]
     assert any(said in each.text for each in read) == learns
+
+
+def test_only_a_writer_with_long_term_memory_learns_from_reviews(pm):
+    pm.put("/api/settings", agents={"jira": {"long_term": False}})
+    for kind in ("prd", "epic"):
+        pm.act(pm.document(PRD, kind), "review", action="reject", feedback=f"A dull {kind}")
+    assert [each["notes"] for each in pm.items("/api/feedback")] == ["A dull prd"]

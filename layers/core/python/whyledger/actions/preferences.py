@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
+from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
@@ -33,7 +34,7 @@ def start_with(tx: Tx, session: Session) -> None:
     """Record the preferences that a new session starts with, by id."""
     owner = Owner(session.user_id, session.session_id)
     ids = [each.preference_id for each in store.in_force(tx, owner)]
-    if ids and settings.get(tx, session.user_id).long_term:
+    if ids and settings.get(tx, session.user_id).of("orchestrator").long_term:
         entry = NewEntry(
             entry_type="context_injection",
             source="orchestrator",
@@ -46,9 +47,10 @@ def start_with(tx: Tx, session: Session) -> None:
 
 
 def log_verdict(tx: Tx, artifact: ArtifactRow, action: str, remarks: Sequence[str]) -> None:
-    if settings.get(tx, artifact.access.user_id).long_term:
+    user_id, writer = artifact.access.user_id, KINDS[artifact.artifact_type].writer.child
+    if settings.get(tx, user_id).of(writer).long_term:
         owner = Owner(
-            artifact.access.user_id, artifact.own_session_id, project_id=artifact.project_id
+            user_id, artifact.own_session_id, agent=writer, project_id=artifact.project_id
         )
         entity = artifact.artifact_type, str(artifact.artifact_id)
         feedback.log_feedback(tx, owner, *entity, RATINGS[action], "\n".join(remarks))
@@ -83,7 +85,7 @@ def for_research(memory: MemorySystem, brief: ResearchBrief) -> ResearchBrief:
 
 def keep_notes(tx: Tx, owner: Owner, notes: Mapping[str, str]) -> None:
     """Store what the child `owner.agent` asked to share, if its short-term memory is on."""
-    if notes and settings.get(tx, owner.user_id).of(cast(Agent, owner.agent)).short_term:
+    if notes and settings.get(tx, owner.user_id).of(owner.agent).short_term:
         for key, value in notes.items():
             try:
                 sharing.store_context(tx, owner, key, value)
