@@ -5,6 +5,7 @@ from whyledger.documents.backlog.planning import read_plans
 from whyledger.documents.backlog.reader import read_backlog
 from whyledger.documents.markdown.flat import units
 from whyledger.documents.markdown.parse import parse
+from whyledger.sources import readers
 
 NEED = "As a rower, I want a boat so that I can row."
 
@@ -112,6 +113,13 @@ def test_a_dependency_on_a_story_that_is_not_there_is_pointed_out():
 def test_priority_and_labels(heading, said, priority, labels):
     plan = read(club(said, heading))[0]["Pay"]
     assert (plan.priority, plan.labels) == (priority, labels)
+
+
+def test_an_imported_spreadsheet_keeps_them_under_its_own_ids():
+    csv = b"ID,Summary,Points,Priority,Labels,Labels,Depends on\n2,Join,1,High,a,b,\n1,Pay,2,,,,2\n"
+    plans, _ = read(readers.read("backlog.csv", csv).markdown)
+    assert (plans["Join"].priority, plans["Join"].labels) == ("High", ["a", "b"])
+    assert plans["Pay"].blocked_by == ["Join"]
 
 
 def test_a_table_has_them_as_columns():

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.publishing import backlog, states, story, summaries
+from tests.support.team import join
 from whyledger.publishing.change_notes import lines_of
 
 
@@ -96,6 +97,33 @@ def test_a_follow_up_is_made_once_and_carries_the_story_until_that_is_undone(pm,
     assert (stories["external_id"], sandbox.writes) == ("DEMO-1", [])
     assert [each["external_id"] for each in pm.publishing(stories)["closable"]] == ["DEMO-2"]
     assert sandbox.issues[0]["fields"] == built
+
+
+@pytest.mark.parametrize(("answer", "path"), [("comment", "/comment"), ("follow_up", "/issue")])
+def test_another_member_with_another_account_doubles_nothing(
+    pm, sandbox, site_stack, live, answer, path
+):
+    stories = stopped_at(pm, sandbox, live, "Done")
+    sandbox.fault("lose_response", path)
+    sandbox.fault("status", path.replace("/issue", "/jql"), method="GET", status=503, times=2)
+    stories = pm.settle(stories, answer)
+    assert states(stories)[0] == "unknown"
+    colleague = site_stack.pm()
+    join(pm, stories["project_id"], colleague)
+    colleague.put("/api/connections/atlassian", site=sandbox.url, email="b@example.com", token="t")
+    assert colleague.act(stories, "retry-publish", 202)["status"] == "published"
+    assert len(comments(sandbox)) + len(sandbox.issues) == 2
+
+
+def test_erasing_a_decision_takes_it_out_of_the_texts_that_wait(pm, sandbox):
+    old = pm.decide(pm.session_id, "Alerts ring a bell")
+    live = pm.publish(pm.stories(story(1, want="a bell (D-1)"), epic=""))
+    other = pm.session()
+    pm.decide(other, "Alerts are loud", "Kestrel asked", supersedes=old["decision_id"])
+    stories = stopped_at(pm, sandbox, live, "Done")
+    assert "Kestrel" in str(stories["publications"])
+    pm.delete(f"/api/sessions/{other}", confirm="true")
+    assert "Kestrel" not in str([pm.settled(stories)["publications"], pm.publishing(stories)])
 
 
 def close(pm, stories, expect=202, **more):

@@ -98,3 +98,34 @@ def test_points_that_could_not_be_set_are_explained_and_sent_at_the_next_publish
     assert "points of DEMO-1, DEMO-2" in pm.preview(stories)["warnings"][-1]
     assert pm.act(stories, "publish", 202)["status"] == "published"
     assert [issue["fields"][POINTS] for issue in sandbox.issues] == [3, 13]
+
+
+def test_drafted_stories_have_the_dependencies_and_labels_of_their_requirements(pm):
+    prd = (
+        "## Requirements\n\n- FR-7: Buyers can pay by card.\n"
+        "- FR-8: Buyers can get a refund. Depends on FR-7.\n"
+        "- FR-9: Buyers can tip.\n  - Depends on: FR-7, FR-8\n  - Labels: web, pay\n"
+    )
+    pm.prd(prd)
+    stories = pm.artifact(pm.session_id, artifact_type="user_stories", title="Stories")
+    assert "**Depends on:** US-1, US-2" in stories["content"]
+    _, pay, refund, tip = pm.preview(stories)["items"]
+    assert (pay["blocks"], tip["labels"]) == ([refund["title"], tip["title"]], ["web", "pay"])
+
+
+@pytest.mark.parametrize("from_0_2_0", [False, True])
+def test_a_moved_epic_and_story_and_rewritten_adf_are_no_edit(pm, sandbox, site_stack, from_0_2_0):
+    stories = pm.publish(pm.stories(saying(1, "Priority: High"), 2))
+    if from_0_2_0:
+        with site_stack.services.db.transaction() as tx:
+            sql = "UPDATE publications SET remote_id = NULL, ticket = '{}' WHERE artifact_id = %s"
+            tx.run(sql, (stories["artifact_id"],))
+    assert {item["change"] for item in pm.preview(stories)["items"]} == {"unchanged"}
+    sandbox.control("issues/DEMO-2/edit", replace={"act": "act"})
+    epic, moved = (sandbox.control(f"issues/DEMO-{n}/move")["key"] for n in (1, 2))
+    changed = saying(1, "Priority: High").replace("alert 1", "a siren")
+    stories = pm.republish(stories, backlog(changed, 2, 3))
+    assert (stories["status"], len(sandbox.sent("PUT"))) == ("published", 1)
+    assert stories["external_id"].split(",")[1] == moved
+    assert {x["fields"]["parent"]["key"] for x in sandbox.issues if x["key"] != epic} == {epic}
+    assert {item["change"] for item in pm.preview(stories)["items"]} == {"unchanged"}

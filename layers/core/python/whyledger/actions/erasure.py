@@ -16,6 +16,7 @@ from whyledger.memory.agentcore import hooks as agentcore
 from whyledger.memory.erasure import removal
 from whyledger.projects import members, projects
 from whyledger.projects.access import Access, granted, members_of, owner_access
+from whyledger.publishing import attempts
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ def _erase_work(change: Change, work: Work) -> None:
     questions.erase(change, work.ids)
     store.erase(change, work.ids)
     project_ledger.erase(change, work.ids)
+    attempts.drop_offers(change.tx, change.access)
 
 
 def _drop_copies(tx: Tx, user_ids: list[str]) -> None:

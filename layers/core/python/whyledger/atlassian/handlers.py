@@ -13,6 +13,7 @@ from whyledger.atlassian.confluence import Confluence
 from whyledger.atlassian.connection import Connection
 from whyledger.atlassian.jira import Jira
 from whyledger.atlassian.jira_reads import JiraReads
+from whyledger.atlassian.jira_work import JiraWork
 from whyledger.atlassian.transport import Transport
 from whyledger.delegation.skills import Offered, Skill
 
@@ -25,7 +26,12 @@ def confluence_skills(connection: Connection) -> Offered:
 
 def jira_skills(connection: Connection) -> Offered:
     jira = Jira(connection)
-    calls = jira.calls() | JiraReads(jira).calls() | {JIRA_ACCOUNT: lambda _: account_on(jira)}
+    calls = (
+        jira.calls()
+        | JiraWork(jira).calls()
+        | JiraReads(jira).calls()
+        | {JIRA_ACCOUNT: lambda _: account_on(jira)}
+    )
     return {skill: partial(_reply, jira.http, skill, call) for skill, call in calls.items()}
 
 

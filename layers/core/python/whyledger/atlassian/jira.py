@@ -37,9 +37,7 @@ class Jira:
         self.http = Transport("Jira", _MYSELF, connection, connection.jira_api_url)
 
     def calls(self) -> Offered:
-        from whyledger.atlassian.jira_work import JiraWork
-
-        return JiraWork(self).calls() | {
+        return {
             issue_skills.CHECK_PROJECT: self.check_project,
             issue_skills.READ_SCREEN: self.read_screen,
             issue_skills.FIND_ISSUE: self.find_issue,

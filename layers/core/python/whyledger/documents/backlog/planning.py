@@ -42,6 +42,8 @@ _ID = (
     r"(?:us |[a-z]{1,2})?\d{1,9}(?:\.\d{1,9}){0,3}[a-z]?(?!\w)"
 )
 _MENTION = pattern(rf"\[?({_ID})(?: ?(?:{DASH}|to|through|\.\.) ?({_ID})(?![ \w]))?")
+_TRACE = pattern(r"(?:in the prd|requirements?): (.{1,200})")
+_SHEET_ID = "ID in the sheet: "
 _EPIC = pattern(r"(?:epic|ep|e)(?![a-z])")
 _ISSUE_KEY = re.compile(r"(?!(?:US|STORY)-)([A-Z][A-Z0-9]{1,9})-\d{1,9}")
 _LABEL_WORDS, _LABEL_CHARS, _LINE_CHARS = 3, 255, 2_000
@@ -80,6 +82,19 @@ class _Reader:
         self._by_title = {x.title.casefold(): i for i, x in enumerate(self.entries)}
         for index, entry in enumerate(self.entries):
             self._by_ref[entry.name.ref or entry.name.number].append(index)
+            # "Depends on FR-1" means the story that was made of that requirement.
+            for found in filter(None, (_TRACE.match(unit.text) for unit in entry.body)):
+                for written in found[1].split(","):
+                    self._by_ref[names.ref(written)] += [index] * names.has_other_id(
+                        written.strip()
+                    )
+        # A spreadsheet's rows are numbered anew on import, and its cells still use the old ids.
+        self._by_title |= {
+            unit.text.removeprefix(_SHEET_ID).casefold(): index
+            for index, entry in enumerate(self.entries)
+            for unit in entry.body
+            if unit.text.startswith(_SHEET_ID)
+        }
         self._prefixes = {entry.name.written.partition("-")[0] for entry in self.entries}
 
     def read_entry(self, index: int, entry: Entry) -> None:
@@ -186,7 +201,8 @@ def _is_among(unit: Unit, entry: Entry) -> bool:
     return unit.text in entry.criteria and bool(unit.item) and not _MENTION.search(unit.text)
 
 
-def _label(text: str) -> tuple[str, str] | None:
+def plan_field(text: str) -> tuple[str, str] | None:
+    """`priority`, `labels`, `waits` or `holds` if the line is labelled so, and what follows."""
     found = _LABEL.match(text := bare(text))
     return (found.lastgroup or "", text[found.end() :]) if found else None
 
@@ -196,7 +212,7 @@ def _in_rows(rows: Iterable[Unit]) -> Iterator[tuple[str, str, Unit]]:
     for unit in rows:
         if unit.row and unit.header and unit.row is not unit.header:
             for head, cell in zip(unit.header.cells, unit.row.cells, strict=True):
-                if (label := _label(head.text)) and not label[1]:
+                if (label := plan_field(head.text)) and not label[1]:
                     lines = (plain_text([line]) for line in cell.lines if not line.struck)
                     yield label[0], ", ".join(lines).strip()[:_LINE_CHARS], unit
 
@@ -205,7 +221,9 @@ def _in_body(body: Sequence[Unit]) -> Iterator[tuple[str, str, Unit]]:
     """Labelled lines, several to a line, a label above its values, and tables of attributes."""
     above: tuple[str, Unit] | None = None
     for unit in body:
-        if above and not (unit.row or unit.level or labels.field(unit.text) or _label(unit.text)):
+        if above and not (
+            unit.row or unit.level or labels.field(unit.text) or plan_field(unit.text)
+        ):
             name, label_unit = above
             listed = bool(unit.item) and unit.depth > label_unit.depth
             if listed or unit.line <= label_unit.line + 2:
@@ -215,14 +233,14 @@ def _in_body(body: Sequence[Unit]) -> Iterator[tuple[str, str, Unit]]:
         above = None
         if unit.row:
             cells = [cell.text for cell in unit.row.cells]
-            if len(cells) == 2 and (label := _label(cells[0])) and not labels.field(cells[1]):
+            if len(cells) == 2 and (label := plan_field(cells[0])) and not labels.field(cells[1]):
                 yield label[0], cells[1][:_LINE_CHARS], unit
             elif unit.header and all(labels.field(x.text) for x in unit.header.cells):
                 yield from _in_rows([unit])
             continue
         parts = _NEXT_FIELD.split(bare(unit.text[:_LINE_CHARS]))
-        if labels.PAIR.match(parts[0]) or _label(parts[0]):
-            for name, value in filter(None, map(_label, parts)):
+        if labels.PAIR.match(parts[0]) or plan_field(parts[0]):
+            for name, value in filter(None, map(plan_field, parts)):
                 above = (name, unit) if not value and len(parts) == 1 else None
                 yield name, value, unit
 

@@ -9,6 +9,7 @@ from whyledger.agents.children.writers.slots import NOT_BUILT, only_states, slot
 from whyledger.agents.children.writers.template_draft import bullets, filled, template_of
 from whyledger.delegation.briefs import WritingBrief
 from whyledger.delegation.templates import SLOT
+from whyledger.documents.backlog.planning import plan_field
 from whyledger.documents.criteria_forms import preferred, shaped
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.tree import Heading
@@ -18,6 +19,7 @@ from whyledger.documents.requirements.reader import requirements_in
 from whyledger.documents.requirements.titles import title_of
 from whyledger.documents.restatements import restated
 
+_FIELD_NAMES = {"labels": "Labels", "waits": "Depends on", "holds": "Blocks"}
 _NO_NEED = "[Gap: who needs this, and why.]"
 _NO_CRITERIA = "[Gap: how a tester can tell that this is done.]"
 _NOTHING = "there is nothing to make stories from. List requirements in the PRD."
@@ -67,6 +69,8 @@ def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
     constraints = [
         d for d in brief.decisions if d.kind == "constraint" and d.covered and d.ref not in covered
     ]
+    in_order = [each for members in epics.values() for each in members]
+    story_ids = {written: f"US-{n}" for n, each in enumerate(in_order, 1) for written in each.ids}
     count = 0
     for epic, (name, members) in enumerate(epics.items(), 1):
         parts.append(f"## Epic E-{epic}: {name}")
@@ -74,8 +78,30 @@ def fill_backlog(brief: WritingBrief) -> tuple[str, str]:
         parts += [f"Constraint: {citing(each.summary, each.ref)}" for each in constraints]
         for requirement in members:
             count += 1
-            parts += [f"### US-{count}: {requirement.title}", story_body(brief, requirement)]
+            body = story_body(brief, _with_plan_fields(requirement, story_ids))
+            parts += [f"### US-{count}: {requirement.title}", body]
     return "\n\n".join(parts) + "\n", source
+
+
+def _with_plan_fields(requirement: Requirement, story_ids: dict[str, str]) -> Requirement:
+    """Its labels and dependencies as a story's fields, naming stories in place of requirements."""
+    fields = {
+        line: f"**{_FIELD_NAMES[found[0]]}:** "
+        + re.sub(r"[\w-]+(?:\.\d+)*", lambda word: story_ids.get(word[0], word[0]), found[1])
+        for line in (*requirement.details, *requirement.criteria)
+        if (found := plan_field(line)) and found[0] in _FIELD_NAMES and found[1]
+        if line in requirement.details or _is_list(found[1])
+    }
+    return replace(
+        requirement,
+        criteria=[line for line in requirement.criteria if line not in fields],
+        details=[*(line for line in requirement.details if line not in fields), *fields.values()],
+    )
+
+
+def _is_list(value: str) -> bool:
+    """Unlike "Labels: printed in bold", which is a criterion."""
+    return all(" " not in part.strip() for part in re.split(",| and ", value))
 
 
 def story_body(brief: WritingBrief, requirement: Requirement) -> str:
