@@ -145,6 +145,8 @@ def test_a_full_folder_exports_and_survives_backup_and_restore(tmp_path):
 
         assert [path for path in (out, *out.rglob("*")) if path.stat().st_mode & 0o077] == []
 
+        sandbox = f"http://127.0.0.1:{(home / 'sandbox.port').read_text()}"
+        pm.put("/api/connections/atlassian", site=sandbox, email="pm@a.invalid", token=server.token)
         before, backup = answers(pm), tmp_path / "backup.tar.gz"
         assert server.run("backup", backup).returncode == 0
         assert backup.stat().st_mode & 0o777 == 0o600
@@ -155,5 +157,6 @@ def test_a_full_folder_exports_and_survives_backup_and_restore(tmp_path):
         assert server.run("restore", backup).returncode == 0
         server.start()
         assert answers(pm) == before
+        assert pm.post("/api/connections/atlassian/test")["ok"]
         links = [each["external_url"] for each in pm.items("/api/artifacts")]
         assert any("push only" in read(link) for link in links if link)

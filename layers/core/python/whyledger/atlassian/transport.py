@@ -19,8 +19,9 @@ _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, http
 _CODES = {403: "forbidden", 404: "not_found", 409: "version_conflict", 413: "too_large"}
 _SCOPES = {
     "Jira": "read:jira-user, read:jira-work and write:jira-work",
-    "Confluence": "read:confluence-user, read:space:confluence, read:page:confluence, "
-    "write:page:confluence, read:comment:confluence and read:folder:confluence",
+    "Confluence": "read:confluence-user, read:user:confluence, read:space:confluence, "
+    "read:page:confluence, write:page:confluence, read:comment:confluence "
+    "and read:folder:confluence",
 }
 
 
