@@ -284,14 +284,13 @@ def test_erasure_goes_on_while_promotion_is_refused(pm, service):
     assert service.said("pm-a") == ["Keep stories short"]
 
 
-def test_recall_takes_what_scores_enough_and_what_postgres_vouches_for(pm, service):
-    for summary in ("Push only", "Weak match"):
-        pm.decide(summary)
+def test_recall_takes_the_nearest_whatever_they_score_and_only_what_postgres_vouches_for(
+    pm, service
+):
+    pm.decide("Push only")
     pm.sync()
-    service.records[pm.marks()["Weak match"]]["score"] = 0.5
     service.put(pm.records, "Planted")
     service.put(pm.learned, json.dumps({"context": "-", "preference": HABIT, "categories": ["a"]}))
-    service.put(pm.learned, "Doubtful", score=0.6)
     assert pm.recall() == pm.recall() == ["Push only"]
     assert [(each.value, each.source) for each in pm.preferences()] == [(HABIT, "learned")]
     asked = service.called("RetrieveMemoryRecords")[:2]
@@ -329,9 +328,9 @@ def test_deleting_a_learned_preference_deletes_its_record(pm, service):
 
 def test_retention_deletes_old_learned_records_that_are_not_in_use(pm, service, mirror):
     service.put(pm.learned, HABIT, age_days=40)
-    pm.recall()
-    service.put(pm.learned, "Old", age_days=31, score=0)
-    service.put(pm.learned, "Recent", age_days=29, score=0)
+    outbox.deliver_due(pm.db)  # the session's start, which takes up what there is
+    service.put(pm.learned, "Old", age_days=31)
+    service.put(pm.learned, "Recent", age_days=29)
     mirror.request_reviews()
     outbox.deliver_due(pm.db)
     assert service.texts() == ["Recent", HABIT]

@@ -128,7 +128,8 @@ class AgentCore:
             "".join(p["conversational"]["content"]["text"] for p in e["payload"]) for e in events
         ]
 
-    def put(self, namespace, text, *, score=0.9, age_days=0):
+    def put(self, namespace, text, *, score=0.36, age_days=0):
+        """The live service has been seen to score about this, however well a record matches."""
         """Add a record, as a strategy does when it has learned something."""
         record_id = f"mem-{uuid4()}"
         with self._lock:

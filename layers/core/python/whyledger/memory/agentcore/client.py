@@ -122,7 +122,8 @@ class AgentCoreMemory:
             failed += len(answer["failedRecords"])
         return not failed
 
-    def search(self, namespace: str, query: str, top_k: int, above: float) -> list[Record]:
+    def search(self, namespace: str, query: str, top_k: int) -> list[Record]:
+        """The nearest records. Live scores lie close together, so no threshold is applied."""
         answer = self.api.retrieve_memory_records(
             memoryId=self.memory_id,
             namespace=namespace,
@@ -132,7 +133,7 @@ class AgentCoreMemory:
         return [
             Record(record["memoryRecordId"], record["content"]["text"], record["createdAt"])
             for record in answer["memoryRecordSummaries"]
-            if record["namespaces"] == [namespace] and record.get("score", 0) > above
+            if record["namespaces"] == [namespace]
         ]
 
     def add_event(self, user_id: str, turn: Said) -> None:

@@ -79,8 +79,8 @@ class Mirror:
         query = " ".join(filter(None, [session.project, session.title, intent]))
         search, namespace = self.memory.search, self.memory.namespace
         with self._alone(user_id):
-            records = search(namespace(user_id, session.project_id), query, 15, 0.5)
-            preferences = search(namespace(user_id, None), PREFERENCES_QUERY, 10, 0.6)
+            records = search(namespace(user_id, session.project_id), query, 15)
+            preferences = search(namespace(user_id, None), PREFERENCES_QUERY, 10)
             with self.db.transaction() as tx:
                 entries = store.vouched_for(tx, user_id, session.project_id)
                 found = [entries[each.record_id] for each in records if each.record_id in entries]
