@@ -110,7 +110,8 @@ class ApplicationStack(EnvironmentStack):
     def _steps(self) -> None:
         steps = {name: self._function(name).database(2) for name in FUNCTIONS}
         writers = {name: self._compute.runtimes[name] for name in ("confluence", "jira")}
-        steps["revision"].machines().runtimes(**writers).embedder()
+        steps["revision"].machines()
+        steps["write"].machines().runtimes(**writers).embedder()
         steps["publish"].machines().runtimes(**writers)
         steps["promotion"].machines().model().embedder().functions("mirror", "memory")
         for name, access in steps.items():
@@ -157,7 +158,7 @@ class ApplicationStack(EnvironmentStack):
 
     def _require_enough_connections(self) -> None:
         needed, usable = self._compute.connections, self.chosen.connections * _USABLE_CONNECTIONS
-        if needed > usable:
+        if self.chosen.reserve_concurrency and needed > usable:
             raise Misconfigured(
                 f"{self.chosen.name}: this concurrency could open {needed} database connections, "
                 f"and max_acu {self.chosen.max_acu:g} leaves {usable:.0f}. Raise max_acu, or lower "

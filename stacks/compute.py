@@ -58,6 +58,7 @@ class Compute:
         log_group = self._stack.log_group(access.title)
         log_group.grant_write(access.role)
         access.role.add_to_policy(iam.PolicyStatement(actions=_INTERFACES, resources=["*"]))
+        reserved = self._stack.chosen.reserve_concurrency
         function = lambda_.Function(
             self._stack,
             access.title,
@@ -73,7 +74,7 @@ class Compute:
             environment=access.environment,
             memory_size=1769,  # one whole processor
             timeout=cdk.Duration.seconds(seconds),
-            reserved_concurrent_executions=concurrency,
+            reserved_concurrent_executions=concurrency if reserved else None,
             dead_letter_queue=dead_letters,
             vpc=self._network.vpc,
             security_groups=[self._network.compute],

@@ -59,6 +59,8 @@ class Environment(BaseModel):
     max_acu: float = Field(ge=1, le=256, multiple_of=0.5)
     api_concurrency: int = Field(ge=1)
     step_concurrency: int = Field(ge=1)
+    reserve_concurrency: bool = True
+    """Off for an account whose Lambda quota is too low to reserve any. That is then the bound."""
     orchestrators: int = Field(ge=1, le=32)
     requests_per_second: int = Field(ge=1)
 

@@ -79,6 +79,31 @@ def test_more_concurrency_than_the_database_can_take_fails_at_synthesis(synthesi
     assert "Raise max_acu, or lower api_concurrency" in (synthesized / "greedy.txt").read_text()
 
 
+def test_an_account_with_a_low_quota_can_reserve_nothing(synthesized, dev):
+    reserved = json.loads((synthesized / "unreserved.json").read_text())
+    assert list(reserved.values()) == [None] * len(dev.functions)
+
+
+def test_the_manual_gives_what_each_environment_reserves(dev, prod):
+    totals = [
+        sum(part.properties["ReservedConcurrentExecutions"] for part in each.functions.values())
+        for each in (dev, prod)
+    ]
+    manual = " ".join((bundles.ROOT / "docs/deploy.md").read_text().split())
+    assert "{} in `dev`, {} in `prod`".format(*totals) in manual
+
+
+def test_a_draft_outwaits_the_longest_other_draft_and_holds_up_no_other_step():
+    states = json.loads((bundles.ROOT / "statemachines/revision.asl.json").read_text())["States"]
+    write = states.pop("Write")
+    assert write["Parameters"]["FunctionName"] not in json.dumps(states)
+    retry = next(x for x in write["Retry"] if "Lambda.TooManyRequestsException" in x["ErrorEquals"])
+    waits = (
+        retry["IntervalSeconds"] * retry["BackoffRate"] ** n for n in range(retry["MaxAttempts"])
+    )
+    assert sum(min(each, retry["MaxDelaySeconds"]) for each in waits) > write["TimeoutSeconds"]
+
+
 def test_synthesis_looked_nothing_up(either):
     assert "missing" not in json.loads((either.folder / "manifest.json").read_text())
 
@@ -274,7 +299,7 @@ def test_the_orchestrator_may_invoke_research_and_only_workflows_the_writers(eit
         return holders(either, "bedrock-agentcore:InvokeAgentRuntime", runtime)
 
     assert callers("research") == {"orchestrator"}
-    assert callers("confluence") == callers("jira") == {"revision", "publish"}
+    assert callers("confluence") == callers("jira") == {"write", "publish"}
     assert callers("orchestrator") == {"api", "sweep"}
 
 

@@ -12,7 +12,7 @@ OWNED = {
     "projects": """access_tokens projects project_members project_briefs connections
         people invitations former_members project_visits""",
     "ledger": """sessions session_ledger session_events turns turn_options project_ledger decisions
-        decision_links questions workflow_runs excerpts erasures decision_origins""",
+        decision_links questions workflow_runs excerpts erasures decision_origins token_usage""",
     "search": "search_items search_removals",
     "sources": "sources source_versions source_turns proposals",
     "memory": """memory_items memory_sources memory_relations memory_tombstones

@@ -7,14 +7,14 @@ NotReady = type("Lambda.ResourceNotReadyException", (Exception,), {})
 
 
 def test_a_draft_waits_for_a_function_that_is_not_ready(new_stack, monkeypatch):
-    revision, refusals = FUNCTIONS["revision"], [NotReady()]
+    write, refusals = FUNCTIONS["write"], [NotReady()]
 
     def waking(services, event):
-        if event["step"] == "write" and refusals:
+        if refusals:
             raise refusals.pop()
-        return revision(services, event)
+        return write(services, event)
 
-    monkeypatch.setitem(FUNCTIONS, "revision", waking)
+    monkeypatch.setitem(FUNCTIONS, "write", waking)
     with new_stack() as stack:
         pm = stack.pm()
         draft = drafted(pm, pm.session(), "/draft prd Alerts")

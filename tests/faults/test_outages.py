@@ -36,14 +36,14 @@ def test_a_draft_waits_for_a_child_that_is_away(pm, monkeypatch):
 
         def handle(services, event):
             try:
-                return revision.handle(
+                return revision.handle_writing(
                     services if refused else replace(services, children=nowhere), event
                 )
             except Unavailable as error:
                 refused.append(error)
                 raise
 
-        monkeypatch.setitem(FUNCTIONS, "revision", handle)
+        monkeypatch.setitem(FUNCTIONS, "write", handle)
         artifact = pm.artifact(pm.session())
     assert (len(refused), artifact["status"], artifact["version"]) == (1, "review", 1)
 

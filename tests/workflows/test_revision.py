@@ -9,7 +9,6 @@ from whyledger.delegation.client import Children
 from whyledger.errors import Overtaken
 from whyledger.ledger import runs
 from whyledger.local.interpreter import interpreter
-from whyledger.workflows import revision
 from whyledger.workflows.functions import FUNCTIONS
 
 
@@ -47,15 +46,18 @@ def revise(pm, artifact):
 
 @pytest.fixture
 def intercept(monkeypatch):
-    """Puts `wrapper(proceed, services, event)` around one step of the revision function."""
+    """Puts `wrapper(proceed, services, event)` around one step of the revision machine."""
 
     def install(step, wrapper):
+        name = "write" if step == "write" else "revision"
+        proceed = FUNCTIONS[name]
+
         def handle(services, event):
             if event["step"] != step:
-                return revision.handle(services, event)
-            return wrapper(revision.handle, services, event)
+                return proceed(services, event)
+            return wrapper(proceed, services, event)
 
-        monkeypatch.setitem(FUNCTIONS, "revision", handle)
+        monkeypatch.setitem(FUNCTIONS, name, handle)
 
     return install
 

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from aws_cdk import Stack
 from aws_cdk import aws_iam as iam
+from aws_cdk import aws_lambda as lambda_
 from werkzeug.serving import make_ssl_devcert
 
 from stacks import bundles, deployment, environment
+from stacks.application import ApplicationStack
 from stacks.data import DataStack
 from stacks.network import NetworkStack
 from tests.support.aws.templates import SITE
@@ -64,6 +66,14 @@ def main(folder):
         deployment.add_stacks(app, environment.chosen(app.node.try_get_context), built)
     except Misconfigured as error:
         (folder / "greedy.txt").write_text(error.detail)
+    entries["dev"]["reserve_concurrency"] = False
+    app = deployment.new_app(folder / "unreserved", environments=entries)
+    chosen = environment.chosen(app.node.try_get_context)
+    network = NetworkStack(app, chosen)
+    stack = ApplicationStack(app, chosen, network, DataStack(app, chosen, network), built)
+    functions = [each for each in stack.node.children if isinstance(each, lambda_.Function)]
+    reserved = {x.node.id: x.node.default_child.reserved_concurrent_executions for x in functions}
+    (folder / "unreserved.json").write_text(json.dumps(reserved))
 
 
 if __name__ == "__main__":

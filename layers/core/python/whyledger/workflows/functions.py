@@ -5,6 +5,7 @@ from whyledger.workflows.steps import Function
 
 FUNCTIONS: dict[str, Function] = {
     "revision": revision.handle,
+    "write": revision.handle_writing,
     "publish": publish.handle,
     "promotion": promotion.handle,
     "snapshot": checkpoints.snapshot,

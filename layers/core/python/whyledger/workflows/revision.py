@@ -14,7 +14,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.ties import WriterRun
 from whyledger.delegation.briefs import Writing, WritingBrief
 from whyledger.errors import ChildFailed, Invalid, Overtaken
-from whyledger.ledger import runs
+from whyledger.ledger import runs, usage
 from whyledger.ledger.entries import Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
 from whyledger.memory.preferences.owner import Owner
@@ -74,7 +74,11 @@ def write(services: Services, call: Call) -> None:
         work = with_passages(services.memory, job.artifact, work)
         work = preferences.for_writer(services.memory, job.artifact, writer.child, work)
     try:
-        writing = work if isinstance(work, Writing) else services.children.call(writer, work)
+        artifact = job.artifact
+        with usage.recorded(
+            services.db, "drafts", artifact.access.project_id, None, artifact.own_session_id
+        ):
+            writing = work if isinstance(work, Writing) else services.children.call(writer, work)
         _store(services, call.run, job, writing)
     except (ChildFailed, Invalid) as error:
         _fail(services, call.run, error.detail)
@@ -181,10 +185,10 @@ def _tell(locked: LockedArtifact, status: str, detail: str) -> None:
     )
 
 
+handle_writing = by_name({"write": write})
 handle = by_name(
     {
         "load": load,
-        "write": write,
         "record_failure": record_failure,
         "await_verdict": await_verdict,
         "stop_waiting": stop_waiting,

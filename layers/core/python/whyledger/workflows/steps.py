@@ -53,7 +53,12 @@ def function(step: Step) -> Function:
 
 
 def by_name(steps: Mapping[str, Step]) -> Function:
-    return function(lambda services, call: steps[call.step](services, call))
+    def named(services: Services, call: Call) -> Progress | str | None:
+        if call.step not in steps:  # its lease runs out, and one of the present machine takes over
+            raise Overtaken("This execution began before its machine was changed.")
+        return steps[call.step](services, call)
+
+    return function(named)
 
 
 @contextmanager
