@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from tests.support.scripted_model import ScriptedModel, call, http_error, shaped
+from tests.support.scripted_model import ScriptedModel, call, http_error, passes_check, shaped
 from whyledger.cli import evaluate as command
 from whyledger.errors import Misconfigured, ModelFailed
 from whyledger.evaluation.runner import evaluate, score_all
@@ -19,6 +19,15 @@ QUESTIONS = [question for script in scripts() for question in script.questions]
 
 def good(request):
     """Knows what each line means, and answers only from what its prompt holds."""
+    if "report_codes" in request.tools:
+        return passes_check(request)
+    if request.shape == "Edits":
+        asked = next(x.revision for x in scripts() if x.revision.ask in request.prompt)
+        at, text = re.search(r'<section id="(\d+)">([^<]*)', request.prompt).groups()
+        edit = {"action": "replace", "section": at, "markdown": f"{text}\n- Also: {asked.adds}"}
+        return shaped(edits=[edit], change_summary="Added it.")
+    if request.shape == "Proposed":
+        return shaped(decisions=[])
     if request.shape:
         return shaped(facts=[])
     if "<template>" in request.prompt:
@@ -57,7 +66,7 @@ def test_a_good_model_scores_full_marks_and_the_pms_data_is_left_alone(tmp_path)
         done = run_eval(tmp_path, WHYLEDGER_DATABASE_URL="not a database", **model.env)
     assert done.returncode == 0, done.stderr
     tallies = re.findall(r"(\d+)/(\d+)", done.stdout)
-    assert len(tallies) == 15
+    assert len(tallies) == 18
     assert all(passed == of for passed, of in tallies), done.stdout
     assert re.search(r"Prompt size \(characters\)( +[\d,]+){4}", done.stdout)
     assert "ran without: embedder" in done.stdout

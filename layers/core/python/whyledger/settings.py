@@ -94,6 +94,12 @@ class Settings(FromEnvironment):
         changed._installation, changed._own_model = self.installation, own
         return changed
 
+    def as_installation(self, **changes: object) -> "Settings":
+        """For another installation, whose model is the one in force here."""
+        other = self.model_copy(update=changes)
+        other._installation = None
+        return other
+
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:

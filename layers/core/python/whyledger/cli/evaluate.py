@@ -10,12 +10,14 @@ from whyledger.settings import Settings
 
 
 def evaluate() -> None:
-    """Score your model on scripted conversations. It leaves your data alone."""
+    """Score WHYLEDGER_MODEL, or else the model in Settings. It leaves your data alone."""
     settings = Settings.load()
+    if not settings.has_model and (settings.home / "token.key").exists():
+        settings = _with_connected_model(settings)
     if not settings.has_model:
         raise Misconfigured(
             "There is no model to evaluate. Set WHYLEDGER_MODEL to bedrock:ID, anthropic:ID or "
-            "openai:ID."
+            "openai:ID, or connect one in Settings."
         )
     from rich.console import Console
 
@@ -23,6 +25,15 @@ def evaluate() -> None:
 
     errors = Console(stderr=True, markup=False, highlight=False, style="dim")
     show(settings.model, runner.evaluate(settings, lambda step: errors.print(printable(step))))
+
+
+def _with_connected_model(settings: Settings) -> Settings:
+    from whyledger.local.database import local_database
+    from whyledger.local.tokens import DEFAULT_USER
+    from whyledger.projects import connections
+
+    with local_database(settings) as local, local.db.autocommit() as tx:
+        return connections.with_model(settings, connections.get(tx, DEFAULT_USER, "model"))
 
 
 def show(model: str, results: list[Scores]) -> None:

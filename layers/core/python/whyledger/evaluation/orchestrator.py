@@ -7,18 +7,19 @@ from typing import TypeVar
 from uuid import UUID, uuid4
 
 from whyledger.actions import sessions as session_actions
+from whyledger.actions.reviews import Remarks, send_back
 from whyledger.answers import session_views
 from whyledger.artifacts import store, versions
 from whyledger.context import records
 from whyledger.db.database import Tx
-from whyledger.documents.prose import cited
-from whyledger.documents.sections import Document
 from whyledger.errors import NotFound, Unavailable
+from whyledger.evaluation.drafts import score_draft, score_revision
 from whyledger.evaluation.recall import score_answer
 from whyledger.evaluation.scores import Scores
 from whyledger.evaluation.scripts import Line, Script, filler, holds
 from whyledger.ledger import decisions, sessions, turns
 from whyledger.ledger.decisions import Decision
+from whyledger.ledger.project_ledger import Actor
 from whyledger.ledger.turns import Turn
 from whyledger.projects.access import access_to
 from whyledger.services import Services
@@ -45,7 +46,13 @@ def score_orchestrator(
         for question in script.questions:
             score_answer(scores, question, pm.say(question.ask).reply or "")
         progress(f"orchestrator: {script.title}, the draft")
-        _score_draft(pm.draft(script.title), script, pm.in_force(), scores)
+        artifact_id, draft = pm.draft(script.title)
+        score_draft(draft, script, pm.in_force(), scores)
+        progress(f"orchestrator: {script.title}, the revision")
+        if revised := draft and pm.revise(artifact_id, script.revision.ask):
+            score_revision(draft, revised, script.revision, scores)
+        else:
+            scores.check("Revisions made", False, script.revision.ask)
     return scores
 
 
@@ -68,23 +75,6 @@ def _play(pm: "_Pm", line: Line, scores: Scores) -> None:
     if line.replaces:
         gone = not {old.ref for old in replaced} & {each.ref for each in after}
         scores.check("Changed decision honoured", recorded and gone, f"In the ledger: {line.say}")
-
-
-def _score_draft(content: str, script: Script, in_force: list[Decision], scores: Scores) -> None:
-    """Only the model's own text counts, not the list of decisions that code adds."""
-    bodies = [section.body for section in Document.read(content, backlog=False).sections]
-    outdated = {line.replaces for line in script.turns}
-    for line in script.turns:
-        if not line.decides or line.decides in outdated:
-            continue
-        refs = {each.ref for each in in_force if holds(line.decides, each.summary)}
-        present = any(holds(line.decides, body) and refs & cited(body) for body in bodies)
-        scores.check("Decisions in the draft", present, line.say)
-        if line.replaces:
-            lines = "".join(bodies).splitlines()
-            old = any(holds(line.replaces, x) and not holds(line.decides, x) for x in lines)
-            about = f"In the draft: {line.say}"
-            scores.check("Changed decision honoured", present and not old, about)
 
 
 class _Pm:
@@ -115,20 +105,29 @@ class _Pm:
         with self._services.db.autocommit() as tx:
             return decisions.in_force(tx, access_to(tx, self._user, self._project))
 
-    def draft(self, title: str) -> str:
-        """The PRD's text, or nothing if the writer failed."""
+    def draft(self, title: str) -> tuple[UUID, str]:
+        """The PRD's id and its text, which is empty if the writer failed."""
         self._send(f"/draft prd {title}")
         with self._services.db.transaction() as tx:
             last = session_views.view(tx, self._user, self._session).context.artifact_refs[-1]
+        return last.artifact_id, self._written(last.artifact_id, version=1)
 
-        def written(tx: Tx) -> store.ArtifactRow | None:
-            row = store.get_for(tx, self._user, last.artifact_id)
-            return row if row.version or row.error else None
+    def revise(self, artifact_id: UUID, feedback: str) -> str:
+        with self._services.db.transaction() as tx:
+            actor = Actor(access_to(tx, self._user, self._project), self._session)
+            send_back(tx, actor, artifact_id, "request_revision", Remarks(feedback=feedback))
+        return self._written(artifact_id, version=2)
 
-        row = self._awaited(written)
-        self._scores.check("Turns without an error", not row.error, row.error or title)
+    def _written(self, artifact_id: UUID, version: int) -> str:
+        def ended(tx: Tx) -> store.ArtifactRow | None:
+            row = store.get_for(tx, self._user, artifact_id)
+            return row if row.version == version or row.error else None
+
+        row = self._awaited(ended)
+        self._scores.check("Turns without an error", not row.error, row.error or row.title)
         with self._services.db.autocommit() as tx:
-            return version.content if (version := versions.current(tx, row)) else ""
+            current = None if row.error else versions.current(tx, row)
+        return current.content if current else ""
 
     def _send(self, text: str) -> Turn:
         with self._services.db.transaction() as tx:

@@ -10,7 +10,7 @@ from whyledger.evaluation.recall import score_recall
 from whyledger.evaluation.scores import Scores
 from whyledger.evaluation.scripts import Script, scripts
 from whyledger.local.laptop import laptop
-from whyledger.models.runner import ask
+from whyledger.models.check import check
 from whyledger.services import Services
 from whyledger.settings import Settings
 
@@ -18,11 +18,11 @@ from whyledger.settings import Settings
 def evaluate(settings: Settings, progress: Callable[[str], object]) -> list[Scores]:
     """Of the settings, only the model and the embedder are used: no data, site or MCP server."""
     progress("Trying the model")
-    ask(settings, "Answer with one word.", "Are you ready?")
+    progress(check(settings))
     progress("Starting a throwaway WhyLedger")
     with tempfile.TemporaryDirectory(prefix="whyledger-eval-") as home:
         apart = dict.fromkeys(("database_url", "atlassian_site", "research_mcp"))
-        with laptop(settings.model_copy(update={"home": Path(home), **apart}), 0) as running:
+        with laptop(settings.as_installation(home=Path(home), **apart), 0) as running:
             return score_all(running.services, scripts(), progress)
 
 

@@ -36,10 +36,18 @@ class Question(_Strict):
         return holds(self.answer, reply) and not (self.outdated and holds(self.outdated, reply))
 
 
+class Revision(_Strict):
+    ask: str
+    about: str
+    """Matches the lines that may change."""
+    adds: str
+
+
 class Script(_Strict):
     title: str
     turns: list[Line]
     questions: list[Question]
+    revision: Revision
 
 
 def scripts() -> list[Script]:

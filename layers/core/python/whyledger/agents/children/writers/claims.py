@@ -38,6 +38,9 @@ _IN_WORDS = re.compile(
 )
 _ATTRIBUTED = re.compile(rf"(?P<words>\w[^:()—]*?)(?: — [^()]+)? \({SOURCE_REF}\)\.?")
 _OMISSION = re.compile(r"…|\.\.\.|\[[^\]]*\]")
+_NOT_IN_CITED, _NOWHERE = "what this cites does not give", "no source or decision gives"
+UNSUPPORTED_FIGURE = re.compile(rf"\[Assumption: (?:{_NOT_IN_CITED}|{_NOWHERE}) ")
+"""The mark that code leaves at a figure."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ class Evidence:
             given.update(x for x, words in self._figures(ref).items() if words & about or not about)
         if missing := ", ".join([*unsupported_figures(claim, given), *self._moved_days(claim)]):
             cites = refs or decided
-            where = "what this cites does not give" if cites else "no source or decision gives"
+            where = _NOT_IN_CITED if cites else _NOWHERE
             problem = f"In “{text}”, {where} {missing}. Correct it, or mark it as an assumption."
             yield _Finding(end, f" [Assumption: {where} {missing}]", problem)
 
@@ -185,6 +188,12 @@ class Evidence:
     def _terms_of(self, ref: str) -> Counter[str]:
         speakers = (name for of, name in self._speakers if of == ref)
         return Counter(terms("\n".join([*self._texts[ref], *speakers])))
+
+
+def states_figure(line: str) -> bool:
+    """Whether it gives a figure as a fact: not as an id, a number in a list or an assumption."""
+    claim = _NO_CLAIM.sub(" ", re.sub(r"^[\s#>]*\d[\d.]*[.)]\s", "", line))
+    return not _ASSUMED.search(line) and bool(re.search(r"\d", claim) or _IN_WORDS.search(claim))
 
 
 def _about(text: str) -> set[str]:
