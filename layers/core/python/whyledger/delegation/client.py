@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
+from whyledger import metering
 from whyledger.delegation.skills import ChildName, Request, Result, Skill
 from whyledger.errors import ChildFailed, Unavailable
 from whyledger.projects.connections import OwnConnection
@@ -97,6 +98,7 @@ def _result(child: ChildName, reply: dict[str, Any]) -> Any:
     if "error" in reply:
         raise ChildFailed(f"The {child} agent refused the call: {reply['error']['message']}")
     task = reply["result"]
+    metering.count(metering.Tokens.model_validate(task.get("metadata", {}).get("tokens", {})))
     status = task["status"]
     if status["state"] == "completed":
         return task["artifacts"][0]["parts"][0]["data"]

@@ -1,6 +1,7 @@
 """What every user's memory shares in one process."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 
 from whyledger.db.database import Database
 from whyledger.errors import ModelFailed, Unavailable
+from whyledger.ledger import usage
 from whyledger.memory.engines import breaker
 from whyledger.memory.items import Place
 from whyledger.memory.tuning import Tuning
@@ -46,6 +48,12 @@ class Backend:
             own = connections.get(tx, user_id, "model")
         return replace(self, settings=connections.with_model(self.settings, own))
 
+    def counted(self, purpose: usage.Purpose, place: Place) -> AbstractContextManager[None]:
+        """Store the tokens used inside as this place's."""
+        return usage.recorded(
+            self.db, purpose, place.project_id, place.private_to, place.session_id
+        )
+
     def ask(
         self,
         place: Place,
@@ -68,7 +76,8 @@ class Backend:
                 )
         instructions = (_PROMPTS / f"{prompt}.md").read_text("utf-8")
         try:
-            answer = check(ask_for(self.settings, instructions, material, shape))
+            with self.counted("memory", place):
+                answer = check(ask_for(self.settings, instructions, material, shape))
         except ModelFailed:
             with self.db.transaction() as tx:
                 breaker.record_failure(tx, self.tuning, place)

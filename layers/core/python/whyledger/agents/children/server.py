@@ -27,6 +27,7 @@ from bedrock_agentcore.runtime.models import PingStatus
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 
+from whyledger import metering
 from whyledger.delegation.skills import ChildName, Offered
 from whyledger.errors import ChildFailed, Invalid, WhyLedgerError
 from whyledger.projects.connections import OwnConnection
@@ -80,7 +81,8 @@ class _Skills(AgentExecutor):
         )
         self._running += 1
         try:
-            result = await anyio.to_thread.run_sync(self._carry_out, context.message)
+            with metering.metered() as meter:
+                result = await anyio.to_thread.run_sync(self._carry_out, context.message)
             task.artifacts = [new_data_artifact("result", result.model_dump(mode="json"))]
         except WhyLedgerError as error:
             said = new_agent_text_message(error.detail, task.context_id, task.id)
@@ -88,6 +90,7 @@ class _Skills(AgentExecutor):
             task.status = TaskStatus(state=TaskState.failed, message=said)
         finally:
             self._running -= 1
+        task.metadata = {"tokens": meter.total.model_dump()}  # a child has no database
         await event_queue.enqueue_event(task)
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:

@@ -12,7 +12,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from whyledger.errors import NotFound
-from whyledger.memory.items import ItemTier, MemoryItem, Recall
+from whyledger.memory.items import ItemTier, MemoryItem, Place, Recall
 from whyledger.memory.recall import block as memory_block
 from whyledger.memory.system import MemorySystem
 from whyledger.models.prompt_text import block, quoted
@@ -66,7 +66,9 @@ class ComparedAgent(ABC):
         said = quoted("message", message, date=f"{at:%Y-%m-%d %H:%M}")
         prompt = f"{self._shown(recalled)}\n{said}".strip()
         retrieved = time.perf_counter()
-        response = ask(self.memory.backend.settings, system, prompt)
+        backend = self.memory.backend
+        with backend.counted("chat", Place(self.memory.project_id, self.memory.user_id)):
+            response = ask(backend.settings, system, prompt)
         metadata = Metadata(
             agent_type=self.name,
             retrieved=[Retrieved(id=i.id, tier=i.tier, score=i.score) for i in recalled.items],

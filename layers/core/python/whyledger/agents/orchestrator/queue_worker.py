@@ -4,7 +4,7 @@ import logging
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 from uuid import UUID
@@ -20,7 +20,7 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context import summaries
 from whyledger.db.database import Database
 from whyledger.errors import NotFound, Overtaken, Unavailable, WhyLedgerError
-from whyledger.ledger import queue
+from whyledger.ledger import queue, usage
 from whyledger.ledger.queue import AlreadyEnded, Lease
 from whyledger.services import Services
 
@@ -78,7 +78,8 @@ class _Worker:
             turn_end.start_promotion(self.services.db, self.lease)
         if self.to_summarise:
             db, settings = self.services.db, self.services.settings
-            summaries.refresh(db, settings, self.lease.session_id, self.to_summarise)
+            with _counted(db, self.lease, "memory"):
+                summaries.refresh(db, settings, self.lease.session_id, self.to_summarise)
 
     def _answer_next(self) -> bool:
         """False once the queue is empty and the lease given up. Safe to repeat after an outage."""
@@ -112,7 +113,13 @@ def _answer(turn: Turn) -> None:
         return _end(turn, turn_end.refuse, explain(refusal))
     from whyledger.agents.orchestrator import conversation  # imports Strands
 
-    return _end(turn, conversation.store, conversation.answer(turn))
+    with _counted(turn.services.db, turn.lease, "chat"):
+        answer = conversation.answer(turn)
+    return _end(turn, conversation.store, answer)
+
+
+def _counted(db: Database, lease: Lease, purpose: usage.Purpose) -> AbstractContextManager[None]:
+    return usage.recorded(db, purpose, lease.project_id, lease.user_id, lease.session_id)
 
 
 def _follow_up(turn: Turn) -> None:

@@ -77,8 +77,9 @@ def run(backend: Backend, job: Job) -> None:
         with backend.db.autocommit() as tx:
             decided = _known_decisions(tx, job, list(turns.values()), known)
         material = _material(turns, known, decided)
+        place = replace(job.place, session_id=turns[1].session_id)
         found = backend.ask(
-            job.place, "extract", material, Extraction, lambda a: _check(a, turns, decided)
+            place, "extract", material, Extraction, lambda a: _check(a, turns, decided)
         )
     with committing(backend, job, [*turns.values(), *known.values()]) as tx:
         _store_facts(tx, backend, job, scope, found.facts, turns, known)

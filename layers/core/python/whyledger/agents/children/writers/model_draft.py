@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 
 from whyledger import references
@@ -74,7 +75,8 @@ class Drafter:
             return best_of_two(call.payload, call.prompt, attempt).document
 
         with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:
-            documents = list(pool.map(write, calls))
+            contexts = [copy_context() for _ in calls]  # they hold the meter of tokens
+            documents = list(pool.map(lambda own, call: own.run(write, call), contexts, calls))
         self.calls += len(calls)
         for call in calls:
             self.stored |= call.payload.stored
