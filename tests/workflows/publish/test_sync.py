@@ -63,6 +63,16 @@ def test_each_issue_shows_what_became_of_it_and_each_epic_its_progress(pm, sandb
     assert remotes(sync(pm, stories)) == ["gone", "same", "edited", "same", "gone", "same"]
 
 
+def test_a_deleted_issue_is_made_anew_without_another_version_if_the_pm_says_so(pm, sandbox):
+    stories = pm.publish(pm.stories(1))
+    sandbox.control("issues/DEMO-2/delete")
+    stories = pm.act(sync(pm, stories), "publish", 202)
+    assert pm.problem(stories)["code"] == "missing"
+    stories = sync(pm, pm.settle(stories, "create"))
+    assert (stories["external_id"], remotes(stories)) == ("DEMO-1,DEMO-3", ["same", "same"])
+    assert open_items(pm, stories) == {}
+
+
 def test_a_failed_check_is_shown_beside_what_was_last_found_and_calls_nothing_gone(pm, sandbox):
     stories = pm.publish(pm.stories(1))
     sandbox.fault("status", FETCH, status=429, retry_after=0)

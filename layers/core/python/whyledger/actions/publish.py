@@ -13,7 +13,7 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid
 from whyledger.limits import Title
-from whyledger.publishing import attempts, other_sites, publications, target_checks, targets
+from whyledger.publishing import attempts, other_sites, publications, syncs, target_checks, targets
 from whyledger.publishing.attempts import Attempt
 from whyledger.publishing.problems import WayOut
 from whyledger.publishing.publications import Row
@@ -47,6 +47,8 @@ def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = No
         locked.tx, locked.artifact, site
     ):
         locked.update("still to be published on another site", status="approved")
+    if locked.artifact.status == "published" and syncs.is_missing(locked.tx, locked.artifact):
+        locked.update("no longer all on its site", status="approved")
     locked.require("publish")
     tx, artifact = locked.tx, locked.artifact
     require_current(tx, artifact)

@@ -66,6 +66,12 @@ def changed(tx: Tx, artifacts: Sequence[ArtifactRow]) -> defaultdict[UUID, Chang
     return defaultdict(Changed, {row["artifact_id"]: Changed(**row) for row in rows})
 
 
+def is_missing(tx: Tx, artifact: ArtifactRow) -> bool:
+    """Whether the latest sync found its page, or any of its issues, archived or gone."""
+    found = changed(tx, [artifact])[artifact.artifact_id]
+    return bool(found.archived or found.gone)
+
+
 def take_due(tx: Tx, most: int) -> dict[UUID, str | None]:
     """The artifacts that have waited longest, each with who last sent it. Now none is due."""
     rows = tx.rows(
