@@ -74,15 +74,14 @@ class Reading:
             return row.unchecked(f"Jira could not give this issue. {self.errors[row.item_id]}")
         if issue is None:
             return row.but(remote=Remote(state="gone", checked_at=now))
-        state: RemoteState = "archived" if issue.archived else "same"
-        remote = Remote(
-            state="edited" if state == "same" and self.edited(row) else state,
-            status=issue.status,
-            category=issue.category,
-            assignee=issue.assignee,
-            checked_at=now,
-        )
+        state: RemoteState = "edited" if self.edited(row) else "same"
+        remote = remote_of(issue, "archived" if issue.archived else state, now)
         return row.found_at(issue.key, issue.url, issue.issue_id).but(remote=remote)
+
+
+def remote_of(issue: FetchedIssue, state: RemoteState, now: datetime) -> Remote:
+    work = issue.model_dump(include={"status", "category", "assignee"})
+    return Remote(state=state, checked_at=now, **work)
 
 
 def read(site: Site, published: Published) -> Reading:

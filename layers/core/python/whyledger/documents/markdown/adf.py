@@ -6,6 +6,7 @@ from typing import Any
 
 from whyledger.documents.markdown.line_breaks import unwrapped
 from whyledger.documents.markdown.tree import (
+    PART_SCHEME,
     Block,
     Cell,
     Code,
@@ -22,6 +23,7 @@ from whyledger.documents.markdown.tree import (
     Rule,
     Span,
     Table,
+    Tone,
     footnotes_of,
     labelled,
     lines_in,
@@ -31,14 +33,15 @@ from whyledger.documents.markdown.tree import (
 
 Node = dict[str, Any]
 
-_PANELS = {
+PANELS: dict[Tone, str] = {
     "note": "info",
     "tip": "success",
     "important": "note",
     "warning": "warning",
     "caution": "error",
 }
-_ALIGN = {"center": "center", "right": "end"}
+ALIGN = {"center": "center", "right": "end"}
+BOXES = {False: "☐ ", True: "☑ "}
 
 
 def to_adf(blocks: Sequence[Block]) -> Node:
@@ -80,7 +83,7 @@ class _Renderer:
                 return []
             case Quote() if top and block.alert:
                 content = self.blocks(labelled(block), "panel") or [self._paragraph(())]
-                return [_node("panel", content, panelType=_PANELS[block.alert.tone])]
+                return [_node("panel", content, panelType=PANELS[block.alert.tone])]
             case Quote() if top:
                 content = self.blocks(block.blocks, "blockquote")
                 return [_node("blockquote", content or [self._paragraph(())])]
@@ -103,7 +106,7 @@ class _Renderer:
             if not content or content[0]["type"] != "paragraph":
                 content.insert(0, self._paragraph(()))
             if item.checked is not None:
-                content[0]["content"].insert(0, _text("☑ " if item.checked else "☐ "))
+                content[0]["content"].insert(0, _text(BOXES[item.checked]))
             items.append(_node("listItem", content))
         if block.start is None:
             return _node("bulletList", items)
@@ -127,8 +130,8 @@ class _Renderer:
 
     def _cell(self, cell: Cell) -> Node:
         paragraph = self._paragraph(cell.lines)
-        if cell.align in _ALIGN:
-            paragraph["marks"] = [{"type": "alignment", "attrs": {"align": _ALIGN[cell.align]}}]
+        if cell.align in ALIGN:
+            paragraph["marks"] = [{"type": "alignment", "attrs": {"align": ALIGN[cell.align]}}]
         return paragraph
 
     def _flat_row(self, row: Row, header: bool) -> Node:
@@ -153,6 +156,9 @@ class _Renderer:
         if span.footnote:
             raised = {"type": "subsup", "attrs": {"type": "sup"}}
             return _text(f"[{self._footnotes[span.footnote]}]") | {"marks": [raised]}
+        if span.part:  # `adf_originals` puts what it stands for in its place.
+            link = {"type": "link", "attrs": {"href": PART_SCHEME + span.part}}
+            return _text(span.text) | {"marks": [link]}
         names = ("code",) if "code" in span.marks else span.marks
         marks: list[Node] = [{"type": name} for name in names]
         # A description has no anchors, so a link to a heading is its label.
