@@ -23,6 +23,9 @@ BODY = {
     "turn_ids": [str(uuid4())],
     "role": "viewer",
     "done": True,
+    "reviewers": ["someone"],
+    "assigned_to": None,
+    "approval_by_other": True,
     "start": 0,
     "way": "keep",
     "answers": [{"item_id": "page", "action": "create"}],
@@ -42,6 +45,7 @@ def owned(stack, owner):
     context = owner.get(f"/api/sessions/{session}")
     artifact = owner.artifact(session, "Secret text")
     owner.act(artifact, "review", action="request_revision", feedback="Secret feedback")
+    thread = owner.post(f"/api/artifacts/{artifact['artifact_id']}/threads", text="Secret comment")
     source = owner.post(
         "/api/sources", project="Secret project", name="Secret", text="Secret notes"
     )
@@ -70,6 +74,8 @@ def owned(stack, owner):
         "decision_id": owner.decide(session, "Secret decision")["decision_id"],
         "artifact_id": artifact["artifact_id"],
         "number": 1,
+        "thread_id": thread["thread_id"],
+        "comment_id": thread["comments"][0]["comment_id"],
         "user_id": owner.user_id,
         "invitation_id": uuid4(),
     }

@@ -154,7 +154,7 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
         app.sees(landmark)
         app.audit(f"phone-{tab}")
     for screen, landmark in (
-        ("Alerts", "Waiting for you"),
+        ("Alerts", "Needs attention"),
         ("Documents", "Version 2"),
         ("Memory", "Episodes"),
         ("Decisions", "it is there"),

@@ -6159,6 +6159,15 @@ export interface components {
             /** Code */
             code: string;
         };
+        /** Comment */
+        Comment: {
+            /** Comment Id */
+            comment_id: string;
+            /** Selection */
+            selection: string;
+            /** Text */
+            text: string;
+        };
         /** Comparison */
         Comparison: {
             /**
@@ -8350,6 +8359,13 @@ export interface components {
              */
             changed_in: number;
         };
+        /** Participant */
+        Participant: {
+            /** User Id */
+            user_id: string;
+            /** Name */
+            name: string;
+        };
         /** Passage */
         Passage: {
             /**
@@ -9051,7 +9067,7 @@ export interface components {
              * Comments
              * @default []
              */
-            comments: components["schemas"]["whyledger__atlassian__page_skills__Comment"][];
+            comments: components["schemas"]["Comment"][];
             /** Url */
             url: string | null;
             /** Seen */
@@ -9633,16 +9649,16 @@ export interface components {
             /** Version */
             version: number;
             /** Authors */
-            authors: components["schemas"]["Person"][];
+            authors: components["schemas"]["Participant"][];
             /** Approved By */
-            approved_by: components["schemas"]["Person"][];
+            approved_by: components["schemas"]["Participant"][];
             /** Requests */
             requests: components["schemas"]["ReviewRequest"][];
             /**
              * Can Be Asked
              * @description Other members whose approval would count.
              */
-            can_be_asked: components["schemas"]["Person"][];
+            can_be_asked: components["schemas"]["Participant"][];
             /**
              * Needs Two
              * @description All who could approve are authors, so two of them must.
@@ -10297,7 +10313,26 @@ export interface components {
              */
             created_at: string;
             /** Comments */
-            comments: components["schemas"]["whyledger__artifacts__threads__Comment"][];
+            comments: components["schemas"]["ThreadComment"][];
+        };
+        /** ThreadComment */
+        ThreadComment: {
+            /**
+             * Comment Id
+             * Format: uuid
+             */
+            comment_id: string;
+            /** Text */
+            text: string;
+            /** Written By */
+            written_by: string;
+            /** Written By Name */
+            written_by_name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /** Tick */
         Tick: {
@@ -10679,34 +10714,6 @@ export interface components {
              * Format: uuid
              */
             job_id: string;
-        };
-        /** Comment */
-        whyledger__artifacts__threads__Comment: {
-            /**
-             * Comment Id
-             * Format: uuid
-             */
-            comment_id: string;
-            /** Text */
-            text: string;
-            /** Written By */
-            written_by: string;
-            /** Written By Name */
-            written_by_name: string;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-        };
-        /** Comment */
-        whyledger__atlassian__page_skills__Comment: {
-            /** Comment Id */
-            comment_id: string;
-            /** Selection */
-            selection: string;
-            /** Text */
-            text: string;
         };
         /**
          * Offer

@@ -1,9 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
 import { BookOpen, PenLine, Quote } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { api, read, type Schemas } from "../api/client";
 import type { Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
+import type { Text } from "../documents/editing/unsaved";
+import { useOther } from "../reviews/people";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { useSources } from "../sources/queries";
@@ -15,7 +17,8 @@ import { useDraft } from "../ui/drafts";
 import { Empty } from "../ui/Empty";
 import { Loaded, Loading } from "../ui/Loaded";
 import { When } from "../ui/words";
-import type { Unsaved } from "./BriefEditor";
+import { EarlierBriefs } from "./EarlierBriefs";
+import { useBrief } from "./queries";
 
 const BriefEditor = lazy(() => import("./BriefEditor"));
 const BLANK = "## Problem\n\n\n\n## Users\n\n\n\n## Goals\n\n\n\n## Terms\n\n";
@@ -23,17 +26,14 @@ const BLANK = "## Problem\n\n\n\n## Users\n\n\n\n## Goals\n\n\n\n## Terms\n\n";
 export default function BriefScreen({ project }: { project: Project }) {
   const { project_id } = project;
   const path = { params: { path: { project_id } } };
-  const brief = useQuery({
-    queryKey: ["brief", project_id],
-    queryFn: () => read(api.GET("/api/projects/{project_id}/brief", path)),
-  });
+  const brief = useBrief(project);
   const hasSources = !!useSources(project_id).data?.length;
-  const [unsaved, setUnsaved] = useDraft<Unsaved | null>(`brief.${project_id}`, null);
+  const [unsaved, setUnsaved] = useDraft<Text | null>(`brief.${project_id}`, null);
   const { content = "", version = 0 } = brief.data ?? {};
   const draft = useAction(() => read(api.GET("/api/projects/{project_id}/brief/draft", path)), {
     done: (drafted) => setUnsaved({ content: joined(content, drafted.content), version }),
   });
-  const mayEdit = ["editor", "owner"].includes(project.role);
+  const mayEdit = useCan("editor");
   const actions = mayEdit && brief.data && !unsaved && (
     <>
       {hasSources && (
@@ -52,6 +52,7 @@ export default function BriefScreen({ project }: { project: Project }) {
   );
   return (
     <Screen
+      bare={!!unsaved && !!brief.data}
       title="Brief"
       parent={{ name: project.name, href: to.project(project) }}
       actions={content && actions}
@@ -60,7 +61,7 @@ export default function BriefScreen({ project }: { project: Project }) {
         {(saved) =>
           unsaved ? (
             <Suspense fallback={<Loading />}>
-              <BriefEditor {...{ project, saved, unsaved }} onChange={setUnsaved} />
+              <BriefEditor {...{ project, saved }} mine={unsaved} onChange={setUnsaved} />
             </Suspense>
           ) : saved.content ? (
             <Saved project={project} brief={saved} />
@@ -78,6 +79,7 @@ export default function BriefScreen({ project }: { project: Project }) {
 
 function Saved({ project, brief }: { project: Project; brief: Schemas["Brief"] }) {
   const sources = useSources(project.project_id).data ?? [];
+  const by = useOther()(brief.updated_by, brief.updated_by_name);
   const nodes = withSources(fromMarkdown(brief.content), (ref) => {
     const source = sources.find((each) => each.ref === ref);
     return source && { href: sourcePath(source), name: sourceName(source) };
@@ -86,6 +88,7 @@ function Saved({ project, brief }: { project: Project; brief: Schemas["Brief"] }
     <article aria-label="The brief" className="stack">
       <p className="muted">
         Every draft starts from this · Version {brief.version}
+        {by && ` · ${by}`}
         {brief.updated_at && (
           <>
             {" · "}
@@ -94,6 +97,7 @@ function Saved({ project, brief }: { project: Project; brief: Schemas["Brief"] }
         )}
       </p>
       <Rich nodes={nodes} />
+      {brief.version > 1 && <EarlierBriefs project={project} brief={brief} />}
     </article>
   );
 }

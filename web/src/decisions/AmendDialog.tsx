@@ -1,9 +1,11 @@
 import { api, read, refusal } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
+import { useOther } from "../reviews/people";
 import { Dialog } from "../ui/Dialog";
 import { TextArea } from "../ui/fields";
 import { Notice } from "../ui/Notice";
 import { useSubmit } from "../ui/useSubmit";
+import { useLastStep } from "./queries";
 import { WillGoStale } from "./WillGoStale";
 
 type Name = "summary" | "reasoning";
@@ -36,6 +38,8 @@ export function AmendDialog({ decision, onClose }: { decision: Decision; onClose
     onChange: (text: string) => set({ ...values, [name]: text }),
   });
   const overtaken = values.version !== version;
+  const last = useLastStep(decision, "amended");
+  const by = useOther()(last?.by, last?.by_name);
   const { isPending, error } = dialog.action;
   return (
     <Dialog
@@ -45,7 +49,11 @@ export function AmendDialog({ decision, onClose }: { decision: Decision; onClose
       action={{ isPending, error: refusal(error, "wrong_version") ? null : error }}
     >
       {overtaken && !isPending && (
-        <Notice tone="warning" role="alert" title={`${ref} was reworded while you were typing`}>
+        <Notice
+          tone="warning"
+          role="alert"
+          title={`${by ? `${by} changed ${ref}` : `${ref} was reworded`} while you were typing`}
+        >
           <div className="quoted">
             <p className="typed">{decision.summary}</p>
             {decision.reasoning && <p className="typed">Why: {decision.reasoning}</p>}

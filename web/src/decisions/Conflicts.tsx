@@ -1,6 +1,7 @@
 import { History } from "lucide-react";
 import { api, read } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { Cited } from "../text/Cited";
 import { Button, firstClick } from "../ui/Button";
@@ -62,6 +63,7 @@ function Question({ pairs, from = "newer" }: { pairs: Pair[]; from?: "newer" | "
     }),
   );
   const newer = pairs[0]?.newer;
+  const mayEdit = useCan("editor");
   if (!newer) return null;
   const one = pairs.length === 1;
   return (
@@ -70,21 +72,28 @@ function Question({ pairs, from = "newer" }: { pairs: Pair[]; from?: "newer" | "
       role="status"
       title={`Does ${newer.ref} replace ${one ? "this one" : "one of these"}?`}
       actions={
-        <>
-          {pairs.map((pair) => (
+        mayEdit && (
+          <>
+            {pairs.map((pair) => (
+              <Button
+                key={pair.older.ref}
+                small
+                busy={replace.isPending}
+                onClick={firstClick(() => replace.mutate(pair))}
+              >
+                Replace {pair.older.ref} with {newer.ref}
+              </Button>
+            ))}
             <Button
-              key={pair.older.ref}
               small
-              busy={replace.isPending}
-              onClick={firstClick(() => replace.mutate(pair))}
+              kind="quiet"
+              busy={keepAll.isPending}
+              onClick={() => keepAll.mutate(newer)}
             >
-              Replace {pair.older.ref} with {newer.ref}
+              Keep {one ? "both" : "them all"}
             </Button>
-          ))}
-          <Button small kind="quiet" busy={keepAll.isPending} onClick={() => keepAll.mutate(newer)}>
-            Keep {one ? "both" : "them all"}
-          </Button>
-        </>
+          </>
+        )
       }
     >
       {pairs.map(({ older, turned_down }) => {

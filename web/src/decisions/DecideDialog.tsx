@@ -1,13 +1,19 @@
+import { useState } from "react";
 import { useLocation } from "wouter";
 import type { Decision, Project } from "../api/queries";
 import { recordDecision, tagged } from "../api/work";
+import { useOther } from "../reviews/people";
 import { to } from "../shell/paths";
+import { useSuccessor } from "../text/Cited";
+import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Segments, Select, TextArea, TextField } from "../ui/fields";
+import { Notice } from "../ui/Notice";
 import { useSubmit } from "../ui/useSubmit";
 import { isoDay, linesOf } from "../ui/words";
 import { tagsIn, useScopes } from "./filing";
-import { isExclusion, summaryOf } from "./labels";
+import { isExclusion, statusOf, summaryOf } from "./labels";
+import { useLastStep, useSeenVersion } from "./queries";
 import { WillGoStale } from "./WillGoStale";
 
 const KINDS = [
@@ -27,10 +33,14 @@ type Props = {
   onClose: () => void;
 };
 
-export function DecideDialog({ project, replaces, stay, onClose }: Props) {
+export function DecideDialog({ project, replaces: opened, stay, onClose }: Props) {
+  // If another member ends that decision first, the text can go to what holds now, or stand alone.
+  const [movedOn, setMovedOn] = useState<{ to?: Decision }>();
+  const replaces = movedOn ? movedOn.to : opened;
+  const atSeenVersion = useSeenVersion(replaces);
   const [, navigate] = useLocation();
   const form = useSubmit(
-    `decide.${replaces?.decision_id ?? project.project_id}`,
+    `decide.${opened?.decision_id ?? project.project_id}`,
     {
       summary: "",
       reasoning: "",
@@ -42,18 +52,21 @@ export function DecideDialog({ project, replaces, stay, onClose }: Props) {
       by: "",
     },
     ({ summary, rejected, tags, day, by, ...typed }, key) =>
-      recordDecision(
-        project,
-        {
-          ...typed,
-          summary: tagged(summary).text,
-          tags: [...tagsIn(tags), ...tagged(summary).tags],
-          rejected_options: linesOf(rejected),
-          decided_at: momentOf(day),
-          decided_by: by.trim() || null,
-          supersedes: replaces?.decision_id,
-        },
-        key,
+      atSeenVersion((supersedes_version) =>
+        recordDecision(
+          project,
+          {
+            ...typed,
+            summary: tagged(summary).text,
+            tags: [...tagsIn(tags), ...tagged(summary).tags],
+            rejected_options: linesOf(rejected),
+            decided_at: momentOf(day),
+            decided_by: by.trim() || null,
+            supersedes: replaces?.decision_id,
+            supersedes_version,
+          },
+          key,
+        ),
       ),
     onClose,
     (decision) => stay || navigate(to.decision(decision)),
@@ -64,6 +77,15 @@ export function DecideDialog({ project, replaces, stay, onClose }: Props) {
       submit={replaces ? `Replace ${replaces.ref}` : "Record"}
       {...form.dialog}
     >
+      {opened && opened.status !== "active" && !movedOn && !form.dialog.action.isPending && (
+        <Ended
+          decision={opened}
+          onGoOn={(to) => {
+            form.dialog.action.reset();
+            setMovedOn({ to });
+          }}
+        />
+      )}
       {replaces ? (
         <p className="muted typed">Now: {summaryOf(replaces)}</p>
       ) : (
@@ -104,5 +126,37 @@ export function DecideDialog({ project, replaces, stay, onClose }: Props) {
       </div>
       {replaces && <WillGoStale decision={replaces} />}
     </Dialog>
+  );
+}
+
+function Ended({ decision, onGoOn }: { decision: Decision; onGoOn: (to?: Decision) => void }) {
+  const now = useSuccessor(decision.ref);
+  const last = useLastStep(decision, "replaced", "retracted", "undone");
+  const by = useOther()(last?.by, last?.by_name);
+  return (
+    <Notice
+      tone="warning"
+      role="alert"
+      title={`${decision.ref} was ${statusOf(decision).toLowerCase()}${by ? ` by ${by}` : ""} while you were typing`}
+      actions={
+        <>
+          {now && (
+            <Button small onClick={() => onGoOn(now)}>
+              Change {now.ref} instead
+            </Button>
+          )}
+          <Button small onClick={() => onGoOn()}>
+            Make mine a new decision
+          </Button>
+        </>
+      }
+    >
+      {now && (
+        <p className="quoted typed">
+          {now.ref} {summaryOf(now)}
+        </p>
+      )}
+      <p>Your text is safe below.</p>
+    </Notice>
   );
 }

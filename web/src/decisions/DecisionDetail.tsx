@@ -2,7 +2,9 @@ import { ArrowLeft, ArrowRightLeft, Ban, CalendarClock, Pencil, Undo2 } from "lu
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Decision, Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { DecisionOrigin } from "../proposals/DecisionOrigin";
+import { useOther } from "../reviews/people";
 import { to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Button } from "../ui/Button";
@@ -27,6 +29,8 @@ type Props = {
 
 export function DecisionDetail({ decision, project, pastNotice }: Props) {
   const { session_id, decided_by, status } = decision;
+  const mayEdit = useCan("editor");
+  const other = useOther()(decision.recorded_by, decision.recorded_by_name);
   const isLive = !pastNotice && status !== "erased";
   return (
     <article className="sections">
@@ -38,12 +42,13 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
           <KindIcon decision={decision} />
           {humanised(decision.kind)} {decision.ref} · {dayOf(decision.decided_at)}
           {decided_by && ` · Decided by ${decided_by}`}
+          {other && other !== decided_by && ` · Recorded by ${other}`}
           {pastNotice && decision.scope !== "general" && ` · ${humanised(decision.scope)}`}
           <DecisionStatus decision={decision} />
-          {session_id && <Link href={to.session({ session_id })}>Open its session</Link>}
+          {session_id && !other && <Link href={to.session({ session_id })}>Open its session</Link>}
         </p>
         <h2 className="title typed">{summaryOf(decision)}</h2>
-        {pastNotice ?? <Actions decision={decision} project={project} />}
+        {pastNotice ?? (mayEdit && <Actions decision={decision} project={project} />)}
         {isLive && (
           <>
             <EarlierDecisions id={decision.decision_id} />
@@ -54,7 +59,9 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
           </>
         )}
       </header>
-      {!["active", "erased"].includes(status) && <Ending decision={decision} editable={isLive} />}
+      {!["active", "erased"].includes(status) && (
+        <Ending decision={decision} editable={isLive && mayEdit} />
+      )}
       {decision.answers.map(({ ref, text }) => (
         <section key={ref}>
           <h3>It answers {ref}</h3>

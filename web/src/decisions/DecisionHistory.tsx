@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
+import { useWho } from "../reviews/people";
 import { to } from "../shell/paths";
 import { Loaded } from "../ui/Loaded";
 import { dayOf, humanised, When } from "../ui/words";
@@ -88,13 +89,14 @@ function whatOf(step: Step) {
 function StepText({ step }: { step: Step }) {
   const { of, action, at, reasoning, reworded, replaced_by, changed } = step;
   const what = whatOf(step);
+  const by = useWho("You")(step.by, step.by_name);
   const hasOwnReason = action === "amended" ? changed.includes("reasoning") : !replaced_by;
   const backdated = action === "recorded" && dayOf(of.decided_at) !== dayOf(at);
   return (
     <>
       <p className="muted">
         <Link href={to.decision(of)}>{of.ref}</Link> {what}
-        {replaced_by && ` by ${replaced_by.ref}`} · <When at={at} />
+        {replaced_by && ` by ${replaced_by.ref}`} · {by} · <When at={at} />
         {backdated && ` · decided on ${dayOf(of.decided_at)}`}
       </p>
       {reworded && <p className="typed">{summaryOf(step)}</p>}

@@ -3,6 +3,7 @@ import { ArrowRightLeft, CalendarClock, GitFork, Plus, SearchX } from "lucide-re
 import { useState } from "react";
 import { Link } from "wouter";
 import { type Decision, type Project, useDecisions } from "../api/queries";
+import { useCan } from "../api/role";
 import { to } from "../shell/paths";
 import { Column, Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -74,6 +75,7 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
   const [day, setDay] = useState("");
   const [picked, setPicked] = useState("");
   const dialog = useDialog<"record">();
+  const mayEdit = useCan("editor");
   const all = useDecisions(project.project_id);
   const dayEnd = new Date(`${day}T23:59:59.999`);
   const asOf = view === "then" && dayEnd.getFullYear() > 1900 ? dayEnd.toISOString() : undefined;
@@ -141,9 +143,11 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
           >
             Reversals
           </LinkButton>
-          <Button icon={Plus} onClick={dialog.opener("record")}>
-            Record a decision
-          </Button>
+          {mayEdit && (
+            <Button icon={Plus} onClick={dialog.opener("record")}>
+              Record a decision
+            </Button>
+          )}
         </>
       }
     >

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Decision, Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { to } from "../shell/paths";
 import { Cited, useSuccessor } from "../text/Cited";
 import { Badge } from "../ui/Badge";
@@ -117,6 +118,7 @@ function Answers({ dependant, project, onOpen }: AnswersProps) {
   const { open, opener, close } = useDialog<"Keep" | "Change" | "Retract">();
   // What the PM saw when they pressed the button, though the list is read again meanwhile.
   const [changed_in, setSeen] = useState(dependant.changed_in);
+  if (!useCan("editor")) return null;
   return (
     <>
       {(["Keep", "Change", "Retract"] as const).map((answer) => (

@@ -1,5 +1,7 @@
 import { CalendarClock } from "lucide-react";
+import { Fragment } from "react";
 import { type Decision, useDecisions } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { Cited } from "../text/Cited";
 import { Button } from "../ui/Button";
@@ -8,7 +10,7 @@ import { TextArea, TextField } from "../ui/fields";
 import { Notice } from "../ui/Notice";
 import { useDialog } from "../ui/useDialog";
 import { useSubmit } from "../ui/useSubmit";
-import { dayOf } from "../ui/words";
+import { dayOf, humanised } from "../ui/words";
 import { Adder, Chip, ScopePicker, TagPicker } from "./filing";
 import { summaryOf } from "./labels";
 import { amend, useComparison } from "./queries";
@@ -16,7 +18,9 @@ import { amend, useComparison } from "./queries";
 export function Properties({ decision }: { decision: Decision }) {
   const { revisit_on, outcome, status } = decision;
   const dialog = useDialog<"revisit">();
+  const mayEdit = useCan("editor");
   const named = useComparison(decision.decision_id)?.tags;
+  if (!mayEdit) return <ReadOnly decision={decision} />;
   return (
     <>
       <dl className="properties">
@@ -54,8 +58,41 @@ export function Properties({ decision }: { decision: Decision }) {
   );
 }
 
+function ReadOnly({
+  decision: { project_id, scope, tags, depends_on, revisit_on, outcome },
+}: {
+  decision: Decision;
+}) {
+  const grounds = useDecisions(project_id).data?.filter((x) => depends_on.includes(x.decision_id));
+  const facts = {
+    Scope: humanised(scope),
+    Tags: tags.map((tag) => `#${tag}`).join(" "),
+    "Rests on": grounds?.map((each) => each.ref).join(", "),
+    Revisit: revisit_on && dayOf(revisit_on),
+    Outcome: outcome,
+  };
+  return (
+    <dl className="properties">
+      {Object.entries(facts).map(
+        ([name, text]) =>
+          text && (
+            <Fragment key={name}>
+              <dt>{name}</dt>
+              <dd>
+                <span className="inline typed">
+                  <Cited text={text} />
+                </span>
+              </dd>
+            </Fragment>
+          ),
+      )}
+    </dl>
+  );
+}
+
 export function RevisitNotice({ decision }: { decision: Decision }) {
   const dialog = useDialog<"revisit">();
+  const mayEdit = useCan("editor");
   const deferred = decision.status === "retracted";
   return (
     decision.revisit_due &&
@@ -65,9 +102,11 @@ export function RevisitNotice({ decision }: { decision: Decision }) {
         icon={CalendarClock}
         title={`${deferred ? "Deferred until" : "To revisit on"} ${dayOf(decision.revisit_on)}`}
         actions={
-          <Button small onClick={dialog.opener("revisit")}>
-            Note the outcome, or pick a new day
-          </Button>
+          mayEdit && (
+            <Button small onClick={dialog.opener("revisit")}>
+              Note the outcome, or pick a new day
+            </Button>
+          )
         }
       >
         <p>{deferred ? "Is it time to put it back in force?" : "How did it turn out?"}</p>

@@ -59,14 +59,14 @@ export function Reversals({ project }: { project: Project }) {
 }
 
 function Reversal({ reversal }: { reversal: Schemas["Reversal"] }) {
-  const { at, by, old, new: now, reasoning, publications } = reversal;
+  const { at, by_name, old, new: now, reasoning, publications } = reversal;
   const ending = old.revisit_on
     ? `Deferred until ${dayOf(old.revisit_on)}`
     : "Nothing in its place";
   return (
     <article className="card stack" aria-label={`Reversal of ${old.ref}`}>
       <header>
-        {statusOf(old)} on {dayOf(at)} by {now?.decided_by ?? by}
+        {statusOf(old)} on {dayOf(at)} by {now?.decided_by ?? by_name}
       </header>
       <div className="pair">
         <div className="quoted">

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, read, readAll, type Schemas } from "../api/client";
+import { useRef } from "react";
+import { api, read, readAll, refusal, type Schemas } from "../api/client";
 import { type Decision, ofDecision, ofProject, seldom, useDecisions } from "../api/queries";
 
 export type Dependant = Schemas["Dependant"];
@@ -54,3 +55,23 @@ export const amend = ({ decision_id, version }: Decision, fields: Schemas["SeenA
 
 export const keep = ({ decision_id }: Decision, body: Schemas["Keep"]) =>
   read(api.POST("/api/decisions/{decision_id}/keep", { ...ofDecision(decision_id), body }));
+
+/** Sends the version on which a dialog was opened. Once told of a later one, the PM may go on. */
+export function useSeenVersion(decision?: Decision) {
+  const seen = useRef<Record<string, number>>({});
+  const id = decision?.decision_id ?? "";
+  if (decision) seen.current[id] ??= decision.version;
+  return <T>(send: (version?: number) => Promise<T>) =>
+    send(seen.current[id]).catch((error) => {
+      const conflict = refusal<{ current_version: number }>(error, "wrong_version");
+      if (conflict) seen.current[id] = conflict.current_version;
+      throw error;
+    });
+}
+
+/** The decision's latest step of these kinds. */
+export const useLastStep = ({ decision_id, version, status }: Decision, ...actions: string[]) =>
+  useQuery({
+    queryKey: ["log", decision_id, version, status],
+    queryFn: () => read(api.GET("/api/decisions/{decision_id}/log", ofDecision(decision_id))),
+  }).data?.items.findLast((each) => actions.includes(each.action));

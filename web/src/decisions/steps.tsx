@@ -2,8 +2,9 @@
 
 import { RotateCcw, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, read } from "../api/client";
+import { api, read, type Schemas } from "../api/client";
 import { type Decision, ofDecision } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { useSuccessor } from "../text/Cited";
 import { Button, firstClick } from "../ui/Button";
@@ -13,15 +14,22 @@ import { useDialog } from "../ui/useDialog";
 import { useSubmit } from "../ui/useSubmit";
 import { isoDay } from "../ui/words";
 import { readImpact } from "./ImpactMap";
+import { summaryOf } from "./labels";
+import { useSeenVersion } from "./queries";
 import { WillGoStale } from "./WillGoStale";
 
 type Step = "retract" | "undo" | "restore";
 
-export const take = (step: Step, { decision_id }: Decision, reasoning = "", revisit_on?: string) =>
+export const take = (
+  step: Step,
+  { decision_id }: Decision,
+  reasoning = "",
+  more?: Partial<Schemas["Retraction"]>,
+) =>
   read(
     api.POST(`/api/decisions/{decision_id}/${step}`, {
       ...ofDecision(decision_id),
-      body: { reasoning, revisit_on },
+      body: { reasoning, ...more },
     }),
   );
 
@@ -57,15 +65,20 @@ export function ReasonDialog({ draft, title, submit, take, onClose, children }: 
 type DialogProps = { decision: Decision; onClose: () => void };
 
 export function RetractDialog({ decision, defer, onClose }: DialogProps & { defer?: boolean }) {
+  const atSeenVersion = useSeenVersion(decision);
   const form = useSubmit(
     `retract.${decision.decision_id}`,
     { reasoning: "", day: "" },
-    ({ reasoning, day }) => take("retract", decision, reasoning, day || undefined),
+    ({ reasoning, day }) =>
+      atSeenVersion((version) =>
+        take("retract", decision, reasoning, { revisit_on: day || null, version }),
+      ),
     onClose,
   );
   const name = `${defer || form.values.day ? "Defer" : "Retract"} ${decision.ref}`;
   return (
     <Dialog title={`${name}?`} submit={name} {...form.dialog}>
+      <p className="muted typed">{summaryOf(decision)}</p>
       <p>It leaves force, with nothing in its place. You can put it back later.</p>
       <TextArea label="Why?" optional {...form.field("reasoning")} />
       <TextField
@@ -104,6 +117,7 @@ export function UndoButton({ decision }: { decision: Decision }) {
     const { items } = await readImpact(decision.decision_id);
     await (items.length > 0 ? dialog.opener("undo")() : undo(decision));
   });
+  if (!useCan("editor")) return null;
   return (
     <>
       <Button
@@ -126,7 +140,7 @@ export function RestoreButton({ decision, small }: { decision: Decision; small?:
   const dialog = useDialog<"restore">();
   const restore = useAction(() => take("restore", decision));
   const isReplaced = !!useSuccessor(ref) && status === "superseded";
-  if (status === "active" || status === "erased" || isReplaced) return null;
+  if (!useCan("editor") || status === "active" || status === "erased" || isReplaced) return null;
   return (
     <>
       <Button

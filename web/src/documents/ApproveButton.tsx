@@ -2,6 +2,8 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import type { Artifact } from "../api/queries";
 import { useAction } from "../api/useAction";
+import { useOther } from "../reviews/people";
+import { isOpen, useReviewers, useThreads } from "../reviews/queries";
 import { to } from "../shell/paths";
 import { Button, LinkButton } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
@@ -23,9 +25,12 @@ export function ApproveButton(props: Props) {
   const [asked, setAsked] = useState<Artifact>();
   const unsavedEdits = useUnsavedEdits(artifact);
   const approve = useAction(() => review(artifact, { action: "approve" }));
+  const refusal = useReviewers(artifact)?.refusal;
+  const hasThreads = useThreads(artifact).some(isOpen);
   const asksFirst = () =>
     version > seenVersion ||
     unsentComments > 0 ||
+    hasThreads ||
     unsavedEdits() ||
     [stale, marks, gaps, feedback].some((each) => each.length > 0);
   return (
@@ -33,6 +38,8 @@ export function ApproveButton(props: Props) {
       <Button
         kind="primary"
         icon={Check}
+        disabled={!!refusal}
+        title={refusal ?? undefined}
         busy={approve.isPending}
         onClick={() => (asksFirst() ? setAsked(artifact) : approve.mutate())}
       >
@@ -51,6 +58,9 @@ function ApproveDialog({
 }: Props & { onClose: () => void }) {
   const { artifact_id, version, feedback } = artifact;
   const unsaved = useUnsavedEdits(artifact)();
+  const threads = useThreads(artifact).filter(isOpen).length;
+  const by = useOther()(artifact.version_by, artifact.version_by_name);
+  const saving = by ? `${by} saved version ${version}` : `Version ${version} was saved`;
   return (
     <Confirm
       title="Approve as it stands?"
@@ -59,7 +69,7 @@ function ApproveDialog({
       onClose={onClose}
     >
       {version > seenVersion && (
-        <Notice tone="warning" title={`Version ${version} was saved while you were reading`}>
+        <Notice tone="warning" title={`${saving} while you were reading`}>
           <VersionDiff artifactId={artifact_id} from={seenVersion} to={version} />
         </Notice>
       )}
@@ -87,6 +97,7 @@ function ApproveDialog({
       {feedback.length > 0 && (
         <p>The to-do list still has {count(feedback.length, "request")} for changes.</p>
       )}
+      {threads > 0 && <p>It has {count(threads, "comment thread")} still open.</p>}
       {unsentComments > 0 && (
         <p>You have {count(unsentComments, "comment")} that the writer has not been sent.</p>
       )}

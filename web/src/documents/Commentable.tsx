@@ -1,4 +1,4 @@
-import { MessageSquarePlus, Trash2 } from "lucide-react";
+import { MessageSquarePlus, MessageSquareText } from "lucide-react";
 import {
   cloneElement,
   createContext,
@@ -10,22 +10,31 @@ import {
   useMemo,
   useRef,
 } from "react";
+import { CommentBox } from "../reviews/CommentBox";
+import { startThread } from "../reviews/queries";
 import type { AtLine } from "../text/Rich";
 import { textOf } from "../text/tree";
 import { IconButton } from "../ui/Button";
-import type { Comments } from "./comments";
+import type { Comment, Comments } from "./comments";
 
 type Place = { line: number; quote: string };
 type Lines = { commented: string[]; start: (place: Place) => void };
 
-// Two contexts, so that typing a comment redraws its box and not each line of a long document.
+// Separate contexts, so that typing a comment redraws its box and not each line of a long document.
 const CommentedLines = createContext<Lines | null>(null);
 const CommentTexts = createContext<Comments | null>(null);
+const DiscussedLines = createContext(new Map<number, string>());
 
-type Props = { comments: Comments; enabled: boolean; children: ReactNode };
+type Props = {
+  comments: Comments;
+  enabled: boolean;
+  /** The id of an open thread, by the line at which it is shown. */
+  discussed: Map<number, string>;
+  children: ReactNode;
+};
 
 /** Lets the PM comment on the lines that `atLine` draws inside it. */
-export function Commentable({ comments, enabled, children }: Props) {
+export function Commentable({ comments, enabled, discussed, children }: Props) {
   const latest = useRef(comments);
   useEffect(() => {
     latest.current = comments;
@@ -34,20 +43,27 @@ export function Commentable({ comments, enabled, children }: Props) {
   const lines = useMemo<Lines>(
     () => ({
       commented: commented.split(","),
-      start: ({ line, quote }) => latest.current.write(line, quote, ""),
+      start: ({ line, quote }) => latest.current.start(line, quote),
     }),
     [commented],
   );
   return (
     <CommentedLines value={enabled ? lines : null}>
-      <CommentTexts value={comments}>{children}</CommentTexts>
+      <CommentTexts value={comments}>
+        <DiscussedLines value={discussed}>{children}</DiscussedLines>
+      </CommentTexts>
     </CommentedLines>
   );
 }
 
 export const atLine: AtLine = (line, source, children) => {
   const place = { line, quote: textOf(source) };
-  const add = <AddComment {...place} />;
+  const add = (
+    <>
+      <ShowThread {...place} />
+      <AddComment {...place} />
+    </>
+  );
   const [first, ...others] = children;
   // A row can hold only cells, so its button goes into the first.
   const inRow = source.tag === "tr" && isValidElement<{ children: ReactNode }>(first);
@@ -87,7 +103,7 @@ function AddComment(place: Place) {
 
 function Below({ columns, ...place }: Place & { columns: number }) {
   if (!use(CommentedLines)?.commented.includes(String(place.line))) return null;
-  const box = <CommentBox {...place} />;
+  const box = <HeldComment {...place} />;
   return columns ? (
     <tr>
       <td colSpan={columns}>{box}</td>
@@ -97,22 +113,40 @@ function Below({ columns, ...place }: Place & { columns: number }) {
   );
 }
 
-function CommentBox({ line, quote }: Place) {
+function HeldComment({ line }: Place) {
   const comments = use(CommentTexts);
   const held = comments?.on(line);
-  if (!comments || !held) return null;
+  return comments && held && <LineComment comments={comments} held={held} />;
+}
+
+export function LineComment({ comments, held }: { comments: Comments; held: Comment }) {
+  const { line, version } = held;
   return (
-    <div className="comment">
-      <textarea
-        // biome-ignore lint/a11y/noAutofocus: the PM has just asked for this box
-        autoFocus={!held.comment}
-        rows={1}
-        aria-label={`Your comment on line ${line}`}
-        placeholder="What should change here? It is sent when you request changes."
-        value={held.comment}
-        onChange={(event) => comments.write(line, quote, event.target.value)}
+    <CommentBox
+      opened
+      label={`Your comment on line ${line}`}
+      placeholder="Ask something, or say what should change"
+      submit="Comment"
+      draft={`comment.${comments.artifact_id}.${version}.${line}`}
+      value={held.comment}
+      onChange={(comment) => comments.write({ ...held, comment })}
+      send={(text, key) => startThread(comments.artifact_id, { text, line, version }, key)}
+      onDone={() => comments.remove(held)}
+    />
+  );
+}
+
+/** Marks a line that has open threads, and leads to the first. */
+function ShowThread({ line }: Place) {
+  const id = use(DiscussedLines).get(line);
+  return (
+    id && (
+      <IconButton
+        icon={MessageSquareText}
+        label={`Show the comments on line ${line}`}
+        className="show-thread"
+        onClick={() => document.getElementById(`thread-${id}`)?.focus()}
       />
-      <IconButton icon={Trash2} label="Remove the comment" onClick={() => comments.remove(held)} />
-    </div>
+    )
   );
 }

@@ -1,6 +1,7 @@
 import "./coverage.css";
 import { api, read } from "../api/client";
 import { type Artifact, ofArtifact, useDecisions } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 
 type Props = {
@@ -9,16 +10,17 @@ type Props = {
   onChange: (tags: string[]) => void;
   /** What it covers with no tag. */
   without: string;
+  disabled?: boolean;
 };
 
 /** The tags that the project's decisions have, each one click from being covered. */
-export function TagChoice({ project, value, onChange, without }: Props) {
+export function TagChoice({ project, value, onChange, without, disabled }: Props) {
   const decisions = useDecisions(project.project_id).data ?? [];
   const inUse = new Set(decisions.flatMap((each) => each.tags));
   const tags = [...new Set([...inUse, ...value])].sort();
   if (tags.length === 0) return null;
   return (
-    <fieldset className="coverage">
+    <fieldset className="coverage" disabled={disabled}>
       <legend>Covers</legend>
       <button type="button" aria-pressed={value.length === 0} onClick={() => onChange([])}>
         {without}
@@ -53,6 +55,7 @@ export function Coverage({ artifact }: { artifact: Artifact }) {
       ),
     { subject: `tags.${artifact_id}` },
   );
+  const mayEdit = useCan("editor");
   if (artifact.artifact_type === "status_update") return null;
   return (
     <>
@@ -60,6 +63,7 @@ export function Coverage({ artifact }: { artifact: Artifact }) {
         project={artifact}
         without="All decisions"
         value={save.isPending ? save.variables : tags}
+        disabled={!mayEdit}
         onChange={save.mutate}
       />
       {unused_tags.length > 0 && (

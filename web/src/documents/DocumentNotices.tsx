@@ -1,5 +1,6 @@
 import { Link2Off, PenLine, RotateCcw } from "lucide-react";
 import { type Artifact, isBusy } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { nameOf, waitingItems } from "../publishing/labels";
 import { to } from "../shell/paths";
@@ -69,7 +70,8 @@ function Rejected({ artifact }: Props) {
     <Notice
       title="This was rejected"
       actions={
-        artifact.version > 0 && (
+        artifact.version > 0 &&
+        artifact.allowed.includes("edit") && (
           <Button small icon={RotateCcw} busy={reopen.isPending} onClick={() => reopen.mutate()}>
             Reopen
           </Button>
@@ -93,6 +95,7 @@ function Rejected({ artifact }: Props) {
 
 /** Shown here and in the preview, and never part of the text. */
 function Conflicts({ artifact }: Props) {
+  const mayEdit = useCan("editor");
   return artifact.conflicts.map(({ older, newer }) => (
     <Notice
       key={older.ref + newer.ref}
@@ -100,7 +103,7 @@ function Conflicts({ artifact }: Props) {
       title={`This holds both ${older.ref} and ${newer.ref}, which may conflict`}
       actions={
         <LinkButton small href={to.decision({ ...artifact, decision_id: newer.decision_id })}>
-          Settle it
+          {mayEdit ? "Settle it" : "See both"}
         </LinkButton>
       }
     >

@@ -1,10 +1,12 @@
 import { Link } from "wouter";
 import type { ArtifactSummary } from "../api/queries";
+import { useOther } from "../reviews/people";
 import { to } from "../shell/paths";
 import { When } from "../ui/words";
 import { DocumentStatus, TYPES, TypeIcon } from "./labels";
 
 export function DocumentRow({ artifact }: { artifact: ArtifactSummary }) {
+  const by = useOther()(artifact.version_by, artifact.version_by_name);
   return (
     <Link href={to.document(artifact)} className="list-row">
       <TypeIcon type={artifact.artifact_type} />
@@ -13,7 +15,7 @@ export function DocumentRow({ artifact }: { artifact: ArtifactSummary }) {
         <small>
           {TYPES[artifact.artifact_type].name}
           {artifact.tags.map((tag) => ` #${tag}`)}
-          {artifact.version > 0 && ` · Version ${artifact.version}`} ·{" "}
+          {artifact.version > 0 && ` · Version ${artifact.version}`} · {by && `${by} · `}
           <When at={artifact.updated_at} />
         </small>
       </span>

@@ -3,6 +3,7 @@ import { Unplug } from "lucide-react";
 import { type FC, lazy, Suspense } from "react";
 import { Link } from "wouter";
 import type { Artifact, Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { PublishPanel } from "../publishing/PublishPanel";
 import { to } from "../shell/paths";
 import { Column, Screen } from "../shell/Screen";
@@ -45,6 +46,7 @@ type Props = { artifact: Artifact; project: Project; tab?: string };
 export function DocumentScreen({ artifact, project, tab }: Props) {
   const comments = useComments(artifact);
   const seenVersion = useSeenVersion(artifact);
+  const mayEdit = useCan("editor");
   return (
     <Screen
       bare
@@ -54,7 +56,7 @@ export function DocumentScreen({ artifact, project, tab }: Props) {
       actions={<DocumentMenu artifact={artifact} />}
     >
       <Suspense fallback={<Loading />}>
-        {tab === "edit" ? (
+        {tab === "edit" && mayEdit ? (
           <Editor artifact={artifact} />
         ) : (
           <>

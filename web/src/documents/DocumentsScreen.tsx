@@ -1,5 +1,6 @@
 import { FilePlus2, FileText, Megaphone, ScrollText } from "lucide-react";
 import { type Project, useArtifacts } from "../api/queries";
+import { useCan } from "../api/role";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
@@ -12,25 +13,30 @@ import { NewDocumentDialog } from "./NewDocumentDialog";
 
 export function DocumentsScreen({ project }: { project: Project }) {
   const dialog = useDialog<DocumentType>();
+  const mayEdit = useCan("editor");
   return (
     <Screen
       title="Documents"
       parent={{ name: project.name, href: to.project(project) }}
       actions={
-        <Button icon={FilePlus2} onClick={dialog.opener("prd")}>
-          New document
-        </Button>
+        mayEdit && (
+          <Button icon={FilePlus2} onClick={dialog.opener("prd")}>
+            New document
+          </Button>
+        )
       }
     >
       <div className="stack">
-        <div className="row">
-          <Button small icon={ScrollText} onClick={dialog.opener("decision_log")}>
-            Decision log
-          </Button>
-          <Button small icon={Megaphone} onClick={dialog.opener("status_update")}>
-            Status update
-          </Button>
-        </div>
+        {mayEdit && (
+          <div className="row">
+            <Button small icon={ScrollText} onClick={dialog.opener("decision_log")}>
+              Decision log
+            </Button>
+            <Button small icon={Megaphone} onClick={dialog.opener("status_update")}>
+              Status update
+            </Button>
+          </div>
+        )}
         <Loaded query={useArtifacts(project.project_id)}>
           {(artifacts) =>
             artifacts.length > 0 ? (

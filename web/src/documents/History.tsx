@@ -3,7 +3,9 @@ import { History as HistoryIcon, RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { api, read, readAll, type Schemas } from "../api/client";
 import { type Artifact, ofArtifact } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
+import { useOther, useWho } from "../reviews/people";
 import { AGENTS } from "../ui/agents";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -12,15 +14,15 @@ import { Empty } from "../ui/Empty";
 import { Select } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { toast } from "../ui/toasts";
-import { When } from "../ui/words";
+import { count, When } from "../ui/words";
 import { VersionDiff } from "./Diff";
 import { restoreVersion, tickFeedback } from "./review";
 
 const VERDICTS = {
-  approve: "You approved it",
-  request_revision: "You asked for changes",
-  publish: "You sent it to publish",
-  reject: "You rejected it",
+  approve: "approved it",
+  request_revision: "asked for changes",
+  publish: "sent it to publish",
+  reject: "rejected it",
 };
 
 export function History({ artifact }: { artifact: Artifact }) {
@@ -38,12 +40,21 @@ export function History({ artifact }: { artifact: Artifact }) {
     queryKey: ["reviews", artifact_id, updated_at],
     queryFn: () => read(api.GET("/api/artifacts/{artifact_id}/reviews", ofArtifact(artifact_id))),
   }).data?.items;
+  const [who, other] = [useWho("You"), useOther()];
+  const makerOf = ({
+    created_by,
+    acted_by,
+    acted_by_name,
+  }: Pick<Schemas["VersionSummary"], "created_by" | "acted_by" | "acted_by_name">) => {
+    const [agent, asker] = [AGENTS[created_by]?.name, other(acted_by, acted_by_name)];
+    return agent ? agent + (asker ? `, for ${asker}` : "") : who(acted_by, acted_by_name);
+  };
   if (current === 0) return <Empty icon={HistoryIcon} title="No version yet" />;
   return (
     <Loaded query={versions}>
       {(all) => (
         <div className="list">
-          {all.toReversed().map(({ version, change_summary, created_by, created_at }) => (
+          {all.toReversed().map(({ version, change_summary, created_at, ...made }) => (
             <Disclosure
               key={version}
               startsOpen={version === current}
@@ -53,7 +64,7 @@ export function History({ artifact }: { artifact: Artifact }) {
                     <span className="strong">Version {version}</span>
                     <span className="clamp">{change_summary}</span>
                     <small>
-                      {AGENTS[created_by]?.name ?? "You"} · <When at={created_at} />
+                      {makerOf(made)} · <When at={created_at} />
                     </small>
                   </span>
                   {version === current && <Badge>Current</Badge>}
@@ -76,11 +87,13 @@ export function History({ artifact }: { artifact: Artifact }) {
 function Verdict({ artifact, review }: { artifact: Artifact; review: Schemas["Review"] }) {
   const { action, created_at, feedback, inline_comments, done } = review;
   const reopen = useAction(() => tickFeedback(artifact, review, false));
+  const by = useWho("You")(review.acted_by, review.acted_by_name);
+  const mayEdit = useCan("editor");
   const wasToDo = action === "request_revision" && done && (feedback || inline_comments.length > 0);
   return (
     <div className="quoted">
       <small>
-        {VERDICTS[action]} · <When at={created_at} />
+        {by} {VERDICTS[action]} · <When at={created_at} />
       </small>
       {feedback && <p className="typed">{feedback}</p>}
       {inline_comments.map(({ line, comment }) => (
@@ -88,7 +101,10 @@ function Verdict({ artifact, review }: { artifact: Artifact; review: Schemas["Re
           Line {line}: {comment}
         </p>
       ))}
-      {wasToDo && (
+      {review.thread_ids.length > 0 && (
+        <p>With {count(review.thread_ids.length, "comment thread")}.</p>
+      )}
+      {wasToDo && mayEdit && (
         <Button small kind="quiet" busy={reopen.isPending} onClick={() => reopen.mutate()}>
           Put back on the to-do list
         </Button>

@@ -2,6 +2,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { api, read } from "../api/client";
 import type { Artifact } from "../api/queries";
+import { useOther } from "../reviews/people";
+import { isOpen, type Thread, useThreads } from "../reviews/queries";
 import { NotCited } from "../text/Cited";
 import { Rich } from "../text/Rich";
 import { withCitations } from "../text/sources";
@@ -17,6 +19,7 @@ import type { Comments } from "./comments";
 import { TARGETS, TYPES } from "./labels";
 
 const BLOCKS_IN_A_PART = 100;
+const NO_LINES = new Map<number, string>();
 
 export function Reader({ artifact, comments }: { artifact: Artifact; comments: Comments }) {
   const { artifact_id, project_id, version, title, citations } = artifact;
@@ -40,6 +43,9 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
     return inParts(linked).map((part, at) => <Rich key={at} nodes={part} atLine={atLine} />);
   }, [body, title, citations, project_id]);
   const untied = useMemo(() => new Set(artifact.untied.map((each) => each.ref)), [artifact.untied]);
+  const threads = useThreads(artifact);
+  const discussed = useMemo(() => byShownLine(threads.filter(isOpen), body), [threads, body]);
+  const by = useOther()(artifact.version_by, artifact.version_by_name);
   if (version === 0) return null;
   return (
     <Loaded query={rendered}>
@@ -49,7 +55,7 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
           <article aria-label="The document">
             <p className="document-title">{title}</p>
             <p className="muted">
-              {TYPES[artifact.artifact_type].name} · Version {version} ·{" "}
+              {TYPES[artifact.artifact_type].name} · Version {version} · {by && `${by} · `}
               <When at={artifact.updated_at} />
               {artifact.external_url && artifact.publish_target !== "none" && (
                 <>
@@ -63,6 +69,7 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
             <Coverage artifact={artifact} />
             <Commentable
               comments={comments}
+              discussed={discussed}
               enabled={artifact.allowed.includes("request_revision") && !rendered.isPlaceholderData}
             >
               <NotCited value={untied}>
@@ -73,6 +80,17 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
         </>
       )}
     </Loaded>
+  );
+}
+
+/** A paragraph or a block of code is shown as its first line, whichever a thread is on. */
+function byShownLine(threads: Thread[], body: string) {
+  if (threads.length === 0) return NO_LINES;
+  const shown = [...body.matchAll(/<\w+ data-line="(\d+)"/g)].map((each) => Number(each[1]));
+  return new Map(
+    threads
+      .toReversed()
+      .map(({ line, thread_id }) => [shown.findLast((at) => at <= (line ?? 0)) ?? 0, thread_id]),
   );
 }
 

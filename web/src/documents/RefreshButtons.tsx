@@ -27,7 +27,7 @@ export function RefreshButtons({ artifact: { artifact_id, version, allowed }, sh
   });
   const doing = refresh.isPending && refresh.variables;
   return (
-    allowed.includes("request_revision") && (
+    allowed.includes("edit") && (
       <>
         <Button
           small

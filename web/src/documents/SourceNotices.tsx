@@ -6,17 +6,12 @@ import { Cited } from "../text/Cited";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { count } from "../ui/words";
+import { wordsOf } from "./labels";
 import { ownChange } from "./seen";
 
 type Props = { artifact: Artifact };
 
 const SHOWN = 100;
-
-const wordsOf = (line: string) =>
-  line
-    .replace(/^[\s>|*+-]+|\s\|\s*$|\*\*/g, "")
-    .replace(/ \| /g, " · ")
-    .replace(/\\(\W)/g, "$1");
 
 /** It stops a publish until the words have gone, or the PM has made them their own. */
 export function ForgottenNotice({ artifact }: Props) {

@@ -1,15 +1,17 @@
 import { Pencil, Send, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type Artifact, useAbout } from "../api/queries";
+import { isOpen, useThreads } from "../reviews/queries";
 import { to } from "../shell/paths";
 import { Button, IconButton, LinkButton } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
 import { Dialog } from "../ui/Dialog";
-import { TextArea } from "../ui/fields";
+import { Check, TextArea } from "../ui/fields";
 import { useDialog } from "../ui/useDialog";
 import { useSubmit } from "../ui/useSubmit";
 import { ApproveButton } from "./ApproveButton";
 import type { Comments } from "./comments";
+import { wordsOf } from "./labels";
 import { review } from "./review";
 
 type Props = { artifact: Artifact; comments: Comments };
@@ -67,15 +69,22 @@ export function Verdicts(props: Props & { seenVersion: number; publishing: boole
 
 function ChangesDialog({ artifact, comments, onClose }: Props & { onClose: () => void }) {
   const hasModel = !!useAbout().data?.model;
+  const threads = useThreads(artifact).filter(isOpen);
   const form = useSubmit(
     `feedback.${artifact.artifact_id}`,
-    { feedback: "" },
-    ({ feedback }) =>
-      review(artifact, { action: "request_revision", ...comments.request(feedback) }),
+    { feedback: "", leftOut: [] as string[] },
+    ({ feedback, leftOut }) =>
+      review(artifact, {
+        action: "request_revision",
+        ...comments.request(feedback),
+        thread_ids: threads.map((each) => each.thread_id).filter((id) => !leftOut.includes(id)),
+      }),
     onClose,
     comments.clear,
   );
-  const commented = comments.written.length > 0;
+  const { value: leftOut, onChange: leaveOut } = form.field("leftOut");
+  const commented =
+    comments.written.length > 0 || threads.some((each) => !leftOut.includes(each.thread_id));
   return (
     <Dialog title="Request changes" submit="Send to the writer" {...form.dialog}>
       <TextArea
@@ -88,6 +97,21 @@ function ChangesDialog({ artifact, comments, onClose }: Props & { onClose: () =>
         }
         {...form.field("feedback")}
       />
+      {threads.map(({ thread_id, quote, comments }) => (
+        <Check
+          key={thread_id}
+          label={
+            <span className="clamp">
+              {comments.map((x) => `${x.written_by_name}: ${x.text}`).join(" · ")}
+            </span>
+          }
+          hint={quote ? wordsOf(quote) : "On the whole document"}
+          value={!leftOut.includes(thread_id)}
+          onChange={(on) =>
+            leaveOut(on ? leftOut.filter((x) => x !== thread_id) : [...leftOut, thread_id])
+          }
+        />
+      ))}
       {comments.written.map((each) => (
         <div key={`${each.version} ${each.line}`} className="row quoted">
           <div className="grow">

@@ -1,26 +1,30 @@
 import type { Artifact } from "../api/queries";
-import { useDraft } from "../ui/drafts";
+import { useDraft, useStoredDraft } from "../ui/drafts";
 
 export type Comment = { version: number; line: number; quote: string; comment: string };
 export type Comments = ReturnType<typeof useComments>;
 
 const NONE: Comment[] = [];
 
-/** Comments on lines, kept in this browser until they are sent with a request for changes. */
+/** Comments on lines, kept in this browser until they are posted, or sent with a request for changes. */
 export function useComments({ artifact_id, version }: Artifact) {
   const [all, setAll] = useDraft(`comments.${artifact_id}`, NONE);
-  const isOn = (line: number) => (each: Comment) => each.version === version && each.line === line;
+  const stored = useStoredDraft<Comment[]>(`comments.${artifact_id}`);
+  // A post ends later, when others may have been typed.
+  const without = ({ version, line }: Comment) =>
+    (stored.load() ?? all).filter((each) => each.version !== version || each.line !== line);
   const written = all.filter((each) => each.comment.trim());
   return {
+    artifact_id,
     written,
     lines: all
       .filter((each) => each.version === version)
       .map((each) => each.line)
       .toSorted(),
-    on: (line: number) => all.find(isOn(line)),
-    write: (line: number, quote: string, comment: string) =>
-      setAll([...all.filter((each) => !isOn(line)(each)), { version, line, quote, comment }]),
-    remove: (comment: Comment) => setAll(all.filter((each) => each !== comment)),
+    on: (line: number) => all.find((each) => each.version === version && each.line === line),
+    start: (line: number, quote: string) => setAll([...all, { version, line, quote, comment: "" }]),
+    write: (comment: Comment) => setAll([...without(comment), comment]),
+    remove: (comment: Comment) => setAll(without(comment)),
     clear: () => setAll(null),
     /** A comment on an earlier version has lost its line, so it goes along with its quote. */
     request(feedback: string) {

@@ -76,3 +76,10 @@ export function DocumentStatus({
     </span>
   );
 }
+
+/** A line of Markdown without its marks. */
+export const wordsOf = (line: string) =>
+  line
+    .replace(/^[\s#>|*+-]+|\s\|\s*$|\*\*/g, "")
+    .replace(/ \| /g, " · ")
+    .replace(/\\(\W)/g, "$1");

@@ -37,22 +37,22 @@ const useOpenItems = ({ project_id }: Project) =>
     refetchInterval: seldom,
   });
 
-/** What waits for the PM. Questions have a section of their own. */
+/** What is open in the project, for whoever. Questions have a section of their own. */
 export function OpenItems({ project }: { project: Project }) {
   const [all, setAll] = useState(false);
   const approved = useArtifacts(project.project_id).data?.filter(
     (each) => each.status === "approved",
   );
   return (
-    <section aria-label="Waiting for you">
-      <h2>Waiting for you</h2>
+    <section aria-label="Needs attention">
+      <h2>Needs attention</h2>
       <Loaded query={useOpenItems(project)}>
         {(items) => {
           const proposed = items.filter((each) => each.type === "proposal").length;
           const rows = bySubject(items);
           const ready = (approved ?? []).filter((a) => !items.some((x) => x.id === a.artifact_id));
           if (proposed + rows.length + ready.length === 0) {
-            return <p className="muted">Nothing waits for you.</p>;
+            return <p className="muted">Nothing, for now.</p>;
           }
           return (
             <div className="list">

@@ -2,6 +2,7 @@ import { FilePlus2, FolderInput, GitFork, MessageSquare, Pencil, Trash2 } from "
 import { Link } from "wouter";
 import { api, read } from "../api/client";
 import { type Project, useArtifacts, useDecisions, useSessions } from "../api/queries";
+import { useCan } from "../api/role";
 import { DecideDialog } from "../decisions/DecideDialog";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
 import { EraseProjectDialog } from "../erasing/EraseProjectDialog";
@@ -23,6 +24,7 @@ import { useNewSession } from "./useNewSession";
 export function ProjectScreen({ project }: { project: Project }) {
   const { project_id, name } = project;
   const dialog = useDialog<"rename" | "erase" | "decide" | "document" | "update">();
+  const [mayEdit, isOwner] = [useCan("editor"), useCan("owner")];
   const newSession = useNewSession();
   const documents = useArtifacts(project_id).data;
   const inForce = useDecisions(project_id).data?.filter((each) => each.status === "active");
@@ -35,13 +37,15 @@ export function ProjectScreen({ project }: { project: Project }) {
     <Screen
       title={name}
       actions={
-        <Menu
-          label="Project actions"
-          items={[
-            { label: "Rename", icon: Pencil, run: dialog.opener("rename") },
-            { label: "Erase", icon: Trash2, run: dialog.opener("erase"), danger: true },
-          ]}
-        />
+        isOwner && (
+          <Menu
+            label="Project actions"
+            items={[
+              { label: "Rename", icon: Pencil, run: dialog.opener("rename") },
+              { label: "Erase", icon: Trash2, run: dialog.opener("erase"), danger: true },
+            ]}
+          />
+        )
       }
     >
       <div className="sections">
@@ -54,15 +58,19 @@ export function ProjectScreen({ project }: { project: Project }) {
           >
             Talk it through
           </Button>
-          <LinkButton icon={FolderInput} href={to.sources(project)}>
-            Bring in sources
-          </LinkButton>
-          <Button icon={GitFork} onClick={dialog.opener("decide")}>
-            Record a decision
-          </Button>
-          <Button icon={FilePlus2} onClick={dialog.opener("document")}>
-            New document
-          </Button>
+          {mayEdit && (
+            <>
+              <LinkButton icon={FolderInput} href={to.sources(project)}>
+                Bring in sources
+              </LinkButton>
+              <Button icon={GitFork} onClick={dialog.opener("decide")}>
+                Record a decision
+              </Button>
+              <Button icon={FilePlus2} onClick={dialog.opener("document")}>
+                New document
+              </Button>
+            </>
+          )}
         </div>
         {!!(inForce?.length || sources?.length) && <AskBox project={project} />}
         <OpenItems project={project} />

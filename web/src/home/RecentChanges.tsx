@@ -1,9 +1,13 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 import { Link } from "wouter";
+import { cache } from "../api/cache";
 import { api, read, type Schemas } from "../api/client";
 import { ofProject, type Project, seldom } from "../api/queries";
+import { useCan } from "../api/role";
+import { useOther } from "../reviews/people";
 import { sourcePath, to } from "../shell/paths";
+import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { humanised, When } from "../ui/words";
@@ -18,60 +22,97 @@ type Props = { project: Project; onDraftUpdate: () => void };
 
 export function RecentChanges({ project, onDraftUpdate }: Props) {
   const { project_id } = project;
-  const [limit, setLimit] = useState(FIRST);
+  const mayEdit = useCan("editor");
+  const [shown, setShown] = useState(FIRST);
   const query = useQuery({
-    queryKey: ["changes", project_id, limit],
+    queryKey: ["changes", project_id],
     queryFn: () =>
       read(
         api.GET(
           "/api/projects/{project_id}/changes",
-          ofProject(project_id, { order: "newest" as const, limit }),
+          ofProject(project_id, { order: "newest" as const, limit: MOST }),
         ),
       ),
-    placeholderData: keepPreviousData,
     refetchInterval: seldom,
   });
+  const fresh = useUnseen(project, query.data?.items);
   return (
     <section aria-label="What changed">
       <h2 className="row">
-        <span className="grow">What changed</span>
-        {!!query.data?.items.length && (
+        <span className="grow">
+          What changed{" "}
+          {fresh.size > 0 && <Badge tone="accent">{fresh.size} since you last looked</Badge>}
+        </span>
+        {mayEdit && !!query.data?.items.length && (
           <Button small kind="quiet" onClick={onDraftUpdate}>
             Draft a status update
           </Button>
         )}
       </h2>
       <Loaded query={query}>
-        {({ items, next }) =>
-          items.length === 0 ? (
+        {({ items }) => {
+          const limit = Math.max(shown, 1 + items.findLastIndex((each) => fresh.has(keyOf(each))));
+          return items.length === 0 ? (
             <p className="muted">Nothing yet.</p>
           ) : (
             <div className="list changes">
-              {items.map((each) => (
-                <Row key={`${each.at} ${each.id}`} project={project} change={each} />
+              {items.slice(0, limit).map((each) => (
+                <Row
+                  key={keyOf(each)}
+                  project={project}
+                  change={each}
+                  isNew={fresh.has(keyOf(each))}
+                />
               ))}
-              {next && limit < MOST && (
+              {limit < items.length && (
                 <div className="list-row">
-                  <Button small kind="quiet" onClick={() => setLimit(MOST)}>
+                  <Button small kind="quiet" onClick={() => setShown(MOST)}>
                     Show earlier ones
                   </Button>
                 </div>
               )}
             </div>
-          )
-        }
+          );
+        }}
       </Loaded>
     </section>
   );
 }
 
-function Row({ project, change }: { project: Project; change: Change }) {
+const keyOf = ({ at, id }: Change) => `${at} ${id}`;
+
+/** What is new stays marked during this visit, and counts as seen from then on. */
+function useUnseen({ project_id }: Project, changes: Change[] = []) {
+  const [fresh, setFresh] = useState(new Set<string>());
+  const unseen = changes.filter((each) => each.unseen);
+  if (unseen.some((each) => !fresh.has(keyOf(each))))
+    setFresh(new Set([...fresh, ...unseen.map(keyOf)]));
+  const until = unseen[0]?.at;
+  useEffect(() => {
+    if (!until) return;
+    const request = { params: { path: { project_id } }, body: { until } };
+    // If this fails, they are only shown as new once more.
+    read(api.PUT("/api/projects/{project_id}/seen", request)).then(
+      () =>
+        cache.invalidateQueries({
+          predicate: ({ queryKey }) => ["waiting", "changes"].includes(`${queryKey[0]}`),
+        }),
+      () => {},
+    );
+  }, [project_id, until]);
+  return fresh;
+}
+
+function Row({ project, change, isNew }: { project: Project; change: Change; isNew: boolean }) {
+  const by = useOther()(change.by, change.by_name);
   const { id, type, action, ref, replaced_by, subject, at } = change;
   const href = {
     decision: to.decision({ ...project, decision_id: id }),
     artifact: to.document({ artifact_id: id }),
     source: sourcePath({ ...project, source_id: id }),
     question: undefined,
+    brief: to.brief(project),
+    project: to.members(project),
   }[type];
   const words = (
     <>
@@ -82,6 +123,8 @@ function Row({ project, change }: { project: Project; change: Change }) {
         {subject}
       </span>
       <small>
+        {isNew && <span className="new-dot" role="img" aria-label="New" />}
+        {by && `${by} · `}
         <When at={at} />
       </small>
     </>

@@ -6,6 +6,7 @@ import { type Project, useAbout } from "../api/queries";
 import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { account } from "../auth/account";
+import { ApprovalRule } from "../reviews/ApprovalRule";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -51,6 +52,7 @@ export default function MembersScreen({ project }: { project: Project }) {
           )}
         </Loaded>
         {manages && <Invitations project={project} issued={issued} />}
+        <ApprovalRule project={project} />
         <section className="pair">
           <div>
             <h3>Shared with every member</h3>

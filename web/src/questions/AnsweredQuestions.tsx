@@ -4,10 +4,12 @@ import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import type { Project } from "../api/queries";
 import { useAction } from "../api/useAction";
+import { useOther } from "../reviews/people";
 import { to } from "../shell/paths";
 import { Button } from "../ui/Button";
 import { Disclosure } from "../ui/Disclosure";
 import { count } from "../ui/words";
+import { useMaySettle } from "./dialogs";
 
 export function AnsweredQuestions({ project }: { project: Project }) {
   const query = { project: project.project_id, include: "resolved" } as const;
@@ -35,6 +37,8 @@ export function AnsweredQuestions({ project }: { project: Project }) {
 
 function Answered({ question, project }: { question: Schemas["QuestionState"]; project: Project }) {
   const { question_id, ref, text, answer, decision_id } = question;
+  const by = useOther()(question.resolved_by, question.resolved_by_name);
+  const maySettle = useMaySettle(question);
   const reopen = useAction(() =>
     read(api.POST("/api/questions/{question_id}/reopen", { params: { path: { question_id } } })),
   );
@@ -44,19 +48,26 @@ function Answered({ question, project }: { question: Schemas["QuestionState"]; p
       <div className="grow">
         <p className="muted typed">{text}</p>
         <p className="typed">{answer ?? "Closed with no answer."}</p>
+        {by && (
+          <p>
+            <small>Answered by {by}</small>
+          </p>
+        )}
         {decision_id && (
           <Link href={to.decision({ ...project, decision_id })}>See the decision</Link>
         )}
       </div>
-      <Button
-        small
-        kind="quiet"
-        aria-label={`Reopen ${ref}`}
-        busy={reopen.isPending}
-        onClick={() => reopen.mutate()}
-      >
-        Reopen
-      </Button>
+      {maySettle && (
+        <Button
+          small
+          kind="quiet"
+          aria-label={`Reopen ${ref}`}
+          busy={reopen.isPending}
+          onClick={() => reopen.mutate()}
+        >
+          Reopen
+        </Button>
+      )}
     </div>
   );
 }

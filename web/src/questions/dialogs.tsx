@@ -1,10 +1,16 @@
 import type { Schemas } from "../api/client";
+import { useCan } from "../api/role";
 import { askQuestion, type Place, resolveQuestion } from "../api/work";
+import { useMyId } from "../reviews/people";
 import { Dialog } from "../ui/Dialog";
 import { Check, TextArea } from "../ui/fields";
 import { useSubmit } from "../ui/useSubmit";
 
 type Props = { place: Place; onClose: () => void };
+
+/** A reviewer may answer, reopen or hand on a question that is assigned to them. */
+export const useMaySettle = ({ assigned_to }: Schemas["QuestionState"]) =>
+  useCan(assigned_to === useMyId() ? "reviewer" : "editor");
 
 export function AskDialog({ place, onClose }: Props) {
   const form = useSubmit(
@@ -32,6 +38,7 @@ export function ResolveDialog({
       resolveQuestion(place, question.question_id, { answer, decides, reasoning }, key),
     onClose,
   );
+  const mayDecide = useCan("editor");
   const { decides } = form.values;
   return (
     <Dialog title={`Resolve ${question.ref}`} submit="Resolve" {...form.dialog}>
@@ -43,7 +50,7 @@ export function ResolveDialog({
         required={decides}
         {...form.field("answer")}
       />
-      <Check label="Record the answer as a decision" {...form.field("decides")} />
+      {mayDecide && <Check label="Record the answer as a decision" {...form.field("decides")} />}
       {decides && <TextArea label="Why?" optional {...form.field("reasoning")} />}
     </Dialog>
   );

@@ -1,4 +1,5 @@
 import {
+  Bell,
   BookOpen,
   Brain,
   FileText,
@@ -19,6 +20,7 @@ import { Link, useLocation } from "wouter";
 import { type Project, useProjects, useRecentSessions } from "../api/queries";
 import { NewProjectDialog } from "../home/NewProjectDialog";
 import { useNewSession } from "../home/useNewSession";
+import { useWaiting } from "../home/Waiting";
 import { useProjectLabel } from "../members/queries";
 import { useProposalCount } from "../proposals/queries";
 import { Badge } from "../ui/Badge";
@@ -67,6 +69,12 @@ function InboxItem({ project }: { project: Project }) {
   );
 }
 
+const WaitingItem = () => (
+  <Item href="/waiting" icon={Bell} waiting={useWaiting().data?.total}>
+    Waiting for you
+  </Item>
+);
+
 export function Sidebar({ current }: { current?: Project }) {
   const projects = useProjects().data ?? [];
   const sessions = useRecentSessions().data?.slice(0, RECENT_SESSIONS) ?? [];
@@ -92,6 +100,7 @@ export function Sidebar({ current }: { current?: Project }) {
         >
           New session
         </Button>
+        <WaitingItem />
         <div className="nav-lists">
           <div className="nav-heading">
             Projects

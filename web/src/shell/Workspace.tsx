@@ -1,6 +1,7 @@
 import { Compass } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Route, Switch, useLocation, useRoute } from "wouter";
+import { useTeammatesChanges } from "../api/activity";
 import { type Project, useArtifact, useProjects, useSession } from "../api/queries";
 import { CurrentRole } from "../api/role";
 import { SessionScreen } from "../chat/SessionScreen";
@@ -9,6 +10,7 @@ import { DocumentScreen } from "../documents/DocumentScreen";
 import { DocumentsScreen } from "../documents/DocumentsScreen";
 import { HomeScreen } from "../home/HomeScreen";
 import { ProjectScreen } from "../home/ProjectScreen";
+import { WaitingScreen } from "../home/Waiting";
 import { MemoryScreen } from "../memory/MemoryScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { Citations } from "../text/Cited";
@@ -32,6 +34,7 @@ export function Workspace() {
   const projects = useProjects();
   const project = projects.data?.find((each) => each.project_id === projectId);
   useNewScreen();
+  useTeammatesChanges();
 
   const inProject = (screen: (project: Project) => ReactNode) =>
     project ? (
@@ -51,6 +54,7 @@ export function Workspace() {
       <main id="screen" tabIndex={-1}>
         <Switch>
           <Route path="/" component={HomeScreen} />
+          <Route path="/waiting" component={WaitingScreen} />
           <Route path="/settings" component={SettingsScreen} />
           <Route path="/projects/:id">
             {inProject((p) => (

@@ -1,14 +1,14 @@
 import type { Artifact } from "../../api/queries";
 import { useStoredDraft } from "../../ui/drafts";
 
-/** What is in the editor, and the version that it started from. */
-export type Text = { title: string; content: string; version: number };
+/** What is in the editor, and the version that it started from. The brief has no title. */
+export type Text = { title?: string; content: string; version: number };
 
 export const draftName = ({ artifact_id }: Artifact) => `edit.${artifact_id}`;
 
 export const unixLines = (text: string) => text.replace(/\r\n?/g, "\n");
 
-export const differs = (text: Text, { title, content }: Artifact) =>
+export const differs = (text: Text, { title, content }: Text) =>
   text.title !== title || unixLines(text.content) !== unixLines(content);
 
 /** Finds, when asked, where this browser holds edits of the document that were never saved. */

@@ -1,7 +1,9 @@
 import { useState } from "react";
 import type { Schemas } from "../../api/client";
 import { type Artifact, useVersion } from "../../api/queries";
+import { useCan } from "../../api/role";
 import { useAction } from "../../api/useAction";
+import { useOther } from "../../reviews/people";
 import { Check } from "../../ui/fields";
 import { When } from "../../ui/words";
 import { unixLines } from "../editing/unsaved";
@@ -22,6 +24,8 @@ export function FeedbackList({ artifact }: { artifact: Artifact }) {
     ]);
     return tickFeedback(artifact, review, done);
   });
+  const mayTick = useCan("editor");
+  const other = useOther();
   const pending = tick.isPending ? tick.variables : undefined;
   if (all.length === 0) return null;
   return (
@@ -36,9 +40,11 @@ export function FeedbackList({ artifact }: { artifact: Artifact }) {
               label={<Remarks artifactId={artifact_id} review={review} />}
               hint={
                 <>
-                  On version {review.version_reviewed} · <When at={review.created_at} />
+                  {other(review.acted_by, review.acted_by_name)?.concat(", on") ?? "On"} version{" "}
+                  {review.version_reviewed} · <When at={review.created_at} />
                 </>
               }
+              disabled={!mayTick}
               value={
                 pending?.review.review_id === review.review_id ? pending.done : !isOpen(review)
               }

@@ -61,6 +61,7 @@ function MarkCard({ artifact, mark, name }: { artifact: Artifact; mark: Mark; na
     },
     { showsError: true, done: () => setRewritten(null) },
   );
+  const ways = artifact.allowed.includes("edit") ? mark.ways : [];
   const isDoing = (way: Way) => settle.isPending && settle.variables === way;
   const choose = (way: Way) => (way === "rewrite" ? setRewritten(sentence) : settle.mutate(way));
   return (
@@ -85,7 +86,7 @@ function MarkCard({ artifact, mark, name }: { artifact: Artifact; mark: Mark; na
       )}
       {rewritten === null ? (
         <div className="row">
-          {mark.ways.map((way) => (
+          {ways.map((way) => (
             <Button key={way} small busy={isDoing(way)} onClick={firstClick(() => choose(way))}>
               {way === "keep" && !sentence ? "Remove the mark" : WAYS[way]}
             </Button>

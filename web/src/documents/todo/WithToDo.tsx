@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { type Artifact, isBusy } from "../../api/queries";
+import { Reviewers } from "../../reviews/Reviewers";
+import { Threads } from "../../reviews/Threads";
 import { Column } from "../../shell/Screen";
 import { FeedbackList } from "./FeedbackList";
 import { MarkList } from "./MarkList";
@@ -16,12 +18,14 @@ export function WithToDo({ artifact, editing, children }: Props) {
   return (
     <div className="with-to-do">
       <aside aria-label="To do">
+        {!editing && <Reviewers artifact={artifact} />}
         {!isBusy(artifact) && (
           <>
             {!editing && <MarkList artifact={artifact} />}
             <FeedbackList artifact={artifact} />
           </>
         )}
+        <Threads artifact={artifact} />
       </aside>
       <Column>{children}</Column>
     </div>

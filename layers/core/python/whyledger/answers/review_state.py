@@ -11,17 +11,17 @@ from whyledger.deferred import DeferredModel
 from whyledger.projects import people
 
 
-class Person(DeferredModel):
+class Participant(DeferredModel):
     user_id: str
     name: str
 
 
 class ReviewState(DeferredModel):
     version: int
-    authors: list[Person]
-    approved_by: list[Person]
+    authors: list[Participant]
+    approved_by: list[Participant]
     requests: list[ReviewRequest]
-    can_be_asked: list[Person] = Field(description="Other members whose approval would count.")
+    can_be_asked: list[Participant] = Field(description="Other members whose approval would count.")
     needs_two: bool = Field(description="All who could approve are authors, so two of them must.")
     refusal: str | None = Field(description="Why the caller's own approval would not count.")
 
@@ -29,7 +29,7 @@ class ReviewState(DeferredModel):
 def of(tx: Tx, artifact: ArtifactRow) -> ReviewState:
     approvers, caller = Approvers.of(tx, artifact), artifact.access.user_id
     names = {**people.names(tx, [*approvers.authors, *approvers.approved]), **approvers.reviewers}
-    person = {user_id: Person(user_id=user_id, name=name) for user_id, name in names.items()}
+    person = {user_id: Participant(user_id=user_id, name=name) for user_id, name in names.items()}
     in_review = artifact.status == "review"
     return ReviewState(
         version=artifact.version,

@@ -19,7 +19,7 @@ from whyledger.projects.people import name_sql
 QUOTE_CHARS = 300
 
 
-class Comment(DeferredModel):
+class ThreadComment(DeferredModel):
     comment_id: UUID
     text: str
     written_by: str
@@ -38,7 +38,7 @@ class Thread(DeferredModel):
     resolved_by_name: str | None
     resolved_at: datetime | None
     created_at: datetime
-    comments: list[Comment]
+    comments: list[ThreadComment]
 
 
 _SELECT = f"""
@@ -90,7 +90,7 @@ def set_resolved(tx: Tx, artifact: ArtifactRow, thread_id: UUID, resolved: bool)
     return get(tx, artifact, thread_id)
 
 
-def delete_comment(tx: Tx, thread: Thread, comment: Comment) -> None:
+def delete_comment(tx: Tx, thread: Thread, comment: ThreadComment) -> None:
     """The last one takes its thread with it."""
     tx.run("DELETE FROM thread_comments WHERE comment_id = %s", (comment.comment_id,))
     if thread.comments == [comment]:

@@ -1,29 +1,21 @@
 """Where the lines of one text are in another, though they were moved or reworded."""
 
-import re
 from collections.abc import Collection, Sequence
-from difflib import SequenceMatcher
+
+from whyledger.documents.alignment import hunks, likeness, matches
 
 ALIKE_IN_PLACE = 0.4
 ALIKE_ELSEWHERE = 0.75
 """The share of its words that a line must keep to count as the same line."""
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|\w+")
-
 
 def follow(old: Sequence[str], new: Sequence[str], lines: Collection[int]) -> dict[int, int]:
     """The number in `new` of each of these lines of `old` that is still there, from 1."""
-    kept: dict[int, int] = {}
-    in_place_of: dict[int, range] = {}
-    for how, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if how == "equal":
-            kept |= zip(range(start, end), range(new_start, new_end), strict=True)
-        else:
-            in_place_of |= dict.fromkeys(range(start, end), range(new_start, new_end))
-    lost = {at: _words(old[at]) for at in in_place_of}
-    added = {at: _words(new[at]) for at in sorted(set(range(len(new))) - set(kept.values()))}
-    for at in {line - 1 for line in lines} & lost.keys():
-        scores = {to: _likeness(lost[at], words) for to, words in added.items()}
+    kept, changed = dict(matches(old, new)), hunks(old, new)
+    in_place_of = {at: hunk.new for hunk in changed for at in hunk.old}
+    added = [to for hunk in changed for to in hunk.new]
+    for at in {line - 1 for line in lines} & in_place_of.keys():
+        scores = {to: likeness(old[at], new[to]) for to in added}
         near = in_place_of[at]
         alike = [
             to for to in added if scores[to] >= (ALIKE_IN_PLACE if to in near else ALIKE_ELSEWHERE)
@@ -31,15 +23,7 @@ def follow(old: Sequence[str], new: Sequence[str], lines: Collection[int]) -> di
         best = max(alike, key=lambda to: (scores[to], to in near, -abs(to - at)), default=None)
         # In a list of similar lines, the rewording of one must not pass for its deleted neighbour.
         if best is not None and all(
-            _likeness(words, added[best]) <= scores[best] for words in lost.values()
+            likeness(old[x], new[best]) <= scores[best] for x in in_place_of
         ):
             kept[at] = best
     return {line: kept[line - 1] + 1 for line in lines if line - 1 in kept}
-
-
-def _words(line: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(line.casefold()) or line.split())
-
-
-def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)

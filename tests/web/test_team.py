@@ -1,0 +1,69 @@
+"""A second person joins, reviews, and asks why."""
+
+from playwright.sync_api import expect
+
+PRD = "# Trial\n\nTrials last 30 days (D-1).\n\nA card is optional.\n"
+CHAT = "Between us, the quokka contract depends on this"
+
+
+def test_a_second_person_joins_reviews_and_gets_the_reason_but_not_the_chat(new_app, stack):
+    first, second = new_app(stack), new_app(stack)
+    pm, session = first.pm, first.pm.session("Shop")
+    pm.say(session, CHAT)
+    said = "Ana: Trials last 30 days, because buyers need a full billing cycle.\nBo: Agreed."
+    source = pm.post("/api/sources", project="Shop", name="Pricing call.txt", text=said)
+    path = f"/api/sources/{source['source_id']}"
+    pm.post(
+        f"{path}/decisions",
+        turn_ids=[pm.items(f"{path}/turns")[0]["turn_id"]],
+        summary="Trials last 30 days",
+        reasoning="Buyers need a full billing cycle",
+    )
+    prd = pm.artifact(session, PRD, title="Trial")
+
+    first.open(f"/projects/{prd['project_id']}/members")
+    first.field("Require approval from someone other than the author").check()
+    first.press("Invite")
+    first.choose("Reviewer")
+    first.submit("Create the link")
+    second.page.goto(first.field("Invitation link").input_value())
+    second.field("Your name").fill("Noor")
+    second.press("Join the project")
+    second.sees("Needs attention")
+    expect(second.button("Record a decision")).to_have_count(0)
+
+    first.open(f"/documents/{prd['artifact_id']}")
+    expect(first.button("Approve")).to_be_disabled()
+    first.press("Ask for review")
+    first.submit("Ask")
+    first.sees("Noor")
+
+    second.follow("Waiting for you")
+    second.follow("asks you to review version 1")
+    second.page.get_by_role("button", name="Comment on line 5").press("Enter")
+    second.page.keyboard.type("Optional for whom?")
+    second.page.keyboard.press("Control+Enter")
+    expect(second.page.get_by_role("link", name="Edit")).to_have_count(0)
+
+    first.field("Your reply").fill("For everyone")  # it appears with no reload
+    first.press("Reply")
+    expect(first.page.locator(".said")).to_have_count(2)
+    second.audit("review")
+    second.press("Resolve the thread")
+    second.press("Show 1 resolved thread")
+    second.sees("For everyone")
+    second.press("Approve")
+    second.has_status("Approved")
+    assert pm.items(f"/api/artifacts/{prd['artifact_id']}/reviews")[0]["acted_by_name"] == "Noor"
+
+    second.go("Shop")
+    second.page.get_by_role("textbox", name="Ask why").fill("Why do trials last 30 days?")
+    second.page.keyboard.press("Enter")
+    for text in ("Buyers need a full billing cycle", "Pricing call", "by Ana"):
+        second.sees(text)
+    second.send("/why quokka contract")
+    second.sees("Nothing is recorded about that")
+    expect(second.page.locator("body")).not_to_contain_text("Between us")
+    second.expect_errors("404")
+    second.page.goto(f"{stack.url}/sessions/{session}")
+    second.sees("no such session")
