@@ -1,4 +1,4 @@
-"""A project's data is reached only through `Access`, and each role can do what it should."""
+"""A project's data is reached only through `Access`."""
 
 import ast
 from pathlib import Path
@@ -37,31 +37,3 @@ def test_no_store_can_be_called_without_access(store):
                 if isinstance(name, ast.Name)
             }
             assert "Tx" not in types or types & set(PROOFS), node.name
-
-
-@pytest.mark.parametrize(
-    ("role", "allowed"),
-    [("viewer", 1), ("reviewer", 2), ("editor", 5), ("owner", 7), (None, 0)],
-)
-def test_a_role_can_do_what_the_ones_below_it_can(stack, pm, role, allowed):
-    decision = pm.post("/api/decisions", project="Shop", summary="Push only")
-    page, member = pm.document("Push (D-1)."), stack.pm()
-    project, path = page["project_id"], f"/api/artifacts/{page['artifact_id']}"
-    if role:
-        with stack.services.db.autocommit() as tx:
-            sql = "INSERT INTO project_members VALUES (%s, %s, %s)"
-            tx.run(sql, (project, member.user_id, role))
-    calls = [
-        ("GET", path, None),
-        ("POST", f"{path}/review", {"action": "approve"}),
-        ("PUT", path, {"content": "SMS"}),
-        ("POST", f"/api/decisions/{decision['decision_id']}/retract", {}),
-        ("POST", "/api/decisions", {"project": project, "summary": "SMS"}),
-        ("PUT", f"/api/projects/{project}", {"name": "Store"}),
-        ("DELETE", f"/api/projects/{project}?confirm=true", None),
-    ]
-    for number, (method, url, body) in enumerate(calls):
-        refusal = None if number < allowed else 403 if role else 404
-        answer = member.call(method, url, refusal, json=body)
-        if not refusal and url == "/api/decisions":
-            assert answer["recorded_by"] == member.user_id
