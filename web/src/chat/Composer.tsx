@@ -1,7 +1,8 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { ArrowUp } from "lucide-react";
-import { type KeyboardEvent, useId, useRef } from "react";
+import { type KeyboardEvent, useContext, useId, useRef } from "react";
 import type { Session } from "../api/queries";
+import { CurrentRole } from "../api/role";
 import { sendMessage } from "../api/sessions";
 import { useAction } from "../api/useAction";
 import { askQuestion, recordDecision, tagged } from "../api/work";
@@ -9,7 +10,7 @@ import { useResemblingQuestion } from "../decisions/Resembling";
 import { Button } from "../ui/Button";
 import { useForm } from "../ui/drafts";
 import { Failure } from "../ui/Notice";
-import { isReasoned, MODES, type ModeKey, messageOf, reasonOf, type Typed } from "./modes";
+import { isReasoned, MODES, messageOf, modesFor, reasonOf, type Typed } from "./modes";
 
 const BLANK: Typed = { mode: "say", text: "", reason: "" };
 
@@ -21,6 +22,7 @@ export function Composer({ session }: { session: Session }) {
   const askIfItReplaces = useResemblingQuestion();
   const box = useRef<HTMLTextAreaElement>(null);
   const reason = useRef<HTMLInputElement>(null);
+  const modes = modesFor(useContext(CurrentRole));
   const group = useId();
   const send = useAction(
     async (message: Typed, key) => {
@@ -91,7 +93,7 @@ export function Composer({ session }: { session: Session }) {
         )}
         <div className="composer-bar">
           <div className="modes" role="radiogroup" aria-label="What you are writing">
-            {Object.entries(MODES).map(([key, { name, icon: Icon }]) => (
+            {modes.map(([key, { name, icon: Icon }]) => (
               <label
                 key={key}
                 title={name}
@@ -102,7 +104,7 @@ export function Composer({ session }: { session: Session }) {
                   name={group}
                   checked={key === mode}
                   disabled={sending}
-                  onChange={() => edit({ mode: key as ModeKey })}
+                  onChange={() => edit({ mode: key })}
                 />
                 <Icon />
                 <span>{name}</span>

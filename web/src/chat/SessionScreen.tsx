@@ -1,3 +1,4 @@
+import { OnlyFor } from "../members/OnlyFor";
 import "./chat.css";
 import { FilePlus2, PanelRight } from "lucide-react";
 import { useState } from "react";
@@ -24,9 +25,11 @@ export function SessionScreen({ session, project }: { session: Session; project:
   const actions = (
     <>
       {active && (
-        <Button icon={FilePlus2} aria-label="New document" onClick={dialog.opener("document")}>
-          <span className="wide-only">New document</span>
-        </Button>
+        <OnlyFor least="editor">
+          <Button icon={FilePlus2} aria-label="New document" onClick={dialog.opener("document")}>
+            <span className="wide-only">New document</span>
+          </Button>
+        </OnlyFor>
       )}
       <IconButton
         icon={PanelRight}

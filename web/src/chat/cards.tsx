@@ -6,6 +6,7 @@ import { ScopePicker, TagPicker } from "../decisions/filing";
 import { DecisionStatus, KindIcon, summaryOf } from "../decisions/labels";
 import { RestoreButton, UndoButton } from "../decisions/steps";
 import { DocumentRow } from "../documents/DocumentRow";
+import { OnlyFor } from "../members/OnlyFor";
 import { to } from "../shell/paths";
 import { Cited, useDecisionByRef } from "../text/Cited";
 import { Button } from "../ui/Button";
@@ -47,9 +48,11 @@ export function DecisionCard({ event }: { event: EventOf<"decision"> }) {
         {!inForce && <DecisionStatus decision={decision} />}
         <span className="grow" />
         {inForce && !decision.reasoning && (
-          <Button small kind="quiet" onClick={dialog.opener("amend")}>
-            Add a reason
-          </Button>
+          <OnlyFor least="editor">
+            <Button small kind="quiet" onClick={dialog.opener("amend")}>
+              Add a reason
+            </Button>
+          </OnlyFor>
         )}
         {inForce && <UndoButton decision={decision} />}
         <RestoreButton small decision={decision} />

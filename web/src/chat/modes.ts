@@ -7,22 +7,51 @@ import {
   Scale,
   Telescope,
 } from "lucide-react";
+import { can, type Role } from "../api/role";
 import { humanised, linesOf } from "../ui/words";
 
-type Mode = { name: string; icon: LucideIcon; prompt: string; reasoned?: boolean };
+type Mode = { name: string; icon: LucideIcon; prompt: string; reasoned?: boolean; least?: Role };
 
 /** What a message can be. A key that `Composer` has no route for is the name of a command. */
 export const MODES = {
   say: { name: "Message", icon: MessageSquare, prompt: "Talk it through, or ask why…" },
-  decide: { name: "Decision", icon: GitFork, prompt: "What did you decide?", reasoned: true },
-  constraint: { name: "Constraint", icon: Lock, prompt: "What must hold?", reasoned: true },
-  choose: { name: "Options", icon: Scale, prompt: "The alternatives, one on each line" },
-  question: { name: "Question", icon: CircleHelp, prompt: "What is still open?" },
+  decide: {
+    name: "Decision",
+    icon: GitFork,
+    prompt: "What did you decide?",
+    reasoned: true,
+    least: "editor",
+  },
+  constraint: {
+    name: "Constraint",
+    icon: Lock,
+    prompt: "What must hold?",
+    reasoned: true,
+    least: "editor",
+  },
+  choose: {
+    name: "Options",
+    icon: Scale,
+    prompt: "The alternatives, one on each line",
+    least: "editor",
+  },
+  question: {
+    name: "Question",
+    icon: CircleHelp,
+    prompt: "What is still open?",
+    least: "reviewer",
+  },
   research: { name: "Research", icon: Telescope, prompt: "What should be looked into?" },
 } satisfies Record<string, Mode>;
 
 export type ModeKey = keyof typeof MODES;
 export type Typed = { mode: ModeKey; text: string; reason: string };
+
+export const modesFor = (role?: Role) =>
+  Object.entries<Mode>(MODES).filter(([, { least = "viewer" }]) => can(role, least)) as [
+    ModeKey,
+    Mode,
+  ][];
 
 export const isReasoned = (mode: ModeKey) => "reasoned" in MODES[mode];
 

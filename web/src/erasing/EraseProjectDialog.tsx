@@ -5,6 +5,7 @@ import type { Project } from "../api/queries";
 import { forgetChats } from "../chat/useEvents";
 import { Confirm } from "../ui/Confirm";
 import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
 import { eraseIfSeen, tryErasing, WorkList } from "./work";
 
 export function EraseProjectDialog({
@@ -44,6 +45,12 @@ export function EraseProjectDialog({
         Its sessions, imported notes, memory and the history of every decision are deleted. This
         cannot be taken back. Nothing is deleted from Confluence or Jira.
       </p>
+      {project.member_count > 1 && (
+        <Notice
+          tone="warning"
+          title={`It is erased for all ${project.member_count} members, with their chats in it. To go alone, hand it over and leave it.`}
+        />
+      )}
       <Loaded query={going}>{(work) => work && <WorkList work={work} />}</Loaded>
     </Confirm>
   );

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, read } from "../api/client";
 import type { Session } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { forgetChats } from "../chat/useEvents";
 import { to } from "../shell/paths";
@@ -28,6 +29,7 @@ export function EraseSessionDialog({
   const [, navigate] = useLocation();
   const [extent, setExtent] = useState<"conversation" | "work">("conversation");
   const [listed, setListed] = useState<Work>();
+  const isOwner = useCan("owner");
   const keep = extent === "conversation" ? "work" : undefined;
   const shown = keep ? undefined : listed;
   const path = { session_id: session.session_id };
@@ -59,7 +61,12 @@ export function EraseSessionDialog({
       onSubmit={() => erase.mutate()}
       onClose={onClose}
     >
-      <Radios label="What to erase" options={EXTENTS} value={extent} onChange={setExtent} />
+      <Radios
+        label="What to erase"
+        options={isOwner ? EXTENTS : [EXTENTS[0]]}
+        value={extent}
+        onChange={setExtent}
+      />
       {shown && <WorkList work={shown} />}
       <p className="muted">
         This cannot be taken back. Preferences that you stated stay, and nothing is deleted from

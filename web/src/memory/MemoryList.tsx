@@ -3,6 +3,8 @@ import { Eraser } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
+import { useProjects } from "../api/queries";
+import { useCan } from "../api/role";
 import { forgetChats } from "../chat/useEvents";
 import { sourcePath, to } from "../shell/paths";
 import { Cited } from "../text/Cited";
@@ -37,6 +39,9 @@ function captionOf(item: Item): string {
 }
 
 export function MemoryList({ items }: { items: Item[] }) {
+  const isShared = useProjects().data?.some(
+    (each) => each.project_id === items[0]?.project_id && each.member_count > 1,
+  );
   return (
     <div className="list">
       {items.map((item) => (
@@ -48,6 +53,7 @@ export function MemoryList({ items }: { items: Item[] }) {
                 <span className="clamp typed">{item.text}</span>
                 <small>{captionOf(item)}</small>
               </span>
+              {isShared && item.private_to && <Badge>Only you</Badge>}
               {item.valid_until && <Badge>No longer holds</Badge>}
             </>
           }
@@ -62,6 +68,7 @@ export function MemoryList({ items }: { items: Item[] }) {
 /** Why it is remembered, and the way to forget it. */
 function ItemDetail({ item }: { item: Item }) {
   const dialog = useDialog<"forget">();
+  const mayForget = useCan("editor") || !!item.private_to;
   const { ciar, sources, project_id, source_id } = item;
   return (
     <>
@@ -91,7 +98,8 @@ function ItemDetail({ item }: { item: Item }) {
           To take this back, retract <Cited text={item.ref} />.
         </small>
       ) : (
-        item.project_id && (
+        item.project_id &&
+        mayForget && (
           <div className="row">
             <Button small icon={Eraser} onClick={dialog.opener("forget")}>
               Forget

@@ -5,6 +5,7 @@ import { cache } from "../api/cache";
 import { api, read, type Schemas } from "../api/client";
 import { pace } from "../api/pace";
 import type { Project } from "../api/queries";
+import { OnlyFor } from "../members/OnlyFor";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Button, LinkButton, Spinner } from "../ui/Button";
@@ -38,9 +39,11 @@ export function MemoryScreen({ project }: { project: Project }) {
       title="Memory"
       parent={{ name: project.name, href: to.project(project) }}
       actions={
-        <LinkButton icon={Upload} href={to.sources(project)}>
-          Add sources
-        </LinkButton>
+        <OnlyFor least="editor">
+          <LinkButton icon={Upload} href={to.sources(project)}>
+            Add sources
+          </LinkButton>
+        </OnlyFor>
       }
     >
       <div className="stack">

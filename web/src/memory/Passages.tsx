@@ -1,3 +1,4 @@
+import { OnlyFor } from "../members/OnlyFor";
 import "./passages.css";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -74,19 +75,21 @@ function PassageCard({ passage, roots }: { passage: Passage; roots: string[] }) 
               {turn.speaker && turn.speaker !== turns[at - 1]?.speaker && <b>{turn.speaker} </b>}
               <Marked text={turn.text} roots={roots} />
             </p>
-            <span className="row">
-              <Button
-                small
-                kind="quiet"
-                title="Record this as a decision"
-                onClick={() => setRecording(turn)}
-              >
-                Record
-              </Button>
-              <Button small kind="quiet" onClick={() => setForgetting(turn)}>
-                Forget
-              </Button>
-            </span>
+            <OnlyFor least="editor">
+              <span className="row">
+                <Button
+                  small
+                  kind="quiet"
+                  title="Record this as a decision"
+                  onClick={() => setRecording(turn)}
+                >
+                  Record
+                </Button>
+                <Button small kind="quiet" onClick={() => setForgetting(turn)}>
+                  Forget
+                </Button>
+              </span>
+            </OnlyFor>
           </div>
         ))}
         {more > 0 && (

@@ -1,6 +1,7 @@
 import { Check, Pencil, Undo2, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
+import { useCan } from "../api/role";
 import { Button, firstClick, IconButton } from "../ui/Button";
 import { count } from "../ui/words";
 import { ProposalEditor } from "./ProposalEditor";
@@ -28,7 +29,20 @@ function allows(move: Move, { status, skipped_because: why }: Proposal) {
 
 type Props = { proposals: Proposal[]; status: Status; settling: Settling };
 
-export function ProposalList({ proposals, status, settling }: Props) {
+export function ProposalList(props: Props) {
+  if (useCan("editor")) return <ToSettle {...props} />;
+  return (
+    <ul className="list inbox" aria-label="Proposals">
+      {props.proposals.map((each) => (
+        <li key={each.proposal_id}>
+          <ProposalText proposal={each} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function ToSettle({ proposals, status, settling }: Props) {
   const [, navigate] = useLocation();
   const [ticked, setTicked] = useState<string[]>([]);
   const [editing, setEditing] = useState<string | null>(null);

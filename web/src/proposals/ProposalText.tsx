@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
 import { useAction } from "../api/useAction";
+import { OnlyFor } from "../members/OnlyFor";
+import { useNames } from "../members/queries";
 import { sourcePath, to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Badge } from "../ui/Badge";
@@ -26,6 +28,7 @@ export function originOf({ project_id, source, artifact_id }: Proposal) {
 
 export function ProposalText({ proposal }: { proposal: Proposal }) {
   const { source, decided_at, decided_by, speaker, decision_id, project_id } = proposal;
+  const nameOf = useNames(project_id);
   const href = originOf(proposal);
   const origin = source ? `${source.ref} · ${source.title}` : proposal.title;
   return (
@@ -44,6 +47,7 @@ export function ProposalText({ proposal }: { proposal: Proposal }) {
           decided_at ? dayOf(decided_at) : "No date",
           decided_by && `Decided by ${decided_by}`,
           proposal.tags.map((tag) => `#${tag}`).join(" "),
+          proposal.proposed_by && `Proposed by ${nameOf(proposal.proposed_by)}`,
           proposal.found_by === "model" && "Found by the model",
         ]
           .filter(Boolean)
@@ -87,9 +91,11 @@ function Replacement({ proposal }: { proposal: Proposal }) {
     ),
   );
   const button = (label: string, id: string | null) => (
-    <Button small kind="quiet" busy={choose.isPending} onClick={() => choose.mutate(id)}>
-      {label}
-    </Button>
+    <OnlyFor least="editor">
+      <Button small kind="quiet" busy={choose.isPending} onClick={() => choose.mutate(id)}>
+        {label}
+      </Button>
+    </OnlyFor>
   );
   const isNewer = Date.parse(resembles?.decided_at ?? "") > Date.parse(decided_at ?? "");
   return (

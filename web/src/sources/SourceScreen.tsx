@@ -2,11 +2,14 @@ import { FileText, FileUp, Inbox, ListTodo, Pencil, Trash2 } from "lucide-react"
 import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import type { Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { createDocument } from "../api/work";
 import { TYPES } from "../documents/labels";
+import { OnlyFor } from "../members/OnlyFor";
 import { useProposalCount } from "../proposals/queries";
 import { RecordPassage } from "../proposals/RecordPassage";
+import { useOther } from "../reviews/people";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -37,6 +40,8 @@ function Opened({ project, source }: { project: Project; source: Source }) {
   const [, navigate] = useLocation();
   const [params] = useSearchParams();
   const version = Number(params.get("version")) || source.version;
+  const edits = useCan("editor");
+  const other = useOther()(source.created_by, source.created_by_name);
   const marked = params.get("turn");
   const turns = useTurns(source, version);
   const [passage, setPassage] = useState<Passage | null>(null);
@@ -71,27 +76,32 @@ function Opened({ project, source }: { project: Project; source: Source }) {
       parent={{ name: "Sources", href: to.sources(project) }}
       badges={<Badge>{source.ref}</Badge>}
       actions={
-        <>
-          {usual && (
-            <Button icon={usual.icon} busy={copy.isPending} onClick={usual.run}>
-              {usual.label}
-            </Button>
-          )}
-          <Menu
-            label="Source actions"
-            items={[
-              ...uses.filter((each) => each !== usual),
-              { label: "Add a new version", icon: FileUp, run: chooseFile },
-              { label: "Forget", icon: Trash2, run: dialog.opener("forget"), danger: true },
-            ]}
-          />
-          {fileInput}
-        </>
+        edits && (
+          <>
+            {usual && (
+              <Button icon={usual.icon} busy={copy.isPending} onClick={usual.run}>
+                {usual.label}
+              </Button>
+            )}
+            <Menu
+              label="Source actions"
+              items={[
+                ...uses.filter((each) => each !== usual),
+                { label: "Add a new version", icon: FileUp, run: chooseFile },
+                { label: "Forget", icon: Trash2, run: dialog.opener("forget"), danger: true },
+              ]}
+            />
+            {fileInput}
+          </>
+        )
       }
     >
       <div className="stack">
         <div className="row">
-          <p className="grow muted">{factsOf(source)}</p>
+          <p className="grow muted">
+            {factsOf(source)}
+            {other && ` · Brought in by ${other}`}
+          </p>
           {!!proposed && (
             <LinkButton
               small
@@ -101,9 +111,11 @@ function Opened({ project, source }: { project: Project; source: Source }) {
               Review {count(proposed, "decision")}
             </LinkButton>
           )}
-          <Button small icon={Pencil} onClick={dialog.opener("correct")}>
-            Edit details
-          </Button>
+          <OnlyFor least="editor">
+            <Button small icon={Pencil} onClick={dialog.opener("correct")}>
+              Edit details
+            </Button>
+          </OnlyFor>
         </div>
         {source.version > 1 && <Versions source={source} shown={version} />}
         {!source.in_force && (
@@ -119,7 +131,12 @@ function Opened({ project, source }: { project: Project; source: Source }) {
                   title="The passage that you followed is not in this version. It was edited or forgotten."
                 />
               )}
-              <Turns source={source} turns={all} marked={marked} onRecord={setPassage} />
+              <Turns
+                source={source}
+                turns={all}
+                marked={marked}
+                onRecord={edits ? setPassage : undefined}
+              />
             </>
           )}
         </Loaded>
@@ -167,9 +184,11 @@ function Versions({ source, shown }: { source: Source; shown: number }) {
               <LinkButton small href={sourcePath(source)}>
                 Read the current one
               </LinkButton>
-              <Button small busy={restore.isPending} onClick={() => restore.mutate()}>
-                Make this one current
-              </Button>
+              <OnlyFor least="editor">
+                <Button small busy={restore.isPending} onClick={() => restore.mutate()}>
+                  Make this one current
+                </Button>
+              </OnlyFor>
             </>
           }
         />

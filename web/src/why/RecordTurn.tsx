@@ -4,6 +4,7 @@ import { createPortal } from "react-dom";
 import { api, read, readAll } from "../api/client";
 import type { Decision } from "../api/queries";
 import { useAction } from "../api/useAction";
+import { OnlyFor } from "../members/OnlyFor";
 import { RecordPassage } from "../proposals/RecordPassage";
 import { to } from "../shell/paths";
 import { Button, LinkButton } from "../ui/Button";
@@ -34,9 +35,11 @@ export function RecordTurn(props: Props) {
   }
   return (
     <>
-      <Button icon={GitFork} busy={open.isPending} onClick={() => open.mutate()}>
-        Record it as a decision
-      </Button>
+      <OnlyFor least="editor">
+        <Button icon={GitFork} busy={open.isPending} onClick={() => open.mutate()}>
+          Record it as a decision
+        </Button>
+      </OnlyFor>
       {open.data &&
         createPortal(
           <RecordPassage {...open.data} onClose={open.reset} onRecorded={setRecorded} />,
