@@ -72,6 +72,12 @@ class Access:
         self._allow(["secretsmanager:GetSecretValue"], [secret.secret_arn])
         return self.tell(secret=secret.secret_arn)
 
+    def inviting(self) -> Self:
+        if domains := self._chosen.invite_domains:
+            self._allow(["cognito-idp:AdminCreateUser"], [self._data.users.user_pool_arn])
+            self.tell(user_pool=self._data.users.user_pool_id, invite_domains=domains)
+        return self
+
     def model(self) -> Self:
         return self.agents_libraries()._bedrock("WHYLEDGER_MODEL")
 

@@ -54,7 +54,7 @@ class ApplicationStack(EnvironmentStack):
         self._steps()
         self._background()
         self._mcp()
-        api = self._reaching_orchestrator("api").database(2).embedder()
+        api = self._reaching_orchestrator("api").inviting().database(2).embedder()
         compute.function(api, seconds=29, concurrency=chosen.api_concurrency)
         for name, part in (compute.functions | compute.runtimes).items():
             if name != "migrate":

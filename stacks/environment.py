@@ -3,9 +3,17 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from whyledger.aws.settings import SECRET_SETTINGS
 from whyledger.context.tuning import Tuning as PromptTuning
@@ -42,6 +50,11 @@ _NOT_IN_CDK_JSON = {"home", "database_url", *SECRET_SETTINGS.values()}
 _CONNECTIONS_PER_ACU, _MOST_CONNECTIONS = 189, 2000
 
 
+Domain = Annotated[
+    str, StringConstraints(to_lower=True, pattern=r"^([A-Za-z0-9-]+\.)+[A-Za-z0-9-]+$")
+]
+
+
 class Environment(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -51,6 +64,8 @@ class Environment(BaseModel):
     preference_model: str
     memory_prefix: str = Field(default="", pattern=r"^(/[A-Za-z0-9_-]+)*$")
     alarm_email: str = Field(default="", pattern=r"^$|^\S+@\S+$")
+    invite_domains: list[Domain] = []
+    """An invitation may make an account only for an email address at one of these."""
     durable: bool
     """Two zones for everything, long backups and logs, and required MFA."""
     disposable: bool = False

@@ -29,6 +29,7 @@ def choose(env="dev", region=None, settings=None, **changes):
         ({"min_acu": 4}, "min_acu is above max_acu"),
         ({"durable": True, "disposable": True}, "both durable and disposable"),
         ({"preference_model": "eu.anthropic.claude"}, "cannot be called from us-east-1"),
+        ({"invite_domains": ["*.example.com"]}, "invite_domains"),
         ({"durabel": True}, "dev.durabel"),
         ({"settings": {"WHYLEDGER_MODEL": "openai:gpt"}}, "WHYLEDGER_MODEL is bedrock:ID or none"),
         (

@@ -191,6 +191,15 @@ def test_what_holds_data_keeps_the_id_that_it_was_released_with(prod):
     }
 
 
+def test_only_the_api_makes_accounts_and_only_where_a_domain_is_allowed(dev, prod):
+    told = {
+        name: x.environment.get("WHYLEDGER_AWS_INVITE_DOMAINS") for name, x in prod.parts.items()
+    }
+    assert {name: json.loads(x) for name, x in told.items() if x} == {"api": ["example.com"]}
+    grants = [json.dumps(each.raw).count("cognito-idp:AdminCreateUser") for each in (dev, prod)]
+    assert grants == [0, 1]
+
+
 def test_everything_that_runs_waits_for_the_migrations(either):
     for name, part in either.parts.items():
         assert ("Schema" in either.raw[part.id].get("DependsOn", [])) == (name != "migrate")

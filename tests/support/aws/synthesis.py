@@ -38,6 +38,7 @@ def main(folder):
         authorities.write_text(authorities.read_text() + Path(certificate).read_text())
     entries = json.loads((bundles.ROOT / "cdk.json").read_text())["context"]["environments"]
     entries["dev"]["settings"]["WHYLEDGER_ATLASSIAN_SITE"] = SITE
+    entries["prod"]["invite_domains"] = ["Example.com"]
     for name in ("dev", "prod"):
         context = {"env": name, "environments": entries, "aws:cdk:disable-asset-staging": True}
         app = deployment.new_app(folder / name, **context)

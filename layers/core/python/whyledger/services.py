@@ -1,5 +1,6 @@
 """The connected parts that `wiring` builds, and that routes, steps and agents are given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -20,6 +21,8 @@ class Services:
     kms: Cipher | None = None
     """Set on AWS, and only there."""
     sandbox_url: str | None = None
+    make_account: Callable[[str], None] | None = None
+    """For an invited email address. A laptop has none: there, joining makes the identity."""
 
     @property
     def on_aws(self) -> bool:

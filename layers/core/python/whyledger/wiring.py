@@ -32,6 +32,7 @@ class Edges:
     machine_arns: Mapping[runs.Machine, str] | None = None
     kms: Cipher | None = None
     sandbox_url: str | None = None
+    make_account: Callable[[str], None] | None = None
 
 
 def connect(settings: Settings, db: Database, edges: Edges) -> Services:
@@ -42,6 +43,7 @@ def connect(settings: Settings, db: Database, edges: Edges) -> Services:
         memory=Backend.open(db, settings),
         kms=edges.kms,
         sandbox_url=edges.sandbox_url,
+        make_account=edges.make_account,
     )
     if edges.orchestrator:
         outbox.register(db, WorkQueue, edges.orchestrator)

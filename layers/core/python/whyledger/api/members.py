@@ -129,6 +129,9 @@ def invite(project_id: UUID, body: NewInvitation) -> IssuedInvitation:
         return urlsafe_b64encode(digest[:_CODE_BYTES]).decode()
 
     def create(tx: Tx) -> _Salted:
+        access_to(tx, request.user_id, project_id).require("owner")
+        if body.email and request.services.make_account:
+            request.services.make_account(body.email)  # slow, so before the lock
         access, salt = projects.locked(tx, request.user_id, project_id), secrets.token_hex()
         invitation = invitations.create(tx, access, code_of(salt), body.role, body.email)
         request.record_name(tx)

@@ -4,7 +4,7 @@ import json
 from functools import cache, partial
 
 from whyledger import wiring
-from whyledger.aws import aurora
+from whyledger.aws import accounts, aurora
 from whyledger.aws.clients import client
 from whyledger.aws.kms import Kms
 from whyledger.aws.runtime_calls import over_agentcore, wake_orchestrator
@@ -29,6 +29,7 @@ def services() -> Services:
         step_functions=client("stepfunctions") if aws.machines else None,
         machine_arns=aws.machines,
         kms=Kms(aws.token_key),
+        make_account=partial(accounts.invite, aws.user_pool, aws.invite_domains),
     )
     # With this handler, memory knows that it is mirrored and leaves the marking of entries to us.
     outbox.register(db, MemoryChanged, partial(_pass_on, db))

@@ -37,6 +37,7 @@ class AwsSettings(BaseSettings):
     memory_prefix: str = ""
     secret: str = ""
     user_pool: str = ""
+    invite_domains: list[str] = []
     token_key: str = ""
     """The KMS key for people's own tokens."""
     agent: str = ""
