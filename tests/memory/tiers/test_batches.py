@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from tests.support.memory import Project, elements, on
+from whyledger.memory.preferences import settings
+from whyledger.memory.preferences.choices import Choices
 from whyledger.memory.tuning import Tuning
 from whyledger.workflows import maintenance
 
@@ -51,6 +53,14 @@ def test_a_full_batch_does_not_wait_and_commands_do_not_split_one(smart, model):
     assert read(model) == [["One", "Two", "Three"]]
     maintenance.everything(smart.backend)
     assert read(model)[1:] == [["Four"]]
+
+
+def test_messages_that_still_wait_are_not_read_once_long_term_memory_is_off(smart, model):
+    smart.say("The sandbox is slow")
+    maintenance.work(smart.backend)
+    smart.do(settings.change, Choices(long_term=False))
+    assert maintenance.everything(smart.backend).pending == 0
+    assert model.requests == []
 
 
 def test_knowledge_is_asked_for_at_three_new_episodes_or_after_a_week(smart, engines):

@@ -18,6 +18,7 @@ from whyledger.memory.engines.candidates import Candidate, Known, Passage
 from whyledger.memory.engines.commits import committing
 from whyledger.memory.engines.jobs import Job
 from whyledger.memory.items import FactType, MemoryItem, NewFact, Share
+from whyledger.memory.preferences import settings
 from whyledger.memory.tiers import facts
 from whyledger.models.prompt_text import block, quoted, unquoted
 from whyledger.projects.access import granted, owner_access
@@ -68,7 +69,9 @@ def run(backend: Backend, job: Job) -> None:
     with backend.db.autocommit() as tx:
         scope = _scope(tx, job)
         read = store.by_ids(tx, backend.tuning, scope, job.item_ids)
-    stored = {turn.id: turn for turn in read if not turn.valid_until}
+        # Long-term memory may have been turned off while a session's turns waited.
+        wanted = job.private_to and settings.get(tx, job.private_to).of("orchestrator").long_term
+    stored = {x.id: x for x in read if not x.valid_until and (wanted or not x.session_id)}
     taken = _first_batch(job.item_ids[: backend.tuning.extract_turns], stored)
     turns = dict(enumerate((stored[each] for each in taken if each in stored), 1))
     known = _known_facts(backend, job, scope, list(turns.values()))
