@@ -12,6 +12,8 @@ from whyledger.errors import Misconfigured, ModelFailed
 from whyledger.evaluation.runner import evaluate, score_all
 from whyledger.evaluation.scores import Measure
 from whyledger.evaluation.scripts import filler, holds, scripts
+from whyledger.projects import connections
+from whyledger.settings import OwnModel, Settings
 
 LINES = {line.say: line for script in scripts() for line in script.turns}
 QUESTIONS = [question for script in scripts() for question in script.questions]
@@ -94,3 +96,10 @@ def test_filler_and_questions_give_no_answer_away():
     noise = " ".join(filler(100) + [question.ask for question in QUESTIONS])
     assert not [question for question in QUESTIONS if holds(question.answer, noise)]
     assert all(holds(line.decides, line.say) for line in LINES.values() if line.decides)
+
+
+def test_the_model_in_settings_is_scored_apart_from_the_data_folder(tmp_path):
+    own = OwnModel("http://127.0.0.1:1/v1")
+    apart = Settings().with_model("openai:own", own).as_installation(home=tmp_path)
+    in_force = connections.with_model(apart, None)  # as for each of the evaluation's users
+    assert (in_force.model, in_force.own_model, in_force.home) == ("openai:own", own, tmp_path)

@@ -12,7 +12,8 @@ from whyledger.settings import Settings
 def evaluate() -> None:
     """Score WHYLEDGER_MODEL, or else the model in Settings. It leaves your data alone."""
     settings = Settings.load()
-    if not settings.has_model and (settings.home / "token.key").exists():
+    is_in_use = settings.home.is_dir() and any(settings.home.iterdir())  # else none is made
+    if is_in_use and not settings.has_model:
         settings = _with_connected_model(settings)
     if not settings.has_model:
         raise Misconfigured(

@@ -53,8 +53,9 @@ class Endpoint:
         setting = "The address" if self.is_own else f"{self.prefix}_BASE_URL"
         if not re.match(r"https?://", self.base_url, re.IGNORECASE):
             raise ModelFailed(f"{setting} must start with http:// or https://.")
-        has_key = always_has_key or self.key or "@" in urlsplit(self.base_url).netloc
-        has_key = has_key or (not self.is_own and self.custom_headers)
+        in_url = "@" in urlsplit(self.base_url).netloc
+        in_headers = not self.is_own and self.custom_headers
+        has_key = any([always_has_key, self.key, in_url, in_headers])
 
         def check(url: str) -> None:
             if has_key and not is_private(url):
