@@ -18,7 +18,7 @@ from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import questions
 from whyledger.ledger.parts import shortened
-from whyledger.projects import members
+from whyledger.projects import members, review_rules
 from whyledger.projects.access import Access, granted
 
 WaitingType = Literal[
@@ -100,12 +100,18 @@ def _questions(tx: Tx, access: Access, team: Mapping[str, str]) -> Iterator[Wait
 def _artifacts(tx: Tx, access: Access, team: Mapping[str, str]) -> Iterator[WaitingItem]:
     requests, talk = review_requests.open_in(tx, access), threads.open_in(tx, access)
     to_do, authors = reviews.to_do_counts(tx, access), versions.authors_in(tx, access)
+    by_other = review_rules.get(tx, access).approval_by_other
+    reviewers = review_rules.reviewers(tx, access)
     for row in store.all_in(tx, access):
         if row.status == "rejected" or lifecycle.is_busy(row.stage):
             continue
         key = row.artifact_id
         is_mine = _falls_to(access, team, authors.get(key, [row.requested_by]))
-        found = list(_review(tx, row, requests[key], team, is_mine=is_mine))
+        found: list[tuple[WaitingType, str]] = []
+        if row.status == "review":
+            # Without the rule, no query for each document is needed.
+            awaited = Approvers.of(tx, row).awaited if by_other else list(reviewers)
+            found += _review(row, requests[key], awaited, team, is_mine=is_mine)
         if unanswered := [x for x in talk[key] if _is_to_answer(x, access.user_id, is_mine)]:
             names = dict.fromkeys(each.comments[-1].written_by_name for each in unanswered)
             found.append(("comment", f"Comments from {', '.join(names)}: {len(unanswered)}"))
@@ -121,16 +127,14 @@ def _artifacts(tx: Tx, access: Access, team: Mapping[str, str]) -> Iterator[Wait
 
 
 def _review(
-    tx: Tx,
     row: ArtifactRow,
     requests: Sequence[ReviewRequest],
+    awaited: Sequence[str],
     team: Mapping[str, str],
     *,
     is_mine: bool,
 ) -> Iterator[tuple[WaitingType, str]]:
-    if row.status != "review":
-        return
-    me, awaited = row.access.user_id, Approvers.of(tx, row).awaited
+    me = row.access.user_id
     # Whoever was asked may since have left, or have become an author.
     able = [each for each in requests if each.reviewer in awaited]
     unable = [each for each in requests if each not in able and each.state != "approve"]
