@@ -132,7 +132,7 @@ def test_a_source_is_put_up_for_review_in_place_of_content(stack, pm):
     assert (again["artifact_id"], again["version"]) == (prd["artifact_id"], 1)
     stack.pm().post("/api/artifacts", 404, **named)
     pm.post("/api/artifacts", 422, **named, content="Other")
-    assert "not built" in pm.post("/api/artifacts", 422, **new, url="https://a.invalid")["detail"]
+    assert pm.post("/api/artifacts", 422, **new, url="https://a.invalid")["code"] == "other_site"
 
 
 def test_sent_turns_make_one_source_of_each_conversation_which_only_grows(pm):
@@ -176,7 +176,7 @@ def test_the_files_route_makes_a_source_and_counts_its_turns(pm):
         ({"content_base64": "not base64!"}, 422, "base64"),
         ({"text": "a", "held_at": "soon"}, 422, "held_at"),
         ({"text": "a", "held_at": 2026}, 422, "held_at"),
-        ({"url": "https://example.invalid/wiki/1"}, 422, "not built yet"),
+        ({"url": "https://example.invalid/wiki/1"}, 422, "is not on"),
         ({"upload_id": "unknown"}, 404, "upload"),
         ({"text": "a", "replaces": "00000000-0000-0000-0000-000000000001"}, 404, "replaces"),
     ],

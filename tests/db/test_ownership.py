@@ -22,7 +22,8 @@ OWNED = {
     "context": "session_histories turn_records",
     "artifacts": """artifacts artifact_versions artifact_basis artifact_citations artifact_reviews
         artifact_seen review_requests comment_threads thread_comments""",
-    "publishing": "publications publish_attempts publish_targets target_checks issue_originals",
+    "publishing": """publications publish_attempts publish_targets target_checks issue_originals
+        page_copies kept_parts""",
     "agents": "compared_turns",
 }
 OWNERS = {table: package for package, tables in OWNED.items() for table in tables.split()}

@@ -1,10 +1,11 @@
-import { ClipboardPaste, FilePlus2, FolderUp, Inbox, SearchX, Upload } from "lucide-react";
+import { ClipboardPaste, FilePlus2, FolderUp, Inbox, Link2, SearchX, Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/queries";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
 import { Passages, usePassages } from "../memory/Passages";
 import { useProposalCount } from "../proposals/queries";
+import { AdoptDialog } from "../pull/AdoptDialog";
 import { sourcePath, to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -28,7 +29,7 @@ import "./sources.css";
 export default function SourcesScreen({ project }: { project: Project }) {
   const sources = useSources(project.project_id);
   const imports = useImports(project);
-  const dialog = useDialog<"paste" | "draft">();
+  const dialog = useDialog<"paste" | "draft" | "address">();
   const take = (picked: Picked[]) =>
     picked.length ? importFiles(project.project_id, picked) : toast("There are no files in that.");
   const over = useDrop(take, () => toast("That folder could not be opened.", "danger"));
@@ -58,6 +59,9 @@ export default function SourcesScreen({ project }: { project: Project }) {
             <Button icon={ClipboardPaste} onClick={dialog.opener("paste")}>
               Paste text
             </Button>
+            <Button icon={Link2} onClick={dialog.opener("address")}>
+              From Confluence or Jira
+            </Button>
           </div>
           {filesInput}
           {folderInput}
@@ -75,6 +79,9 @@ export default function SourcesScreen({ project }: { project: Project }) {
         </Loaded>
       </div>
       {dialog.open === "paste" && <PasteDialog project={project} onClose={dialog.close} />}
+      {dialog.open === "address" && (
+        <AdoptDialog project={project} use="source" onClose={dialog.close} />
+      )}
       {dialog.open === "draft" && <NewDocumentDialog project={project} onClose={dialog.close} />}
     </Screen>
   );

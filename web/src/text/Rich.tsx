@@ -8,7 +8,7 @@ import { Jump } from "./Jump";
 import { splitAtMarks } from "./marks";
 import { type Element, type Node, textOf } from "./tree";
 
-const PLAIN = /^(p|div|section|blockquote|ul|thead|tbody|tr|th|td|strong|em|del|s|sup)$/;
+const PLAIN = /^(p|div|section|blockquote|ul|thead|tbody|tr|th|td|strong|em|del|s|u|sub|sup)$/;
 
 /** Gives the element for a part of the text that carries a line number. */
 export type AtLine = (line: number, source: Element, children: ReactNode[]) => ReactNode;
@@ -75,6 +75,12 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
         <img src={attrs.src} alt={textOf(node)} loading="lazy" referrerPolicy="no-referrer" />
       ) : (
         <Outside href={attrs.src}>{textOf(node)}</Outside>
+      );
+    case "kept-part":
+      return (
+        <span className="kept" title="Published exactly as it is on the site">
+          {textOf(node)}
+        </span>
       );
     case "code":
       return <code>{textOf(node)}</code>;

@@ -1,3 +1,4 @@
+import markdownIt from "markdown-it";
 import { element, type Node, textOf } from "./tree";
 
 const TONES: Record<string, string> = {
@@ -21,7 +22,24 @@ function macro(node: Element): Node {
   if (name === "anchor") return element("anchor", [], { name: node.textContent });
   if (name === "toc") return contents(node.ownerDocument);
   if (name === "code") return element("pre", childrenOf(child(node, "ac:plain-text-body")));
-  return element("panel", childrenOf(child(node, "ac:rich-text-body")), { tone: TONES[name] });
+  const body = child(node, "ac:rich-text-body");
+  const title = [...node.children].find((each) => each.getAttribute("ac:name") === "title");
+  if (!body) return kept(title ? `${name}: ${title.textContent}` : `${name} macro`);
+  const heading = title ? [element("p", [element("strong", childrenOf(title))])] : [];
+  const tag = name in TONES || title ? "panel" : "div";
+  return element(tag, [...heading, ...childrenOf(body)], { tone: TONES[name] ?? "note" });
+}
+
+const kept = (label?: string | null) => element("kept-part", [label || "Confluence content"]);
+
+/** The page, file or person that a link or an image points to. */
+function target(node: Element) {
+  const resource = [...node.children].find((each) => each.tagName.startsWith("ri:"));
+  if (resource?.tagName === "ri:user") return "@mention";
+  return (
+    resource &&
+    (resource.getAttribute("ri:content-title") ?? resource.getAttribute("ri:filename") ?? "Link")
+  );
 }
 
 function contents(page: Document): Node {
@@ -37,7 +55,14 @@ function convert(node: Element): Node {
   switch (node.tagName) {
     case "ac:structured-macro":
       return macro(node);
+    case "time":
+      return kept(node.getAttribute("datetime"));
+    case "ac:emoticon":
+      return node.getAttribute("ac:emoji-fallback") ?? kept(node.getAttribute("ac:name"));
+    case "ac:adf-extension":
+      return element("div", childrenOf(child(node, "ac:adf-fallback")));
     case "ac:link":
+      if (target(node)) return kept(node.textContent || target(node));
       return element("a", childrenOf(node), { href: `#${node.getAttribute("ac:anchor")}` });
     case "ac:task-list":
       return element("ul", childrenOf(node));
@@ -48,6 +73,7 @@ function convert(node: Element): Node {
       });
     }
     case "ac:image": {
+      if (!child(node, "ri:url")) return kept(`Image: ${target(node)}`);
       const src = child(node, "ri:url")?.getAttribute("ri:value") ?? "";
       return element("img", [node.getAttribute("ac:alt") ?? ""], { src });
     }
@@ -58,9 +84,13 @@ function convert(node: Element): Node {
   }
 }
 
+const ENTITY = /<!\[CDATA\[.*?\]\]>|&(?!amp;|lt;|gt;|quot;|apos;)(\w+);/gs;
+const { unescapeAll, escapeHtml } = markdownIt().utils;
+
 /** Confluence's storage format. It is parsed as plain XML, in which nothing can run or load. */
 export function fromStorage(body: string): Node[] {
-  const xml = `<page xmlns:ac="urn:ac" xmlns:ri="urn:ri">${body}</page>`;
+  const plain = body.replace(ENTITY, (all, name) => (name ? escapeHtml(unescapeAll(all)) : all));
+  const xml = `<page xmlns:ac="urn:ac" xmlns:ri="urn:ri" xmlns:at="urn:at">${plain}</page>`;
   const page = new DOMParser().parseFromString(xml, "application/xml");
   for (const [at, heading] of page.querySelectorAll(HEADINGS).entries()) {
     heading.setAttribute("id", `heading:${at}`);

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from whyledger.artifacts import basis, citations, freshness, origins, reviews, store, versions
 from whyledger.artifacts.changes import LockedArtifact
@@ -23,7 +23,6 @@ from whyledger.limits import ARTIFACT_CHARS, CONTENT, Content, Text, Title
 from whyledger.moments import Since
 from whyledger.projects.access import Access
 from whyledger.sources import sources
-from whyledger.sources.sources import NO_URLS
 
 # The parsers are slow to import, and most requests never need them.
 if TYPE_CHECKING:
@@ -32,12 +31,12 @@ if TYPE_CHECKING:
 
 class NewArtifact(DeferredModel):
     artifact_type: ArtifactType
-    title: Title
+    title: Title = Field("", description="Needed, except with `url`.")
     publish_target: PublishTarget
     target_config: dict[str, Any] | None = None
     content: Content | None = Field(None, description="With it, this is an import.")
     source_id: UUID | None = Field(None, description="Imports a source's text, as `content` does.")
-    url: str | None = Field(None, description="Not built yet.")
+    url: Text | None = Field(None, description="A page, an issue or a JQL query to adopt.")
     file_name: Title | None = Field(None, description="An import's, to know the file again.")
     instructions: Text | None = None
     tags: Tags | None = Field(None, description="By default those of what it is written from.")
@@ -52,6 +51,12 @@ class NewArtifact(DeferredModel):
         description="For a file that was imported before, or a draft that was made before. `ask` "
         "answers 409 `exists`, with that one's `artifact_id`, `artifact_title` and `version`.",
     )
+
+    @model_validator(mode="after")
+    def _has_a_title(self) -> Self:
+        if not self.title and self.url is None:
+            raise ValueError("title: give one")
+        return self
 
 
 class MarkAnswer(DeferredModel):
@@ -128,8 +133,6 @@ def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = No
 
 
 def _with_source_text(tx: Tx, access: Access, new: NewArtifact) -> NewArtifact:
-    if new.url is not None:
-        raise Invalid(NO_URLS)
     if new.source_id is None:
         return new
     if new.content is not None:
@@ -173,7 +176,7 @@ def _next_version(locked: LockedArtifact, new: NewArtifact, plan_step: int | Non
         is_same_file = last and versions.lines_of(last.content) == versions.lines_of(new.content)
         if is_same_file and earlier.status != "rejected":
             return earlier  # it must not undo what has been done here since
-        row = _by_hand(tx, actor, earlier, new.title, new.content, versions.IMPORTED)
+        row = by_hand(tx, actor, earlier, new.title, new.content, versions.IMPORTED)
         return store.update(locked.change, row, **given)
     reviews.insert(tx, earlier, "request_revision")
     locked.move(
@@ -199,7 +202,7 @@ def edit(
 ) -> ArtifactRow:
     row = store.get(tx, actor.access, artifact_id)
     row.require_seen(version)
-    return _by_hand(tx, actor, row, title or row.title, content, "Edited by hand")
+    return by_hand(tx, actor, row, title or row.title, content, "Edited by hand")
 
 
 def restore(
@@ -208,7 +211,7 @@ def restore(
     row = store.get(tx, actor.access, artifact_id)
     row.require_version(version)
     old = versions.get(tx, row, number)
-    return _by_hand(tx, actor, row, old.title, old.content, f"Restored version {number}", old)
+    return by_hand(tx, actor, row, old.title, old.content, f"Restored version {number}", old)
 
 
 def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> ArtifactRow:
@@ -227,7 +230,7 @@ def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> 
         content = CONTENT.validate_python(settled)
     except ValueError:
         raise Invalid("That would leave the text empty or too long; use the editor.") from None
-    return _by_hand(tx, actor, row, row.title, content, "Settled a marked sentence")
+    return by_hand(tx, actor, row, row.title, content, "Settled a marked sentence")
 
 
 def set_tags(tx: Tx, actor: Actor, artifact_id: UUID, tags: list[str]) -> ArtifactRow:
@@ -261,7 +264,7 @@ def settle_forgotten(
         content = quotations.without(content, lambda each: each.line in lines)
     if not content.strip():
         raise Invalid("That would leave the text empty; use the editor.")
-    return _by_hand(tx, actor, row, row.title, content, "Settled what its sources no longer say")
+    return by_hand(tx, actor, row, row.title, content, "Settled what its sources no longer say")
 
 
 def _is_in_force(tx: Tx, access: Access, ref: str) -> bool:
@@ -293,7 +296,7 @@ def _since(tx: Tx, access: Access, new: NewArtifact) -> datetime | None:
     return max((x.created_at for x in same if x.version and x.status != "rejected"), default=None)
 
 
-def _by_hand(
+def by_hand(
     tx: Tx,
     actor: Actor,
     row: ArtifactRow,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from threading import Lock
 from typing import TYPE_CHECKING, Any
-from uuid import UUID
 
 from cachetools import LRUCache, cached
 from pydantic import Field
@@ -148,7 +147,11 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
     for item in document.items:
         row, change = rows.get(item.item_id), changes.change(item, rows, target)
         sent = history.follow_up(item, row.ticket.follows) if row else item
-        items.append(_previewed(artifact.artifact_id, sent, row, change, links[item.item_id]))
+        items.append(_previewed(sent, row, change, links[item.item_id]))
+    losses = []
+    if items and items[0].kind == "page":
+        row = rows.get(items[0].item_id)
+        losses = _fill_page(tx, artifact, document.items[0], row, items[0])
     items += [PreviewItem(**vars(row), change="removed") for row in gone]
     stale = [
         f"This text rests on {each.ref}, which has since changed: {each.summary or 'it was erased'}"
@@ -173,6 +176,7 @@ def preview(tx: Tx, artifact: ArtifactRow, site: str) -> Preview:
             *stale,
             *(each.warning for each in conflicts_in(tx, artifact)[:_LISTED]),
             *_gone(cited),
+            *losses,
             *untied[:_LISTED],
             *(f"Line {gap.line}: [Gap: {gap.text}] is still to fill in." for gap in gaps[:_LISTED]),
             *too_large(document.items),
@@ -208,6 +212,18 @@ def publishing(tx: Tx, artifact: ArtifactRow, site: str) -> Publishing:
     )
 
 
+def _fill_page(
+    tx: Tx, artifact: ArtifactRow, item: Item, row: Row | None, shown: PreviewItem
+) -> list[str]:
+    """Give `shown` the page as it would be sent, and return what that would lose."""
+    from whyledger.publishing.page_bodies import PageText
+
+    text = PageText.of(tx, artifact, item, row)
+    copy, marker = text.expected(), markers.marker(artifact.artifact_id, item.item_id)
+    shown.title, shown.body = copy.page_title, text.body(copy, marker)
+    return text.warnings(copy)
+
+
 def _gone(cited: list[SourceCitation]) -> list[str]:
     lines = dict.fromkeys((each.line, each.ref) for each in cited if each.is_gone)
     return [f"Line {line} cites what {ref} no longer says." for line, ref in lines][:_LISTED]
@@ -224,10 +240,7 @@ def _links(items: list[Item]) -> dict[str, Links]:
     return links
 
 
-def _previewed(
-    artifact_id: UUID, item: Item, row: Row | None, change: changes.Change, links: Links
-) -> PreviewItem:
-    marker = markers.marker(artifact_id, item.item_id)
+def _previewed(item: Item, row: Row | None, change: changes.Change, links: Links) -> PreviewItem:
     return PreviewItem(
         item_id=item.item_id,
         kind=item.kind,
@@ -240,7 +253,7 @@ def _previewed(
         blocked_by=links[0],
         blocks=links[1],
         follow_up_to=row.ticket.follows.key if row and row.ticket.follows else None,
-        body=changes.page_body(item, marker) if item.kind == "page" else item.body,
+        body=item.body,
         change=change,
         external_id=row.external_id if row else None,
         external_url=row.external_url if row else None,

@@ -12,18 +12,20 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import Field
 
-from whyledger.actions import approval, recovery
+from whyledger.actions import adoption, approval, recovery
 from whyledger.actions import artifacts as actions
 from whyledger.actions import reviews as review_actions
 from whyledger.actions.artifacts import ForgottenAnswer, MarkAnswer, NewArtifact
 from whyledger.actions.reviews import Refresh, Remarks
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact, ArtifactSummary
+from whyledger.api.jobs import awaited
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.artifacts import reviews, store, versions
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.versions import Version, VersionSummary
+from whyledger.db import jobs
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
@@ -72,15 +74,15 @@ def _text(media_type: str) -> dict[int, OpenAPIResponse]:
 @router.post(
     "/api/sessions/<session_id>/artifacts", summary="Draft or import an artifact", status_code=201
 )
-def create_session_artifact(session_id: UUID, body: NewArtifact) -> Artifact:
-    return _created(lambda tx: current().in_session(tx, session_id), body)
+def create_session_artifact(session_id: UUID, body: NewArtifact) -> Response[Artifact]:
+    return _created(lambda tx: current().in_session(tx, session_id), body, session_id)
 
 
 @router.post(
     "/api/artifacts", summary="Draft or import an artifact, in no session", status_code=201
 )
-def create_artifact(body: ProjectArtifact) -> Artifact:
-    return _created(lambda tx: current().in_project(tx, body.project), body)
+def create_artifact(body: ProjectArtifact) -> Response[Artifact]:
+    return _created(lambda tx: current().in_project(tx, body.project), body, body.project)
 
 
 @router.get("/api/sessions/<session_id>/artifacts", summary="The artifacts that a session made")
@@ -247,10 +249,20 @@ def export_artifact(artifact_id: UUID) -> Response[str]:
     )
 
 
-def _created(acting: Callable[[Tx], Actor], new: NewArtifact) -> Artifact:
-    return current().once(
+def _created(
+    acting: Callable[[Tx], Actor], new: NewArtifact, place: str | UUID
+) -> Response[Artifact]:
+    request = current()
+    if new.url is not None:
+        services, user_id = request.services, request.user_id
+        run = request.once(
+            jobs.Run, lambda tx: adoption.queue_artifact(services, tx, user_id, new, place)
+        )
+        return awaited(run.job_id, 201)
+    artifact = request.once(
         Artifact, lambda tx: artifact_views.view(tx, actions.create(tx, acting(tx), new))
     )
+    return Response(201, "application/json", artifact)
 
 
 def _changed(artifact_id: UUID, change: Callable[[Tx, Actor], ArtifactRow]) -> Artifact:

@@ -10,7 +10,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from whyledger.actions import connections, imports, sync
+from whyledger.actions import adoption, connections, imports, pull, sync
 from whyledger.actions.imports import ImportedSource
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact
@@ -34,12 +34,22 @@ _PARTS = range(1000)
 Result = ImportedSource | Checked | Artifact
 """What a request that waits for a job answers."""
 
+
+def _artifact(tx: Tx, user: str, artifact_id: UUID | str) -> Artifact:
+    return artifact_views.view(tx, store.get_for(tx, user, UUID(str(artifact_id))))
+
+
+def _source(tx: Tx, user: str, result: Any) -> ImportedSource:
+    return imports.answer(tx, user, imports.Result(**result))
+
+
 _ANSWERS: dict[str, Callable[[Tx, str, Any], Result]] = {
     connections.JOB: lambda tx, user, result: Checked(**result),
-    sync.JOB: lambda tx, user, result: artifact_views.view(
-        tx, store.get_for(tx, user, sync.Sync(**result).artifact_ids[0])
-    ),
-    imports.JOB: lambda tx, user, result: imports.answer(tx, user, imports.Result(**result)),
+    sync.JOB: lambda tx, user, result: _artifact(tx, user, result["artifact_ids"][0]),
+    pull.JOB: lambda tx, user, result: _artifact(tx, user, result["artifact_id"]),
+    adoption.ARTIFACT_JOB: lambda tx, user, result: _artifact(tx, user, result["artifact_id"]),
+    adoption.SOURCE_JOB: _source,
+    imports.JOB: _source,
 }
 
 

@@ -7,10 +7,10 @@ from uuid import UUID
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from whyledger import limits
-from whyledger.actions import imports
+from whyledger.actions import adoption, imports
 from whyledger.actions.imports import Import, ImportedSource
 from whyledger.actions.sources import Correction, correct, forget, restore
 from whyledger.api.jobs import Base64, Waiting, awaited
@@ -33,19 +33,13 @@ class NewSource(Import):
     text: str | None = None
     content_base64: Base64 | None = None
     upload_id: limits.Title | None = Field(None, description="A file that was sent in parts.")
-    url: str | None = Field(None, description="Not built yet.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_no_url(cls, given: object) -> object:
-        if isinstance(given, dict) and given.get("url") is not None:
-            raise ValueError(sources.NO_URLS.removesuffix("."))
-        return given
+    name: limits.Title = Field("", description="The file's name. Needed, except with `url`.")
+    url: limits.Text | None = Field(None, description="A page, an issue or a JQL query.")
 
 
 @router.post(
     "/api/sources",
-    summary="Bring in a file or pasted text",
+    summary="Bring in a file, pasted text, a page or issues",
     status_code=201,
     responses={
         201: {
@@ -61,10 +55,15 @@ class NewSource(Import):
 def add_source(body: NewSource) -> Response[ImportedSource | Waiting]:
     request = current()
     given = [each for each in (body.text, body.content_base64, body.upload_id) if each is not None]
-    if len(given) != 1:
-        raise Invalid("Give exactly one of `text`, `content_base64` and `upload_id`.")
+    if len(given) + (body.url is not None) != 1:
+        raise Invalid("Give exactly one of `text`, `content_base64`, `upload_id` and `url`.")
+    if given and not body.name:
+        raise Invalid("name: give the file's name.")
 
     def queue(tx: Tx) -> jobs.Run:
+        if body.url is not None:
+            asked = adoption.SourceAsked.model_validate(vars(body))
+            return adoption.queue_source(request.services, tx, request.user_id, asked)
         content = uploads.take(tx, request.user_id, body.upload_id) if body.upload_id else given[0]
         return imports.queue(tx, request.user_id, body, content)
 

@@ -1,5 +1,7 @@
 """The Confluence operations that its writer offers: plain code, one write per call."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from whyledger.atlassian.skills import Lookup, Reply
@@ -15,6 +17,15 @@ class SpaceQuery(DeferredModel):
 class Space(DeferredModel):
     space_id: str
     sandbox: bool
+    account_id: str = ""
+
+
+class SpaceRef(DeferredModel):
+    space_id: str
+
+
+class SpaceKey(DeferredModel):
+    key: str
 
 
 class TitleQuery(DeferredModel):
@@ -26,10 +37,20 @@ class PageQuery(DeferredModel):
     page_id: str
 
 
+class PagesQuery(DeferredModel):
+    page_ids: list[str]
+    with_bodies: bool
+
+
 class Comment(DeferredModel):
     comment_id: str
     selection: str
     text: str
+    marker_ref: str | None = None
+
+
+class Comments(DeferredModel):
+    comments: list[Comment]
 
 
 class Page(DeferredModel):
@@ -38,9 +59,24 @@ class Page(DeferredModel):
     title: str
     version: int
     url: str
-    stamp: str | None = None
+    state: Literal["current", "archived", "gone"] = "current"
+    is_live: bool = False
+    body: str | None = None
+    author_id: str | None = None
     created_by_us: bool = False
     open_comments: list[Comment] = Field(default_factory=list)
+
+
+class Pages(DeferredModel):
+    pages: list[Page]
+
+
+class Accounts(DeferredModel):
+    ids: list[str]
+
+
+class Names(DeferredModel):
+    names: dict[str, str]
 
 
 class NewPage(DeferredModel):
@@ -66,6 +102,20 @@ FIND_PAGE = Skill(
 READ_PAGE = Skill(
     "confluence", "read_page", "Read a page's version and comments.", PageQuery, Reply[Lookup[Page]]
 )
+READ_PAGES = Skill(
+    "confluence", "read_pages", "Read pages, in any state.", PagesQuery, Reply[Pages]
+)
+READ_COMMENTS = Skill(
+    "confluence",
+    "read_comments",
+    "Read a page's unresolved comments.",
+    PageQuery,
+    Reply[Lookup[Comments]],
+)
+READ_SPACE_KEY = Skill(
+    "confluence", "read_space_key", "Read a space's key.", SpaceRef, Reply[SpaceKey]
+)
+READ_NAMES = Skill("confluence", "read_names", "Read people's names.", Accounts, Reply[Names])
 CREATE_PAGE = Skill(
     "confluence", "create_page", "Create one page.", NewPage, Reply[Page], writes=True
 )

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from whyledger.sources.reading import Reading
 
 _NAMED = re.compile(r"(?<![^\W_])(prd|spec|stories)(?:[\W_]+v?\d+)?\W*$", re.IGNORECASE | re.ASCII)
+_SCHEME = re.compile(r"^https?:/")
 _MARKDOWN = {".md", ".markdown"}
 # In a folder. The last five are refused with advice, which is better than being passed over.
 _TAKEN = _MARKDOWN | {".vtt", ".srt", ".sbv", ".txt", ".mdx", ".docx", ".pdf", ".xlsx", ".csv"}
@@ -60,7 +61,10 @@ class _Options:
 def import_files(
     paths: Annotated[
         list[Path],
-        typer.Argument(help="Transcripts, notes, documents, ADRs, backlogs, or folders of them."),
+        typer.Argument(
+            help="Transcripts, notes, documents, ADRs, backlogs, folders of them, or the address "
+            "of a Confluence page or of Jira issues."
+        ),
     ],
     kind: Annotated[
         Kind | None,
@@ -91,13 +95,20 @@ def import_files(
     Tokens(settings.home).issue(user_id)  # refuses a name that could never sign in
     if held_at and kind not in (None, Kind.notes):
         raise Invalid("--date is for notes and transcripts.")
-    files = _files_in(paths)
-    if title and len(files) > 1:
+    # A path keeps only one of the slashes after an address's scheme.
+    urls = [_SCHEME.sub(r"\g<0>/", str(path)) for path in paths if _SCHEME.match(str(path))]
+    local = [path for path in paths if not _SCHEME.match(str(path))]
+    files = _files_in(local) if local else []
+    if title and len(files) + len(urls) > 1:
         raise Invalid("--title is for one file at a time.")
     when = checked("--date", DayOrTime | None, held_at)
     title = checked("--title", limits.Title | None, title)
     options = _Options(user_id, project, kind, when, title, separate)
 
+    for url in urls:
+        _import_url(settings, url, options)
+    if not files:
+        return
     if kind is Kind.ledger:
         ledgers.restore(settings, user_id, project, files)
         return
@@ -127,8 +138,6 @@ def _files_in(paths: list[Path]) -> list[Path]:
     files: list[Path] = []
     passed_over: Counter[str] = Counter()
     for path in paths:
-        if re.match(r"https?:/", str(path)):
-            raise Invalid("Importing by URL is not built yet; export it and import the file.")
         for file in _inside(path) if path.is_dir() else [path]:
             if file == path or file.suffix.lower() in _TAKEN:
                 files.append(file)
@@ -177,6 +186,29 @@ def _import(file: Path, options: _Options, database: Callable[[], "Database"]) -
         if document:
             told.append(_put_up(tx, access, document, options))
     say("\n".join(told))
+
+
+def _import_url(settings: Settings, url: str, options: _Options) -> None:
+    from whyledger.actions.imports import ImportedSource
+    from whyledger.artifacts.kinds import type_called
+    from whyledger.cli.addresses import brought_in
+
+    if options.kind is Kind.ledger:
+        raise Invalid("A ledger is restored from a folder, not from an address.")
+    bring = partial(brought_in, settings, options.user_id, project=options.project, url=url)
+    if options.kind is None or options.kind is Kind.notes:
+        held_at = options.held_at and options.held_at.isoformat()
+        named = {"name": options.title} if options.title else {}
+        source = bring("/sources", held_at=held_at, separate=options.separate, **named)
+        say("\n".join(_described(ImportedSource.model_validate(source))))
+        return
+    artifact = bring(
+        "/artifacts",
+        artifact_type=type_called(options.kind),
+        publish_target="jira" if options.kind in (Kind.stories, Kind.epic) else "confluence",
+        **({"title": options.title} if options.title else {}),
+    )
+    say(f"“{artifact['title']}” is in {options.project}: {artifact['artifact_id']}")
 
 
 def _name_of(file: Path) -> str:

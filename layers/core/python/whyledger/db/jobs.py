@@ -97,6 +97,11 @@ def add(
     return run
 
 
+def erase_with(tx: Tx, job_id: UUID, artifact_id: UUID) -> None:
+    """For a job whose error may quote that artifact."""
+    tx.run("UPDATE jobs SET artifact_id = %s WHERE job_id = %s", (artifact_id, job_id))
+
+
 def get(tx: Tx, user_id: str, job_id: UUID) -> Job:
     sql = f"SELECT {', '.join(Job.model_fields)} FROM jobs WHERE job_id = %s AND user_id = %s"
     if job := tx.first(Job, sql, (job_id, user_id)):

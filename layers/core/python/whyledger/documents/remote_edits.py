@@ -14,11 +14,9 @@ from whyledger.documents.alignment import hunks, likeness, paired
 from whyledger.documents.markdown.comments import without_comments
 from whyledger.documents.markdown.dialect import Notes, block_tokens
 from whyledger.documents.markdown.front_matter import split_front_matter
-from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.source import Source, source_lines
-from whyledger.documents.markdown.storage import to_storage
 from whyledger.documents.markdown.storage_nodes import Edit, spliced
-from whyledger.documents.markdown.storage_reader import read_page
+from whyledger.documents.markdown.storage_update import as_published
 from whyledger.documents.private_parts import private_places, without_private
 from whyledger.documents.prose import lines_of, newline_of
 
@@ -255,7 +253,7 @@ def _leaves(text: str) -> list[_Leaf]:
 
 def _differences(text: str, wanted: str) -> dict[int, Counter[str]]:
     """By block of `wanted`, the tokens in which the two would differ once published."""
-    ours, theirs = (_leaves(read_page(to_storage(parse(x).blocks))[0]) for x in (text, wanted))
+    ours, theirs = (_leaves(as_published(x)) for x in (text, wanted))
     found: dict[int, Counter[str]] = {}
     for hunk in hunks([x.text for x in ours], [x.text for x in theirs]):
         a = _TOKEN.findall("\n".join(ours[n].text for n in hunk.old))

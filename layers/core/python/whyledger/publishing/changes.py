@@ -33,10 +33,6 @@ def digest(item: Item, parent: str | None = None) -> str:
     return markers.digest(item.title, item.body, item.points, parent)
 
 
-def page_body(item: Item, marker: str) -> str:
-    return markers.with_footer(str(item.body), markers.stamp(marker, digest(item)))
-
-
 def change(item: Item, rows: Rows, target: Target | None) -> Change:
     row = rows.get(item.item_id)
     taken_over = target.page_id if isinstance(target, ConfluenceTarget) else None

@@ -27,6 +27,7 @@ class Setup(DeferredModel):
 
     sandbox: bool
     space_id: str = ""
+    account_id: str = ""
     forms: dict[str, Form] = {}
     notes: list[str] = []
 
@@ -38,7 +39,7 @@ def check(site: Site, items: Sequence[Item], target: Target) -> Setup:
     if isinstance(target, ConfluenceTarget):
         query = page_skills.SpaceQuery(key=target.space, parent_page_id=target.parent_page_id)
         space = site.ask(page_skills.CHECK_SPACE, query)
-        return Setup(sandbox=space.sandbox, space_id=space.space_id)
+        return Setup(sandbox=space.sandbox, space_id=space.space_id, account_id=space.account_id)
     return _check_project(site, items, target)
 
 

@@ -15,8 +15,8 @@ from whyledger.search.store import ITEMS, OPEN_TO_USER
 from whyledger.sources import sources, supersession
 from whyledger.sources.supersession import Record
 
-FoundIn = Literal["import", "review", "edit", "suggestion"]
-FoundBy = Literal["label", "model", "person", "member"]
+FoundIn = Literal["import", "review", "edit", "suggestion", "pull"]
+FoundBy = Literal["label", "model", "person", "member", "comparison"]
 Settled = Literal["open", "confirmed", "dismissed"]
 ENDED = ("superseded", "rejected")
 

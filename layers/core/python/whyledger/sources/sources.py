@@ -18,8 +18,6 @@ from whyledger.projects.people import name_sql
 from whyledger.search.store import ITEMS
 from whyledger.sources.reading import Kind
 
-NO_URLS = "Importing by `url` is not built yet; export the page or issues, and send the file."
-
 
 class Source(DeferredModel):
     source_id: UUID

@@ -5,15 +5,19 @@ import traceback
 from collections.abc import Callable
 from uuid import UUID
 
-from whyledger.actions import connections, imports, sync
+from whyledger.actions import adoption, connections, imports, pull, sync
+from whyledger.atlassian.skills import SiteError
 from whyledger.db import jobs
-from whyledger.errors import Invalid, Overtaken, Unavailable, WhyLedgerError
+from whyledger.errors import Conflict, Invalid, Overtaken, Unavailable, WhyLedgerError
 from whyledger.services import Services
 
 log = logging.getLogger(__name__)
 
 WORK: dict[str, Callable[[Services, jobs.Claim], None]] = {
     sync.JOB: sync.run,
+    pull.JOB: pull.run,
+    adoption.ARTIFACT_JOB: adoption.run_artifact,
+    adoption.SOURCE_JOB: adoption.run_source,
     imports.JOB: lambda services, job: imports.run(services.db, services.memory.tuning, job),
     connections.JOB: connections.run_test,
 }
@@ -38,6 +42,10 @@ def run(services: Services, job_id: UUID) -> None:
     except Unavailable:
         with db.autocommit() as tx:
             jobs.release(tx, job)
+    except SiteError as error:
+        kind = Conflict if error.failure.outcome == "refused" else Unavailable
+        with db.autocommit() as tx:
+            jobs.fail(tx, job, kind(error.detail, code=error.code))
     except Exception as error:
         with db.autocommit() as tx:
             jobs.fail(tx, job, error if isinstance(error, WhyLedgerError) else _unexpected(error))

@@ -1,4 +1,4 @@
-"""Turn a published page's open inline comments into a revision request."""
+"""Turn a page's unresolved comments into a revision request."""
 
 from pydantic import ValidationError
 
@@ -26,12 +26,14 @@ def pull_comments(services: Services, call: Call) -> None:
         page_id = page_id_of(tx, artifact, attempts.started(tx, artifact)) or ""
         site = site_for(services, tx, run.user_id)
     comments: list[Comment] = []
+    failure = None
     try:
-        page = site.ask(page_skills.READ_PAGE, page_skills.PageQuery(page_id=page_id)).found
-        comments = page.open_comments if page else []
-        outcome = "Its page has no open comments." if page else "Its page is gone."
+        found = site.ask(page_skills.READ_COMMENTS, page_skills.PageQuery(page_id=page_id)).found
+        comments = found.comments if found else []
+        failure = None if found else "Its page is archived or gone, so it has no comments to read."
     except SiteError as error:
-        outcome = f"Its comments could not be read. {error.detail}"
+        failure = f"Its comments could not be read. {error.detail}"
+    outcome = "Its page has no open comments."
     with services.db.transaction() as tx:
         locked = LockedArtifact.by_run(tx, run)
         artifact, attempt = locked.artifact, attempts.started(tx, locked.artifact)
@@ -46,8 +48,14 @@ def pull_comments(services: Services, call: Call) -> None:
                 send_back(tx, actor, run.subject_id, "request_revision", remarks)
                 outcome = f"Revising for the page's open comments ({len(comments)})."
             except ValidationError:
-                outcome = "Its comments are too long for one revision request; resolve some first."
-        locked.tell(NoticeEvent(text=f"“{artifact.title}”: {outcome}", artifact_id=run.subject_id))
+                failure = "Its comments are too long for one revision request; resolve some first."
+        if failure:
+            locked.update("its comments were not pulled in", error=failure)
+        elif not comments and artifact.error:
+            stopped = attempt.problem if artifact.status == "publish_failed" else None
+            locked.update("its page has no open comments", error=stopped and stopped.detail)
+        text = f"“{artifact.title}”: {failure or outcome}"
+        locked.tell(NoticeEvent(text=text, artifact_id=run.subject_id))
 
 
 def _remarks(content: str, comments: list[Comment]) -> Remarks:

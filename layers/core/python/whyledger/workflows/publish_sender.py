@@ -160,7 +160,8 @@ class Sender:
         if setup is None:
             raise Overtaken("A newer attempt has not been checked yet.")
         if isinstance(self.target, ConfluenceTarget):
-            return send_page(self.writer, row, item, self.target, setup.space_id, self._holder_of)
+            db, artifact = self.services.db, self.artifact
+            return send_page(db, artifact, self.writer, row, item, self.target, setup)
         source = f"“{public_title(self.artifact.title)}”, version {self.artifact.version}"
         return IssueSender(
             self.jira,
@@ -225,11 +226,6 @@ class Sender:
             row = issue_links.with_issue_links(self.jira, row, self.items.get(row.item_id))
         if row.state == "removed":
             closing.as_removed(self.jira, row)
-
-    def _holder_of(self, page_id: str) -> str | None:
-        with self.services.db.autocommit() as tx:
-            found = claims.claims_on(tx, self.artifact, self.attempt.destination, [page_id])
-        return found[0].holder.title if found else None
 
     def _require_current(self) -> None:
         """A decision may have changed while this publish waited for the site, or for a restart."""

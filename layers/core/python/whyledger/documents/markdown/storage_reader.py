@@ -93,7 +93,7 @@ class StorageReader:
             case "contents":
                 return Contents(0)
             case "quote":
-                return self._quote(node)
+                return self.quote(node)
             case "list":
                 start = node.attrs.get("start", "")[:8]
                 first = (int(start) if start.isdecimal() else 1) if node.tag == "ol" else None
@@ -128,7 +128,7 @@ class StorageReader:
         filled = [at for at, line in enumerate(tidy) if line.spans] or [0]
         return tuple(tidy[filled[0] : filled[-1] + 1])
 
-    def _quote(self, node: Node) -> Quote:
+    def quote(self, node: Node) -> Quote:
         title, nodes = shapes.title_and_blocks(node)
         blocks = self.blocks(nodes)
         if node.macro is None:

@@ -152,8 +152,7 @@ def _cells_in(row: Node) -> Iterator[Node]:
 
 
 def _is_frame(node: Node) -> bool:
-    body = node.child("ac:rich-text-body")
-    return node.tag in _FRAMES or (body is not None and any(map(shows_something, body.children)))
+    return node.tag in _FRAMES or node.child("ac:rich-text-body") is not None
 
 
 def _stands_alone(node: Node) -> bool:

@@ -15,7 +15,16 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from whyledger.atlassian.transport import SANDBOX_HEADER
-from whyledger.local.sandbox import confluence, controls, gateway, issue_controls, jira, views
+from whyledger.local.sandbox import (
+    comments,
+    confluence,
+    controls,
+    gateway,
+    issue_controls,
+    jira,
+    page_controls,
+    views,
+)
 from whyledger.local.sandbox.calls import Call, Passes
 from whyledger.local.sandbox.site import Refusal, Site
 from whyledger.settings import LOOPBACK_HOSTS
@@ -38,7 +47,7 @@ def sandbox_app(state_file: Path | None = None) -> Starlette:
     """With a `state_file`, pages and issues are saved before each answer and outlive a crash."""
     site = Site(state_file)
     handlers = confluence.ROUTES | jira.ROUTES | controls.ROUTES | views.ROUTES
-    handlers |= issue_controls.ROUTES | gateway.ROUTES
+    handlers |= issue_controls.ROUTES | page_controls.ROUTES | comments.ROUTES | gateway.ROUTES
     return Starlette(
         routes=[_route(site, name, handler) for name, handler in handlers.items()],
         middleware=[Middleware(gateway.passing_on)],
@@ -105,7 +114,7 @@ def _answer(site: Site, handler: Handler, request: Request, body: bytes) -> Resp
         return response
     if fault and fault.kind == "edit_first":
         page = site.content.page(request.path_params.get("id", ""))
-        controls.edit_as_colleague(page, controls.Text())
+        page_controls.edit_as_colleague(site.content, page, page_controls.PageChange())
     call = Call(
         site=site,
         method=request.method,

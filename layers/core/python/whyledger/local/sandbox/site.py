@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
+from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
@@ -46,7 +47,15 @@ class Comment(BaseModel):
     id: str
     selection: str
     body: str
-    status: Literal["open", "resolved", "dangling"] = "open"
+    status: Literal["open", "reopened", "resolved", "dangling"] = "open"
+    inline: bool = True
+    parent_id: str | None = None
+    version: int = 1
+
+    @property
+    def ref(self) -> str:
+        """The name of its marker in the page's body."""
+        return str(UUID(int=int(self.id)))
 
 
 class Page(BaseModel):
@@ -58,6 +67,8 @@ class Page(BaseModel):
     parent_id: str | None = None
     version: int = 1
     message: str = ""
+    live: bool = False
+    earlier: dict[int, str] = {}
     trashed: bool = False
     archived: bool = False
     created: float = Field(default_factory=time.time)

@@ -77,6 +77,15 @@ def _html(element: Element, headings: dict[Element, str]) -> str:
             "{ri}page"
         ) is None:
             return f'<a href="#{escape(anchor)}">{inner or escape(anchor)}</a>'
+        case "{ri}user":
+            return f'<span class="badge">@{escape(element.get("{ri}account-id", ""))}</span>'
+        case "{ri}attachment" | "{ri}page":
+            name = element.get("{ri}filename") or element.get("{ri}content-title", "")
+            return f'<span class="badge">{escape(name)}</span>'
+        case "time":
+            return escape(element.get("datetime", ""))
+        case "{ac}inline-comment-marker":
+            return f"<mark>{inner}</mark>"
         case "{ac}structured-macro":
             return _macro(element, inner, headings)
         case "{ri}url":
@@ -104,7 +113,10 @@ def _macro(macro: Element, inner: str, headings: dict[Element, str]) -> str:
                 for heading, place in headings.items()
             )
             return f'<ul class="contents">{entries}</ul>'
-    return f'<div class="panel {_PANELS[name]}">{inner}</div>' if name in _PANELS else inner
+    if name in _PANELS:
+        return f'<div class="panel {_PANELS[name]}">{inner}</div>'
+    title = macro.findtext("{ac}parameter[@{ac}name='title']") or f"{name} macro"
+    return inner or f'<span class="badge">{escape(title)}</span>'
 
 
 def _words(element: Element) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
-from whyledger.local.sandbox import adf, screens, storage
+from whyledger.local.sandbox import adf, saving, screens, storage
 from whyledger.local.sandbox.calls import Call, Routes
 from whyledger.local.sandbox.site import CATEGORIES, KEY
 
@@ -15,7 +15,10 @@ _templates = Environment(
 _templates.globals.update(KEY=KEY, TYPES=screens.TYPES, POINTS=screens.POINTS, TEAM=screens.TEAM)
 _templates.globals.update(STATUSES=list(CATEGORIES))
 _templates.filters.update(
-    storage=lambda body: storage.to_html(storage.parse(body)), adf=adf.to_html, texts=adf.texts
+    storage=lambda body: storage.to_html(storage.parse(body)),
+    adf=adf.to_html,
+    texts=adf.texts,
+    page_texts=saving.texts,
 )
 
 
@@ -41,7 +44,7 @@ ROUTES: Routes = {
     "GET /": _index,
     "GET /style.css": _style,
     f"GET /wiki/spaces/{KEY}/pages/{{id}}": lambda call: view(
-        "page", page=call.site.content.page(call.path["id"])
+        "page", page=call.site.content.page(call.path["id"]), passes=call.passes
     ),
     "GET /browse/{key}": _issue,
 }
