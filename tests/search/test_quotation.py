@@ -4,10 +4,10 @@ from whyledger.search.quotation import (
     contradicts,
     figures_in,
     is_quoted,
-    is_supported,
     mentions,
     unsupported_figures,
 )
+from whyledger.search.stated import is_supported
 
 MESSAGE = "We’ll skip email in v1, because there is no vendor. Slack is out too."
 

@@ -22,31 +22,18 @@ _AMOUNT = re.compile(r"[0-9]*\.?[0-9]+")
 
 def mentions(name: str, text: str) -> bool:
     """The same words in the same order, whatever is said of them: "not SMS" mentions SMS."""
-    return any(_places(name, words_in(text)))
+    return any(places(name, words_in(text)))
 
 
 def is_quoted(quote: str, text: str) -> bool:
     """Mentioned, and not cut out from under a negation: "never use SMS" is not "use SMS"."""
-    return any(not place[0].follows_negation for place in _places(quote, words_in(text)))
-
-
-def is_supported(statement: str, quote: str | None, text: str) -> bool:
-    """Quoted itself, or a rewording of a quotation that keeps its figures and its negations."""
-    stated, said = words_in(unquoted(statement)), words_in(text)
-    if any(_says_the_same(stated, place) for place in _places(statement, said)):
-        return True
-    ours, theirs = set(key_terms(statement)), set(terms(text))
-    if len(ours & theirs) < len(ours - theirs) or not ours & set(terms(quote or "")):
-        return False
-    figures_given = _figures(stated) - {"<", ">", "≤", "≥"} <= _figures(said)
-    places = _places(quote or "", said)
-    return figures_given and any(_says_the_same(stated, place) for place in places)
+    return any(not place[0].follows_negation for place in places(quote, words_in(text)))
 
 
 def contradicts(statement: str, quote: str) -> bool:
     """The quotation's own words, with a figure changed or a negation added or dropped.
 
-    For a statement that may draw on more than its quotation, so that `is_supported` asks too much.
+    For a statement that may draw on more than its quotation, and so may hold other words.
     """
     stated, said = words_in(unquoted(statement)), words_in(unquoted(quote))
     ours, theirs = _senses(stated), _senses(said)
@@ -90,7 +77,7 @@ def unsupported_figures(statement: str, given: set[Decimal]) -> list[str]:
     return list(dict.fromkeys(missing))
 
 
-def _places(quote: str, said: Sequence[Word]) -> Iterator[Sequence[Word]]:
+def places(quote: str, said: Sequence[Word]) -> Iterator[Sequence[Word]]:
     wanted, texts = [each.text for each in words_in(unquoted(quote))], [each.text for each in said]
     for start in range(len(said) - len(wanted) + 1 if wanted else 0):
         end = start + len(wanted)
@@ -98,12 +85,6 @@ def _places(quote: str, said: Sequence[Word]) -> Iterator[Sequence[Word]]:
             cut = said[start].is_joined or (end < len(said) and said[end].is_joined)
             if not cut:
                 yield said[start:end]
-
-
-def _says_the_same(stated: Sequence[Word], place: Sequence[Word]) -> bool:
-    ours, theirs = _senses(stated), _senses(place)
-    same_sense = all(ours[term] <= theirs[term] for term in ours.keys() & theirs.keys())
-    return same_sense and not (place[0].follows_negation or _changes_a_figure(stated, place))
 
 
 def _senses(words: Sequence[Word]) -> dict[str, set[bool]]:

@@ -82,6 +82,10 @@ def key_terms(text: str) -> list[str]:
     return list(dict.fromkeys(term for token in telling or tokens for term in _terms_of(token)))
 
 
+def is_function_word(word: str) -> bool:
+    return _CLITIC.sub("", word) in _STOP_WORDS
+
+
 def is_light(term: str) -> bool:
     return term in _light_terms()
 
