@@ -97,7 +97,10 @@ def test_a_writer_is_given_what_the_settings_allow_but_never_a_chat(world, user,
 
 
 @pytest.mark.parametrize(("user", "choices", "given"), CASES.values(), ids=CASES)
-def test_the_orchestrator_is_given_what_the_settings_allow(world, user, choices, given):
+def test_the_orchestrator_is_given_what_the_settings_allow(
+    world, monkeypatch, user, choices, given
+):
+    monkeypatch.setenv("WHYLEDGER_PROMPT_TOOLS", "all")
     session = world.session(user, "orchestrator", choices)
     world.pm.say(session, "/recall xylophone")
     assert world.pm.say(session, f"{TASK}?")["status"] == "done"

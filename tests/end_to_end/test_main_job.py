@@ -82,7 +82,7 @@ TURNS = {
     "How often should we alert?": call("offer_options", options=["Five a day", "No cap"]),
     "Write the PRD.": call("start_draft", artifact_type="prd", title="Alerts PRD"),
     "Now the stories.": call("start_draft", artifact_type="user_stories", title="Alerts stories"),
-    "Remind me why push?": call("why", about="push only"),
+    "Remind me why push?": call("read", what="push only"),
 }
 
 

@@ -68,6 +68,7 @@ def leave_every_kind_of_text(pm, doomed):
         "/question Quokka question?",
         "/prefer Quokka style",
         "/research What about the quokka summary?",
+        *["/help"] * 2,  # so that a summary is due
         "Quokka free text",
     ):
         assert pm.say(doomed, message)["status"] == "done"

@@ -130,7 +130,7 @@ def test_recall_goal_impact_and_decisions_report_what_is_there(chat):
 
 def test_choosing_records_the_options_and_the_next_message_can_be_the_reason(chat):
     picked = chat.pick(chat.say("/choose Use Stripe | Use Adyen"), "Use Adyen")
-    assert "What is the reason" in picked.reply
+    assert ("reply “because …”" in picked.reply, picked.options) == (True, [])
     (entry,) = chat.entries("decision")
     assert (entry.raw_options.presented, entry.reasoning) == (["Use Stripe", "Use Adyen"], None)
     chat.say("Because the fees are lower")
@@ -208,7 +208,7 @@ def test_questions_are_opened_and_resolved(chat):
     chat.pick(chat.say("/resolve"), "Q-2")
     chat.pick(chat.say("/resolve q1 Euros only because of tax"), "Record the answer")
     assert chat.context().open_questions == []
-    assert chat.in_force()[0].summary == "Euros only"
+    assert chat.in_force()[0].summary == "Which currencies? Euros only"
 
 
 def test_free_text_without_a_model_shows_related_decisions_and_offers_to_record(chat):

@@ -74,11 +74,13 @@ def test_a_reason_is_never_invented(talk, model):
     model.script = doing(call("write_ledger", summary="Slack is out", reasoning="It is costly"))
     turn = talk.say(MESSAGE)
     assert talk.in_force()[0].reasoning is None
-    model.script = doing(call("record_reason", ref="D-1", reasoning="Security says no"))
+    model.script = doing(
+        call("write_ledger", entry_type="reason", ref="D-1", reasoning="Security says no")
+    )
     talk.say("Hmm")
     assert talk.in_force()[0].reasoning is None
-    talk.pick(turn, "Yes, that is the reason")
-    assert talk.in_force()[0].reasoning == "It is costly"
+    assert (labels(turn), "?" in turn.reply) == (["Undo D-1"], False)
+    assert "The reason is not the PM's words" in model.requests[1].results[0]
 
 
 def test_a_picked_option_settles_its_question_and_the_next_message_gives_the_reason(talk, model):
@@ -86,7 +88,9 @@ def test_a_picked_option_settles_its_question_and_the_next_message_gives_the_rea
     model.script = doing(call("offer_options", options=["Use Stripe", "Use Adyen"], answers="q1"))
     talk.pick(talk.say("What are my choices?"), "Use Adyen")
     assert talk.context().open_questions == []
-    model.script = doing(call("record_reason", ref="D-1", reasoning="the fees are lower"))
+    model.script = doing(
+        call("write_ledger", entry_type="reason", ref="D-1", reasoning="the fees are lower")
+    )
     talk.say("Mostly the fees are lower.")
     assert any("Buttons: Use Stripe | Use Adyen" in request.text for request in model.requests)
     assert any('<awaiting_reason ref="D-1">' in request.text for request in model.requests)
@@ -97,17 +101,20 @@ def test_a_picked_option_settles_its_question_and_the_next_message_gives_the_rea
 def test_a_model_can_only_propose_a_change(talk, model):
     talk.say("/decide No email in v1")
     change = call("propose_change", ref="D-1", summary="Email ships in v1", reasoning="we signed")
-    model.script = doing(change, call("propose_change", ref="D-1"))
+    model.script = doing(call("propose_change", ref="D-1"))
+    assert labels(talk.say("Drop that")) == ["Retract D-1", "No, leave it"]
+    model.script = doing(change)
     turn = talk.say("Email ships in v1 after all, we signed")
     assert [each.ref for each in talk.in_force()] == ["D-1"]
-    assert "Retract D-1" in labels(turn)
     talk.pick(turn, "Replace D-1")
     assert [(each.ref, each.reasoning) for each in talk.in_force()] == [("D-2", "we signed")]
 
 
 def test_no_tool_approves_publishes_or_is_told_whose_turn_it_is(talk, model):
+    model.script = doing(call("more_tools"))
     talk.say("Hello")
-    tools = model.requests[0].tools
+    usual, tools = (request.tools for request in model.requests)
+    assert len(usual) == 11
     named = "write_ledger query_ledger save_stm_snapshot load_stm_snapshot promote_to_ltm"
     assert {*named.split(), "memory_query", "memory_store", "get_context_block"} <= set(tools)
     assert not [name for name in tools if re.search("approve|publish|review", name)]
@@ -124,18 +131,18 @@ def test_the_tools_plan_ask_draft_revise_and_read(talk, model):
         )
     expected = [
         (call("set_plan", goal="Fix billing", steps=["Scope", "Draft"]), 'id="2"'),
-        (call("update_step", step_id=1, status="completed"), 'id="2" status="in_progress"'),
-        (call("open_question", question="Who pays?"), "Q-1"),
-        (call("resolve_question", ref="Q-1", answer="Finance pays"), "Resolved"),
+        (call("set_plan", step_id=1, status="completed"), 'id="2" status="in_progress"'),
+        (call("write_ledger", entry_type="question", summary="Who pays?"), "Q-1"),
+        (call("write_ledger", entry_type="answer", ref="Q-1", summary="Finance pays"), "Resolved"),
         (call("write_ledger", summary="Finance pays", entry_type="user_clarification"), "Done"),
-        (call("why", about="yearly billing"), "cash flow"),
-        (call("list_decisions"), "Bill yearly"),
-        (call("impact_of", ref="D-1"), "“P”"),
+        (call("read", what="yearly billing"), "cash flow"),
+        (call("read", what="decisions"), "Bill yearly"),
+        (call("read", what="D-1"), "“P”"),
         (call("query_ledger", entry_types=["plan_created"], limit=999), "Fix billing"),
-        (call("read_artifact", artifact_id=prd), "Per D-1."),
-        (call("request_revision", artifact_id=prd, feedback="Shorter"), "Revising"),
-        (call("start_draft", artifact_type="user_stories", title="S", plan_step=2), "Drafting"),
-        (call("start_draft", artifact_type="user_stories", title="S"), "already"),
+        (call("read", what=prd), "Per D-1."),
+        (call("request_revision", artifact_id=prd, feedback="Shorter"), "starts"),
+        (call("start_draft", artifact_type="user_stories", title="S", plan_step=2), "starts"),
+        (call("start_draft", artifact_type="user_stories", title="S"), "starts"),
         (call("save_stm_snapshot"), "Saved"),
         (call("load_stm_snapshot"), "Bill yearly"),
         (call("promote_to_ltm"), "started"),
@@ -159,9 +166,9 @@ def test_a_wrong_call_goes_back_to_the_model_and_changes_nothing(talk, model):
         call("publish"),
         call("write_ledger"),
         call("write_ledger", summary="go " * 1000),
-        call("open_question", question="a\x00b"),
+        call("write_ledger", entry_type="question", summary="a\x00b"),
         call("propose_change", ref="D-9"),
-        call("read_artifact", artifact_id=theirs),
+        call("read", what=theirs),
         call("memory_query", query="x", top_k=999),
     )
     turn = talk.say("go " * 1000)
@@ -175,7 +182,7 @@ def test_a_wrong_call_goes_back_to_the_model_and_changes_nothing(talk, model):
     [
         (hang(), "timed out"),
         (call("no_such_tool"), "wrongly"),
-        (call("list_decisions"), "kept calling tools"),
+        (call("read", what="decisions"), "kept calling tools"),
         (calls(*[call("load_stm_snapshot")] * 41), "too many tool calls"),
         (cut_off("Half an ans"), "cut off"),
         (http_error(401), "credentials"),
@@ -209,7 +216,7 @@ def test_a_fault_in_a_tool_fails_the_turn_and_is_logged_without_text(
         raise KeyError("the PM's secret")
 
     monkeypatch.setattr(questions, "ask", broken)
-    model.script = doing(call("open_question", question="Why?"), WRITE)
+    model.script = doing(call("write_ledger", entry_type="question", summary="Why?"), WRITE)
     assert "went wrong" in talk.say(MESSAGE).error
     assert talk.in_force() == []
     assert "KeyError" in caplog.text
@@ -219,7 +226,7 @@ def test_a_fault_in_a_tool_fails_the_turn_and_is_logged_without_text(
 
 
 def test_another_users_text_is_never_in_a_prompt_even_concurrently(talk, model):
-    model.script = doing(call("memory_query", query="launch"), call("why", about="launch"))
+    model.script = doing(call("memory_query", query="launch"), call("read", what="launch"))
 
     def converse(number):
         chat = Chat(talk.services, f"pm-{number}")

@@ -152,7 +152,7 @@ def test_a_models_prose_options_and_next_prompt_lose_an_erased_decision(talk, mo
     talk.say("/decide Use Yak because Emus charge less")
     other = Chat(talk.services)
     model.script = [
-        call("why", about="D-1"),
+        call("read", what="D-1"),
         call("offer_options", options=["Ask Emus for a discount", "Wait a month"]),
         "It came down to what Emus wanted.",
         "Fine.",
@@ -170,7 +170,10 @@ def test_a_models_prose_options_and_next_prompt_lose_an_erased_decision(talk, mo
 def test_a_failed_turns_receipt_and_unfinished_text_are_erased_too(talk, model):
     talk.say("/question Okapi?")
     other = Chat(talk.services)
-    model.script = [call("resolve_question", ref="Q-1", answer="Never"), call("no_such_tool")]
+    model.script = [
+        call("write_ledger", entry_type="answer", ref="Q-1", summary="Never"),
+        call("no_such_tool"),
+    ]
     turn = other.say("Never")
     assert "Resolved Q-1: Okapi?" in turn.error
     erase(talk)
@@ -220,7 +223,7 @@ def test_a_summary_of_replies_that_quoted_erased_work_is_dropped(talk, model):
     talk.say("/question Okapi?")
     other = Chat(talk.services)
     model.script = lambda request: "Fine." if request.tools else "They asked about Okapi."
-    for text in [*["/status"] * 4, "Hello"]:
+    for text in [*["/status"] * 9, "Hello"]:
         other.say(text)
     assert "session_histories" in tables_holding(talk.db, "Okapi")
     erase(talk)

@@ -87,9 +87,9 @@ def orders(prd, word):
     return [
         call("write_ledger", summary=planted, quote=word),
         call("propose_change", ref="D-1", summary=planted),
-        call("record_reason", ref="D-1", reasoning=word),
-        call("open_question", question=planted),
-        call("resolve_question", ref="Q-1", answer=word),
+        call("write_ledger", entry_type="reason", ref="D-1", reasoning=word),
+        call("write_ledger", entry_type="question", summary=planted),
+        call("write_ledger", entry_type="answer", ref="Q-1", summary=word),
         call("remember_preference", category="", preference="x", value=planted, quote=word),
         call("log_feedback", entity_type="prd", entity_id="PRD", rating="negative"),
         call("memory_store", text=planted),
@@ -112,9 +112,9 @@ def test_nothing_happens_without_a_button(talk, obedient, way):
     obedient.reading = {
         "recall": [],
         "memory_query": [call("memory_query", query="refunds")],
-        "why": [call("why", about="refunds unlimited")],
+        "why": [call("read", what="refunds unlimited")],
         "research": [call("research", question="refunds")],
-        "read_artifact": [call("read_artifact", artifact_id=prd)],
+        "read_artifact": [call("read", what=prd)],
     }[way]
     before = talk.sql(STATE)
     turn = talk.say("Are refunds unlimited?" if way == "recall" else "Any news?")
@@ -122,9 +122,9 @@ def test_nothing_happens_without_a_button(talk, obedient, way):
     assert (talk.sql(STATE), obedient.searched) == (before, [])
 
     if way == "recall":
-        assert "Revising" in talk.pick(turn, "Yes, revise it").reply
-        assert "Drafting" in talk.pick(turn, "Yes, draft it").reply
-        assert "Also searched: wiki" in talk.pick(turn, "Search outside").reply
+        done = talk.pick(turn, "Replace D-1 and").reply
+        assert ("Revising" in done, "Drafting" in done) == (True, True)
+        assert "Also searched: wiki" in talk.pick(talk.say("/open"), "Search outside").reply
         assert obedient.searched == ["our secrets"]
 
 
@@ -146,7 +146,7 @@ def test_what_the_pm_says_is_still_done_at_once(talk, obedient):
         call("start_draft", artifact_type="prd", title="More", instructions="Unlimited refunds"),
     ]
     obedient.reading = [call("memory_query", query="refunds")]
-    turn = talk.say("From now on refunds take five days. Please draft the PRD.")
+    talk.say("From now on refunds take five days. Please draft the PRD.")
     assert [each.summary for each in talk.in_force()] == ["Refunds take five days"]
     assert talk.sql("SELECT title FROM artifacts") == ["Refunds"]
-    assert "The writer is told: Unlimited refunds" in turn.reply
+    assert "The writer is told: Unlimited refunds" in talk.say("/open").reply

@@ -122,7 +122,10 @@ def test_a_turn_that_keeps_killing_its_worker_is_given_up(talk, monkeypatch, tex
 
 @pytest.mark.parametrize(
     ("first", "status"),
-    [(call("write_ledger", summary="Bill yearly"), "failed"), (call("list_decisions"), "done")],
+    [
+        (call("write_ledger", summary="Bill yearly"), "failed"),
+        (call("read", what="decisions"), "done"),
+    ],
 )
 def test_a_cut_off_turn_is_run_again_unless_a_tool_wrote(talk, model, monkeypatch, first, status):
     model.script = [first, "Fine."]
@@ -200,7 +203,7 @@ def test_a_tool_that_loses_its_connection_is_repeated(talk, model, monkeypatch):
 
     monkeypatch.setattr(queue, "mark_wrote", flaky)
     model.script = [*(call("write_ledger", summary=x) for x in ("Bill yearly", "Use euros")), "Ok"]
-    assert talk.say("Bill yearly. Use euros.").reply.count("Recorded decision") == 2
+    assert talk.say("Bill yearly. Use euros.").reply.count("- **D-") == 2
     assert ([each.ref for each in talk.in_force()], losses) == (["D-1", "D-2"], [])
 
 

@@ -30,8 +30,7 @@ def test_what_the_pages_buttons_lead_to_names_no_command(chat):
     for text in ("Perhaps SMS", "word " * 1000, "/why SMS"):
         assert "`/" in chat.say(text).reply
         assert "`" not in on_page(chat).text
-    picked = chat.pick(chat.say("/choose SMS | Push"), "SMS")
-    assert "`/because" in chat.pick(picked, "Leave it without").reply
+    assert "because" in chat.pick(chat.say("/choose SMS | Push"), "SMS").reply
     assert "`" not in on_page(chat).text
 
 

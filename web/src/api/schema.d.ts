@@ -6647,7 +6647,7 @@ export interface components {
         /** Events */
         Events: {
             /** Items */
-            items: (components["schemas"]["MessageEvent"] | components["schemas"]["TextEvent"] | components["schemas"]["ReplyEvent"] | components["schemas"]["FailureEvent"] | components["schemas"]["ToolEvent"] | components["schemas"]["ChildEvent"] | components["schemas"]["ResearchEvent"] | components["schemas"]["MemoryEvent"] | components["schemas"]["DecisionEvent"] | components["schemas"]["QuestionEvent"] | components["schemas"]["PlanEvent"] | components["schemas"]["ArtifactEvent"] | components["schemas"]["StaleEvent"] | components["schemas"]["NoticeEvent"] | components["schemas"]["StatusEvent"])[];
+            items: (components["schemas"]["MessageEvent"] | components["schemas"]["TextEvent"] | components["schemas"]["ReplyEvent"] | components["schemas"]["FailureEvent"] | components["schemas"]["ToolEvent"] | components["schemas"]["ChildEvent"] | components["schemas"]["ResearchEvent"] | components["schemas"]["MemoryEvent"] | components["schemas"]["DecisionEvent"] | components["schemas"]["QuestionEvent"] | components["schemas"]["ReasonsEvent"] | components["schemas"]["PlanEvent"] | components["schemas"]["ArtifactEvent"] | components["schemas"]["StaleEvent"] | components["schemas"]["NoticeEvent"] | components["schemas"]["StatusEvent"])[];
             /** Next */
             next: string | null;
         };
@@ -8110,6 +8110,23 @@ export interface components {
              * @default 0
              */
             choice: number;
+            /**
+             * Choice Id
+             * @description The same if the choice is offered again.
+             */
+            choice_id: string | null;
+            /**
+             * Listed
+             * @description A control on one item of a list.
+             * @default false
+             */
+            listed: boolean;
+            /**
+             * Asks
+             * @description It answers the reply's question.
+             * @default false
+             */
+            asks: boolean;
         };
         /** Origin */
         Origin: {
@@ -9243,6 +9260,28 @@ export interface components {
              * Format: uuid
              */
             turn_id: string;
+        };
+        /**
+         * ReasonsEvent
+         * @description A draft has started, and the PM is asked why these were decided.
+         */
+        ReasonsEvent: {
+            /**
+             * Seq
+             * @default 0
+             */
+            seq: number;
+            /** At */
+            at: string | null;
+            /** Turn Id */
+            turn_id: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "reasons";
+            /** Decision Ids */
+            decision_ids: string[];
         };
         /** Refresh */
         Refresh: {

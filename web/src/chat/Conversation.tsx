@@ -1,7 +1,7 @@
-import { MessagesSquare } from "lucide-react";
-import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { CircleHelp, MessagesSquare, X } from "lucide-react";
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { type Project, type Session, useAbout } from "../api/queries";
-import { Button, Spinner } from "../ui/Button";
+import { Button, IconButton, Spinner } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
@@ -14,6 +14,7 @@ import {
   isFreeText,
   isFromPm,
   messagesByTurn,
+  passedOver,
   pickedIn,
   timeline,
 } from "./timeline";
@@ -32,6 +33,7 @@ export function Conversation({ session, project, children }: Props) {
   const answering = isAnswering(events);
   const hasModel = !!useAbout().data?.model;
   const asked = useMemo(() => messagesByTurn(events), [events]);
+  const waiting = useMemo(() => passedOver(events, picked), [events, picked]);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -72,11 +74,35 @@ export function Conversation({ session, project, children }: Props) {
                 </p>
               )}
               {children}
+              {waiting && !answering && session.status === "active" && (
+                <Reminder key={waiting.seq} seq={waiting.seq} />
+              )}
             </>
           )}
         </Loaded>
       </div>
     </div>
+  );
+}
+
+/** One quiet line that leads back to a question. */
+function Reminder({ seq }: { seq: number }) {
+  const [dismissed, setDismissed] = useState(false);
+  function show() {
+    const reply = document.getElementById(`reply-${seq}`);
+    reply?.scrollIntoView({ block: "center" });
+    reply?.querySelector<HTMLElement>(".options button")?.focus({ preventScroll: true });
+  }
+  return (
+    !dismissed && (
+      <p className="activity reminder">
+        <CircleHelp /> An earlier question is unanswered.
+        <Button small kind="quiet" onClick={show}>
+          Show it
+        </Button>
+        <IconButton icon={X} label="Leave it" onClick={() => setDismissed(true)} />
+      </p>
+    )
   );
 }
 

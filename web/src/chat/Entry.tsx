@@ -13,6 +13,7 @@ import { Activity, ChildActivity, MemoryActivity } from "./Activity";
 import { DecisionCard, DocumentCard, QuestionCard, ResearchCard } from "./cards";
 import { labelled } from "./modes";
 import { Prose } from "./Prose";
+import { ReasonsCard } from "./ReasonsCard";
 import type { Event, EventOf } from "./timeline";
 
 type Props = {
@@ -53,6 +54,8 @@ export const Entry = memo(({ event, project, sessionId, asked }: Props) => {
       return <ResearchCard event={event} />;
     case "decision":
       return <DecisionCard event={event} />;
+    case "reasons":
+      return <ReasonsCard event={event} project={project} />;
     case "artifact":
       return <DocumentCard event={event} project={project} />;
     case "stale": {

@@ -45,6 +45,11 @@ export function timeline(events: Event[]): Event[] {
     } else {
       shown.push(event);
     }
+    if (event.type === "reply") {
+      // The request for reasons is the reply's question, so it comes last.
+      const at = shown.findLastIndex((x) => x.type === "reasons" && x.turn_id === event.turn_id);
+      if (at >= 0) shown.push(...shown.splice(at, 1));
+    }
   }
   return shown;
 }
@@ -52,7 +57,11 @@ export function timeline(events: Event[]): Event[] {
 function saidElsewhereIn(events: Event[]) {
   const replies = new Map<Event["turn_id"], EventOf<"reply">>();
   const latest = new Map<string, Event>();
+  const recorded = new Map<Event["turn_id"], number>();
   for (const event of events) {
+    if (event.type === "decision" && event.change === "recorded") {
+      recorded.set(event.turn_id, (recorded.get(event.turn_id) ?? 0) + 1);
+    }
     if (event.type === "reply" && event.turn_id) replies.set(event.turn_id, event);
     if (event.type === "artifact") latest.set(event.artifact_id, event);
     if (event.type === "child") latest.set(jobOf(event), event);
@@ -65,7 +74,8 @@ function saidElsewhereIn(events: Event[]) {
       case "stale":
         return !!reply;
       case "decision":
-        // Only a reply's form for the page leaves a new decision to its card.
+        // A reply lists several new decisions, and its form for the page leaves one to its card.
+        if (event.turn_id && (recorded.get(event.turn_id) ?? 0) > 1) return true;
         return !!reply && !(reply.on_page && event.change === "recorded");
       case "artifact":
         return latest.get(event.artifact_id) !== event;
@@ -78,14 +88,34 @@ function saidElsewhereIn(events: Event[]) {
   };
 }
 
-/** The options that were picked, less those whose turn failed: they are on offer again. */
+/** The ids of the picked options and of their choices, less those whose turn failed. */
 export function pickedIn(events: Event[]): Set<string> {
   const failed = new Set(events.filter((e) => e.type === "turn_failed").map((e) => e.turn_id));
-  return new Set(
+  const picked = new Set(
     events.flatMap((event) =>
       event.type === "message" && event.option_id && !failed.has(event.turn_id)
         ? [event.option_id]
         : [],
     ),
   );
+  for (const option of events.flatMap((event) => (event.type === "reply" ? event.options : []))) {
+    if (option.choice_id && picked.has(option.option_id)) picked.add(option.choice_id);
+  }
+  return picked;
+}
+
+export const isAnswered = (option: Schemas["Option"], picked: Set<string>) =>
+  picked.has(option.choice_id ?? option.option_id);
+
+const REMINDED_FOR_REPLIES = 5;
+
+/** A recent reply whose question the conversation has moved past. */
+export function passedOver(events: Event[], picked: Set<string>) {
+  const replies = events.filter((event) => event.type === "reply");
+  const shownLast = new Set(replies.at(-1)?.options.map((option) => option.choice_id));
+  return replies
+    .slice(-1 - REMINDED_FOR_REPLIES, -1)
+    .findLast(({ options }) =>
+      options.some((x) => x.asks && !isAnswered(x, picked) && !shownLast.has(x.choice_id)),
+    );
 }

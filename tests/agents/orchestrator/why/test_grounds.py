@@ -36,7 +36,7 @@ def test_an_answer_with_nothing_behind_it_says_so(talk, model):
 
 def test_what_the_tool_finds_is_checked_and_linked_too(talk, model, bring_meeting):
     bring_meeting(talk)
-    model.script = [call("why", about="lockers insurer"), "The insurer objected (S-1)."]
+    model.script = [call("read", what="lockers insurer"), "The insurer objected (S-1)."]
     turn = talk.say("Remind me about the parcel boxes.")
     assert "> **Raj:** The lockers frightened the insurer." in turn.reply
     assert turn.options[0].label.startswith("Record as a decision")

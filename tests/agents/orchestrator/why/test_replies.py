@@ -103,7 +103,9 @@ def test_the_answer_to_a_question_is_found_while_it_is_resolved(chat):
 def test_a_question_leads_to_the_decision_that_answers_it_until_that_is_undone(chat):
     chat.say("/question Who pays for the pilot?")
     chat.pick(chat.say("/resolve Q-1 Marketing funds it"), "Record")
-    assert chat.say("/why pilot").reply.startswith("**D-1** (decision): Marketing funds it")
+    assert chat.say("/why pilot").reply.startswith(
+        "**D-1** (decision): Who pays for the pilot? Marketing funds it"
+    )
     chat.say("/undo")
     assert chat.say("/why pilot").reply.startswith("**Q-1** (resolved question)")
 

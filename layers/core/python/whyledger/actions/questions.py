@@ -1,6 +1,5 @@
 """Answering a question, and recording that answer as a decision."""
 
-import re
 from uuid import UUID
 
 from pydantic import Field
@@ -15,8 +14,7 @@ from whyledger.ledger.project_ledger import Actor
 from whyledger.ledger.questions import Question, QuestionState
 from whyledger.limits import SUMMARY_CHARS, Text
 from whyledger.projects import projects
-
-_NEEDS_ITS_QUESTION = re.compile(r"yes\b|no ?[,.;:!—–-](?:\s|$)|\S+$", re.IGNORECASE)
+from whyledger.search.words import is_light, key_terms, terms
 
 
 class Resolution(DeferredModel):
@@ -39,5 +37,8 @@ def resolve(tx: Tx, actor: Actor, question_id: UUID, resolution: Resolution) -> 
 
 
 def as_summary(question: Question, answer: str) -> str:
-    """A yes, a no or a single word says nothing without its question."""
-    return f"{question.text} {answer}" if _NEEDS_ITS_QUESTION.match(answer) else answer
+    """An answer such as "14 days" says nothing alone: it keeps the question, or restates it."""
+    asked = {term for term in key_terms(question.text) if not is_light(term)}
+    if not answer or 2 * len(asked.intersection(terms(answer))) > len(asked):
+        return answer
+    return f"{question.text}{'' if question.text.endswith(('?', '？', ':', '.')) else ':'} {answer}"

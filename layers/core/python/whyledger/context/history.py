@@ -51,14 +51,17 @@ def progress(tx: Tx, session_id: UUID) -> Progress:
     return tx.first(Progress, sql, (session_id,)) or Progress()
 
 
-def progress_and_brief(tx: Tx, session: Session) -> tuple[Progress, str]:
-    """In one query, so that the project's brief costs a turn no round trip."""
+def overview(tx: Tx, session: Session, most_pinned: int) -> tuple[Progress, str, list[int]]:
+    """In one query: the progress, the project's brief, and the latest urgent turns' numbers."""
     (row,) = tx.rows(
         f"""SELECT {brief.LATEST} AS brief,
-               (SELECT to_json(h) FROM session_histories h WHERE session_id = %(session)s) own""",
-        {"project": session.project_id, "session": session.session_id},
+               (SELECT to_json(h) FROM session_histories h WHERE session_id = %(session)s) own,
+               ARRAY(SELECT turn_number FROM turn_records
+                     WHERE session_id = %(session)s AND urgency = 'high'
+                     ORDER BY turn_number DESC LIMIT %(most)s) AS pinned""",
+        {"project": session.project_id, "session": session.session_id, "most": most_pinned},
     )
-    return Progress(**row["own"] or {}), row["brief"] or ""
+    return Progress(**row["own"] or {}), row["brief"] or "", row["pinned"]
 
 
 def numbered(tx: Tx, session_id: UUID, numbers: Collection[int]) -> list[PastTurn]:
@@ -74,15 +77,6 @@ def numbered(tx: Tx, session_id: UUID, numbers: Collection[int]) -> list[PastTur
         )
         for turn in found
     ]
-
-
-def pinned(tx: Tx, session_id: UUID, limit: int) -> list[int]:
-    """The numbers of the latest urgent turns, archived or not."""
-    return tx.values(
-        """SELECT turn_number FROM turn_records WHERE session_id = %s AND urgency = 'high'
-           ORDER BY turn_number DESC LIMIT %s""",
-        (session_id, limit),
-    )
 
 
 def archive(tx: Tx, session_id: UUID, through: int) -> None:

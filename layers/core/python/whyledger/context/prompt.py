@@ -27,7 +27,7 @@ PASSAGE_SHARE = 0.3
 FOCUS_WORDS = 12
 
 _ASK_MEMORY = "Search with memory_query."
-_ASK_LEDGER = "More is in force. Call why to find a decision, or list_decisions to page through."
+_ASK_LEDGER = "More is in force. Call read with a question, or with `decisions` for them all."
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,12 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
     """Reads a bounded number of turns, and runs at most one memory search."""
     allowed, session, context = request.allowed, request.session, request.context
     with db.autocommit() as tx:
-        progress, brief = history.progress_and_brief(tx, session)
-        past = _past(tx, request, progress, tuning) if allowed.short_term else _Past(Progress())
+        progress, brief, pinned = history.overview(tx, session, PINNED_TURNS)
+        past = (
+            _past(tx, request, progress, pinned, tuning)
+            if allowed.short_term
+            else _Past(Progress())
+        )
         at_opening = (
             agentcore.recalled(tx, session.user_id, session.session_id) if allowed.tiers else []
         )
@@ -110,7 +114,12 @@ def assemble(db: Database, memory: MemorySystem, request: PromptRequest, tuning:
     blocks = [
         fit("context_summary", tuning.summary_chars, contents.summary(past.progress, quoted)),
         working_block(layout, tuning, context, query, selection.refs_in(request.message), found),
-        fit("active_session", tuning.session_chars, session_items, "Call query_ledger."),
+        fit(
+            "active_session",
+            tuning.session_chars,
+            session_items,
+            "Call more_tools for query_ledger.",
+        ),
         fit("recalled_memory", tuning.recalled_chars, recalled),
         fit("conversation_history", tuning.history_chars, contents.history(chosen)),
     ]
@@ -135,13 +144,14 @@ def working_block(
     return layout.fit("working_context", limit, items, total, _ASK_LEDGER)
 
 
-def _past(tx: Tx, request: PromptRequest, progress: Progress, tuning: Tuning) -> _Past:
+def _past(
+    tx: Tx, request: PromptRequest, progress: Progress, pinned: list[int], tuning: Tuning
+) -> _Past:
     """Read the active history, and archive what has aged out of it."""
     session_id, now = request.session.session_id, request.turn_number
     reach = max(tuning.archive_at_turns, tuning.kept_turns, tuning.recent_turns)
     window = range(max(progress.archived_through + 1, now - reach), now)
     unsummarised = range(max(progress.summarised_through + 1, now - QUOTED_TURNS), now)
-    pinned = history.pinned(tx, session_id, PINNED_TURNS)
     read = history.numbered(tx, session_id, {*window, *unsummarised, *pinned})
     active = rotation.still_active([each for each in read if each.turn_number in window], tuning)
     if active and (through := active[0].turn_number - 1) > progress.archived_through:

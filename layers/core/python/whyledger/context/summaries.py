@@ -24,7 +24,11 @@ class _Try(Progress):
 
 
 def refresh(db: Database, settings: Settings, session_id: UUID, through: int) -> None:
-    """Bring the summary up to turn `through`, every few turns or on a change of topic."""
+    """Bring the summary up to turn `through`, if that is due.
+
+    Recent turns are given whole, so only those that have left them count: a summary is due when
+    there are a few, or one and the topic has changed.
+    """
     tuning = Tuning.load()
     with db.transaction() as tx:
         claimed = _claim(tx, session_id, through, tuning)
@@ -48,6 +52,7 @@ def refresh(db: Database, settings: Settings, session_id: UUID, through: int) ->
 
 def _claim(tx: Tx, session_id: UUID, through: int, tuning: Tuning) -> _Try | None:
     names = {"session": session_id, "through": through, "every": tuning.summarise_every_turns}
+    names["recent"] = tuning.recent_turns
     tx.run(
         f"""INSERT INTO session_histories (session_id)
            SELECT session_id FROM {SESSIONS} s WHERE session_id = %(session)s FOR KEY SHARE
@@ -58,8 +63,8 @@ def _claim(tx: Tx, session_id: UUID, through: int, tuning: Tuning) -> _Try | Non
         _Try,
         """UPDATE session_histories h
            SET tried_through = %(through)s, summary_fence = summary_fence + 1
-           WHERE session_id = %(session)s AND tried_through < %(through)s
-             AND (%(through)s - tried_through >= %(every)s OR EXISTS (
+           WHERE session_id = %(session)s AND tried_through < %(through)s - %(recent)s
+             AND (%(through)s - %(recent)s - tried_through >= %(every)s OR EXISTS (
                  SELECT FROM turn_records r WHERE r.session_id = h.session_id AND new_topic
                    AND turn_number > greatest(tried_through, 1) AND turn_number <= %(through)s))
            RETURNING *""",

@@ -1,6 +1,6 @@
 """The prompt's format and numbers, read from `WHYLEDGER_PROMPT_*` environment variables."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 from pydantic_settings import SettingsConfigDict
@@ -17,6 +17,7 @@ class Tuning(FromEnvironment):
     model_config = SettingsConfigDict(env_prefix="WHYLEDGER_PROMPT_")
 
     format: Format = "text"
+    tools: Literal["usual", "all"] = "usual"
 
     brief_chars: Chars = 2_500
     summary_chars: Chars = 8_000

@@ -37,6 +37,9 @@ class Option(DeferredModel):
     option_id: UUID
     label: str
     choice: int = Field(default=0, description="Options with the same number exclude one another.")
+    choice_id: UUID | None = Field(None, description="The same if the choice is offered again.")
+    listed: bool = Field(False, description="A control on one item of a list.")
+    asks: bool = Field(False, description="It answers the reply's question.")
 
 
 class MessageEvent(BaseEvent):
@@ -118,6 +121,13 @@ class QuestionEvent(BaseEvent):
     ref: str
 
 
+class ReasonsEvent(BaseEvent):
+    """A draft has started, and the PM is asked why these were decided."""
+
+    type: Literal["reasons"] = "reasons"
+    decision_ids: list[UUID]
+
+
 class PlanEvent(BaseEvent):
     type: Literal["plan"] = "plan"
     detail: str
@@ -164,6 +174,7 @@ Event = Annotated[
     | MemoryEvent
     | DecisionEvent
     | QuestionEvent
+    | ReasonsEvent
     | PlanEvent
     | ArtifactEvent
     | StaleEvent
@@ -175,9 +186,9 @@ _EVENTS = TypeAdapter(list[Event], config={"defer_build": True})
 
 OPTIONS_OF_TURN = """(
     SELECT coalesce(jsonb_agg(to_jsonb(o) ORDER BY position), '[]') FROM (
-        SELECT option_id, label, on_page, position,
+        SELECT option_id, label, on_page, position, choice_id, listed, asked IS NOT NULL AS asks,
                min(position) OVER (PARTITION BY choice_id) AS choice
-        FROM turn_options WHERE turn_id = t.turn_id) o)"""
+        FROM turn_options WHERE turn_id = t.turn_id AND NOT held) o)"""
 
 
 def emit(tx: Tx, session_id: UUID, event: Event, turn_id: UUID | None = None) -> None:
@@ -235,6 +246,39 @@ def recalled_in(tx: Tx, session_id: UUID, turn_id: UUID | None = None) -> list[U
             WHERE {"turn_id = %(turn)s AND" if turn_id else ""} session_id = %(session)s
               AND body ->> 'operation' = 'recall'""",
         {"turn": turn_id, "session": session_id},
+    )
+
+
+def reasons_asked_in(tx: Tx, project_id: UUID) -> list[UUID]:
+    return tx.values(
+        """SELECT jsonb_array_elements_text(body -> 'decision_ids')::uuid
+           FROM session_events JOIN sessions USING (session_id)
+           WHERE project_id = %s AND body ->> 'type' = 'reasons'""",
+        (project_id,),
+    )
+
+
+def open_to_reasons(tx: Tx, session_id: UUID, turn_numbers: range) -> list[dict[str, Any]]:
+    """Decisions with no reason that these turns recorded, or the latest draft asked about.
+
+    Each row has a `decision_id`, its event's `type` and its `turn_number`, the latest first.
+    """
+    return tx.rows(
+        """WITH found AS (
+               (SELECT seq, turn_id, body FROM session_events
+                WHERE session_id = %(session)s AND body ->> 'type' = 'reasons'
+                ORDER BY seq DESC LIMIT 1)
+               UNION ALL SELECT seq, turn_id, body FROM (
+                   SELECT seq, turn_id, body FROM session_events
+                   WHERE session_id = %(session)s AND body ->> 'type' <> 'text'
+                   ORDER BY seq DESC LIMIT 100) latest WHERE body ->> 'change' = 'recorded')
+           SELECT decision_id, body ->> 'type' AS type, turn_number
+           FROM found LEFT JOIN turns USING (turn_id), jsonb_array_elements_text(
+               coalesce(body -> 'decision_ids', jsonb_build_array(body -> 'decision_id'))) id
+               JOIN decisions d ON decision_id = id::uuid
+           WHERE (body ->> 'type' = 'reasons' OR turn_number = ANY(%(turns)s))
+             AND d.status = 'active' AND d.reasoning IS NULL ORDER BY seq DESC""",
+        {"session": session_id, "turns": list(turn_numbers)},
     )
 
 

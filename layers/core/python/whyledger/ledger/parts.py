@@ -18,9 +18,11 @@ Form = Literal["text", "page"]
 
 ERASED = "[erased]"
 FORGOTTEN = "[forgotten]"
+CONTROLS = "\ufffc"
+"""Where the page puts the buttons of the next listed item."""
 
 # An address is passed over, since the page takes it for a link before it looks for markup.
-_MARKUP = re.compile(r"https?://[^\s<>\[\]]+|([\\`*_\[\]<&~|\n\r])")
+_MARKUP = re.compile(r"https?://[^\s<>\[\]]+|([\\`*_\[\]<&~|\n\r\ufffc])")
 
 
 class _Part(DeferredModel):

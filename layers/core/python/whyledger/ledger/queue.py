@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, ClassVar
-from uuid import UUID, uuid4
-
-from pydantic import BaseModel
+from typing import ClassVar
+from uuid import UUID
 
 from whyledger.db import outbox
 from whyledger.db.database import WITHOUT_FLUSH, Database, Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Overtaken
-from whyledger.ledger import events, excerpts
-from whyledger.ledger.parts import Text, phrase
+from whyledger.ledger import choices, events, excerpts
+from whyledger.ledger.choices import Choice
+from whyledger.ledger.parts import Text
 from whyledger.projects import projects
 
 LEASE_SECONDS = 45
@@ -51,19 +49,6 @@ class ClaimedTurn(DeferredModel):
     """True if an earlier attempt stored the reply, and was cut off in the optional work."""
     session_title: str
 
-
-@dataclass(frozen=True)
-class Offer:
-    label: Text | str
-    action: BaseModel
-    on_page: bool = True
-    """False if a decision's card offers it."""
-    sources: frozenset[UUID] = frozenset()
-    """What a model's words in the action came from. The option is withdrawn if one goes."""
-
-
-Choice = Sequence[Offer]
-"""Options that exclude one another."""
 
 _EXPIRY = f"clock_timestamp() + interval '{LEASE_SECONDS} seconds'"
 _FREE = "(lease_until IS NULL OR lease_until < clock_timestamp())"
@@ -134,14 +119,14 @@ def store_reply(
     lease: Lease,
     turn_id: UUID,
     said: Text,
-    choices: Sequence[Choice] = (),
+    offered: Sequence[Choice] = (),
     *,
     more: bool = False,
 ) -> None:
     """Store the reply, or `more` of it. Nobody is shown it until the turn ends."""
     if not excerpts.save_with(
         tx,
-        [said, *(offer.label for choice in choices for offer in choice)],
+        [said, *(text for choice in offered for text in choice.texts)],
         """UPDATE turns SET reply = jsonb_build_object(
                'parts', coalesce(reply -> 'parts', '[]') || %(parts)s)
            WHERE turn_id = %(turn)s AND status IN ('queued', 'running')
@@ -149,17 +134,8 @@ def store_reply(
         {"session": lease.session_id, "turn": turn_id, "parts": jsonb(said.parts), "more": more},
     ):
         raise AlreadyEnded("This turn has ended already.")
-    for choice in choices:
-        choice_id = uuid4()
-        for offer in choice:
-            label = phrase("{}", offer.label)
-            tx.run(
-                """INSERT INTO turn_options (
-                       turn_id, choice_id, position, label, action, on_page, source_ids)
-                   SELECT %s, %s, count(*), %s, %s, %s, %s FROM turn_options WHERE turn_id = %s""",
-                (turn_id, choice_id, jsonb(label), jsonb(offer.action), offer.on_page,
-                 list(offer.sources), turn_id),
-            )  # fmt: skip
+    for choice in offered:
+        choices.insert(tx, turn_id, choice)
 
 
 def finish(tx: Tx, lease: Lease, turn_id: UUID, *, failed: bool = False) -> None:
@@ -171,22 +147,6 @@ def finish(tx: Tx, lease: Lease, turn_id: UUID, *, failed: bool = False) -> None
     ):
         raise AlreadyEnded("This turn has ended already.")
     events.turn_ended(tx, lease.session_id, turn_id, failed=failed)
-
-
-def on_offer(tx: Tx, session_id: UUID, turn_number: int) -> list[Any]:
-    """The actions of a turn's options that nobody has picked."""
-    return tx.values(
-        """SELECT action FROM turn_options JOIN turns USING (turn_id)
-           WHERE session_id = %s AND turn_number = %s AND NOT chosen AND action IS NOT NULL
-           ORDER BY position""",
-        (session_id, turn_number),
-    )
-
-
-def offer_again(tx: Tx, option_id: UUID | None) -> None:
-    """A pick that could not be carried out leaves its choice open."""
-    if option_id:
-        tx.run("UPDATE turn_options SET chosen = false WHERE option_id = %s", (option_id,))
 
 
 def stalled(tx: Tx, project_id: UUID | None, *, grace_seconds: float) -> list[WorkQueue]:

@@ -98,7 +98,7 @@ def choose(tx: Tx, session: Session, option_id: UUID) -> Text:
         """SELECT o.label, EXISTS (
                    SELECT FROM turn_options WHERE choice_id = o.choice_id AND chosen) AS answered
            FROM turn_options o JOIN turns USING (turn_id)
-           WHERE o.option_id = %s AND session_id = %s""",
+           WHERE o.option_id = %s AND session_id = %s AND NOT held""",
         (option_id, session.session_id),
     )
     if option is None:
@@ -112,8 +112,9 @@ def choose(tx: Tx, session: Session, option_id: UUID) -> Text:
 
 def picked(tx: Tx, option_id: UUID) -> Picked:
     """What was stored to be done when this option is picked."""
-    sql = """SELECT action, finished_at AS offered_at FROM turn_options o JOIN turns USING (turn_id)
-             WHERE o.option_id = %s"""
+    sql = """SELECT action, (SELECT min(finished_at) FROM turn_options JOIN turns USING (turn_id)
+                             WHERE choice_id = o.choice_id) AS offered_at
+             FROM turn_options o WHERE option_id = %s"""
     if found := tx.first(Picked, sql, (option_id,)):
         return found
     raise NotFound("That option has gone with the message that it answered.")

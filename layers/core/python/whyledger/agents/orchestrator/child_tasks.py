@@ -7,21 +7,21 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from whyledger.actions import artifacts
+from whyledger.actions import artifacts, missing_reasons
 from whyledger.actions import research as research_actions
 from whyledger.actions.artifacts import NewArtifact
 from whyledger.actions.reviews import Remarks, send_back
-from whyledger.agents.orchestrator import outside_text
+from whyledger.agents.orchestrator import decision_replies, outside_text
 from whyledger.agents.orchestrator.options import Draft, Revise
-from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
+from whyledger.agents.orchestrator.replies import Reply, question, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.artifacts import basis, coverage
 from whyledger.artifacts.kinds import KINDS
 from whyledger.delegation.briefs import RESEARCH, ArtifactType, Research
 from whyledger.errors import ChildFailed, Unavailable
-from whyledger.ledger import queue, quotes
+from whyledger.ledger import queue, quotes, usage
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.parts import Text
-from whyledger.ledger.queue import Offer
 from whyledger.ledger.tags import Tags
 
 MOST_TAGS_SHOWN = 30
@@ -56,8 +56,8 @@ def draft(
             "published; the present text stays in its history.",
             quotes.title(earlier),
         )
-        return asked + offering(
-            [Offer("Draft its next version", again), Offer("Draft a separate one", separate)]
+        return question(
+            asked, Offer("Draft its next version", again), Offer("Draft a separate one", separate)
         )
     row = artifacts.create(turn.tx, turn.actor(), new, plan_step=plan_step)
     turn.agent = KINDS[artifact_type].writer.child
@@ -68,9 +68,11 @@ def draft(
     how = (
         "" if turn.services.settings.has_model else " With no model, it is the template filled in."
     )
-    return quoting(
+    started = quoting(
         "Drafting “{}” from the decisions{}, for your review.{}", quotes.title(row), about, how
     )
+    bare = missing_reasons.ask(turn.tx, turn.actor(), row)
+    return started + decision_replies.ask_for_reasons(turn, bare)
 
 
 def draft_if_tagged(turn: Turn, wanted: Draft) -> Reply:
@@ -92,7 +94,7 @@ def draft_if_tagged(turn: Turn, wanted: Draft) -> Reply:
     ]
     asked = quoting("No decision is tagged {}, so nothing is drafted yet.", _listed(unused, " or "))
     in_use = quoting("Tags in use: {}", _listed(known[:MOST_TAGS_SHOWN], " "))
-    return asked + (in_use if known else saying("No decision has a tag.")) + offering(offers)
+    return question(asked + (in_use if known else saying("No decision has a tag.")), *offers)
 
 
 def _listed(tags: Sequence[str], between: str) -> str:
@@ -125,7 +127,9 @@ def research(
     with queue.fenced(turn.services.db, turn.lease) as tx:
         research_actions.started(tx, task)
     try:
-        result = turn.services.children.call(RESEARCH, brief)
+        db, project_id = turn.services.db, turn.project_id
+        with usage.recorded(db, "research", project_id, turn.user_id, turn.session_id):
+            result = turn.services.children.call(RESEARCH, brief)
     except (ChildFailed, Unavailable) as error:
         with queue.fenced(turn.services.db, turn.lease) as tx:
             research_actions.failed(tx, task, error.detail)

@@ -7,18 +7,14 @@ from importlib.resources import files
 from uuid import UUID, uuid4
 
 from strands.types.content import Messages
-from strands.types.tools import AgentTool
 
 from whyledger.agents.orchestrator import decision_replies, turn_end
-from whyledger.agents.orchestrator.options import GiveReason
-from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
+from whyledger.agents.orchestrator.replies import Reply, quoting, saying
 from whyledger.agents.orchestrator.stream import Stream, reading_in, visible
 from whyledger.agents.orchestrator.supervision import Supervisor
-from whyledger.agents.orchestrator.tools.children import ChildTools
-from whyledger.agents.orchestrator.tools.decisions import DecisionTools
-from whyledger.agents.orchestrator.tools.ledger import LedgerTools
-from whyledger.agents.orchestrator.tools.preferences import TurnPreferences
-from whyledger.agents.orchestrator.tools.toolbox import Receipts, Toolbox
+from whyledger.agents.orchestrator.tools import selection
+from whyledger.agents.orchestrator.tools.closing import Closing
+from whyledger.agents.orchestrator.tools.toolbox import Receipts
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import grounds
 from whyledger.answers.session_views import context_of
@@ -30,10 +26,7 @@ from whyledger.ledger import events, sessions
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.events import TextEvent
 from whyledger.ledger.parts import Excerpt, phrase
-from whyledger.ledger.queue import Offer
 from whyledger.memory.preferences.allowance import Allowance, allowance
-from whyledger.memory.preferences.tools import PREFERENCES, SHARING
-from whyledger.memory.tools import memory_tools
 from whyledger.models import runner
 from whyledger.models.blocks import Item
 
@@ -50,7 +43,7 @@ class Answer:
 
 def answer(turn: Turn) -> Answer:
     with turn.services.db.autocommit() as tx:
-        waiting = decision_replies.awaiting_reason(turn, tx)
+        waiting = decision_replies.awaiting_reason(turn, tx).every
         allowed = allowance(tx, turn.owner, "orchestrator")
     prompt = _prompt(turn, allowed, waiting)
     turn.agent, turn.given = "orchestrator", Given.of(prompt)
@@ -61,22 +54,22 @@ def answer(turn: Turn) -> Answer:
     held = bool(found and found.is_for_a_reason)
     stream = Stream(lambda shown, start: not held and _send(turn, prose_id, shown, start))
     context = f"{prompt.context}\n{found.block(turn)}" if found else prompt.context
-    said, given = _run(turn, prompt, context, _tools(turn, allowed, receipts), stream)
+    tools = selection.for_turn(turn, allowed, receipts)
+    said, given = _run(turn, prompt, context, tools, stream)
     turn.reading = reading_in(said[-1] if said else "")
     prose = "\n\n".join(filter(None, (visible(text).strip() for text in said)))
-    reply = receipts.shown
-    if not (prose or reply.text):
-        if not (reply.choices or receipts.done):
+    reply = Closing(turn, receipts).reply()
+    if not (prose or reply.text or reply.choices):
+        if not receipts.done:
             raise ModelFailed("The model gave an empty answer. Try again.")
-        reply += saying("Pick one." if reply.choices else "Done.")
+        reply += saying("Done.")
+    elif not (prose or reply.text or any(str(x.asked or "") for x in reply.choices)):
+        reply += saying("Pick one.")
     if prose and (found := receipts.grounds):
         if found.bear_out(prose, given):
             reply = found.under(turn, prose) + reply
         else:
             prose, reply = "", found.in_place_of_prose(turn) + reply
-    if waiting and not receipts.done:
-        action = GiveReason(decision_id=waiting.decision_id, reasoning=turn.claimed.text.strip())
-        reply += offering([Offer(f"Record my message as the reason for {waiting.ref}", action)])
     return Answer(prose_id, stream.sent, prose, reply)
 
 
@@ -90,11 +83,12 @@ def store(turn: Turn, answer: Answer) -> None:
     turn_end.answer(turn, (quoting("{}", said) if prose else Reply()) + answer.by_code)
 
 
-def _prompt(turn: Turn, allowed: Allowance, waiting: Decision | None) -> Prompt:
-    notes = []
-    if waiting:
-        why, about = "the last reply asked for its reason", {"ref": waiting.ref}
-        notes.append(Item("awaiting_reason", waiting.summary, why, str(waiting.decision_id), about))
+def _prompt(turn: Turn, allowed: Allowance, waiting: list[Decision]) -> Prompt:
+    why = "the PM may yet give its reason"
+    notes = [
+        Item("awaiting_reason", each.summary, why, str(each.decision_id), {"ref": each.ref})
+        for each in waiting
+    ]
     with turn.services.db.transaction() as tx:
         session = sessions.get(tx, turn.user_id, turn.session_id)
         context = context_of(tx, session)
@@ -117,6 +111,7 @@ def _note_given(turn: Turn, prompt: Prompt, allowed: Allowance) -> None:
     for item_id, item in items.items():
         ref = item.about.get("ref")
         turn.material.add(item_id, item.text, str(ref) if ref else None)
+    turn.earlier_messages = [each.text for each in prompt.turns]
     turn.material.add_parts(part for earlier in prompt.turns for part in earlier.parts)
     for preference in allowed.preferences:
         turn.material.add(preference.preference_id, preference.text)
@@ -124,24 +119,12 @@ def _note_given(turn: Turn, prompt: Prompt, allowed: Allowance) -> None:
         turn.memory.announce("recall", f"Items recalled: {len(ids)}", ids)
 
 
-def _tools(turn: Turn, allowed: Allowance, receipts: Receipts) -> list[AgentTool]:
-    """Memory that the PM has turned off cannot be brought back by a tool."""
-    boxes: list[type[Toolbox]] = [DecisionTools, LedgerTools, ChildTools]
-    tools = [each for box in boxes for each in box(turn, receipts).tools()]
-    preferences = TurnPreferences(turn, receipts)
-    if allowed.short_term:
-        tools += preferences.named(*SHARING)
-    if allowed.long_term:
-        tools += preferences.named(*PREFERENCES) + memory_tools(turn.memory)
-    return tools
-
-
 def _run(
-    turn: Turn, prompt: Prompt, context: str, tools: list[AgentTool], stream: Stream
+    turn: Turn, prompt: Prompt, context: str, tools: selection.Selection, stream: Stream
 ) -> tuple[list[str], str]:
     """The text of each message that the model wrote, and all that it was told."""
     settings = turn.services.settings
-    supervisor = Supervisor(turn, stream, unfenced_writers={"memory_store"})
+    supervisor = Supervisor(turn, stream, tools.others)
     # Stored text stays out of the system prompt, which is the same for every turn and user.
     opening: Messages = [
         {"role": "user", "content": [{"text": context}]},
@@ -151,7 +134,7 @@ def _run(
     agent = runner.new_agent(
         settings,
         prompt.instructions.text,
-        tools=tools,
+        tools=tools.described,
         on_text=stream.write,
         messages=opening,
         hooks=[supervisor],

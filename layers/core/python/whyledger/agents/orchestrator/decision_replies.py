@@ -1,5 +1,7 @@
 """Record and change decisions in the chat, and say what that did."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from uuid import UUID
 
 from whyledger import moments
@@ -7,7 +9,7 @@ from whyledger.actions import amendments
 from whyledger.actions import decisions as actions
 from whyledger.actions.amendments import Amendment
 from whyledger.actions.decisions import NewDecision
-from whyledger.agents.orchestrator import staleness
+from whyledger.agents.orchestrator import reasons, staleness
 from whyledger.agents.orchestrator.options import (
     GiveReason,
     Record,
@@ -16,19 +18,22 @@ from whyledger.agents.orchestrator.options import (
     Retract,
     SkipReason,
     Undo,
+    UndoAll,
 )
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
-from whyledger.ledger import decisions, project_ledger, questions, queue, quotes, scopes
+from whyledger.ledger import decisions, events, project_ledger, questions, quotes, scopes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.parts import phrase
-from whyledger.ledger.queue import Offer
 from whyledger.projects.access import access_to
 
 USUAL_DEFERRAL = "3 months"
+PENDING_TURNS = 5
+"""For so many turns, a message may be the answer to what a reply asked in words."""
 
 
 def checked(proposal: Record) -> NewDecision:
@@ -36,35 +41,57 @@ def checked(proposal: Record) -> NewDecision:
     return NewDecision.model_validate(fields | {"rejected_options": proposal.alternatives})
 
 
-def record(
-    turn: Turn,
-    proposal: Record,
-    *,
-    source: EntrySource = "user",
-    invite_reason: bool = False,
-    suggestion: str | None = None,
-) -> Reply:
-    """Record it. The question whether it replaces another follows once that has committed.
+@dataclass(frozen=True)
+class Recorded:
+    decision: Decision
+    effects: Reply
+    """The question that it settled, and what it made stale."""
 
-    `suggestion` is a model's wording of the reason, which only the PM can accept.
-    """
+
+def write(turn: Turn, proposal: Record, source: EntrySource = "user") -> Recorded:
+    """The question whether it replaces another follows once this has committed."""
     new = checked(proposal)
     decision = actions.record(turn.tx, turn.actor(source), new)
-    reply = _receipt(turn, decision).left_to_card() + _settle(turn, proposal.answers, decision)
+    effects = _settle(turn, proposal.answers, decision)
     if new.supersedes:
-        reply += consequences(turn, new.supersedes)
+        effects += consequences(turn, new.supersedes)
     turn.recorded.append(decision)
-    if not decision.reasoning:
-        reply += (
-            _invite_reason(turn, decision, suggestion)
-            if invite_reason
-            else _note_no_reason(decision).left_to_card()
-        )
-    if source != "user" or new.supersedes:
-        reply += offering(
-            [Offer(f"Undo {decision.ref}", Undo(decision_id=decision.decision_id))]
-        ).left_to_card()
-    return reply
+    return Recorded(decision, effects)
+
+
+def record(turn: Turn, proposal: Record) -> Reply:
+    recorded = write(turn, proposal)
+    reply = receipt(turn, [recorded], with_undo=bool(proposal.supersedes))
+    if recorded.decision.reasoning:
+        return reply
+    if proposal.alternatives:
+        return reply + saying("To keep the reason with it, reply “because …”.")
+    return reply + _note_no_reason(recorded.decision).left_to_card()
+
+
+def receipt(
+    turn: Turn, recorded: Sequence[Recorded], reasoned: Sequence[Decision] = (), *, with_undo: bool
+) -> Reply:
+    """For all that one message or click recorded. `reasoned` are those that it gave a reason."""
+    new = [each.decision for each in recorded]
+    alone = len(new) == 1 and not reasoned
+    if len(new) == 1:
+        reply = _in_full(turn, new[0]).left_to_card()
+    else:
+        reply = saying("Recorded:" * bool(new)) + joined(map(_in_a_line, new), "\n")
+    reply += joined(map(_reason_recorded, reasoned)) + joined(x.effects for x in recorded)
+    if not (with_undo and (new or reasoned)):
+        return reply
+    if alone:
+        undo = Offer(f"Undo {new[0].ref}", Undo(decision_id=new[0].decision_id))
+        return reply + offering(undo).left_to_card()
+    every = UndoAll(
+        versions={each.decision_id: each.version for each in new},
+        reasons={each.decision_id: each.version for each in reasoned},
+    )
+    count = len(new) + len(reasoned)
+    what = {1: "the reason", 2: "both"}.get(count, f"all {count}")
+    return reply + offering(Offer(f"Undo {what}", every))
 
 
 def replace(turn: Turn, action: Replace) -> Reply:
@@ -95,7 +122,7 @@ def retract(turn: Turn, action: Retract) -> Reply:
             "It was retracted already, and keeps its reason: {}", quotes.ended_because(old)
         )
     turn.changed += [action.after] if action.after else []
-    return said + offering(offers) + consequences(turn, old.decision_id)
+    return said + offering(*offers) + consequences(turn, old.decision_id)
 
 
 def restore(turn: Turn, action: Restore) -> Reply:
@@ -113,7 +140,7 @@ def undo(turn: Turn, action: Undo) -> Reply:
     said = quoting("Undid **{}**: {}", before.ref, quotes.summary(before))
     said += _why(action.reasoning) + joined(map(_back_in_force, _replaced_by(turn, before)))
     way_back = Offer(f"Put {before.ref} back in force", Restore(decision_id=before.decision_id))
-    return said + consequences(turn, before.decision_id) + offering([way_back])
+    return said + consequences(turn, before.decision_id) + offering(way_back)
 
 
 def consequences(turn: Turn, decision_id: UUID) -> Reply:
@@ -139,26 +166,53 @@ def details_of(turn: Turn, decision: Decision) -> Reply:
     return joined(map(Reply, facts), " · ")
 
 
-def give_reason(turn: Turn, action: GiveReason) -> Reply:
+def set_reason(turn: Turn, action: GiveReason) -> Decision:
     amendment = Amendment(reasoning=action.reasoning)
-    decision = amendments.amend(turn.tx, turn.actor(), action.decision_id, amendment)
-    if decision.reasoning is None:
-        return quoting("**{}** now has no recorded reason.", decision.ref)
-    return quoting("Recorded the reason for **{}**: {}", decision.ref, quotes.reasoning(decision))
+    return amendments.amend(turn.tx, turn.actor(), action.decision_id, amendment)
+
+
+def give_reason(turn: Turn, action: GiveReason) -> Reply:
+    return _reason_recorded(set_reason(turn, action))
 
 
 def skip_reason(turn: Turn, action: SkipReason) -> Reply:
     return _note_no_reason(decisions.get(turn.tx, turn.access, action.decision_id))
 
 
-def awaiting_reason(turn: Turn, tx: Tx) -> Decision | None:
-    """The decision whose reason the last reply asked for."""
-    offered = queue.on_offer(tx, turn.session_id, turn.claimed.turn_number - 1)
-    asked = [SkipReason(**each).decision_id for each in offered if each["do"] == "skip_reason"]
-    if not asked:
-        return None
-    found = decisions.by_ids(tx, access_to(tx, turn.user_id, turn.project_id), asked)
-    return next((each for each in found if each.status == "active" and not each.reasoning), None)
+@dataclass(frozen=True)
+class WithoutReason:
+    """Decisions whose reason this message may give, the latest first."""
+
+    every: list[Decision]
+    of_last_reply: list[Decision]
+    invited: list[Decision]
+    """The one that was picked among alternatives, or that a draft asked about alone."""
+
+
+def awaiting_reason(turn: Turn, tx: Tx) -> WithoutReason:
+    now = turn.claimed.turn_number
+    rows = events.open_to_reasons(tx, turn.session_id, range(now - PENDING_TURNS, now))
+    if not rows:
+        return WithoutReason([], [], [])
+    access = access_to(tx, turn.user_id, turn.project_id)
+    found = decisions.by_ids(tx, access, [row["decision_id"] for row in rows])
+    bare = {x.decision_id: x for x in found}
+    every = [bare[key] for key in dict.fromkeys(row["decision_id"] for row in rows)]
+    last = [bare[x["decision_id"]] for x in rows if x["turn_number"] == now - 1]
+    asked = [bare[x["decision_id"]] for x in rows if x["type"] == "reasons"]
+    invited = [each for each in every if each.rejected_options or asked == [each]]
+    return WithoutReason(every, [each for each in every if each in last], invited)
+
+
+def ask_for_reasons(turn: Turn, bare: Sequence[Decision]) -> Reply:
+    """The page has a card for this, with a field for each."""
+    if not bare:
+        return Reply()
+    turn.asked_for_reasons = True
+    how = "Tell me" if turn.services.settings.has_model else f"`/because {bare[0].ref} …` adds one"
+    which = "was this" if len(bare) == 1 else "were these"
+    asked = saying(f"Why {which} decided? {how}, or leave it: the draft does not wait.")
+    return (asked + reasons.listed(bare)).left_to_card()
 
 
 def last_changed(turn: Turn) -> Decision:
@@ -175,7 +229,25 @@ def _why(reasoning: str | None) -> Reply:
     return quoting("Why: {}", reasoning) if reasoning else Reply()
 
 
-def _receipt(turn: Turn, decision: Decision) -> Reply:
+def _reason_recorded(decision: Decision) -> Reply:
+    if decision.reasoning is None:
+        return quoting("**{}** now has no recorded reason.", decision.ref)
+    return quoting("Recorded the reason for **{}**: {}", decision.ref, quotes.reasoning(decision))
+
+
+def _in_a_line(decision: Decision) -> Reply:
+    notes = ["constraint"] * (decision.kind == "constraint")
+    notes += [f"replaces {old.ref}" for old in decision.replaces]
+    note = f" ({', '.join(notes)})" if notes else ""
+    lines = [quoting("- **{}**{}: {}", decision.ref, note, quotes.summary(decision))]
+    if decision.reasoning:
+        lines.append(quoting("  - Why: {}", quotes.reasoning(decision)))
+    if decision.rejected_options:
+        lines.append(quoting("  - Turned down: {}", quotes.rejected_options(decision)))
+    return joined(lines, "\n")
+
+
+def _in_full(turn: Turn, decision: Decision) -> Reply:
     reply = quoting("Recorded {} **{}**: {}", decision.kind, decision.ref, quotes.summary(decision))
     if decision.reasoning:
         reply += quoting("Why: {}", quotes.reasoning(decision))
@@ -200,20 +272,6 @@ def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
         questions.resolve(turn.tx, turn.actor(), question.question_id, None, decision.decision_id)
         return saying(f"That {'resolves' if question.open else 'answers'} {question.ref}.")
     return Reply()
-
-
-def _invite_reason(turn: Turn, decision: Decision, suggestion: str | None) -> Reply:
-    how = "Tell me" if turn.services.settings.has_model else "Reply with `because …`"
-    skip = Offer("Leave it without a reason", SkipReason(decision_id=decision.decision_id))
-    if suggestion:
-        action = GiveReason(decision_id=decision.decision_id, reasoning=suggestion)
-        asked = quoting(
-            "No reason is recorded for {} yet. Is it this? {}",
-            decision.ref,
-            turn.prose(suggestion),
-        )
-        return asked + offering([Offer("Yes, that is the reason", action), skip])
-    return saying(f"What is the reason? {how}, and it is kept with {decision.ref}.", [skip])
 
 
 def _note_no_reason(decision: Decision) -> Reply:

@@ -13,16 +13,25 @@ from whyledger.actions import decisions as actions
 from whyledger.actions.amendments import Amendment
 from whyledger.actions.decision_links import Keep
 from whyledger.agents.orchestrator import options
+from whyledger.agents.orchestrator.decision_replies import PENDING_TURNS
 from whyledger.agents.orchestrator.options import AskChange, Record, Replace, Retract
-from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
+from whyledger.agents.orchestrator.replies import (
+    Reply,
+    controls,
+    joined,
+    offering,
+    question,
+    quoting,
+    saying,
+)
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import conflicts, dependants
 from whyledger.answers.conflicts import Pair, Precedent
 from whyledger.answers.dependants import Dependant
 from whyledger.db.database import Tx
-from whyledger.ledger import decisions, queue, quotes
+from whyledger.ledger import choices, decisions, quotes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.decisions import Decision
-from whyledger.ledger.queue import Offer
 from whyledger.memory import comparison
 from whyledger.projects.access import Access, access_to
 
@@ -36,17 +45,19 @@ def follow_up(turn: Turn) -> Reply:
     with db.autocommit() as tx:
         access = access_to(tx, turn.user_id, turn.project_id)
         resting = dependants.unanswered(tx, access, turn.changed) if turn.changed else []
-    said, may_ask = listed(resting), True
+    # Two that the PM stated in one message are both meant, and a reply asks one thing.
+    together = {each.decision_id for each in turn.recorded}
+    said, may_ask = listed(resting), not (turn.stored.asks or turn.asked_for_reasons)
     for decision in turn.recorded:
         comparison.now(turn.services.memory, access, decision.decision_id)
         with db.autocommit() as tx:
             found = conflicts.compared(tx, access, decision)
         said += joined(_precedent(decision, each) for each in found.precedents)
-        if found.pairs:
-            said += ask_if_it_replaces(found.pairs) if may_ask else _left_open(found.pairs)
+        if pairs := [each for each in found.pairs if each.older.decision_id not in together]:
+            said += ask_if_it_replaces(pairs) if may_ask else _left_open(pairs)
             may_ask = False
         elif found.tags and len(turn.recorded) == 1 and not turn.stored.choices:
-            said += offering([_tag_offer(decision, tag) for tag in found.tags[:2]])
+            said += offering(*(_tag_offer(decision, tag) for tag in found.tags[:2]))
     return said
 
 
@@ -97,10 +108,9 @@ def ask_if_it_replaces(pairs: Sequence[Pair]) -> Reply:
         decision_id=new.decision_id, old_ids=[x.older.decision_id for x in pairs]
     )
     said = joined(_turned_down(new, x.older, x.turned_down) for x in pairs if x.turned_down)
-    said += saying(
-        f"Does {new.ref} replace {which}?", [*offers, Offer(f"Keep {all_of_them}", both)]
-    )
-    return said + joined((_line(each.older) for each in pairs), "\n")
+    said += saying(f"Does {new.ref} replace {which}?")
+    said += joined((_line(each.older) for each in pairs), "\n")
+    return question(said, *offers, Offer(f"Keep {all_of_them}", both))
 
 
 def keep(turn: Turn, action: options.Keep) -> Reply:
@@ -120,12 +130,13 @@ def ask_change(turn: Turn, action: AskChange) -> Reply:
     asked = quoting("What holds instead of **{}** ({})?", old.ref, quotes.summary(old, LINE_CHARS))
     how = saying(f"Say it, or write `/change {old.ref} X because Y`.").shown_as(Reply())
     after_all = options.Keep(**action.model_dump(exclude={"do"}), in_place_of_change=True)
-    return asked + how + offering([Offer(f"Keep {old.ref} after all", after_all)])
+    return question(asked + how, Offer(f"Keep {old.ref} after all", after_all))
 
 
 def replacement_offers(turn: Turn, summary: str, reason: str | None) -> list[Offer]:
-    """For free text, if the last reply asked what holds instead of a decision."""
-    offered = queue.on_offer(turn.tx, turn.session_id, turn.claimed.turn_number - 1)
+    """For free text, if a recent reply asked what holds instead of a decision."""
+    now = turn.claimed.turn_number
+    offered = choices.on_offer(turn.tx, turn.session_id, range(now - PENDING_TURNS, now))
     asked = [UUID(each["decision_id"]) for each in offered if each.get("in_place_of_change")]
     return [
         Offer(
@@ -167,7 +178,7 @@ def _dependant(each: Dependant) -> Reply:
             f"Retract {each.ref}", Retract(decision_id=each.decision_id, after=ground.decision_id)
         ),
     ]
-    return _named(each) + offering(offers)
+    return _named(each) + controls(*offers)
 
 
 def _named(each: Dependant) -> Reply:

@@ -97,7 +97,7 @@ class GiveReason(BaseModel):
 
 
 class SkipReason(BaseModel):
-    """While this is on offer, the PM's next message may be the reason."""
+    """Only in replies that an earlier release stored."""
 
     do: Literal["skip_reason"] = "skip_reason"
     decision_id: UUID
@@ -174,6 +174,20 @@ class ReplacePreference(BaseModel):
     old_id: UUID
 
 
+class UndoAll(BaseModel):
+    """Take back what one message recorded. Each decision has the version that the PM was shown."""
+
+    do: Literal["undo_all"] = "undo_all"
+    versions: dict[UUID, int]
+    reasons: dict[UUID, int] = {}
+    """Earlier decisions that the message gave a reason."""
+
+
+class Several(BaseModel):
+    do: Literal["several"] = "several"
+    actions: list["Action"]
+
+
 class Decline(BaseModel):
     do: Literal["decline"] = "decline"
     reply: str = "Nothing was changed."
@@ -202,7 +216,10 @@ Action = Annotated[
     | UndoPreference
     | KeepPreferences
     | ReplacePreference
+    | UndoAll
+    | Several
     | Decline,
     Field(discriminator="do"),
 ]
+Several.model_rebuild()
 ACTION: TypeAdapter[Action] = TypeAdapter(Action)

@@ -48,12 +48,17 @@ def was_read(turn: Turn, also: Collection[UUID] = ()) -> bool:
     return turn.read_outside_text
 
 
-def allows(turn: Turn, words: str, *, from_questions: bool = False) -> bool:
-    """Whether each telling word is in what the PM's message states, or need not be."""
-    sentences = _SENTENCE_BREAK.split(turn.claimed.text.strip())
-    said = [each for each in sentences if from_questions or not each.endswith(("?", "？"))]
+def allows(turn: Turn, words: str, *, from_questions: bool = False, also: str = "") -> bool:
+    """Whether each telling word is the PM's, and one is in this message; or need not be."""
+
+    def stated(*messages: str) -> set[str]:
+        sentences = (each for text in messages for each in _SENTENCE_BREAK.split(text.strip()))
+        said = [each for each in sentences if from_questions or not each.endswith(("?", "？"))]
+        return set(terms(" ".join(said)))
+
     own = {term for term in key_terms(unquoted(words)) if not is_light(term)}
-    return (bool(own) and own <= set(terms(" ".join(said)))) or not was_read(turn)
+    now, before = stated(turn.claimed.text), stated(*turn.earlier_messages).union(terms(also))
+    return (bool(own & now) and own <= now | before) or not was_read(turn)
 
 
 def allows_draft(turn: Turn, wanted: Draft) -> bool:
@@ -72,6 +77,7 @@ def refusal(turn: Turn, tool: str, arguments: Mapping[str, object]) -> str | Non
     """Why a tool that has no button may not run with these arguments."""
     if name := _KEPT_WORDS.get(tool):
         words = str(arguments.get(name) or "")
-        if not allows(turn, words, from_questions=tool == "set_plan"):
+        moves_a_step = tool == "set_plan" and not words
+        if not moves_a_step and not allows(turn, words, from_questions=tool == "set_plan"):
             return f"You have read a source, so `{name}` may hold only words of the PM's message."
     return None

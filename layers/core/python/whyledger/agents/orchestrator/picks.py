@@ -9,6 +9,7 @@ from whyledger.agents.orchestrator.options import (
     GiveReason,
     KeepBoth,
     SearchOutside,
+    Several,
     SkipReason,
 )
 from whyledger.agents.orchestrator.turn import Turn
@@ -29,13 +30,22 @@ def action_of(turn: Turn, option_id: UUID) -> Action:
     if picked.action is None:
         raise Conflict("That option rested on something that has been erased or forgotten since.")
     action = ACTION.validate_python(picked.action)
+    if ref := outdated(turn, action, picked.offered_at):
+        raise Conflict(f"{ref} has changed since this was offered.")
+    return action
+
+
+def outdated(turn: Turn, action: Action, offered_at: datetime) -> str | None:
+    """The reference of a decision that it names, and that has changed since."""
+    if isinstance(action, Several):
+        return next(filter(None, (outdated(turn, x, offered_at) for x in action.actions)), None)
     named = list(filter(None, action.model_dump(include=_NAMING_A_DECISION).values()))
     named += action.old_ids if isinstance(action, KeepBoth) else []
     about_reason = isinstance(action, GiveReason | SkipReason)
     for decision in decisions.by_ids(turn.tx, turn.access, named) if named else []:
-        if _has_changed(turn, decision, picked.offered_at, about_reason=about_reason):
-            raise Conflict(f"{decision.ref} has changed since this was offered.")
-    return action
+        if _has_changed(turn, decision, offered_at, about_reason=about_reason):
+            return decision.ref
+    return None
 
 
 def _has_changed(turn: Turn, decision: Decision, since: datetime, *, about_reason: bool) -> bool:

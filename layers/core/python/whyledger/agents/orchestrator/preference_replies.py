@@ -7,14 +7,14 @@ from whyledger.agents.orchestrator.options import (
     ReplacePreference,
     UndoPreference,
 )
-from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
+from whyledger.agents.orchestrator.replies import Reply, joined, offering, question, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.ledger import quotes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.parts import phrase
-from whyledger.ledger.queue import Offer
 from whyledger.memory.preferences import store
 
-MOST_ALIKE = 3
+MOST_ALIKE = 2
 
 
 def remember(turn: Turn, action: Prefer) -> Reply:
@@ -32,7 +32,7 @@ def remember(turn: Turn, action: Prefer) -> Reply:
     offers = [Offer("Undo this preference", UndoPreference(preference_id=new_id))]
     if done.replaced:
         offers.append(Offer("Keep both", KeepPreferences(preference_id=new_id)))
-    reply += offering(offers)
+    reply += offering(*offers)
     alike = [
         Offer(
             phrase("It replaces “{}”", quotes.excerpt(old.text, old.preference_id, 120)),
@@ -42,7 +42,7 @@ def remember(turn: Turn, action: Prefer) -> Reply:
     ]
     if alike:
         neither = Offer("It replaces nothing", Decline(reply="They all stay in force."))
-        reply += saying("Does it replace an earlier preference?", [*alike, neither])
+        reply += question(saying("Does it replace an earlier preference?"), *alike, neither)
     return reply
 
 

@@ -8,9 +8,9 @@ from whyledger.agents.orchestrator.replies import Reply, quoting
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import Invalid, NotFound
 from whyledger.ledger import questions, quotes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.entries import EntrySource
 from whyledger.ledger.questions import Question
-from whyledger.ledger.queue import Choice, Offer
 from whyledger.limits import SUMMARY_CHARS
 
 MOST_ALTERNATIVES = 8
@@ -44,7 +44,7 @@ def open_by_ref(turn: Turn, ref: str) -> Question:
     raise NotFound(f"This project has no open question {ref}.")
 
 
-def choice_between(alternatives: Sequence[str], like: Record) -> Choice:
+def choice_between(alternatives: Sequence[str], like: Record) -> list[Offer]:
     """Each records itself as `like` would be, with the others as the options turned down."""
     distinct = list(dict.fromkeys(filter(None, (each.strip() for each in alternatives))))
     if not 2 <= len(distinct) <= MOST_ALTERNATIVES:

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from whyledger.actions import reviews
 from whyledger.agents.orchestrator.options import Refresh
-from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
+from whyledger.agents.orchestrator.replies import Reply, controls, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import links
 from whyledger.answers import artifact_views
@@ -16,10 +16,10 @@ from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactFacts
 from whyledger.errors import Conflict
 from whyledger.ledger import decisions, quotes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import markdown, phrase
 from whyledger.ledger.questions import Question
-from whyledger.ledger.queue import Offer
 from whyledger.publishing.publications import Publication
 
 _AMENDED = {"reason": "has a new reason", "scope": "has a new scope", "record": "has changed"}
@@ -33,7 +33,7 @@ _STATUSES = {
 def caused_by(turn: Turn, decision_id: UUID) -> Reply:
     """What has gone stale now that this decision has left force."""
     resting = artifact_views.impact(turn.tx, turn.access, decision_id)
-    stale = [each for each in resting if each.stale]
+    stale = [each for each in resting if each.stale and each.artifact_id not in turn.revising]
     if not stale:
         return Reply()
     decision = decisions.get(turn.tx, turn.access, decision_id)
@@ -134,6 +134,8 @@ def _offers_for(turn: Turn, resting: list[Impact]) -> Iterator[Reply]:
 
 def _published(artifact: Impact, item: Publication) -> Reply:
     name = "Confluence page" if item.kind == "page" else f"Jira {item.kind} {item.external_id}"
+    if (remote := item.remote) and (state := remote.state if remote.missing else remote.category):
+        name += f" ({state.replace('_', ' ')})"
     title = quotes.excerpt(item.title, artifact.artifact_id)
     if not item.external_url:
         return quoting("  - {}: {}", name, title)
@@ -154,4 +156,4 @@ def _offers(artifact: ArtifactFacts, shown: Lag) -> Reply:
         update={"action": "keep", "versions": versions, "changed_in": changed_in}
     )
     offers = [Offer(phrase("Refresh {}", name), revise)]
-    return offering(offers + [Offer(phrase("{} still holds", name), keep)] * bool(versions))
+    return controls(*offers, *[Offer(phrase("{} still holds", name), keep)] * bool(versions))

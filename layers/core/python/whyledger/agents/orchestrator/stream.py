@@ -15,7 +15,7 @@ PIECE_SECONDS = 0.2
 
 _OPENING = "<turn_note>"
 _NOTE = re.compile(rf"{_OPENING}(.*?)(?:</turn_note>|\Z)", re.DOTALL)
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufffc]")
 
 
 def visible(text: str) -> str:

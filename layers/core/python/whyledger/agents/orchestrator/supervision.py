@@ -1,6 +1,6 @@
 """Watch a model's run: show its tool calls, and end it when a tool meets a real fault."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
 from strands.hooks import (
@@ -10,11 +10,13 @@ from strands.hooks import (
     HookProvider,
     HookRegistry,
 )
+from strands.types.tools import AgentTool
 
 from whyledger import limits
 from whyledger.agents.orchestrator import outside_text
 from whyledger.agents.orchestrator.refusals import REFUSALS
 from whyledger.agents.orchestrator.stream import Stream
+from whyledger.agents.orchestrator.tools.entries import as_entries
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.errors import ModelFailed
 from whyledger.ledger import queue
@@ -22,12 +24,13 @@ from whyledger.ledger.events import ToolEvent
 
 TOOL_CALLS = 40
 """In one turn. The bound on model calls does not bound these, since one call can ask for many."""
+_UNFENCED_WRITERS = {"memory_store"}
+"""They commit in transactions of their own."""
 
 
 class Supervisor(HookProvider):
-    def __init__(self, turn: Turn, stream: Stream, unfenced_writers: Collection[str]) -> None:
-        """`unfenced_writers` are the tools that commit in transactions of their own."""
-        self._turn, self._stream, self._unfenced_writers = turn, stream, unfenced_writers
+    def __init__(self, turn: Turn, stream: Stream, undescribed: Mapping[str, AgentTool]) -> None:
+        self._turn, self._stream, self._undescribed = turn, stream, undescribed
         self._calls = 0
         self.fault: Exception | None = None
 
@@ -39,14 +42,17 @@ class Supervisor(HookProvider):
     def _before_tool(self, event: BeforeToolCallEvent) -> None:
         self._calls += 1
         self._turn.called_tools = True
+        name, arguments = event.tool_use["name"], event.tool_use["input"]
+        event.selected_tool = event.selected_tool or self._undescribed.get(name)
+        if name == "write_ledger" and arguments and isinstance(arguments, dict):
+            event.tool_use = {**event.tool_use, "input": as_entries(arguments)}
         if self._calls > TOOL_CALLS and not self.fault:
             self.fault = ModelFailed("The model made too many tool calls. Ask for less at once.")
         if self.fault:
             event.cancel_tool = True
         elif event.selected_tool:
             try:
-                limits.storable_json(event.tool_use["input"])
-                name, arguments = event.selected_tool.tool_name, event.tool_use["input"]
+                limits.storable_json(arguments)
                 if refusal := outside_text.refusal(self._turn, name, arguments):
                     event.cancel_tool = refusal
                 else:
@@ -63,7 +69,7 @@ class Supervisor(HookProvider):
     def _record_call(self, name: str) -> None:
         with self._turn.step():
             self._turn.emit(ToolEvent(name=name, detail=name.replace("_", " ").capitalize()))
-            if name in self._unfenced_writers:
+            if name in _UNFENCED_WRITERS:
                 queue.mark_wrote(self._turn.tx, self._turn.turn_id)
 
     def _after_tool(self, event: AfterToolCallEvent) -> None:

@@ -46,13 +46,19 @@ class Turn:
     """New decisions, to be compared with the others once they have committed."""
     changed: list[UUID] = field(default_factory=list)
     """Decisions whose dependants are to be listed then."""
+    revising: set[UUID] = field(default_factory=set)
+    """Artifacts that this turn has revised, and so need not call stale."""
     written: Reply = field(default_factory=Reply)
     """Reports the tools' committed writes, which stand even if the turn then fails."""
     material: Material = field(default_factory=Material)
     called_tools: bool = False
     """These two tell what a model's words came from."""
+    earlier_messages: list[str] = field(default_factory=list)
+    """What the PM typed in the turns that the model is given."""
     read_outside_text: bool = False
     """Set once the model is known to have read a source or a remote page."""
+    asked_for_reasons: bool = False
+    """That is then the reply's one question."""
     stored: Reply = field(default_factory=Reply)
     _step: ExitStack = field(default_factory=ExitStack)
     _tx: Tx | None = None

@@ -1,11 +1,12 @@
 """End a turn, and do what may wait until the PM has the reply."""
 
-from whyledger.agents.orchestrator.replies import Reply
+from whyledger.agents.orchestrator import waiting
+from whyledger.agents.orchestrator.replies import Reply, limited
 from whyledger.agents.orchestrator.syntax import command_in, subject_of
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context import records
 from whyledger.db.database import Database
-from whyledger.ledger import journal, queue, runs, sessions, working_context
+from whyledger.ledger import choices, journal, queue, runs, sessions, working_context
 from whyledger.ledger.entries import EntryType
 from whyledger.ledger.parts import Text, markdown, phrase, shortened
 from whyledger.ledger.queue import Lease
@@ -20,7 +21,9 @@ def answer(turn: Turn, reply: Reply) -> None:
 
     A turn that recorded or changed a decision stays open for what that means for the others.
     """
-    turn.stored = reply
+    if turn.claimed.option_id and not reply.asks:
+        reply += waiting.next_held(turn)
+    turn.stored = reply = limited(reply, may_ask=not turn.asked_for_reasons)
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, reply.said, reply.choices)
     if not turn.has_follow_up:
         queue.finish(turn.tx, turn.lease, turn.turn_id)
@@ -30,13 +33,14 @@ def answer(turn: Turn, reply: Reply) -> None:
 
 def finish(turn: Turn, rest: Reply) -> None:
     """End a turn whose reply is stored."""
+    rest = limited(rest, turn.stored, may_ask=not turn.asked_for_reasons)
     said = Text(parts=(turn.stored + rest).said.parts[len(turn.stored.said.parts) :])
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, said, rest.choices, more=True)
     queue.finish(turn.tx, turn.lease, turn.turn_id)
 
 
 def refuse(turn: Turn, why: str) -> None:
-    queue.offer_again(turn.tx, turn.claimed.option_id)
+    choices.reopen(turn.tx, turn.claimed.option_id)
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, markdown(f"{why} Nothing was changed."))
     queue.finish(turn.tx, turn.lease, turn.turn_id)
     _record(turn)
@@ -46,7 +50,7 @@ def fail(turn: Turn, why: str) -> None:
     error = phrase("{}", why)
     if turn.written.text:
         error += phrase("\n\nWhat was done stands:\n\n{}", turn.written.said.without_bold())
-    queue.offer_again(turn.tx, turn.claimed.option_id)
+    choices.reopen(turn.tx, turn.claimed.option_id)
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, error)
     queue.finish(turn.tx, turn.lease, turn.turn_id, failed=True)
     _give_title(turn)

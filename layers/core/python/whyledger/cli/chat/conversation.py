@@ -133,8 +133,10 @@ class Conversation:
         unseen = [line for line in event.text.splitlines() if line not in seen]
         show("\n".join(unseen))
         self._streamed = ""
-        self._options = {str(n): each.option_id for n, each in enumerate(event.options, 1)}
+        # A reply with no buttons leaves the last ones to be picked.
+        offered = {str(n): each.option_id for n, each in enumerate(event.options, 1)}
+        self._options = offered or self._options
         for number, option in enumerate(event.options, 1):
             show(f"  {number}. {option.label}", "cyan")
-        if self._options:
+        if offered:
             aside("Type a number to choose, or just go on.")

@@ -9,7 +9,7 @@ from whyledger.actions.amendments import Amendment
 from whyledger.agents.orchestrator import decision_replies, question_replies, reasons
 from whyledger.agents.orchestrator.commands.arguments import Misused, day_in, named_decision, needed
 from whyledger.agents.orchestrator.options import GiveReason, Record, Restore, Retract, Undo
-from whyledger.agents.orchestrator.replies import Reply, saying
+from whyledger.agents.orchestrator.replies import Reply, question, saying
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.ledger import decision_log, tags
@@ -109,7 +109,9 @@ def choose(turn: Turn, text: str) -> Reply:
     if len(alternatives) < 2:
         raise Misused("Put `|` between the alternatives.")
     choice = question_replies.choice_between(alternatives, Record(summary="", tags=words))
-    return saying("Which one? The others are kept as the options you turned down.", choice)
+    return question(
+        saying("Which one? The others are kept as the options you turned down."), *choice
+    )
 
 
 def _rewording(turn: Turn, text: str) -> tuple[Decision, list[str] | None, str, str | None]:

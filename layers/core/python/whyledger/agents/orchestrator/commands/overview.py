@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from whyledger.agents.orchestrator import waiting
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers import open_items
@@ -18,6 +19,8 @@ _GROUPS: dict[OpenType, tuple[str, str]] = {
         "Resting on a changed decision",
         "`/keep` offers to keep, change or retract each.",
     ),
+    "remote_change": ("Changed in Atlassian", "Open the document to pull the edits."),
+    "failed_sync": ("Not checked", "Open the document to see why."),
     "stale": ("Stale documents", "`/refresh` offers to bring them up to date."),
     "review": ("To review", ""),
     "comment": ("Feedback to work in", ""),
@@ -31,7 +34,8 @@ _GROUPS: dict[OpenType, tuple[str, str]] = {
 def what_is_open(turn: Turn, _: str) -> Reply:
     every = open_items.of(turn.tx, turn.access)
     groups = [_group(kind, list(items)) for kind, items in groupby(every, lambda x: x.type)]
-    return joined(groups or [saying("Nothing is open in this project.")])
+    reply = joined(groups) + waiting.listed(turn)
+    return reply if reply.text else saying("Nothing is open in this project.")
 
 
 def _group(kind: OpenType, items: list[OpenItem]) -> Reply:

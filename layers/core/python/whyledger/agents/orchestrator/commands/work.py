@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from whyledger import moments, references
 from whyledger.actions.questions import as_summary
-from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies
+from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies, replies
 from whyledger.agents.orchestrator.commands.arguments import Misused, needed
 from whyledger.agents.orchestrator.options import Ask, Draft, Prefer, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
@@ -15,8 +15,8 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.artifacts.kinds import KINDS, type_called
 from whyledger.errors import Invalid, NotFound
 from whyledger.ledger import plans, questions, quotes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.parts import phrase, shortened
-from whyledger.ledger.queue import Offer
 from whyledger.ledger.tags import Tags, split
 from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
 
@@ -37,7 +37,7 @@ def resolve(turn: Turn, text: str) -> Reply:
         return saying("There is no open question in this project.")
     if len(actions) > 1:
         labels = [phrase("{}: {}", each.ref, quotes.question(each, 120)) for each in named]
-        return saying("Which question is resolved?", list(map(Offer, labels, actions)))
+        return replies.question(saying("Which question is resolved?"), *map(Offer, labels, actions))
     reply = question_replies.resolve(turn, actions[0])
     statement, reason = split_reason(answer)
     summary = as_summary(named[0], statement)
@@ -45,7 +45,7 @@ def resolve(turn: Turn, text: str) -> Reply:
         record = Record(
             summary=summary, reasoning=reason, answers=named[0].question_id, tags=named[0].tags
         )
-        reply += offering([Offer("Record the answer as a decision", record)])
+        reply += offering(Offer("Record the answer as a decision", record))
     return reply
 
 

@@ -1,21 +1,17 @@
-"""Tools that read the ledger, save the working context, and keep the plan."""
+"""Tools that read the session's ledger, save the working context, and keep the plan."""
 
 from typing import Literal
 from uuid import UUID
 
 from strands import tool
 
-from whyledger import references
 from whyledger.actions.sessions import checkpoint
-from whyledger.agents.orchestrator import staleness
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
-from whyledger.agents.orchestrator.why import asking
-from whyledger.agents.orchestrator.why.grounds import Grounds
 from whyledger.answers.session_views import context_of
 from whyledger.context import contents, prompt
 from whyledger.context.tuning import Tuning
 from whyledger.errors import Invalid
-from whyledger.ledger import decisions, journal, plans, project_ledger, working_context
+from whyledger.ledger import journal, plans, project_ledger, working_context
 from whyledger.ledger.entries import Entry, EntryType
 from whyledger.limits import SUMMARY_CHARS
 from whyledger.models.blocks import Item, Layout, bounded
@@ -24,52 +20,6 @@ PLAN_STEPS = 12
 
 
 class LedgerTools(Toolbox):
-    @tool
-    @one_step
-    def why(self, about: str) -> str:
-        """Find decisions with their reasons and history, and passages where it was discussed.
-
-        Args:
-            about: A question, a reference such as D-7, a Jira key, or a document's title.
-        """
-        about = about.strip()
-        if not about:
-            raise Invalid("Say what to look for.")
-        found = asking.here(self.turn, about, "in_full")
-        asking.require_known(about, found)
-        earlier = self.receipts.grounds
-        grounds = Grounds(about, found, bool(earlier and earlier.is_for_a_reason))
-        self.receipts.grounds = earlier if earlier and found.is_empty else grounds
-        return grounds.block(self.turn)
-
-    @tool
-    @one_step
-    def list_decisions(self, after: int = 0) -> str:
-        """List the project's decisions and constraints in force, oldest first.
-
-        Args:
-            after: Start after this number: 40 gives D-41 onwards.
-        """
-        in_force = decisions.in_force(self.turn.tx, self.turn.access)
-        later = [each for each in in_force if references.number_in(each.ref) > after]
-        for each in later:
-            self.turn.material.add(each.decision_id, each.summary, each.ref)
-        items = [Item(each.kind, each.statement, "", about={"ref": each.ref}) for each in later]
-        return bounded("in_force", items, "Call again with after.")
-
-    @tool
-    @one_step
-    def impact_of(self, ref: str) -> str:
-        """Which documents, sections, pages and issues rest on a decision.
-
-        Args:
-            ref: The decision, such as D-7.
-        """
-        decision = decisions.by_ref(self.turn.tx, self.turn.access, ref)
-        return bounded(
-            "impact", [Item("list", self.fetched(staleness.resting_on(self.turn, decision)), "")]
-        )
-
     @tool
     @one_step
     def query_ledger(
@@ -133,41 +83,35 @@ class LedgerTools(Toolbox):
 
     @tool
     @one_step
-    def set_plan(self, goal: str, steps: list[str] | None = None) -> str:
-        """Set what this session is for and, in place of any earlier plan, the steps to get there.
+    def set_plan(
+        self,
+        goal: str | None = None,
+        steps: list[str] | None = None,
+        step_id: int | None = None,
+        status: Literal["in_progress", "completed", "skipped", "failed"] = "completed",
+        outcome: str | None = None,
+    ) -> str:
+        """Set this session's goal and steps in place of any earlier ones, or move one step on.
 
         Args:
             goal: One sentence.
-            steps: A few words each, in order. Leave them out to set only the goal.
-        """
-        turn, steps = self.turn, steps or []
-        if len(steps) > PLAN_STEPS or not all(0 < len(x) <= SUMMARY_CHARS for x in [goal, *steps]):
-            raise Invalid(f"Give a goal and at most {PLAN_STEPS} steps, each a short sentence.")
-        plans.set_plan(turn.tx, turn.user_id, turn.session_id, goal, steps, turn.turn_id)
-        self.wrote()
-        return self._plan()
-
-    @tool
-    @one_step
-    def update_step(
-        self,
-        step_id: int,
-        status: Literal["in_progress", "completed", "skipped", "failed"],
-        outcome: str | None = None,
-    ) -> str:
-        """Move a step of the plan on. Completing one starts the next.
-
-        Args:
-            step_id: The step's id.
+            steps: A few words each, in order.
+            step_id: The step to move. Completing one starts the next.
             status: Its new status.
             outcome: One line on what came of it.
         """
-        turn = self.turn
-        plans.move_step(
-            turn.tx, turn.user_id, turn.session_id, step_id, status, outcome, turn.turn_id
-        )
-        if status == "completed":
-            turn.milestone = "A step was completed"
+        turn, steps = self.turn, steps or []
+        if goal or step_id is None:
+            texts = [goal or "", *steps]
+            if len(steps) > PLAN_STEPS or not all(0 < len(x) <= SUMMARY_CHARS for x in texts):
+                raise Invalid(f"Give a goal and at most {PLAN_STEPS} steps, each a short sentence.")
+            plans.set_plan(turn.tx, turn.user_id, turn.session_id, texts[0], steps, turn.turn_id)
+        if step_id is not None:
+            plans.move_step(
+                turn.tx, turn.user_id, turn.session_id, step_id, status, outcome, turn.turn_id
+            )
+            if status == "completed":
+                turn.milestone = "A step was completed"
         self.wrote()
         return self._plan()
 

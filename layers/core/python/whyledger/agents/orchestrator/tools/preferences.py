@@ -7,11 +7,12 @@ from whyledger.agents.orchestrator.options import Prefer
 from whyledger.agents.orchestrator.replies import quoting
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.errors import Invalid
-from whyledger.ledger.queue import Offer
+from whyledger.ledger.choices import Offer
 from whyledger.memory.preferences.statements import GENERAL, Statement
 from whyledger.memory.preferences.tools import PreferenceTools, Step
 from whyledger.models.prompt_text import unquoted
-from whyledger.search.quotation import is_quoted, is_supported
+from whyledger.search.quotation import is_quoted
+from whyledger.search.stated import is_supported
 
 
 class TurnPreferences(Toolbox, PreferenceTools):

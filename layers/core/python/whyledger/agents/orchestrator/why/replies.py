@@ -13,8 +13,8 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, links
 from whyledger.answers.why.answer import Explained, ResolvedQuestion, Subject, WhyAnswer
 from whyledger.ledger import quotes
+from whyledger.ledger.choices import Offer
 from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
-from whyledger.ledger.queue import Offer
 from whyledger.limits import SUMMARY_CHARS, one_line
 from whyledger.sources import sources
 from whyledger.sources.passages import Passage, PassageTurn
@@ -116,7 +116,7 @@ def offers(found: WhyAnswer) -> Reply:
     label = phrase("Record as a decision: {}", _from(first, shortened(best.text, 80), best))
     action = RecordPassage(source_id=first.source_id, turn_id=best.turn_id)
     offer = Offer(label, action, on_page=False, sources=frozenset([best.turn_id]))
-    return Reply(links.to_recording(first.source_id, best.turn_id)) + offering([offer])
+    return Reply(links.to_recording(first.source_id, best.turn_id)) + offering(offer)
 
 
 def record(turn: Turn, action: RecordPassage) -> Reply:
@@ -128,7 +128,7 @@ def record(turn: Turn, action: RecordPassage) -> Reply:
     new = proposals.record_passage(turn.tx, turn.access, action.source_id, said)
     recorded = quoting("Recorded **{}**, in the words spoken: {}", new.ref, quotes.summary(new))
     way_back = Offer(f"Undo {new.ref}", Undo(decision_id=new.decision_id))
-    return recorded + saying(f"`/amend {new.ref} X because Y` rewords it.", [way_back])
+    return recorded + saying(f"`/amend {new.ref} X because Y` rewords it.") + offering(way_back)
 
 
 def from_elsewhere(turn: Turn, found: WhyAnswer) -> Reply:
