@@ -9,7 +9,7 @@ from whyledger.publishing.publications import Row
 from whyledger.publishing.tickets import Removal
 
 
-def as_removed(jira: JiraWriter, row: Row) -> Row:
+def as_removed(jira: JiraWriter, row: Row, *, closed: bool = False) -> Row:
     """Close the issue if the PM has said how. Otherwise note the ways in which it could be.
 
     The status is read first, so a transition whose answer was lost is not sent again.
@@ -32,9 +32,11 @@ def as_removed(jira: JiraWriter, row: Row) -> Row:
             row = jira.saved(row.with_ticket(removal=sending))
             move = Move(key=row.reference, transition=chosen)
             if jira.tried(issue_skills.MOVE_ISSUE, move, f"{row.external_id} was not closed."):
-                now = Removal(status=chosen.name, was_open=True, done=True)
-    if chosen and issue and now.done:
+                return as_removed(jira, row.with_ticket(transition=None), closed=True)
+    if (chosen or closed) and issue and now.done:
         jira.note(f"{row.external_id} is closed: {now.status}.")
+        found = {"status": now.status, "category": "done"}
+        row = row.but(remote=row.remote and row.remote.model_copy(update=found))
     return jira.saved(row.with_ticket(removal=now, transition=None))
 
 

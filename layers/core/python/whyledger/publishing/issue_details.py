@@ -8,12 +8,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from whyledger.atlassian import issue_skills
-from whyledger.atlassian.issue_skills import Estimate, Issue, IssueUpdate
-from whyledger.atlassian.skills import SiteError
+from whyledger.atlassian.issue_skills import Done, Estimate, Issue, IssueUpdate
+from whyledger.atlassian.skills import Reply, SiteError
+from whyledger.delegation.skills import Request, Skill
 from whyledger.publishing import changes, priorities
 from whyledger.publishing.fingerprints import EMPTY, fingerprint
 from whyledger.publishing.jira_forms import Form
-from whyledger.publishing.jira_writer import JiraWriter, is_refusal
+from whyledger.publishing.jira_writer import JiraWriter
 from whyledger.publishing.publications import Row
 from whyledger.publishing.tickets import Stated
 
@@ -60,20 +61,28 @@ def _with_points(
 
 def _set_points(jira: JiraWriter, row: Row, points: float | None, field_id: str) -> bool:
     """By an edit, or else through a board, which takes no notice of screens."""
-    try:
-        edit = IssueUpdate(key=row.reference, fields={field_id: points})
-        jira.writer.ask(issue_skills.UPDATE_ISSUE, edit)
-    except SiteError as error:
-        if not is_refusal(error):
-            raise
-        failure = "Story points were not set, and publishing again tries once more."
-        board = jira.points_field
-        if not board or board.board_id is None or board.field_id != field_id:
-            jira.note(f"{failure} {error.detail} No board of the project estimates in points.")
-            return False
+    edit = IssueUpdate(key=row.reference, fields={field_id: points})
+    refusal = _refusal(jira, issue_skills.UPDATE_ISSUE, edit)
+    board = jira.points_field if refusal else None
+    if board and board.board_id is not None and board.field_id == field_id:
         estimate = Estimate(key=row.reference, board_id=board.board_id, points=points)
-        return jira.tried(issue_skills.ESTIMATE_ISSUE, estimate, failure)
-    return True
+        refusal = _refusal(jira, issue_skills.ESTIMATE_ISSUE, estimate)
+    elif refusal:
+        refusal += " No board of the project estimates in points."
+    if refusal:
+        jira.note(f"Story points were not set; the next publish tries again. {refusal}")
+    return not refusal
+
+
+def _refusal(jira: JiraWriter, skill: Skill[Request, Reply[Done]], request: Request) -> str:
+    """Any refusal, since a token may lack the scopes for boards alone."""
+    try:
+        jira.writer.ask(skill, request)
+    except SiteError as error:
+        if error.failure.outcome != "refused":
+            raise
+        return error.detail
+    return ""
 
 
 def _with_labels(
@@ -85,8 +94,7 @@ def _with_labels(
     if add or remove:
         row = jira.saved(row.with_ticket(own_labels=list(dict.fromkeys([*own, *add]))))
         edit = IssueUpdate(key=row.reference, add_labels=add, remove_labels=remove)
-        if not jira.tried(issue_skills.UPDATE_ISSUE, edit, "Not every label could be set."):
-            return row
+        jira.tried(issue_skills.UPDATE_ISSUE, edit, "Not every label could be set.")
     return row.with_ticket(
         stated=before.model_copy(update={"labels": labels}),
         own_labels=[each for each in row.ticket.own_labels if each in labels],
@@ -101,8 +109,7 @@ def _with_priority(jira: JiraWriter, row: Row, issue: Issue, stated: str | None,
         jira.note(f"The priority of {issue.key} stays {theirs}, which someone set in Jira.")
     elif ours and ours != theirs:
         edit = IssueUpdate(key=row.reference, fields={"priority": {"name": ours}})
-        if not jira.tried(issue_skills.UPDATE_ISSUE, edit, "Not every priority could be set."):
-            return row
-        theirs = ours
+        if jira.tried(issue_skills.UPDATE_ISSUE, edit, "Not every priority could be set."):
+            theirs = ours
     now = (row.ticket.stated or Stated()).model_copy(update={"priority": stated})
     return row.with_ticket(stated=now, priority=theirs if ours else row.ticket.priority)

@@ -29,6 +29,9 @@ def with_prd_link(jira: JiraWriter, row: Row, prd: PublishedPrd | None) -> Row:
 
 def with_issue_links(jira: JiraWriter, row: Row, item: Item | None) -> Row:
     """Make the links that are newly stated, and delete our own that no longer are."""
+    adopted = (jira.rows[x].reference for x in row.ticket.adopted_blockers if x in jira.rows)
+    own_links = [*row.ticket.own_links, *(f"{_BLOCKED_BY} {each}" for each in adopted if each)]
+    row = row.with_ticket(own_links=own_links, adopted_blockers=[])
     wanted, ticket = _wanted(jira, row, item), row.ticket
     if set(wanted) == set(ticket.links) and set(ticket.own_links) <= set(wanted):
         return row

@@ -19,6 +19,7 @@ from whyledger.publishing.jira_forms import Form
 from whyledger.publishing.jira_writer import JiraWriter, is_refusal
 from whyledger.publishing.problems import Blocked, Offer, PublishProblem
 from whyledger.publishing.publications import Row, Write
+from whyledger.publishing.remote import Remote
 from whyledger.publishing.tickets import Follows, Stated, Ticket, Told
 
 _CLOCK_SLACK_MINUTES = 10
@@ -140,6 +141,7 @@ class IssueSender:
         if row.in_doubt and row.in_doubt.fields.items() <= fingerprints(in_jira).items():
             row = row.arrived(row.in_doubt)
         found = compare(row, wanted, in_jira)
+        row = _as_read(row, issue, edited=bool(found.edited))
         if row.ticket.removal and row.ticket.removal.was_open and issue.done:
             if closing.reopened(self.jira, row, issue):
                 return self._update(self.jira.saved(row.with_ticket(removal=None, transition=None)))
@@ -257,6 +259,19 @@ def _objection(issue: Issue, found: Comparison, digest: str) -> PublishProblem:
         url=issue.url,
         seen=markers.digest(issue.key, issue.status, found.theirs, digest),
     )
+
+
+def _as_read(row: Row, issue: Issue, *, edited: bool) -> Row:
+    """A stop shows the PM what a sync would, so that the edit can be pulled at once."""
+    if row.remote is None and not edited:
+        return row
+    remote = row.remote or Remote(state="edited", checked_at=datetime.now(UTC))
+    found = {
+        "state": "edited" if edited else remote.state,
+        "status": issue.status,
+        "category": "done" if issue.done else "in_progress" if issue.started else "not_started",
+    }
+    return row.but(remote=remote.model_copy(update=found))
 
 
 def _commented(row: Row, write: Write) -> Row:

@@ -36,7 +36,7 @@ class JiraWriter:
         try:
             self.writer.ask(skill, request)
         except SiteError as error:
-            if error.failure.outcome != "refused":
+            if not is_refusal(error):
                 raise
             self.note(f"{failure} {error.detail}")
             return False
@@ -44,7 +44,13 @@ class JiraWriter:
 
     @cached_property
     def link_types(self) -> LinkTypes:
-        return self.writer.ask(issue_skills.READ_LINK_TYPES, ProjectQuery(key=self.target.project))
+        try:
+            query = ProjectQuery(key=self.target.project)
+            return self.writer.ask(issue_skills.READ_LINK_TYPES, query)
+        except SiteError as error:
+            if not is_refusal(error):
+                raise
+            return LinkTypes(blocks=None, relates=None)
 
     @cached_property
     def points_field(self) -> PointsField | None:
@@ -54,4 +60,4 @@ class JiraWriter:
 
 def is_refusal(error: SiteError) -> bool:
     """Whether Jira turned down this one request, and would take others."""
-    return error.failure.outcome == "refused" and error.code != "bad_credentials"
+    return error.code in ("refused", "forbidden", "not_found", "too_large")

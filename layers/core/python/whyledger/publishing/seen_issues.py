@@ -32,5 +32,10 @@ def as_seen(row: Row, item: Item, parent: str | None, fields: dict[str, Any]) ->
     ticket = row.ticket
     if row.written is None:
         priority = (fields.get("priority") or {}).get("name", item.priority)
-        ticket = ticket.but(stated=item.stated, own_labels=item.labels, priority=priority)
+        ticket = ticket.but(
+            adopted_blockers=item.blocked_by,
+            stated=item.stated,
+            own_labels=item.labels,
+            priority=priority,
+        )
     return row.but(ticket=ticket).arrived(write)

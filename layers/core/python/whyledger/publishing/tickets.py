@@ -52,6 +52,8 @@ class Ticket(DeferredModel):
     """The issue links that were last dealt with."""
     own_links: list[str] = []
     """Only these are ever deleted."""
+    adopted_blockers: list[str] = []
+    """The items that blocked it when it was adopted. Those links follow the document too."""
     told: Told | None = None
     follows: Follows | None = None
     removal: Removal | None = None
