@@ -78,7 +78,8 @@ def _check_project(site: Site, items: Sequence[Item], target: JiraTarget) -> Set
     estimated = {item.kind for item in items if item.points is not None}
     for kind in (kind for kind in estimated if not forms[kind].points_field):
         found = site.ask(issue_skills.FIND_POINTS_FIELD, key).found
-        forms[kind].points_field, forms[kind].points_on_screen = found and found.field_id, False
+        forms[kind].points_field = found.field_id if found else None
+        forms[kind].points_on_screen = False
         if found is None:
             notes.append(f"Story points were not set: {target.project} has no field for them.")
     unknown = (

@@ -57,7 +57,7 @@ def id_apart(item_id: str, key: str | None) -> str:
 def followed(row: Row, rows: Mapping[str, Row]) -> Row | None:
     """The row of the issue that this one is a follow-up to."""
     follows = row.ticket.follows
-    return follows and rows.get(id_apart(row.item_id.partition(_APART)[0], follows.key))
+    return rows.get(id_apart(row.item_id.partition(_APART)[0], follows.key)) if follows else None
 
 
 def is_taken_back(item: Item, built: Row) -> bool:

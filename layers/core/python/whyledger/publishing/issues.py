@@ -267,7 +267,7 @@ def _as_read(row: Row, issue: Issue, *, edited: bool) -> Row:
         return row
     remote = row.remote or Remote(state="edited", checked_at=datetime.now(UTC))
     found = {
-        "state": "edited" if edited else remote.state,
+        "state": "edited" if edited else "same" if remote.state == "gone" else remote.state,
         "status": issue.status,
         "category": "done" if issue.done else "in_progress" if issue.started else "not_started",
     }

@@ -133,7 +133,7 @@ def _outcome(attempt: Attempt, rows: list[Row], product: str) -> str:
     counted = " and ".join(f"{n} {kind if n == 1 else plurals[kind]}" for kind, n in kinds.items())
     left = [row for row in rows if row.state == "kept"]
     told = [x for x in left if x.ticket.told and x.written and x.written.comment]
-    lists = {
+    lists: dict[str, list[str | None]] = {
         "Left as in Jira": [row.external_id for row in left if row not in told],
         "Told in a comment": [row.external_id for row in told],
         "Follow-ups": [

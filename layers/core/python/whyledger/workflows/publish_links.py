@@ -15,7 +15,7 @@ from whyledger.publishing.writer_calls import Site
 
 def links_to_page(
     db: Database, site: Site, prd: ArtifactRow, page: Row
-) -> list[Callable[[], None]]:
+) -> list[Callable[[], object]]:
     """A call for each issue that belongs to this PRD, in an order that does not change."""
     with db.autocommit() as tx:
         issues = attempts.issues_of(tx, prd, site.name)

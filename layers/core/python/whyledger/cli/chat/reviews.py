@@ -112,7 +112,7 @@ class Reviewer:
             | _transition(each.external_id, [x.name for x in each.problem.transitions], way)
             for each in self._current().publications
             if each.problem and way in each.problem.ways_out
-            if not keys or each.external_id in map(str.upper, keys)
+            if not keys or each.external_id in [key.upper() for key in keys]
         ]
         if not answers:
             raise Invalid("No item waits for that answer; /show lists the ways out.")
