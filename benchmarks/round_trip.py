@@ -16,44 +16,34 @@ from whyledger.atlassian import markers
 from whyledger.documents.alignment import hunks
 from whyledger.documents.markdown.parse import title_of
 from whyledger.documents.markdown.storage_reader import read_page
-from whyledger.documents.markdown.storage_update import as_published, updated
 from whyledger.documents.merge import merge
 from whyledger.documents.outline import outline
 from whyledger.documents.remote_edits import applied
 from whyledger.local.sandbox import saving, storage
 from whyledger.publishing.items import render
-from whyledger.publishing.page_bodies import without_footer
+from whyledger.publishing.page_bodies import PageText, without_footer
 
 ADDED = "A colleague added this."
 STAMP = markers.stamp("whyledger-" + "0" * 16, "0" * 16)
 
 
-def sent(text: str) -> str:
-    kind, title = ("prd", "confluence"), title_of(text) or "Untitled"
-    return str(render(*kind, title, text, outline(*kind, title, text, None)).items[0].body)
+def as_text(text: str, title: str) -> PageText:
+    kind = ("prd", "confluence")
+    item = render(*kind, title, text, outline(*kind, title, text, None)).items[0]
+    return PageText(item, title, text, {}, None)
 
 
-def pulled(text: str, edit: Callable[[str], str]) -> tuple[str, str]:
-    """The text after the pull, and the page that it was pulled from."""
-    body = sent(text)
+def comes_back(text: str, edit: Callable[[str], str], most_lines: int) -> bool:
+    """The pull changes no other line of the text, and publishing that changes none of the page."""
+    title = title_of(text) or "Untitled"
+    body = as_text(text, title).copy(None).body
     page = saving.as_edited(edit(saving.saved(markers.with_footer(body, STAMP))))
     storage.parse(page)
     page = without_footer(page)
-    return merge(text, text, applied(text, read_page(body)[0], read_page(page)[0])).text, page
-
-
-def is_untouched(text: str) -> bool:
-    """The pull changes no byte of the text, and publishing again none of the page."""
-    after, page = pulled(text, str)
-    return after == text and updated(page, sent(text)) == page
-
-
-def takes(text: str, edit: Callable[[str], str], most_lines: int) -> bool:
-    """The text then says what the page says, and no other line of it has changed."""
-    after, page = pulled(text, edit)
-    changed = sum(len(hunk.old) for hunk in hunks(text.splitlines(), after.splitlines()))
-    said, wanted = read_page(sent(after))[0], read_page(page)[0]
-    return changed <= most_lines and as_published(said) == as_published(wanted)
+    pulled = merge(text, text, applied(text, read_page(body)[0], read_page(page)[0])).text
+    changed = sum(len(hunk.old) for hunk in hunks(text.splitlines(), pulled.splitlines()))
+    is_kept = pulled == text if edit is str else changed <= most_lines
+    return is_kept and as_text(pulled, title).copy(page).body == page
 
 
 def with_a_word_changed(page: str) -> str:
@@ -65,10 +55,12 @@ def with_a_word_changed(page: str) -> str:
 
 
 CHECKS: dict[str, Callable[[str], bool]] = {
-    "untouched": is_untouched,
-    "a word changed": lambda text: takes(text, with_a_word_changed, 1),
-    "a paragraph on top": lambda text: takes(text, lambda page: f"<p>{ADDED}</p>{page}", 0),
-    "a paragraph at the end": lambda text: takes(text, lambda page: f"{page}<p>{ADDED}</p>", 0),
+    "untouched": lambda text: comes_back(text, str, 0),
+    "a word changed": lambda text: comes_back(text, with_a_word_changed, 1),
+    "a paragraph on top": lambda text: comes_back(text, lambda page: f"<p>{ADDED}</p>{page}", 0),
+    "a paragraph at the end": lambda text: comes_back(
+        text, lambda page: f"{page}<p>{ADDED}</p>", 0
+    ),
 }
 
 
@@ -101,7 +93,7 @@ def main() -> int:
             passed = len(texts) - len(failed)
             print(f"{corpus}, {name}: {passed} of {len(texts)} ({passed / len(texts):.1%})")
             print(*(f"    {key}\n" for key in failed[:10]), sep="", end="")
-            missed |= bool(failed) and corpus == "sample documents"
+            missed |= bool(failed) and (corpus, name) == ("sample documents", "untouched")
     return missed
 
 

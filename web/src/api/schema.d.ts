@@ -2554,6 +2554,43 @@ export interface paths {
             };
         };
     };
+    "/api/artifacts/{artifact_id}/pull": {
+        parameters: {
+        };
+        /** Merge the site's edits into a new version */
+        post: {
+            parameters: {
+                path: {
+                    artifact_id: string;
+                };
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Pull"];
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/projects/{project_id}/review-rules": {
         parameters: {
         };
@@ -4451,7 +4488,7 @@ export interface paths {
                 };
             };
         };
-        /** Bring in a file or pasted text */
+        /** Bring in a file, pasted text, a page or issues */
         post: {
             parameters: {
                 header?: {
@@ -6167,6 +6204,8 @@ export interface components {
             selection: string;
             /** Text */
             text: string;
+            /** Marker Ref */
+            marker_ref: string | null;
         };
         /** Comparison */
         Comparison: {
@@ -7755,8 +7794,12 @@ export interface components {
              * @enum {string}
              */
             artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
-            /** Title */
-            title: string;
+            /**
+             * Title
+             * @description Needed, except with `url`.
+             * @default
+             */
+            title?: string;
             /**
              * Publish Target
              * @enum {string}
@@ -7778,7 +7821,7 @@ export interface components {
             source_id?: string | null;
             /**
              * Url
-             * @description Not built yet.
+             * @description A page, an issue or a JQL query to adopt.
              */
             url?: string | null;
             /**
@@ -7929,9 +7972,10 @@ export interface components {
             project: string;
             /**
              * Name
-             * @description The file's name.
+             * @description The file's name. Needed, except with `url`.
+             * @default
              */
-            name: string;
+            name?: string;
             /**
              * Held At
              * @description By default, the file's own date.
@@ -7959,7 +8003,7 @@ export interface components {
             upload_id?: string | null;
             /**
              * Url
-             * @description Not built yet.
+             * @description A page, an issue or a JQL query.
              */
             url?: string | null;
         };
@@ -8759,8 +8803,12 @@ export interface components {
              * @enum {string}
              */
             artifact_type: "prd" | "technical_spec" | "user_stories" | "research_summary" | "epic" | "general" | "decision_log" | "status_update";
-            /** Title */
-            title: string;
+            /**
+             * Title
+             * @description Needed, except with `url`.
+             * @default
+             */
+            title?: string;
             /**
              * Publish Target
              * @enum {string}
@@ -8782,7 +8830,7 @@ export interface components {
             source_id?: string | null;
             /**
              * Url
-             * @description Not built yet.
+             * @description A page, an issue or a JQL query to adopt.
              */
             url?: string | null;
             /**
@@ -8972,12 +9020,12 @@ export interface components {
              * Found In
              * @enum {string}
              */
-            found_in: "import" | "review" | "edit" | "suggestion";
+            found_in: "import" | "review" | "edit" | "suggestion" | "pull";
             /**
              * Found By
              * @enum {string}
              */
-            found_by: "label" | "model" | "person" | "member";
+            found_by: "label" | "model" | "person" | "member" | "comparison";
             /**
              * Proposed By
              * @description The member who suggested it.
@@ -9149,6 +9197,22 @@ export interface components {
             reading_comments: boolean;
             /** @description The latest `check-target` since any change. */
             check: components["schemas"]["TargetCheck"] | null;
+        };
+        /** Pull */
+        Pull: {
+            /**
+             * Version
+             * @description Needed once there is more than one.
+             */
+            version?: number | null;
+            /**
+             * Take
+             * @description By `conflict_id`, which holds only while neither side changes.
+             * @default {}
+             */
+            take?: {
+                [key: string]: "ours" | "theirs" | "both";
+            };
         };
         /** Question */
         Question: {

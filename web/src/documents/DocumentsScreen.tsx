@@ -1,6 +1,7 @@
-import { FilePlus2, FileText, Megaphone, ScrollText } from "lucide-react";
+import { FilePlus2, FileText, Link2, Megaphone, ScrollText } from "lucide-react";
 import { type Project, useArtifacts } from "../api/queries";
 import { useCan } from "../api/role";
+import { AdoptDialog } from "../pull/AdoptDialog";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
@@ -12,7 +13,7 @@ import type { DocumentType } from "./labels";
 import { NewDocumentDialog } from "./NewDocumentDialog";
 
 export function DocumentsScreen({ project }: { project: Project }) {
-  const dialog = useDialog<DocumentType>();
+  const dialog = useDialog<DocumentType | "address">();
   const mayEdit = useCan("editor");
   return (
     <Screen
@@ -29,6 +30,9 @@ export function DocumentsScreen({ project }: { project: Project }) {
       <div className="stack">
         {mayEdit && (
           <div className="row">
+            <Button small icon={Link2} onClick={dialog.opener("address")}>
+              From Confluence or Jira
+            </Button>
             <Button small icon={ScrollText} onClick={dialog.opener("decision_log")}>
               Decision log
             </Button>
@@ -47,13 +51,17 @@ export function DocumentsScreen({ project }: { project: Project }) {
               </div>
             ) : (
               <Empty icon={FileText} title="No documents yet">
-                Draft a PRD or stories from the project’s decisions, or import Markdown of your own.
+                Draft a PRD or stories from the project’s decisions, import Markdown, or start from
+                a page or an epic that you have.
               </Empty>
             )
           }
         </Loaded>
       </div>
-      {dialog.open && (
+      {dialog.open === "address" && (
+        <AdoptDialog project={project} use="document" onClose={dialog.close} />
+      )}
+      {dialog.open && dialog.open !== "address" && (
         <NewDocumentDialog project={project} type={dialog.open} onClose={dialog.close} />
       )}
     </Screen>

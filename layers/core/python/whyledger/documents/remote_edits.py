@@ -45,8 +45,10 @@ class _Leaf:
 
     @property
     def key(self) -> str:
-        """An item is not edited by being renumbered."""
+        """An item is not edited by being renumbered, nor a rule by being spelt otherwise."""
         markers = self.markers
+        if self.words == "hr":
+            return f"{markers}---"
         return re.sub(r"\d+", "1", markers) + self.text[len(markers) :]
 
 
@@ -54,6 +56,8 @@ def applied(source: str, before: str, after: str) -> str:
     """`source` with the change from `before`, which is how the site gave it back, to `after`."""
     if before == after:
         return source
+    if not before and not source.endswith(("\n", "\r")):
+        source += newline_of(source)
     edit = _Edit(source, before, after)
     # The two never agree in everything: the site names a source where the text cites it.
     usual = sum(_differences(source, before).values(), Counter[str]())
@@ -72,6 +76,8 @@ class _Edit:
         self.own, self.before, self.after = map(_leaves, (source, before, after))
         self.private = private_places(source)
         self.place = _places(self.before, self.own)
+        # Below the front matter and the title.
+        self.top = min((own.start for own in self.place.values()), default=len(source))
         self.was = paired([x.key for x in self.before], [x.key for x in self.after])
         # What was moved is taken from its old place, with the citations and comments in it.
         same = {i for j, i in self.was.items() if self.before[i].key == self.after[j].key}
@@ -95,34 +101,21 @@ class _Edit:
                 kept.add(i)
                 if way == _BY_BLOCK or old.key != leaf.key:
                     edits.append((own.start, own.end, self._changed(own, old, leaf, way)))
-                if j and (way == _BY_BLOCK or old.lead != leaf.lead or not i):
+                if at is not None and (way == _BY_BLOCK or old.lead != leaf.lead):
                     edits += self._spaced(own, leaf.lead)
                 at = own.end
             elif i is None or self.before[i].key != leaf.key or way == _BY_BLOCK:
                 text = self._added(leaf, markers if way == _BY_WORD else {})
                 if at is None:
-                    at = self._top()
-                    edits.append((at, at, self._typed(text + self._lead_of(j + 1))))
-                    at = None
+                    below = self.after[j + 1].lead if j + 1 < len(self.after) else "\n"
+                    edits.append((self.top, self.top, self._typed(text + below)))
                 else:
                     edits.append((at, at, self._typed(leaf.lead + text)))
         gone = [own for i, own in self.place.items() if i not in kept]
         added = "".join(new for _, _, new in edits)
         return spliced(self.source, [*edits, *(self._removed(own, added) for own in gone)])
 
-    def _top(self) -> int:
-        """Below the front matter and the title."""
-        return min((own.start for own in self.place.values()), default=len(self.source))
-
-    def _lead_of(self, j: int) -> str:
-        """What follows a leaf that is added at the top. A leaf of ours brings its own."""
-        if j == len(self.after):
-            return "\n"
-        return "" if self.was.get(j, -1) in self.place else self.after[j].lead
-
     def _spaced(self, own: _Leaf, lead: str) -> list[Edit]:
-        if own.start == self._top():
-            return [(own.start, own.start, self._typed(lead))]
         if own.lead.strip("> \t\r\n"):
             return []
         return [(own.start - len(own.lead), own.start, self._typed(lead))]
@@ -246,6 +239,7 @@ def _leaves(text: str) -> list[_Leaf]:
             shown = without_private(text[start:end]) if private else text[start:end]
             shown = _NOT_WORDS.sub(" ", _MARKERS.sub("", shown, 1))
             words = " ".join(re.findall(r"[^\W_]+", shown)) or token.tag
+            words = f"{token.tag} {words}" if token.type == "heading_open" else words
             lead = text[above:start] if leaves else "\n\n"
             leaves.append(_Leaf(start, end, text[start:end], lead, block, words))
     return leaves

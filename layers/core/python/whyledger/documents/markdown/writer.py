@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import add
 
 from whyledger.documents.markdown.line_breaks import merged, unwrapped
 from whyledger.documents.markdown.parse import parse
@@ -28,6 +29,7 @@ from whyledger.documents.prose import as_line, escaped
 
 _DELIMITERS = {"strike": "~~", "strong": "**", "em": "*"}
 _ALIGNMENTS = {"left": ":---", "center": ":---:", "right": "---:"}
+_MOST_TRIES = 3
 _OPEN, _CLOSE = "\x01", "\x02"
 # Emphasis does not open between a letter and punctuation, nor close between punctuation and a
 # letter. The letter's entity counts as punctuation.
@@ -105,11 +107,15 @@ def _block(block: Block, other_marker: bool) -> str:
 def _paragraph(lines: Sequence[Line]) -> str:
     """A newline is a break unless it looks like wrapping, which only the parser can tell."""
     written = [as_line(_line(line.spans)) for line in lines]
-    if len(written) == 1:
-        return written[0]
-    match parse(text := "\n".join(written)).blocks:
-        case [Paragraph() as read] if len(unwrapped(read.lines)) == len(lines):
-            return text
+    ends = ["" if at + 1 == len(lines) else "\n" for at in range(len(lines))]
+    for _ in range(_MOST_TRIES if len(lines) > 1 and all(written) else 0):
+        match parse(text := "".join(map(add, written, ends))).blocks:
+            case [Paragraph() as read]:
+                shown = {line.number for line in unwrapped(read.lines)}
+                if len(shown) == len(lines):
+                    return text
+                for number in {*range(2, len(lines) + 1)} - shown:
+                    ends[number - 2] = "<br>\n"
     return re.sub(r"\n(?=<br>|$)", "", "<br>\n".join(written))
 
 
