@@ -212,3 +212,15 @@ def test_a_repeat_gives_a_removed_member_no_stored_answer(team):
     team.editor.call("POST", "/api/decisions", 201, **asked)
     team.owner.delete(f"{team.path}/members/{team.editor.user_id}", 204)
     assert "Push" not in str(team.editor.call("POST", "/api/decisions", 409, **asked))
+
+
+def test_a_stopped_publish_names_no_document_of_another_project(team):
+    owner, title = team.owner, f"Page {team.project_id}"
+    private = owner.document("Who goes.", project="Private", title=title)
+    live = owner.publish(owner.approve(private))
+    owner.put(f"/api/artifacts/{live['artifact_id']}", content="Who goes.", title="Layoffs")
+    shared = owner.approve(owner.document("Plan.", project=team.project_id))
+    owner.publish(shared, page_id=live["external_id"])
+    error = team.viewer.get(f"/api/artifacts/{shared['artifact_id']}")["error"]
+    assert "another project" in error
+    assert "Layoffs" not in error

@@ -15,6 +15,7 @@ import pytest
 from tests.support.memory import Engines
 from tests.support.routes import Callers, classified
 from tests.support.scripted_model import ScriptedModel, call, calls, http_error, shaped
+from tests.support.scripted_wire import KEY
 from tests.support.team import Team, join, new_team
 from whyledger.answers.export import files_of
 from whyledger.api.app import OPENAPI_PATH
@@ -51,7 +52,7 @@ def script(request):
     if request.shape and hasattr(ENGINES, f"_{request.shape.lower()}"):
         return ENGINES(request)
     if "write_ledger" not in request.tools:
-        return http_error(400, "No writer is scripted.")
+        return http_error(404, "No writer is scripted.")
     if request.results:
         return "Noted."
     return REMEMBER if DECISION in request.prompt[-120:] else RECALL
@@ -89,7 +90,7 @@ def scene(new_stack):
         team.owner.delete(f"{team.path}/members/{people['removed'].user_id}")
         people["stranger"] = stack.pm()
         things = shared_work(stack, team)
-        things |= private_things(stack, team, sessions["owner"]["session_id"])
+        things |= private_things(stack, model, team, sessions["owner"]["session_id"])
         yield Scene(
             stack, model, callers, team, people, things, sessions, offered_by(callers, team.owner)
         )
@@ -130,9 +131,11 @@ def shared_work(stack, team):
     }
 
 
-def private_things(stack, team, session):
+def private_things(stack, model, team, session):
     owner, path = team.owner, f"/api/sessions/{session}"
     owner.put(path, title="A wombat title for the burrow")
+    own_model = {"model": "openai:wombat", "base_url": f"{model.url}/v1", "api_key": KEY}
+    owner.put("/api/connections/model", **own_model)
     owner.put("/api/templates/prd", content="## A wombat template for the burrow")
     preference = owner.post("/api/preferences", value="Wombat style for the burrow")
     owner.post("/api/decisions", project="Wombat plans", summary="A wombat burrow elsewhere")

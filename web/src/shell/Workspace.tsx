@@ -2,6 +2,7 @@ import { Compass } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Route, Switch, useLocation, useRoute } from "wouter";
 import { useTeammatesChanges } from "../api/activity";
+import { refusal } from "../api/client";
 import { type Project, useArtifact, useProjects, useSession } from "../api/queries";
 import { CurrentRole } from "../api/role";
 import { SessionScreen } from "../chat/SessionScreen";
@@ -11,6 +12,7 @@ import { DocumentsScreen } from "../documents/DocumentsScreen";
 import { HomeScreen } from "../home/HomeScreen";
 import { ProjectScreen } from "../home/ProjectScreen";
 import { WaitingScreen } from "../home/Waiting";
+import { LeftSession } from "../members/LeftSession";
 import { MemoryScreen } from "../memory/MemoryScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { Citations } from "../text/Cited";
@@ -114,11 +116,17 @@ export function Workspace() {
             ))}
           </Route>
           <Route path="/sessions/:id">
-            <Loaded query={session}>
-              {(s) =>
-                inProject((p) => <SessionScreen key={s.session_id} session={s} project={p} />)
-              }
-            </Loaded>
+            {({ id }) =>
+              refusal(session.error, "not_found") ? (
+                <LeftSession key={id} id={id} />
+              ) : (
+                <Loaded query={session}>
+                  {(s) =>
+                    inProject((p) => <SessionScreen key={s.session_id} session={s} project={p} />)
+                  }
+                </Loaded>
+              )
+            }
           </Route>
           <Route path="/documents/:id/:tab?">
             {({ id, tab }) => (

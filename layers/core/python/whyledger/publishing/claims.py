@@ -8,6 +8,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.documents.backlog.identity import Identity, recognise
 from whyledger.documents.outline import Outline, as_rendered
+from whyledger.projects import members
 from whyledger.projects.access import granted
 from whyledger.publishing import publications
 from whyledger.publishing.problems import PublishProblem
@@ -34,6 +35,10 @@ def claims_on(
         for access in (granted(tx, artifact.access.user_id) if rows else [])
         for each in store.by_ids(tx, access, {row.artifact_id for row in rows})
     }
+    # A problem that names the holder is read by members who may not be in its project.
+    for each in holders.values():
+        if each.project_id != artifact.project_id and members.ever_shared(tx, artifact.access):
+            each.title = "a document in another project"
     return [Claim(holders[row.artifact_id], row) for row in rows if row.artifact_id in holders]
 
 

@@ -1,5 +1,6 @@
 """The revision machine's steps: write, wait for the verdict, and revise."""
 
+import re
 from dataclasses import dataclass, replace
 
 from whyledger import limits
@@ -18,10 +19,12 @@ from whyledger.ledger import runs, usage
 from whyledger.ledger.entries import Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
 from whyledger.memory.preferences.owner import Owner
+from whyledger.projects import members, people
 from whyledger.services import Services
 from whyledger.workflows.steps import Call, by_name, held, stop_waiting
 
 WRITING_LEASE_SECONDS = 960
+_REFUSAL = re.compile(r"\(4\d\d\)")
 
 NEXT = {
     "draft": "write",
@@ -81,7 +84,18 @@ def write(services: Services, call: Call) -> None:
             writing = work if isinstance(work, Writing) else services.children.call(writer, work)
         _store(services, call.run, job, writing)
     except (ChildFailed, Invalid) as error:
-        _fail(services, call.run, error.detail)
+        _fail(services, call.run, _for_the_team(services, job.artifact, error.detail))
+
+
+def _for_the_team(services: Services, artifact: ArtifactRow, cause: str) -> str:
+    """A refusal names the model and quotes its provider, and a person's own are private."""
+    if not (services.settings.own_model and (status := _REFUSAL.search(cause))):
+        return cause
+    with services.db.autocommit() as tx:
+        if not members.ever_shared(tx, artifact.access):
+            return cause
+        name = people.names(tx, [artifact.access.user_id])[artifact.access.user_id]
+    return f"The model that {name} connected refused {status[0]}; they can test it in Settings."
 
 
 def record_failure(services: Services, call: Call) -> None:
