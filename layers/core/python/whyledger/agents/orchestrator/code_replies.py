@@ -16,6 +16,7 @@ from whyledger.agents.orchestrator import (
     preference_replies,
     question_replies,
     reasons,
+    roles,
     staleness,
 )
 from whyledger.agents.orchestrator.commands import reversals, table
@@ -31,6 +32,7 @@ from whyledger.search import questions
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|\n")
 _ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     options.Record: decision_replies.record,
+    options.Propose: roles.propose,
     options.RecordPassage: why_replies.record,
     options.Replace: decision_replies.replace,
     options.Retract: decision_replies.retract,

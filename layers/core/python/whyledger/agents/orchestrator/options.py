@@ -25,6 +25,12 @@ class Record(BaseModel):
     """The open question that this settles."""
 
 
+class Propose(BaseModel):
+    do: Literal["propose"] = "propose"
+    summary: str
+    reasoning: str | None = None
+
+
 class RecordPassage(BaseModel):
     do: Literal["record_passage"] = "record_passage"
     source_id: UUID
@@ -195,6 +201,7 @@ class Decline(BaseModel):
 
 Action = Annotated[
     Record
+    | Propose
     | RecordPassage
     | Replace
     | Retract

@@ -1,6 +1,6 @@
 """End a turn, and do what may wait until the PM has the reply."""
 
-from whyledger.agents.orchestrator import waiting
+from whyledger.agents.orchestrator import roles, waiting
 from whyledger.agents.orchestrator.replies import Reply, limited
 from whyledger.agents.orchestrator.syntax import command_in, subject_of
 from whyledger.agents.orchestrator.turn import Turn
@@ -23,6 +23,7 @@ def answer(turn: Turn, reply: Reply) -> None:
     """
     if turn.claimed.option_id and not reply.asks:
         reply += waiting.next_held(turn)
+    reply = roles.within_role(turn, reply)
     turn.stored = reply = limited(reply, may_ask=not turn.asked_for_reasons)
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, reply.said, reply.choices)
     if not turn.has_follow_up:

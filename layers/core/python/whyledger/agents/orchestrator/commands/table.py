@@ -14,10 +14,11 @@ from whyledger.agents.orchestrator.commands import (
 )
 from whyledger.agents.orchestrator.commands.arguments import Misused
 from whyledger.agents.orchestrator.replies import Reply, saying
+from whyledger.agents.orchestrator.roles import WHAT_IS_LEFT
 from whyledger.agents.orchestrator.syntax import TypedCommand
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.context.records import TurnAnalysis
-from whyledger.errors import Invalid
+from whyledger.errors import Forbidden, Invalid
 from whyledger.ledger import scopes
 from whyledger.ledger.parts import shortened
 
@@ -40,6 +41,10 @@ def run(turn: Turn, typed: TypedCommand) -> Reply:
         return COMMANDS[name].run(turn, typed.rest)
     except Misused as error:
         raise Invalid(f"{error.detail} Write `{COMMANDS[name].usage}`.") from None
+    except Forbidden as error:
+        raise Forbidden(
+            f"{error.detail} {WHAT_IS_LEFT.get(turn.access.role, '')}".strip()
+        ) from None
 
 
 def _help(turn: Turn, _: str) -> Reply:
@@ -72,6 +77,7 @@ COMMANDS = {
         Command(
             "/choose A | B | C", "pick one, and record the rest as turned down", changes.choose
         ),
+        Command("/propose X because Y", "put a decision to the editors", work.propose),
         Command("/because D-7 Y", "give a decision its reason", changes.because),
         Command("/change D-7 X because Y", "replace a decision", changes.change),
         Command("/amend D-7 X because Y", "reword one, or its reason", changes.amend),

@@ -6,9 +6,15 @@ from pydantic import TypeAdapter
 
 from whyledger import moments, references
 from whyledger.actions.questions import as_summary
-from whyledger.agents.orchestrator import child_tasks, preference_replies, question_replies, replies
+from whyledger.agents.orchestrator import (
+    child_tasks,
+    preference_replies,
+    question_replies,
+    replies,
+    roles,
+)
 from whyledger.agents.orchestrator.commands.arguments import Misused, needed
-from whyledger.agents.orchestrator.options import Ask, Draft, Prefer, Record, Resolve
+from whyledger.agents.orchestrator.options import Ask, Draft, Prefer, Propose, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, offering, quoting, saying
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
@@ -19,6 +25,12 @@ from whyledger.ledger.choices import Offer
 from whyledger.ledger.parts import phrase, shortened
 from whyledger.ledger.tags import Tags, split
 from whyledger.limits import SUMMARY_CHARS, TITLE_CHARS
+
+
+def propose(turn: Turn, text: str) -> Reply:
+    summary, reason = split_reason(text)
+    summary = needed(summary, "what you propose")
+    return roles.propose(turn, Propose(summary=summary, reasoning=reason))
 
 
 def question(turn: Turn, text: str) -> Reply:

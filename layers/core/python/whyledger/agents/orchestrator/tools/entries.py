@@ -9,6 +9,7 @@ from strands import tool
 from whyledger.agents.orchestrator import decision_replies, outside_text, question_replies
 from whyledger.agents.orchestrator.options import Ask, GiveReason, Record, Resolve
 from whyledger.agents.orchestrator.replies import Reply, quoting
+from whyledger.agents.orchestrator.roles import WHAT_IS_LEFT
 from whyledger.agents.orchestrator.tools.toolbox import Proposed, Toolbox, bare_reason, one_step
 from whyledger.errors import Invalid
 from whyledger.ledger import journal, quotes
@@ -106,10 +107,12 @@ class EntryTools(Toolbox):
             proposal.alternatives = [entry.summary, *rejected]
         # A second try at the same words of the message takes the place of the first.
         key = " ".join((entry.quote or entry.summary).casefold().split())
-        if problem:
+        if problem or not turn.access.allows("editor"):
             shown = quoting("**{}**", turn.prose(new.summary)) + self._details(proposal)
             offer = self.tied(Offer(entry.entry_type, proposal))
             receipts.unconfirmed[key, new.summary] = Proposed(shown, offer)
+            if not turn.access.allows("editor"):
+                return f"Not recorded. The PM is told: {WHAT_IS_LEFT[turn.access.role]}"
             return f"Not recorded: {problem} The PM gets a button to record it. {_RETRY}"
         recorded = decision_replies.write(turn, proposal, "orchestrator")
         receipts.recorded.append(recorded)

@@ -15,11 +15,11 @@ from whyledger.agents.orchestrator import question_replies
 from whyledger.agents.orchestrator.decision_replies import Recorded
 from whyledger.agents.orchestrator.options import Decline
 from whyledger.agents.orchestrator.refusals import REFUSALS, explain
-from whyledger.agents.orchestrator.replies import Reply, question, quoting
+from whyledger.agents.orchestrator.replies import Reply, question, quoting, saying
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why.grounds import Grounds
-from whyledger.errors import ChildFailed, Conflict
+from whyledger.errors import ChildFailed, Conflict, Forbidden
 from whyledger.ledger import decisions, queue
 from whyledger.ledger.choices import Offer
 from whyledger.ledger.decisions import Decision
@@ -176,6 +176,8 @@ def one_step(
                 self.offered(
                     quoting("The research failed, and nothing above rests on it. {}", text)
                 )
+            elif isinstance(refusal, Forbidden) and refusal.code == "role_too_low":
+                self.offered(saying(f"That was not done. {text}"))
             told = quoted("error", f"{text} Nothing in this call was done.")
             return {"status": "error", "content": [{"text": told}]}
 
