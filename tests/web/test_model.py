@@ -77,6 +77,35 @@ def test_text_shows_as_it_is_written_and_a_recorded_decision_can_be_undone(app, 
     assert app.pm.items("/api/decisions") == []
 
 
+def test_several_decisions_are_one_list_and_their_reasons_are_asked_for_once(app, model):
+    entries = [{"summary": "Bill yearly"}, {"summary": "No invoices"}, {"summary": "Use euros"}]
+    entries[2]["reasoning"] = "our buyers are in Lisbon"
+    answers = {
+        "Bill yearly. No invoices. Use euros, our buyers are in Lisbon. When?": calls(
+            call("write_ledger", entries=entries),
+            call("offer_options", options=["Ship in May", "Ship in June"]),
+        )
+    }
+    model.script = lambda request: "Fine." if request.results else answers.get(request.prompt, "Ok")
+    session = app.pm.session()
+    app.open(f"/sessions/{session}")
+    app.send(*answers)
+    expect(app.button("Undo all 3")).to_be_visible()
+    expect(app.page.get_by_role("article")).to_have_count(0)
+
+    app.send("Hold on")
+    app.press("Show it")
+    expect(app.button("Ship in May")).to_be_focused()
+    app.pm.artifact(session)
+    card = app.page.get_by_role("article", name="Missing reasons")
+    card.get_by_label("D-2 No invoices").fill("Nobody reads them")
+    app.audit("missing-reasons")
+    app.press("Save 1 reason")
+    expect(card.get_by_role("textbox")).to_have_count(1)
+    reasons = {each["ref"]: each["reasoning"] for each in app.pm.items("/api/decisions")}
+    assert (reasons["D-1"], reasons["D-2"]) == (None, "Nobody reads them")
+
+
 def test_a_failed_turn_says_why_and_can_be_sent_again(app, model):
     model.script = http_error(401, "Incorrect API key provided")
     app.open(f"/sessions/{app.pm.session()}")

@@ -260,7 +260,7 @@ def test_a_normal_turn_is_cheap(talk, model, monkeypatch):
         SearchIndex, "search", lambda *a, **k: searches.append(1) or search(*a, **k)
     )
     normal = before_reply("How should we bill?")
-    assert len(normal) <= 35
+    assert len(normal) <= 37  # two of them store the count of tokens
     assert len(searches) == 1
     assert not [sql for sql in normal if re.search("session_ledger|outbox|stm_snapshot", sql)]
     assert "Bill yearly" in model.requests[-1].text

@@ -12,7 +12,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.openapi.types import OpenAPIResponse
 from pydantic import Field
 
-from whyledger.actions import adoption, approval, recovery
+from whyledger.actions import adoption, approval, missing_reasons, recovery
 from whyledger.actions import artifacts as actions
 from whyledger.actions import reviews as review_actions
 from whyledger.actions.artifacts import ForgottenAnswer, MarkAnswer, NewArtifact
@@ -259,10 +259,14 @@ def _created(
             jobs.Run, lambda tx: adoption.queue_artifact(services, tx, user_id, new, place)
         )
         return awaited(run.job_id, 201)
-    artifact = request.once(
-        Artifact, lambda tx: artifact_views.view(tx, actions.create(tx, acting(tx), new))
-    )
-    return Response(201, "application/json", artifact)
+
+    def create(tx: Tx) -> Artifact:
+        row = actions.create(tx, actor := acting(tx), new)
+        if new.content is None and new.source_id is None:
+            missing_reasons.ask(tx, actor, row)
+        return artifact_views.view(tx, row)
+
+    return Response(201, "application/json", request.once(Artifact, create))
 
 
 def _changed(artifact_id: UUID, change: Callable[[Tx, Actor], ArtifactRow]) -> Artifact:
