@@ -32,7 +32,8 @@ def context(tx: Tx, accesses: Sequence[Access], key: str) -> Ticket:
     cited = citations.of_version(tx, artifact, live.version)
     items = render(*kind, live.title, live.content, stored, cited).items
     places = outline(*kind, live.title, without_private(live.content), stored, revised=True).places
-    item = next((each for each in items if each.item_id == row.item_id), None)
+    item_id = named.item_id or row.item_id
+    item = next((each for each in items if each.item_id == item_id), None)
     grounds = _grounds(tx, artifact, named)
     return Ticket(
         key=key,
@@ -43,7 +44,7 @@ def context(tx: Tx, accesses: Sequence[Access], key: str) -> Ticket:
         title=item.title if item else row.title,
         epic=item and item.epic,
         points=item and item.points,
-        story="\n".join(each.markdown for each in places if each.item_id == row.item_id),
+        story="\n".join(each.markdown for each in places if each.item_id == item_id),
         criteria=item.criteria if item else [],
         decisions=grounds[:MOST_DECISIONS],
         more_decisions=[each.ref for each in grounds[MOST_DECISIONS:]],

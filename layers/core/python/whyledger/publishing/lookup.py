@@ -8,10 +8,10 @@ from whyledger.projects.access import Access
 
 
 def by_external_ids(tx: Tx, accesses: Sequence[Access], ids: Sequence[str]) -> list[Titled]:
-    """Each with the version that the site has."""
+    """Each with the version that the site has. An issue that has a follow-up is still its story's."""
     rows = tx.rows(
         f"""SELECT project_id, artifact_id, coalesce(live_version, version) AS version, title,
-                CASE WHEN item_id <> kind THEN item_id END AS item_id
+                CASE WHEN item_id <> kind THEN split_part(item_id, '~', 1) END AS item_id
             FROM publications JOIN {IN_PROJECTS} a USING (artifact_id)
             WHERE project_id = ANY(%(projects)s) AND external_id = ANY(%(ids)s)
             ORDER BY current DESC, array_position(%(ids)s, external_id)""",
