@@ -92,10 +92,19 @@ def test_a_follow_up_is_made_once_and_carries_the_story_until_that_is_undone(pm,
     assert sandbox.issues[1]["fields"]["description"] == previewed["body"]
     assert "Now: As an engineer, I want a horn" in "\n".join(lines_of(previewed["body"]))
 
+    sandbox.control("issues/DEMO-2/edit", status="Done")
+    stories = pm.settle(pm.republish(stories, wanting("a gong")), "follow_up")
+    stories = pm.republish(stories, wanting("a horn"))
+    assert stories["external_id"] == "DEMO-2"
+
+    sandbox.control("issues/DEMO-2/edit", status="To Do")
     sandbox.exchanges.clear()
     stories = pm.republish(stories, wanting("a bell"))
     assert (stories["external_id"], sandbox.writes) == ("DEMO-1", [])
-    assert [each["external_id"] for each in pm.publishing(stories)["closable"]] == ["DEMO-2"]
+    assert [each["external_id"] for each in pm.publishing(stories)["closable"]] == [
+        "DEMO-3",
+        "DEMO-2",
+    ]
     assert sandbox.issues[0]["fields"] == built
 
 

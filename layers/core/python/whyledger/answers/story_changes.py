@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -33,9 +33,13 @@ class StoryChanges:
         self._items_of = cache(self._items)
         self._ties_of = cache(lambda version: basis.of_version(tx, artifact, version))
 
-    def since(self, item: Item, version: int | None, in_jira: Collection[str] | None) -> ChangeNote:
-        old = self._items_of(version).get(item.item_id) if version else None
-        lines = change_notes.changed_lines(old, item, in_jira)
+    def since(self, item: Item, issue: Follows, told_version: int | None = None) -> ChangeNote:
+        """Since the issue's own text, or since the version that a comment told of."""
+        version = told_version or issue.version
+        old, sent = (
+            self._items_of(x).get(item.item_id) if x else None for x in (version, issue.version)
+        )
+        lines = change_notes.changed_lines(old, item, sent, issue.lines)
         if old is None or version is None:
             return ChangeNote(lines, [])
         then, now = self._ties_of(version), self._ties_of(self._artifact.version)
@@ -59,7 +63,7 @@ class StoryChanges:
         """The item as its issue has it, which is as it is unless that issue is a follow-up."""
         if follows is None:
             return item
-        note = self.since(item, follows.version, follows.lines)
+        note = self.since(item, follows)
         return follow_ups.as_follow_up(item, follows.key, note)
 
     def _items(self, version: int) -> dict[str, Item]:

@@ -42,14 +42,12 @@ def line_hashes(summary: str, description: Node | None) -> list[str]:
 
 
 def changed_lines(
-    old: Item | None, new: Item, in_jira: Collection[str] | None
+    old: Item | None, new: Item, sent: Item | None, in_jira: Collection[str]
 ) -> list[tuple[str, str]]:
-    """`in_jira` are the hashes of the issue's lines, so that an edit made there is no news."""
-    before = _story_lines(old.title, old.body) if old else []
-    after = _story_lines(new.title, new.body)
-    if in_jira is not None:
-        before = [line for line in before if line in after or digest(line) in in_jira]
-        after = [line for line in after if line in before or digest(line) not in in_jira]
+    """An edit made in Jira is no news: it lies between `sent` and the hashes `in_jira`."""
+    before, after, first = (_story_lines(x.title, x.body) if x else [] for x in (old, new, sent))
+    before = [x for x in before if x in after or x not in first or digest(x) in in_jira]
+    after = [x for x in after if x in before or x in first or digest(x) not in in_jira]
     pairs = [
         pair
         for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()

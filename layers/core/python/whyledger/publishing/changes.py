@@ -117,16 +117,18 @@ def preview_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> l
     in_question = {old.item_id for _, old in asked}
     return [
         *(f"Publishing will ask: {_question(item, old).detail}" for item, old in asked),
-        *(_taken_back_notes(items, rows)),
+        *(_taken_back_notes(items, rows, target)),
         *_points_notes(items, rows, target),
         *removal_notes(row for row in removed(items, rows) if row.item_id not in in_question),
     ]
 
 
-def _taken_back_notes(items: Sequence[Item], rows: Rows) -> Iterator[str]:
+def _taken_back_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> Iterator[str]:
     for item, row in ((item, rows[item.item_id]) for item in items if item.item_id in rows):
         built = follow_ups.followed(row, rows)
-        if built and follow_ups.is_taken_back(item, built):
+        if built and follow_ups.is_taken_back(
+            item, digest(item, parent_key(item, rows, target)), built
+        ):
             yield (
                 f"“{item.title}” says again what {built.external_id} says. Unless its follow-up "
                 "has been started, nothing is sent, and you can then close the follow-up."

@@ -60,8 +60,10 @@ def followed(row: Row, rows: Mapping[str, Row]) -> Row | None:
     return rows.get(id_apart(row.item_id.partition(_APART)[0], follows.key)) if follows else None
 
 
-def is_taken_back(item: Item, built: Row) -> bool:
+def is_taken_back(item: Item, digest: str, built: Row) -> bool:
     """Whether the story says again what the issue before its follow-up says."""
+    if built.holds(digest) and built.written and not built.written.declined:
+        return True
     ours = fingerprints({"summary": item.title, "description": item.body})
     then = built.written.fields | built.written.ours if built.written else {}
     return ours.items() <= then.items()

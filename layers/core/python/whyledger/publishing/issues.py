@@ -1,7 +1,7 @@
 """Bring one Jira issue up to date. A create is never sent again without the PM's word."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -20,7 +20,7 @@ from whyledger.publishing.jira_writer import JiraWriter, is_refusal
 from whyledger.publishing.problems import Blocked, Offer, PublishProblem
 from whyledger.publishing.publications import Row, Write
 from whyledger.publishing.remote import Remote
-from whyledger.publishing.tickets import Follows, Stated, Ticket, Told
+from whyledger.publishing.tickets import Follows, Stated, Ticket
 
 _CLOCK_SLACK_MINUTES = 10
 
@@ -34,7 +34,7 @@ class IssueSender:
     source: str
     """The document and its version, as a comment names them."""
     live_version: Callable[[Row], int | None]
-    changes_since: Callable[[Item, int | None, Collection[str] | None], ChangeNote]
+    changes_since: Callable[[Item, Follows, int | None], ChangeNote]
     hand_over: Callable[[Row, Row], Row]
     """Sets the first row apart, and makes the second the story's, in one transaction."""
 
@@ -65,7 +65,7 @@ class IssueSender:
     def _as_issue(self, follows: Follows | None) -> Item:
         if follows is None:
             return self.item
-        note = self.changes_since(self.item, follows.version, follows.lines)
+        note = self.changes_since(self.item, follows, None)
         return follow_ups.as_follow_up(self.item, follows.key, note)
 
     def _addressed(self, fields: dict[str, Any]) -> dict[str, Any]:
@@ -118,9 +118,9 @@ class IssueSender:
     def _taken_back(self, row: Row) -> Row | None:
         """If the change is undone before its follow-up is begun, the first issue is the story's."""
         built = follow_ups.followed(row, self.jira.rows)
-        if built is None or not follow_ups.is_taken_back(self.item, built):
+        if built is None or not follow_ups.is_taken_back(self.item, self.digest, built):
             return None
-        back = built.but(state="pending", title=row.title, position=row.position).to_be_reread()
+        back = built.but(state="pending", title=row.title, position=row.position)
         aside = row.but(state="removed", title=self._as_issue(row.ticket.follows).title)
         return self.send(self.hand_over(aside, back))
 
@@ -147,10 +147,7 @@ class IssueSender:
                 return self._update(self.jira.saved(row.with_ticket(removal=None, transition=None)))
             return row.with_ticket(removal=None).arrived(found.declined(self.digest))
         row = self.jira.saved(row.with_ticket(removal=None, transition=None))
-        told = row.ticket.told
-        if issue.started and told and told.digest == self.digest:
-            return row.arrived(found.declined(self.digest))
-        if found.edited or (issue.started and (found.differing or told)):
+        if found.edited or (issue.started and (found.differing or row.ticket.told)):
             return self._answered(row, issue, wanted, found)
         return self._write(row, wanted, found)
 
@@ -192,6 +189,8 @@ class IssueSender:
                 done=issue.done,
             )
         answer = row.answer if problem.still_covers(row.problem, row.answer) else None
+        if issue.started and row.ticket.told and not (problem.comment or found.edited):
+            answer = answer or "keep"  # the team has been told all that there is to tell
         declined = found.declined(self.digest)
         if answer == "overwrite":
             return self._write(row, wanted, found)
@@ -213,9 +212,7 @@ class IssueSender:
 
     def _comment(self, row: Row, found: Comparison, own: Follows, marker: str) -> Offer | None:
         """It tells what is new since the last comment, or since the issue's own text."""
-        told = row.ticket.told
-        since = (told.version, None) if told else (own.version, own.lines)
-        note = self.changes_since(self.item, *since)
+        note = self.changes_since(self.item, own, row.ticket.told)
         body = change_notes.comment(note, not found.differing, self.source, marker)
         return Offer.of(None, body) if note else None
 
@@ -275,7 +272,7 @@ def _as_read(row: Row, issue: Issue, *, edited: bool) -> Row:
 
 
 def _commented(row: Row, write: Write) -> Row:
-    told = Told(version=write.version or 0, digest=write.digest) if write.declined else None
+    told = write.version if write.declined else None
     return row.with_ticket(told=told).arrived(write)
 
 

@@ -8,7 +8,7 @@ from whyledger.projects.access import Access
 
 
 def by_external_ids(tx: Tx, accesses: Sequence[Access], ids: Sequence[str]) -> list[Titled]:
-    """Each with the version that the site has. An issue that has a follow-up is still its story's."""
+    """Each with the version that the site has. A followed-up issue keeps its story's id."""
     rows = tx.rows(
         f"""SELECT project_id, artifact_id, coalesce(live_version, version) AS version, title,
                 CASE WHEN item_id <> kind THEN split_part(item_id, '~', 1) END AS item_id

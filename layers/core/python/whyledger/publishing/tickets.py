@@ -13,15 +13,8 @@ class Stated(DeferredModel):
     priority: str | None = None
 
 
-class Told(DeferredModel):
-    """The text that a comment described, while the issue itself still has an earlier one."""
-
-    version: int
-    digest: str
-
-
 class Follows(DeferredModel):
-    """The issue that this one is a follow-up to."""
+    """A started issue as it stood: the one that a follow-up follows, or a comment is for."""
 
     key: str
     version: int | None
@@ -54,7 +47,8 @@ class Ticket(DeferredModel):
     """Only these are ever deleted."""
     adopted_blockers: list[str] = []
     """The items that blocked it when it was adopted. Those links follow the document too."""
-    told: Told | None = None
+    told: int | None = None
+    """The version that a comment described, while the issue still has an earlier text."""
     follows: Follows | None = None
     removal: Removal | None = None
     transition: Transition | None = None

@@ -1,7 +1,7 @@
 """The publish machine's work on the site: check it, then send the items a batch at a time."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 
@@ -34,6 +34,7 @@ from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.publishing.target_choice import target_of
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget
+from whyledger.publishing.tickets import Follows
 from whyledger.publishing.writer_calls import Writer, site_for
 from whyledger.services import Services
 from whyledger.workflows.publish_links import links_to_page
@@ -179,11 +180,9 @@ class Sender:
             live = publications.live(tx, [self.artifact])
         return next((x.live_version for x in live if x.item_id == row.item_id), None)
 
-    def _changes_since(
-        self, item: Item, version: int | None, in_jira: Collection[str] | None
-    ) -> ChangeNote:
+    def _changes_since(self, item: Item, issue: Follows, told: int | None) -> ChangeNote:
         with self.services.db.autocommit() as tx:
-            return StoryChanges(tx, self.artifact, rendered).since(item, version, in_jira)
+            return StoryChanges(tx, self.artifact, rendered).since(item, issue, told)
 
     def _hand_over(self, aside: Row, successor: Row) -> Row:
         item_id = aside.item_id
