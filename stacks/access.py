@@ -3,7 +3,7 @@
 Each method both grants a thing and names it in the environment, so the two cannot drift apart.
 """
 
-from typing import Any, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from aws_cdk import ArnFormat
 from aws_cdk import aws_bedrockagentcore as agentcore
@@ -77,6 +77,11 @@ class Access:
             self._allow(["cognito-idp:AdminCreateUser"], [self._data.users.user_pool_arn])
             self.tell(user_pool=self._data.users.user_pool_id, invite_domains=domains)
         return self
+
+    def tokens(self, action: Literal["Encrypt", "Decrypt"]) -> Self:
+        """People's own Atlassian tokens. No role may do both."""
+        self._allow([f"kms:{action}"], [self._data.token_key.key_arn])
+        return self.tell(token_key=self._data.token_key.key_arn)
 
     def model(self) -> Self:
         return self.agents_libraries()._bedrock("WHYLEDGER_MODEL")

@@ -3,6 +3,7 @@
 import hashlib
 
 import aws_cdk as cdk
+from aws_cdk import aws_bedrockagentcore as agentcore
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_sqs as sqs
 from aws_cdk import custom_resources
@@ -54,7 +55,7 @@ class ApplicationStack(EnvironmentStack):
         self._steps()
         self._background()
         self._mcp()
-        api = self._reaching_orchestrator("api").inviting().database(2).embedder()
+        api = self._reaching_orchestrator("api").inviting().tokens("Encrypt").database(2).embedder()
         compute.function(api, seconds=29, concurrency=chosen.api_concurrency)
         for name, part in (compute.functions | compute.runtimes).items():
             if name != "migrate":
@@ -101,7 +102,7 @@ class ApplicationStack(EnvironmentStack):
         compute, data = self._compute, self._data
         research = compute.runtime(self._runtime("research").model().secret(data.research))
         for writer in ("confluence", "jira"):
-            compute.runtime(self._runtime(writer).model().secret(data.atlassian))
+            compute.runtime(self._runtime(writer).model().secret(data.atlassian).tokens("Decrypt"))
         orchestrator = self._runtime("orchestrator").database(10).model().embedder()
         orchestrator.runtimes(research=research).machines().functions("mirror")
         # Twice over, because the session that each replaces is still finishing its turns.
@@ -109,7 +110,7 @@ class ApplicationStack(EnvironmentStack):
 
     def _steps(self) -> None:
         steps = {name: self._function(name).database(2) for name in FUNCTIONS}
-        writers = {name: self._compute.runtimes[name] for name in ("confluence", "jira")}
+        writers = self._writers()
         steps["revision"].machines()
         steps["write"].machines().runtimes(**writers).embedder()
         steps["publish"].machines().runtimes(**writers)
@@ -123,10 +124,12 @@ class ApplicationStack(EnvironmentStack):
 
     def _background(self) -> None:
         many = self.chosen.step_concurrency
+        site_jobs = self._function("site_jobs").runtimes(**self._writers()).machines()
         for access, seconds, concurrency in (
             (self._reaching_orchestrator("sweep"), 300, 1),
             (self._function("memory").model().embedder(), 900, many),
             (self._function("jobs").functions("memory"), jobs.RUN_SECONDS, many),
+            (site_jobs.functions("memory"), jobs.RUN_SECONDS, many),
             (self._function("mirror").agentcore_memory(), 300, many),
         ):
             self._compute.function(
@@ -145,8 +148,11 @@ class ApplicationStack(EnvironmentStack):
                 access.agents_libraries(), seconds=29, concurrency=self.chosen.step_concurrency
             )
 
+    def _writers(self) -> dict[str, agentcore.Runtime]:
+        return {name: self._compute.runtimes[name] for name in ("confluence", "jira")}
+
     def _reaching_orchestrator(self, name: str) -> Access:
-        access = self._function(name).machines().functions("mirror", "memory", "jobs")
+        access = self._function(name).machines().functions("mirror", "memory", "jobs", "site_jobs")
         access.runtimes(orchestrator=self._compute.runtimes["orchestrator"])
         return access.tell(orchestrator_sessions=self._sessions)
 

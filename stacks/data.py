@@ -8,6 +8,7 @@ from aws_cdk import aws_bedrockagentcore as agentcore
 from aws_cdk import aws_cognito as cognito
 from aws_cdk import aws_ec2 as ec2
 from aws_cdk import aws_iam as iam
+from aws_cdk import aws_kms as kms
 from aws_cdk import aws_rds as rds
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
@@ -44,6 +45,13 @@ class DataStack(EnvironmentStack):
             "Atlassian", "WHYLEDGER_ATLASSIAN_EMAIL", "WHYLEDGER_ATLASSIAN_TOKEN"
         )
         self.research = self._secret("Research", "WHYLEDGER_RESEARCH_MCP")
+        self.token_key = kms.Key(
+            self,
+            "TokenKey",
+            description=f"{chosen.prefix}: each person's own Atlassian token",
+            enable_key_rotation=True,
+            removal_policy=self._data_removal,
+        )
         cdk.CfnOutput(self, "UserPoolId", value=self.users.user_pool_id)
 
     def _cluster(self, network: NetworkStack) -> rds.DatabaseCluster:

@@ -105,7 +105,7 @@ def test_tokens_with_scopes_publish_through_the_gateway(stack, site):
     assert {path.split("/")[2] for _, path in site.writes} == {"jira", "confluence"}
 
 
-@pytest.mark.parametrize("kind", ["user_stories"])
+@pytest.mark.parametrize("kind", ["prd", "user_stories"])
 def test_a_lost_reply_is_recognised_when_another_member_retries(stack, site, monkeypatch, kind):
     monkeypatch.setattr(publish_sender, "PAUSES", ())
     first = Publisher(stack)

@@ -1,12 +1,14 @@
 """The `dev` templates brought to life on loopback, and a PM's whole job done through them."""
 
 import json
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
 
 import psycopg
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
+from pydantic import SecretStr
 from typer import Typer
 from typer.testing import CliRunner
 from werkzeug import Response
@@ -18,9 +20,13 @@ from tests.support.mcp_client import Editor
 from tests.support.memory import Engines
 from tests.support.pm import eventually
 from tests.support.scripted_model import ScriptedModel, shaped
+from whyledger.aws import kms
 from whyledger.cli.smoke import smoke
+from whyledger.db.database import Database
 from whyledger.local.loopback import serve
 from whyledger.local.sandbox.app import sandbox_app
+from whyledger.projects import connections
+from whyledger.projects.connections import OwnConnection
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -60,7 +66,7 @@ def cloud(dev, postgres, tmp_path_factory):
             dev, tmp_path_factory.mktemp("cloud"), postgres, model_url=model.url, site_url=site
         ) as cloud,
     ):
-        cloud.model, cloud.created = model, cloud.deploy()
+        cloud.model, cloud.site, cloud.created = model, site, cloud.deploy()
         set_token(cloud, TOKEN)
         yield cloud
 
@@ -108,6 +114,8 @@ def job(cloud):
     assert ticket["decisions"][0]["reasoning"] == f"{PRIVATE} pilots muted email"
     assert Editor.of(pm, "legacy").call("search", query="push alerts")["documents"]
 
+    assert pm.post("/api/connections/atlassian/test", 200)["ok"]
+
     note = {"external_id": "1", "conversation": "standup", "speaker": "Engineer"}
     note |= {"text": f"The {PRIVATE} gateway is slow", "timestamp": "2025-03-04T10:00:00Z"}
     pm.post("/api/memory/turns", 202, project="Alerts", turns=[note])
@@ -151,6 +159,28 @@ def test_a_replaced_token_works_at_the_next_retry(job):
     assert job.prd["error"] is None
 
 
+def test_a_persons_token_is_encrypted_by_the_api_and_decrypted_by_the_writers(
+    cloud, postgres, monkeypatch
+):
+    pm, path = cloud.pm("pm-own"), "/api/connections/atlassian"
+    typed = {"email": "own@site.invalid", "token": TOKEN}
+    assert "Atlassian Cloud" in pm.put(path, 422, site=cloud.site, **typed)["detail"]
+    pm.put("/api/connections/model", 403, model="none")
+    assert pm.put(path, 200, site="example.atlassian.net", **typed)["saved"] == ["token"]
+
+    # That site is never called. The sandbox cannot be typed in, so its row is written directly.
+    monkeypatch.setattr(kms, "client", lambda _: cloud.kms)
+    own = OwnConnection(user_id="pm-own", name="atlassian", address=cloud.site, account="a@b")
+    name = cloud.templates.only("RDS::DBCluster")["DatabaseName"]
+    with closing(Database(postgres.url(name))) as db, db.autocommit() as tx:
+        assert TOKEN not in str(connections.get(tx, "pm-own", "atlassian").secrets)
+        for token, works in ((TOKEN, True), ("expired", False)):
+            connections.save(tx, own.with_secret(kms.Kms("key"), "token", SecretStr(token)))
+            assert pm.post(f"{path}/test", 200)["ok"] is works
+    used = {(caller, action) for caller, action, _ in cloud.calls if action.startswith("kms")}
+    assert used == {("api", "kms:Encrypt"), ("confluence", "kms:Decrypt"), ("jira", "kms:Decrypt")}
+
+
 def test_agentcore_memory_follows_the_session_and_its_erasure(job):
     assert [text.split("\n")[0] for text in job.mirrored] == ["Muted", "Send alerts by push only"]
     assert f"What else does {PRIVATE} need?" in job.said
@@ -178,6 +208,8 @@ def test_each_role_grants_every_call_that_was_made_with_it(job, prod):
         if action.startswith("secretsmanager"):
             assert resource == dev.parts[caller].environment["WHYLEDGER_AWS_SECRET"]
             in_prod = prod.parts[caller].environment["WHYLEDGER_AWS_SECRET"]
+        if action.startswith("kms"):
+            in_prod = prod.parts[caller].environment["WHYLEDGER_AWS_TOKEN_KEY"]
         assert prod.allows(prod.parts[caller].role, action, in_prod)
 
 

@@ -302,13 +302,20 @@ def test_only_the_two_writers_can_read_the_atlassian_secret(either):
     assert readers == {either.runtimes[name].role for name in ("confluence", "jira")}
 
 
+def test_the_api_encrypts_peoples_tokens_and_only_the_writers_decrypt_them(either):
+    ((name, key),) = either.of("KMS::Key").items()
+    assert key["EnableKeyRotation"]
+    assert holders(either, "kms:Encrypt", either.value_of(name, "Arn")) == {"api"}
+    assert holders(either, "kms:Decrypt", either.value_of(name, "Arn")) == {"confluence", "jira"}
+
+
 def test_the_orchestrator_may_invoke_research_and_only_workflows_the_writers(either):
     def callers(name):
         runtime = either.value_of(either.runtimes[name].id, "AgentRuntimeArn")
         return holders(either, "bedrock-agentcore:InvokeAgentRuntime", runtime)
 
     assert callers("research") == {"orchestrator"}
-    assert callers("confluence") == callers("jira") == {"write", "publish"}
+    assert callers("confluence") == callers("jira") == {"write", "publish", "site_jobs"}
     assert callers("orchestrator") == {"api", "sweep"}
 
 

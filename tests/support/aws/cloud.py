@@ -48,6 +48,7 @@ class Cloud:
         """(caller, IAM action, resource)"""
         self.urls, self.invoked, self.counts = {}, set(), Counter()
         self._moto_secrets = create_backend_app("secretsmanager")
+        self._moto_kms = create_backend_app("kms")
         self._machines, self._background = {}, []
         self._pool_key = rsa.generate_private_key(65537, 2048)
 
@@ -182,6 +183,15 @@ class Cloud:
             self._moto_secrets, request.environ | {"wsgi.input": BytesIO(request.data)}
         )
 
+    def _kms(self, request, note):
+        params = json.loads(request.data)
+        if "KeyId" in params:  # the template's key stands for the one that moto made
+            note(request.headers["X-Amz-Target"].split(".")[1], params["KeyId"])
+            params["KeyId"] = self._key_id
+        body = json.dumps(params).encode()
+        sent = {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
+        return Response.from_app(self._moto_kms, request.environ | sent)
+
     def _lambda(self, request, note):
         function = unquote(request.path.split("/")[3])
         note("InvokeFunction", function)
@@ -205,6 +215,8 @@ class Cloud:
         self.secrets = boto3.client(
             "secretsmanager", endpoint_url=endpoint, config=Config(proxies={})
         )
+        self.kms = boto3.client("kms", endpoint_url=endpoint, config=Config(proxies={}))
+        self._key_id = self.kms.create_key()["KeyMetadata"]["KeyId"]
         owner = json.dumps({"username": aurora.OWNER, "password": aurora.PASSWORD})
         for name, secret in self.templates.of("SecretsManager::Secret").items():
             self.secrets.create_secret(Name=name, SecretString=secret.get("SecretString", owner))

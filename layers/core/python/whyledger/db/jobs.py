@@ -109,6 +109,11 @@ def get(tx: Tx, user_id: str, job_id: UUID) -> Job:
     raise NotFound("There is no such job.")
 
 
+def kind_of(tx: Tx, job_id: UUID) -> str | None:
+    kind: str | None = tx.value("SELECT kind FROM jobs WHERE job_id = %s", (job_id,))
+    return kind
+
+
 def claim(tx: Tx, job_id: UUID) -> Claim | None:
     """None if it is done, or another worker has it."""
     return tx.first(

@@ -26,8 +26,9 @@ def target_config(
     own, from_elsewhere = artifact.target_config, None
     if own and other_sites.last_used(tx, artifact, site):
         # A page's id, an epic's key or a field would name something else on this site.
+        from_elsewhere = {place: own.get(place)}
         here = other_sites.place_on(tx, artifact, site)
-        own, from_elsewhere = {place: here} if here else None, {place: own.get(place)}
+        own = {place: here} if here else None
     for stored in (own, last, usual_target(tx, access.user_id, product), from_elsewhere):
         keys = {
             str(each[place]).strip().upper() for each in (config, stored or {}) if each.get(place)

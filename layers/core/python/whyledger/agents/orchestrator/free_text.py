@@ -99,8 +99,7 @@ def _as_answer(turn: Turn) -> list[Offer]:
 
 def _no_model(rest: str) -> Reply:
     said = saying(
-        f"No model is set up (`WHYLEDGER_MODEL`), so I cannot discuss this, {rest} "
-        "`/help` lists the rest."
+        f"No model is set up in Settings, so I cannot discuss this, {rest} `/help` lists the rest."
     )
     return said.shown_as(saying(f"No model is connected, so I cannot discuss this, {rest}"))
 

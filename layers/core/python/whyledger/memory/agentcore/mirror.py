@@ -72,7 +72,7 @@ class Mirror:
             with self.db.transaction() as tx:
                 session = sessions.get(tx, user_id, message.session_id)
                 intent = journal.replay(tx, session).intent
-                if not settings.get(tx, user_id).long_term:
+                if not settings.get(tx, user_id).of("orchestrator").long_term:
                     return
         except NotFound:
             return
@@ -95,7 +95,7 @@ class Mirror:
         with self._alone(user_id):
             with self.db.autocommit() as tx:
                 days, adopted = (
-                    settings.get(tx, user_id).retention_days,
+                    settings.get(tx, user_id).retention_of("orchestrator"),
                     learned.adopted(tx, user_id),
                 )
             before = datetime.now(UTC) - timedelta(days=days)
@@ -169,7 +169,7 @@ class Mirror:
             turns = store.unsent_turns(tx, user_id)
         for turn in turns:
             with self.db.autocommit() as tx:
-                wanted = settings.get(tx, user_id).long_term
+                wanted = settings.get(tx, user_id).of("orchestrator").long_term
             if wanted:
                 self.memory.add_event(user_id, turn)
             with self.db.autocommit() as tx:

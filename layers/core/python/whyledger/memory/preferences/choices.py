@@ -56,8 +56,10 @@ class MemorySettings(DeferredModel):
             short_term=self.short_term and own.short_term,
             long_term=self.long_term and own.long_term,
             strategy=own.strategy,
-            retention_days=own.retention_days or self.retention_days,
         )
+
+    def retention_of(self, agent: Agent) -> Days:
+        return self.agents[agent].retention_days or self.retention_days
 
 
 class _Switches(DeferredModel):

@@ -52,7 +52,7 @@ def _help(turn: Turn, _: str) -> Reply:
     otherwise = (
         "Anything else goes to the model."
         if turn.services.settings.has_model
-        else "No model is set up (`WHYLEDGER_MODEL`), so for anything else I offer to record it."
+        else "No model is set up in Settings, so for anything else I offer to record it."
     )
     return saying("\n".join(lines)) + saying(
         f"The reason is always optional, and a `#word` before X is a tag. {otherwise}"
