@@ -57,6 +57,17 @@ def test_an_edit_leaves_all_other_markup_byte_for_byte(old, new, there):
     assert losses(RICH, body, PARTS) == []
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<p>old H<sub>2</sub>O\xa0here</p>",
+        "<table><tr><td><h3>Head</h3><ul><li>a<ul><li>old b</li></ul></li></ul></td></tr></table>",
+    ],
+)
+def test_a_style_inside_a_word_and_the_blocks_of_a_cell_outlast_a_rewording(page):
+    assert published(read_page(page)[0].replace("old", "new"), page) == page.replace("old", "new")
+
+
 def test_a_macro_can_be_moved():
     (line,) = (each for each in TEXT.split("\n") if "Jira macro" in each)
     body = published(TEXT.replace(line, "").replace("## Goal", f"## Goal\n\n{line}"))

@@ -6,7 +6,11 @@ from urllib.parse import parse_qs
 
 from jsonschema import Draft4Validator
 
+from tests.support.pages import MENTION
 from tests.support.publishing import PRD, backlog, story
+from whyledger.atlassian.confluence import Confluence
+from whyledger.atlassian.connection import Connection
+from whyledger.atlassian.page_skills import PageQuery, PagesQuery
 from whyledger.documents.markdown.adf import to_adf
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.storage import to_storage
@@ -49,6 +53,20 @@ def everything_else(pm, sandbox):
     assert pm.act(stories, "settle", 202, answers=[answer])["status"] == "published"
 
 
+def reading_pages(pm, sandbox):
+    """Adopting, comments with their replies, and a bulk read."""
+    page = sandbox.control("pages", title="Theirs", body=f"<p>Ask {MENTION}</p>")
+    pm.post("/api/sources", 201, project="Alerts", url=page["url"])
+    for place in ({"selection": "Ask"}, {"footer": True}):
+        first = sandbox.control(f"pages/{page['id']}/comments", **place)
+        sandbox.control(f"pages/{page['id']}/comments", reply_to=first["id"])
+    confluence = Confluence(Connection.of_installation(sandbox.settings()))
+    assert len(confluence.read_comments(PageQuery(page_id=page["id"])).found.comments) == 2
+    sandbox.control(f"pages/{page['id']}/trash")
+    (found,) = confluence.read_pages(PagesQuery(page_ids=[page["id"], "1"], with_bodies=True)).pages
+    assert found.state == "gone"
+
+
 def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
     parent = sandbox.control("pages", title="Specs")["id"]
     sandbox.behave(page_size=2, required=["customfield_10050"])
@@ -60,6 +78,7 @@ def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
     stories = pm.publish(pm.stories(1), fields={"Team": "Growth"})
     assert pm.republish(stories, backlog(story(1, want="more")))["status"] == "published"
     everything_else(pm, sandbox)
+    reading_pages(pm, sandbox)
     assert sandbox.add_issue("").status_code == 400
 
     operations, used = list(described(test_data)), set()
@@ -83,7 +102,7 @@ def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
                 adf.validate(json.loads(exchange.request)["body"])
         if exchange.status != 504 and exchange.response:
             validate(api, operation["responses"][str(exchange.status)], exchange.response)
-    assert len(used) == 24
+    assert len(used) == 29
 
 
 def test_the_sandbox_takes_every_document_that_the_renderers_write(test_data):

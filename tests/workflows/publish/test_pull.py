@@ -1,7 +1,11 @@
 """Adopting a page, and pulling its edits."""
 
+from pathlib import Path
+
 from tests.support.pages import RICH
 from tests.support.pm import eventually
+from whyledger.cli.imports import Kind, import_files
+from whyledger.local import data_folder
 
 TEXT = (
     "# Alerts PRD\n\n<!-- private -->\n\n* Logs are kept for 30 days (D-1).\n* Push only\n\nEnd\n"
@@ -103,6 +107,30 @@ def test_a_conflict_changes_nothing_until_it_is_answered(pm, sandbox):
     assert pm.problem(pm.act(pm.approve(pulled), "publish", 202))["code"] == "edited"
     sandbox.control(f"pages/{done['external_id']}/trash")
     assert (pm.act(pulled, "pull", 409)["code"], state(pm, pulled)) == ("missing", "gone")
+
+
+def test_a_page_that_was_published_with_no_copy_can_be_pulled(pm, sandbox, site_stack):
+    done = pm.publish(pm.prd(TEXT))
+    with site_stack.services.db.transaction() as tx:
+        sql = "UPDATE publications SET written = written - 'fields' WHERE artifact_id = %s"
+        tx.run(sql, (done["artifact_id"],))
+    assert state(pm, done) == "same"
+    edit(sandbox, done, replace={"End": "The end"})
+    pulled = pm.act(pm.edit(done, TEXT.replace("only", "first")), "pull", 200)
+    assert pulled["content"] == TEXT.replace("only", "first").replace("End", "The end")
+
+
+def test_the_command_line_imports_an_address(pm, sandbox, site_stack, monkeypatch, capsys):
+    url, home = (
+        sandbox.control("pages", title="Team plan")["url"],
+        site_stack.services.settings.home,
+    )
+    monkeypatch.setenv("WHYLEDGER_HOME", str(home))
+    monkeypatch.setattr(data_folder, "server_url", lambda _: site_stack.url)
+    for kind in (None, Kind.prd):
+        import_files([Path(url)], kind, "Alerts", user_id=pm.user_id)
+    assert capsys.readouterr().out.count("“Team plan”") == 2
+    assert [len(pm.items(f"/api/{each}")) for each in ("sources", "artifacts")] == [1, 1]
 
 
 def test_an_edit_of_a_live_doc_is_seen_without_a_new_version(pm, sandbox):

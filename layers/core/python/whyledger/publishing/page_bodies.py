@@ -66,6 +66,8 @@ class PageText:
 
     def warnings(self, copy: PageCopy) -> list[str]:
         warnings = filled(str(self.item.body), self.parts)[1]
+        if self.seen and self.seen.is_rendered:
+            return warnings
         if self.seen:
             return warnings + losses(self.seen.body, copy.body, self.parts)
         return warnings + [

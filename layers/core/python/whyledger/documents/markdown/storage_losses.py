@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from whyledger.documents.markdown import storage_shapes as shapes
 from whyledger.documents.markdown.parts import Part, key_of, opening
 from whyledger.documents.markdown.storage_nodes import Node, nodes_of
-from whyledger.documents.markdown.storage_reader import read_page
+from whyledger.documents.markdown.storage_reader import StorageReader
 from whyledger.documents.markdown.storage_styles import is_style
 
 _STYLES = {
@@ -29,13 +29,14 @@ def losses(page: str, updated: str, known: Mapping[str, Part]) -> list[str]:
 
 def extras(page: str, known: Mapping[str, Part]) -> Iterator[tuple[str, str]]:
     """Each with what tells it from others, and with its name for a person."""
-    parts, root = read_page(page)[1], nodes_of(page)
+    reader = StorageReader(root := nodes_of(page))
+    reader.with_footnotes(shapes.blocks_in(root))
+    parts = reader.parts
     tags = {part.markup[1:].replace(">", " ").split()[0].rstrip("/") for part in parts.values()}
     styles: dict[str, str] = {}
     for node in root.walk():
         if node.tag in tags and (key := key_of(node)) in parts:
-            if 'ac:anchor="footnote-' not in node.markup:
-                yield key, f"“{known.get(key, parts[key]).label}”"
+            yield key, f"“{known.get(key, parts[key]).label}”"
         elif is_style(node) and (node.tag != "span" or "color" in node.attrs.get("style", "")):
             if node.text.strip() and not node.child("ac:link"):
                 name = _STYLES.get(node.tag, "the colour or size")

@@ -140,20 +140,13 @@ class StorageReader:
         return Quote(0, (Paragraph(0, lines), *blocks), Alert(tone, ""))
 
     def _flat(self, nodes: Sequence[Node]) -> Iterator[Line]:
-        for node in nodes:
-            match shapes.kind_of(node):
-                case "text":
-                    yield from self.lines(node)
-                case "list":
-                    for number, item in enumerate(shapes.items_in(node), 1):
-                        ticked = shapes.is_ticked(item)
-                        sign = f"{number}. " if node.tag == "ol" else BULLET
-                        lead = Span(sign if ticked is None else BOXES[ticked])
-                        lines = list(self._flat(shapes.blocks_in(shapes.body_of(item))))
-                        yield from (Line(0, (lead, *line.spans)) for line in lines[:1])
-                        yield from lines[1:]
-                case _:
-                    yield Line(0, (self._part(node, Span(""), is_block=True),))
+        for node, lead in cell_leaves(nodes):
+            if shapes.kind_of(node) == "text":
+                first, *others = self.lines(node)
+            else:
+                first, others = Line(0, (self._part(node, Span(""), is_block=True),)), []
+            yield Line(0, (Span(lead), *first.spans)) if lead else first
+            yield from others
 
     def _spans(self, parent: Node, style: Span, is_block: bool = False) -> Iterator[Span | None]:
         """None is a line break."""
@@ -189,6 +182,19 @@ class StorageReader:
         key, label = key_of(node), label_of(node, self._names)
         self.parts.setdefault(key, Part(label=label, markup=node.markup, is_block=is_block))
         return Span(label, tuple(mark for mark in style.marks if mark != "code"), part=key)
+
+
+def cell_leaves(nodes: Sequence[Node]) -> Iterator[tuple[Node, str]]:
+    """A cell's blocks out of their lists, each with the sign that its line begins with."""
+    for node in nodes:
+        if shapes.kind_of(node) != "list":
+            yield node, ""
+            continue
+        for number, item in enumerate(shapes.items_in(node), 1):
+            ticked, sign = shapes.is_ticked(item), f"{number}. " if node.tag == "ol" else BULLET
+            inside = list(cell_leaves(shapes.blocks_in(shapes.body_of(item))))
+            yield from ((leaf, sign if ticked is None else BOXES[ticked]) for leaf, _ in inside[:1])
+            yield from inside[1:]
 
 
 def mark_of(node: Node) -> str | None:

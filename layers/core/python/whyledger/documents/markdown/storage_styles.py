@@ -5,8 +5,8 @@ the look of a link that is still there.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import groupby
 
@@ -35,7 +35,8 @@ class _Token:
 def carried(old: Node, markup: str) -> str:
     """`markup`, which replaces `old`, with all of old's styles that still have a place."""
     new = nodes_of(markup)
-    before, after = list(_tokens(old, ())), list(_tokens(new, ()))
+    before = list(_tokens(old, ()))
+    after = list(_split_like(before, _tokens(new, ())))
     keys = [x.key for x in before], [x.key for x in after]
     styles = {j: before[i].styles for i, j in matches(*keys)}
     texts = {j: before[i].text for i, j in matches(*keys)}  # a space that does not break stays so
@@ -84,6 +85,18 @@ def _tokens(parent: Node, styles: tuple[Node, ...]) -> Iterator[_Token]:
                 yield _Token(node, _name(node), styles)
         else:
             yield from _tokens(node, (*styles, node) if is_style(node) else styles)
+
+
+def _split_like(old: Sequence[_Token], new: Iterable[_Token]) -> Iterator[_Token]:
+    """A word that changed its style halfway, as H2O may, comes in the same pieces."""
+    runs = (
+        [x.text for x in run]
+        for is_word, run in groupby(old, lambda x: x.text.isalnum())
+        if is_word
+    )
+    pieces = {"".join(run): run for run in runs}
+    for token in new:
+        yield from (replace(token, text=text) for text in pieces.get(token.text, [token.text]))
 
 
 def _name(node: Node) -> str:

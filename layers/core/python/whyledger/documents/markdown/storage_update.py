@@ -13,7 +13,13 @@ from whyledger.documents.markdown import storage_shapes as shapes
 from whyledger.documents.markdown.parse import parse
 from whyledger.documents.markdown.storage import to_storage
 from whyledger.documents.markdown.storage_nodes import RUN, Edit, Node, nodes_of, spliced
-from whyledger.documents.markdown.storage_reader import BOXES, BULLET, StorageReader, read_page
+from whyledger.documents.markdown.storage_reader import (
+    BOXES,
+    BULLET,
+    StorageReader,
+    cell_leaves,
+    read_page,
+)
 from whyledger.documents.markdown.storage_styles import carried
 from whyledger.documents.markdown.tree import ItemList, plain_text
 from whyledger.documents.markdown.writer import inline, to_markdown
@@ -24,14 +30,14 @@ Key = Callable[[Node], str]
 
 
 def updated(page: str, rendered: str) -> str:
-    """If changing it in place would not say exactly the same, the page is written anew."""
+    """The finest change that says exactly the same: of items and cells, of blocks, or of all."""
     ids = count(1 + max(map(int, _TASK_ID.findall(page)), default=0))
     rendered = _TASK_ID.sub(lambda _: str(next(ids)), rendered)
-    old, new = nodes_of(page), nodes_of(rendered)
-    result = _Update(old, new).result()
-    said, wanted = read_page(result)[0], read_page(rendered)[0]
-    if said == wanted or as_published(said) == as_published(wanted):
-        return result
+    old, new, wanted = nodes_of(page), nodes_of(rendered), read_page(rendered)[0]
+    for whole_blocks in (False, True):
+        said = read_page(result := _Update(old, new, whole_blocks).result())[0]
+        if said == wanted or as_published(said) == as_published(wanted):
+            return result
     return carried(old, rendered)
 
 
@@ -41,8 +47,8 @@ def as_published(markdown: str) -> str:
 
 
 class _Update:
-    def __init__(self, old: Node, new: Node) -> None:
-        self.old, self.new = old, new
+    def __init__(self, old: Node, new: Node, whole_blocks: bool) -> None:
+        self.old, self.new, self.whole_blocks = old, new, whole_blocks
         self.readers = {root.page: StorageReader(root) for root in (old, new)}
         self.anchors = shapes.anchors_in(old).keys()
         self.task_ids = count(1 + max(map(int, _TASK_ID.findall(new.page + old.page)), default=0))
@@ -103,7 +109,7 @@ class _Update:
 
     def _block(self, old: Node, new: Node) -> None:
         kind = shapes.kind_of(old)
-        if kind != shapes.kind_of(new):
+        if kind != shapes.kind_of(new) or self.whole_blocks:
             self._rewrite(old, new)
         elif kind == "text":
             self._text(old, new)
@@ -184,14 +190,32 @@ class _Update:
         blocks, (paragraph, *_) = shapes.blocks_in(old), new.children
         if len(blocks) == 1 and shapes.kind_of(blocks[0]) == "text":
             return self._text(blocks[0], paragraph)
-        return self._replace(old, old.around(carried(old, self._cell_blocks(paragraph))))
-
-    def _cell_blocks(self, paragraph: Node) -> str:
-        """A cell's lines as paragraphs again, and as lists where the reader made lines of those."""
         breaks = [each for each in paragraph.children if each.tag == "br"]
         starts = [paragraph.inner_start, *(each.end for each in breaks)]
         ends = [*(each.start for each in breaks), paragraph.inner_end]
         lines = [paragraph.page[a:b] for a, b in zip(starts, ends, strict=True)]
+        if (edits := self._reworded(old, new, lines)) is None:
+            return self._replace(old, old.around(carried(old, self._cell_blocks(lines))))
+        return self.edits.extend(edits)
+
+    def _reworded(self, old: Node, new: Node, lines: Sequence[str]) -> list[Edit] | None:
+        """The edits to a cell's paragraphs, unless it has other lines or items than before."""
+        reader, edits, at = self.readers[old.page], list[Edit](), 0
+        before, after = reader.cell(old).lines, self.readers[new.page].cell(new).lines
+        if not len(before) == len(after) == len(lines):
+            return None
+        for node, lead in cell_leaves(shapes.blocks_in(old)):
+            is_text = shapes.kind_of(node) == "text"
+            own = slice(at, at := at + (len(reader.lines(node)) if is_text else 1))
+            if inline(before[own]) != inline(after[own]):
+                if not (is_text and lines[own.start].startswith(lead)):
+                    return None
+                words = "<br />".join(lines[own]).removeprefix(lead)
+                edits.append((node.start, node.end, node.around(carried(node, words))))
+        return edits
+
+    def _cell_blocks(self, lines: Sequence[str]) -> str:
+        """A cell's lines as paragraphs again, and as lists where the reader made lines of those."""
         markup = ""
         for kind, run in groupby(
             lines, lambda x: (found := _CELL_ITEM.match(x)) and found.lastgroup
