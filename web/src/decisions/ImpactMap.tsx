@@ -13,6 +13,8 @@ import {
 import { DocumentStatus, TypeIcon } from "../documents/labels";
 import { RefreshButtons } from "../documents/RefreshButtons";
 import { ItemIcon, nameOf } from "../publishing/labels";
+import { RemoteBadges } from "../remote/labels";
+import { Progress } from "../remote/Progress";
 import { to } from "../shell/paths";
 import { LinkButton } from "../ui/Button";
 import { Loading } from "../ui/Loaded";
@@ -112,6 +114,7 @@ function Branch({ impact, artifact }: BranchProps) {
             ? `In: ${impact.sections.join(" · ")}`
             : "It cites no decision, so it rests on all that were in force."}
         </small>
+        <Progress progress={impact.progress} />
         {impact.only_live && (
           <small>Only what was published rests on it now, not version {impact.version}.</small>
         )}
@@ -136,6 +139,7 @@ function Branch({ impact, artifact }: BranchProps) {
                 <ItemIcon kind={item.kind} />
                 <Outside href={item.external_url}>{nameOf(item)}</Outside>
                 <span>{item.title}</span>
+                <RemoteBadges item={item} />
               </p>
             </li>
           ))}

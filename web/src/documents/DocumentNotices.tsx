@@ -3,6 +3,7 @@ import { type Artifact, isBusy } from "../api/queries";
 import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { nameOf, waitingItems } from "../publishing/labels";
+import { isMissing } from "../remote/labels";
 import { to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Button, LinkButton } from "../ui/Button";
@@ -65,7 +66,7 @@ export function DocumentNotices({ artifact }: Props) {
 
 function Rejected({ artifact }: Props) {
   const reopen = useAction(() => restoreVersion(artifact, artifact.version));
-  const live = artifact.publications.filter((each) => each.external_id);
+  const live = artifact.publications.filter((each) => each.external_id && !isMissing(each));
   return (
     <Notice
       title="This was rejected"

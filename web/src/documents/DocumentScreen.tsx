@@ -5,6 +5,9 @@ import { Link } from "wouter";
 import type { Artifact, Project } from "../api/queries";
 import { useCan } from "../api/role";
 import { PublishPanel } from "../publishing/PublishPanel";
+import { RemoteNotices } from "../remote/RemoteNotices";
+import { hasTickets, Tickets } from "../remote/Tickets";
+import { useSync } from "../remote/useSync";
 import { to } from "../shell/paths";
 import { Column, Screen } from "../shell/Screen";
 import { Button } from "../ui/Button";
@@ -39,6 +42,7 @@ const TABS = [
   [undefined, "Document"],
   ["history", "History"],
   ["publish", "Publishing"],
+  ["tickets", "Tickets"],
 ] as const;
 
 type Props = { artifact: Artifact; project: Project; tab?: string };
@@ -47,6 +51,8 @@ export function DocumentScreen({ artifact, project, tab }: Props) {
   const comments = useComments(artifact);
   const seenVersion = useSeenVersion(artifact);
   const mayEdit = useCan("editor");
+  const remote = <RemoteNotices artifact={artifact} sync={useSync(artifact)} />;
+  const tabs = TABS.filter(([each]) => each !== "tickets" || hasTickets(artifact));
   return (
     <Screen
       bare
@@ -62,7 +68,7 @@ export function DocumentScreen({ artifact, project, tab }: Props) {
           <>
             <div className="toolbar">
               <nav className="tabs" aria-label="Views of the document">
-                {TABS.map(([each, name]) => (
+                {tabs.map(([each, name]) => (
                   <Link
                     key={name}
                     href={to.document(artifact, each)}
@@ -74,18 +80,26 @@ export function DocumentScreen({ artifact, project, tab }: Props) {
               </nav>
               <Verdicts {...{ artifact, comments, seenVersion }} publishing={tab === "publish"} />
             </div>
-            {tab === "history" || tab === "publish" ? (
+            {tab === "history" || tab === "publish" || tab === "tickets" ? (
               <Column key={tab}>
                 {tab === "history" ? (
                   <History artifact={artifact} />
                 ) : (
-                  <PublishPanel artifact={artifact} />
+                  <div className="stack">
+                    {remote}
+                    {tab === "publish" ? (
+                      <PublishPanel artifact={artifact} />
+                    ) : (
+                      <Tickets artifact={artifact} />
+                    )}
+                  </div>
                 )}
               </Column>
             ) : (
               <WithToDo artifact={artifact}>
                 <div className="stack">
                   <DocumentNotices artifact={artifact} />
+                  {remote}
                   <Reader artifact={artifact} comments={comments} />
                 </div>
               </WithToDo>

@@ -9,6 +9,7 @@ import {
 } from "lucide-react";
 import type { Artifact, ArtifactSummary } from "../api/queries";
 import { waitingItems } from "../publishing/labels";
+import { documentChangeOf } from "../remote/labels";
 import { Badge, type Tone } from "../ui/Badge";
 
 export type DocumentType = Artifact["artifact_type"];
@@ -55,7 +56,8 @@ const isBehind = ({ newer, amended, uncovered, answered }: ArtifactSummary) =>
 function statusOf(artifact: ArtifactSummary): [string, Tone] {
   if (artifact.status === "draft" && artifact.error) return ["Draft failed", "danger"];
   if (waitingItems(artifact).length > 0) return ["Needs your answer", "warning"];
-  return STATUSES[artifact.status];
+  const changed = artifact.status === "published" && documentChangeOf(artifact);
+  return changed || STATUSES[artifact.status];
 }
 
 /** With `brief`, only the one badge that matters most. */

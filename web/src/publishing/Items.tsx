@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/client";
 import type { Artifact } from "../api/queries";
+import { changeOf } from "../remote/labels";
 import { fromAdf } from "../text/adf";
 import { Rich } from "../text/Rich";
 import { fromStorage } from "../text/storage";
@@ -65,7 +66,8 @@ export function Items({ artifact, preview, commented }: Props) {
 }
 
 function Item({ item, sent, commented }: { item: Planned; sent?: Sent; commented: boolean }) {
-  const [word, tone] = sent ? STATES[sent.state] : CHANGES[item.change];
+  const change = sent && ["published", "kept"].includes(sent.state) ? changeOf(sent) : undefined;
+  const [word, tone] = change ?? (sent ? STATES[sent.state] : CHANGES[item.change]);
   const there = sent?.external_id ? sent : item;
   const facts = [
     item.epic,
@@ -94,7 +96,7 @@ function Item({ item, sent, commented }: { item: Planned; sent?: Sent; commented
       </Disclosure>
       <span className="item-state">
         {there.external_id && <Outside href={there.external_url}>{nameOf(there)}</Outside>}
-        <Badge tone={tone}>{sent && commented ? "Commented" : word}</Badge>
+        <Badge tone={tone}>{sent && commented && !change ? "Commented" : word}</Badge>
       </span>
     </div>
   );

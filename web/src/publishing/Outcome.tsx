@@ -3,6 +3,7 @@ import { api, read, type Schemas } from "../api/client";
 import { type Artifact, ofArtifact } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { TARGETS } from "../documents/labels";
+import { documentChangeOf } from "../remote/labels";
 import { useSandbox } from "../shell/Setup";
 import { Button } from "../ui/Button";
 import { Notice, Warnings } from "../ui/Notice";
@@ -40,16 +41,19 @@ export function Outcome({ artifact, state }: Props) {
         </Notice>
       );
     }
-    case "published":
+    case "published": {
+      const changed = documentChangeOf(artifact);
       return (
         <>
           <Notice
-            tone="success"
+            tone={changed ? "info" : "success"}
             role="status"
             title={
               target === "none"
                 ? `Version ${version} is final.`
-                : `Version ${version} is published in ${place}.`
+                : changed
+                  ? `Version ${version} was sent to ${place}, and has since changed there.`
+                  : `Version ${version} is published in ${place}.`
             }
             actions={
               target === "confluence" && (
@@ -64,6 +68,7 @@ export function Outcome({ artifact, state }: Props) {
           {!state.other_site && <Closing artifact={artifact} issues={state.closable} />}
         </>
       );
+    }
     case "publish_failed": {
       const waiting = waitingItems(artifact);
       const explained = waiting.some((each) => each.problem?.code === state.problem?.code);

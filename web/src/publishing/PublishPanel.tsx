@@ -8,6 +8,7 @@ import { useCan } from "../api/role";
 import { ForgottenNotice } from "../documents/SourceNotices";
 import { StaleNotice } from "../documents/StaleNotice";
 import { GapsNotice, MarksNotice } from "../documents/todo/notices";
+import { isMissing, liveItems } from "../remote/labels";
 import { to } from "../shell/paths";
 import { SiteNotice } from "../shell/Setup";
 import { countAssumptions } from "../text/marks";
@@ -49,7 +50,14 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
       (data?.reading_comments || data?.check?.done === false) && 2 * pace(true),
   });
   const preview = useQuery({
-    queryKey: ["preview", id, version, status, artifact.stale.length],
+    queryKey: [
+      "preview",
+      id,
+      version,
+      status,
+      artifact.stale.length,
+      liveItems(artifact).filter(isMissing).length,
+    ],
     queryFn: () => read(api.GET("/api/artifacts/{artifact_id}/preview", ofArtifact(id))),
     placeholderData: keepPreviousData,
     enabled: version > 0 && !artifact.problem,
@@ -70,6 +78,7 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
   const blocked =
     status !== "publishing" &&
     artifact.stale.length + artifact.marks.length + artifact.forgotten.length > 0;
+  const missing = liveItems(artifact).some(isMissing);
   const goesOut = artifact.publish_target !== "none";
   return (
     <Loaded query={publishing}>
@@ -89,7 +98,7 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
                 {goesOut && status !== "published" && <Quotations quotations={quotations} />}
                 {goesOut && <OtherSiteNotice state={state} />}
                 {(artifact.allowed.includes("publish") ||
-                  (status === "published" && state.other_site && canPublish)) && (
+                  (status === "published" && (state.other_site || missing) && canPublish)) && (
                   <TargetForm artifact={artifact} state={state} preview={preview.data} />
                 )}
               </>

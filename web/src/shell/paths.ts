@@ -12,8 +12,10 @@ export const to = {
   memory: (within: InProject) => `${to.project(within)}/memory`,
   members: (within: InProject) => `${to.project(within)}/members`,
   session: ({ session_id }: { session_id: string }) => `/sessions/${session_id}`,
-  document: ({ artifact_id }: { artifact_id: string }, tab?: "edit" | "history" | "publish") =>
-    `/documents/${artifact_id}${tab ? `/${tab}` : ""}`,
+  document: (
+    { artifact_id }: { artifact_id: string },
+    tab?: "edit" | "history" | "publish" | "tickets",
+  ) => `/documents/${artifact_id}${tab ? `/${tab}` : ""}`,
 };
 
 type Spot = { turn_id?: string | null; version?: number | null };

@@ -27,6 +27,11 @@ const TAGS: Record<string, string> = {
   code: "code",
   link: "a",
   subsup: "sup",
+  underline: "u",
+  mediaSingle: "p",
+  mediaGroup: "p",
+  decisionList: "ul",
+  decisionItem: "li",
 };
 const TONES: Record<string, string> = {
   info: "note",
@@ -35,6 +40,8 @@ const TONES: Record<string, string> = {
   warning: "important",
   error: "caution",
 };
+
+const kept = (label: unknown) => element("kept-part", [String(label)]);
 
 function convert({ type = "", text = "", attrs = {}, marks = [], content = [] }: Adf): Node {
   const children = content.map(convert);
@@ -52,6 +59,25 @@ function convert({ type = "", text = "", attrs = {}, marks = [], content = [] }:
       return element("table", [element("tbody", children)]);
     case "taskItem":
       return element("li", children, { "data-checked": String(attrs.state === "DONE") });
+    case "emoji":
+      return String(attrs.text ?? attrs.shortName);
+    case "mention":
+    case "status":
+    case "inlineCard":
+    case "blockCard":
+    case "embedCard":
+      return kept(attrs.text ?? attrs.url ?? "@mention");
+    case "date":
+      return kept(new Date(Number(attrs.timestamp)).toLocaleDateString("en", { timeZone: "UTC" }));
+    case "media":
+    case "mediaInline":
+      return kept(attrs.alt ? `Attachment: ${attrs.alt}` : "Attachment");
+    case "extension":
+    case "inlineExtension":
+      return kept(attrs.text ?? attrs.extensionKey);
+    case "expand":
+    case "nestedExpand":
+      return element("blockquote", [element("p", [kept(attrs.title || "Expand")]), ...children]);
     default:
       return element(TAGS[type] ?? "", children, { start: attrs.order });
   }
