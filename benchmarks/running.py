@@ -76,10 +76,11 @@ class Up:
 
 
 @contextmanager
-def up(home: Path | None = None) -> Iterator[Up]:
+def up(home: Path | None = None, **settings: str) -> Iterator[Up]:
     with tempfile.TemporaryDirectory() as scratch:
         home = home or Path(scratch)
         env = {name: value for name, value in os.environ.items() if "WHYLEDGER" not in name}
+        env |= {f"WHYLEDGER_{name.upper()}": value for name, value in settings.items()}
         command = [sys.executable, "-m", "whyledger", "up", "--port", "0", "--no-browser"]
         start = time.perf_counter()
         with subprocess.Popen(

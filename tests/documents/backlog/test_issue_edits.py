@@ -72,6 +72,16 @@ def test_a_new_criterion_and_a_first_estimate_are_read_as_such(form):
     assert (leave.title, leave.points) == ("Leave", 8)
 
 
+@pytest.mark.parametrize("form", ["headings", "items"])
+def test_a_description_that_is_written_anew_leaves_the_title_and_the_points(form):
+    old = fields_of(FORMS[form])
+    opening = old.description.partition("\n")[0] if form == "items" else ""
+    new = replace(old, description=f"{opening}\n\nSee the video.\n".lstrip())
+    ring, _ = preview(edited(FORMS[form], {0: (old, new)})[0]).items
+    assert (ring.title, ring.points, ring.criteria) == ("Ring the bell", 3, [])
+    assert "See the video." in json.dumps(ring.body)
+
+
 def test_a_story_that_was_its_sentence_keeps_that_when_it_gets_a_summary():
     content = "- As a guest, I want to ring.\n- As a guest, I want to leave.\n"
     old = fields_of(content)

@@ -83,8 +83,9 @@ def queue_source(services: Services, tx: Tx, user_id: str, asked: SourceAsked) -
 def run_artifact(services: Services, job: jobs.Claim) -> None:
     asked = _ArtifactAsked.model_validate(job.request)
     new = NewArtifact.model_validate(asked.new)
-    site, found = _find(services, job.user_id, asked.url)
     is_copy = new.publish_target == "none"
+    kind = "user_stories" if is_copy else new.artifact_type
+    site, found = _find(services, job.user_id, asked.url, kind)
     try:
         content = limits.CONTENT.validate_python(_words(found) if is_copy else found.markdown)
     except ValueError:
@@ -181,7 +182,10 @@ def _address(services: Services, tx: Tx, user_id: str, url: str) -> tuple[Site, 
     return site, address
 
 
-def _find(services: Services, user_id: str, url: str) -> tuple[Site, Found]:
+def _find(
+    services: Services, user_id: str, url: str, artifact_type: str = "user_stories"
+) -> tuple[Site, Found]:
+    from whyledger.actions import issue_adoption
     from whyledger.publishing import page_reading
 
     with services.db.autocommit() as tx:
@@ -189,7 +193,7 @@ def _find(services: Services, user_id: str, url: str) -> tuple[Site, Found]:
     site = RetryingSite.of(site)
     if isinstance(address, urls.PageAddress):
         return site, page_reading.find(site, address)
-    raise Invalid("url: only a page can be brought in.")
+    return site, issue_adoption.find(site, address, artifact_type)
 
 
 def _words(found: Found) -> str:

@@ -94,9 +94,10 @@ def _site(services: Services, tx: Tx, artifact: ArtifactRow) -> Site:
 
 
 def _read(services: Services, site: Site, artifact: ArtifactRow) -> RemoteText:
+    from whyledger.actions import issue_pull
     from whyledger.publishing import page_reading
 
-    readers = {"confluence": page_reading.read}
+    readers = {"confluence": page_reading.read, "jira": issue_pull.read}
     return readers[artifact.publish_target](services, site, artifact)
 
 

@@ -21,6 +21,7 @@ from whyledger.limits import ARTIFACT_CHARS
 from whyledger.publishing import (
     attempts,
     changes,
+    issue_originals,
     other_sites,
     priorities,
     publications,
@@ -105,6 +106,7 @@ def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
     from whyledger.publishing.reasons import with_reasons
 
     document = _rendered(tx, artifact, citations.of_version(tx, artifact, artifact.version))[0]
+    document = issue_originals.restored(tx, artifact, document)
     return document.model_copy(update={"items": with_reasons(tx, artifact, document.items)})
 
 

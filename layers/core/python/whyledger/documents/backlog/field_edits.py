@@ -84,29 +84,30 @@ def _titled(texts: list[str], sentence: Sequence[str], title: str) -> list[str]:
     return texts
 
 
-def repointed(
-    texts: list[str], old: float | None, new: float | None, *, may_add: bool
-) -> list[str]:
+def states_points(texts: Sequence[str]) -> bool:
+    return any(map(_estimate_in, texts))
+
+
+def repointed(texts: list[str], points: float | None, *, may_add: bool) -> list[str]:
     """The points wherever the story states them: in a field, a cell or a tag of its title."""
-    number = "TBD" if new is None else f"{new:g}"
-    changed, is_stated = [], False
+    if points is not None and may_add and not states_points(texts):
+        return [f"{texts[0]}\n\n{points_line(points)}", *texts[1:]]
+    number = "TBD" if points is None else f"{points:g}"
+    changed = []
     for text in texts:
-        places = (found for form in _ESTIMATES for found in form.finditer(text))
-        # A criterion may speak of "3 points" too.
-        if found := next((x for x in places if _is_estimate(x, old)), None):
+        if found := _estimate_in(text):
             lead = " " * (not found["value"][:1].strip())
             text = text[: found.start("value")] + lead + number + text[found.end("value") :]
         changed.append(text)
-        is_stated = is_stated or bool(found)
-    if new is not None and not is_stated and may_add:
-        changed[0] += f"\n\n{points_line(new)}"
     return changed
 
 
-def _is_estimate(found: re.Match[str], points: float | None) -> bool:
-    if estimates.points(found["value"]) != points:
-        return False
-    text = found.string
-    line = text[text.rfind("\n", 0, found.start()) + 1 :].split("\n")[0]
-    plain = re.sub(r"^[\s>#|+-]+|[*_`]", "", line).strip()
-    return bool(labels.field(plain)) or estimates.stated_points(plain) is not None
+def _estimate_in(text: str) -> re.Match[str] | None:
+    """A criterion may speak of "3 points" too, so the line must be one that states an estimate."""
+    for found in (each for form in _ESTIMATES for each in form.finditer(text)):
+        line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+        plain = re.sub(r"^[\s>#|+-]+|[*_`]", "", line).strip()
+        field = labels.field(plain)
+        if (field and field[0] == "points") or estimates.stated_points(plain) is not None:
+            return found
+    return None

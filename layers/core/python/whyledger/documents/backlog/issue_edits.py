@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
 from whyledger.documents.backlog import labels
-from whyledger.documents.backlog.field_edits import repointed, retitled
+from whyledger.documents.backlog.field_edits import repointed, retitled, states_points
 from whyledger.documents.backlog.spans import LineSpan, Located, spans
 from whyledger.documents.markdown.storage_nodes import Edit, spliced
 from whyledger.documents.prose import as_shown, lines_of, newline_of
@@ -163,12 +163,14 @@ def _folded(piece: _Piece, content: str, text: str) -> str:
 
 
 def _changed(texts: list[str], pieces: Sequence[_Piece], old: Fields, new: Fields) -> list[str]:
+    was_stated = states_points(texts)
     if old.description != new.description:
         texts = _gathered(_described(texts, old.description, new.description), pieces)
     if old.summary != new.summary:
         texts = retitled(texts, old.summary, new.summary)
-    if old.points != new.points:
-        texts = repointed(texts, old.points, new.points, may_add=pieces[0].label is None)
+    # The estimate outlasts a description that no longer repeats it.
+    if old.points != new.points or (was_stated and not states_points(texts)):
+        texts = repointed(texts, new.points, may_add=pieces[0].label is None)
     return texts
 
 
