@@ -44,7 +44,7 @@ As a guest, I want to leave.
 
 def fields_of(content, index=0):
     item, level = preview(content).items[index], spans(content)[index].spans[0].level
-    text = description("story", item.body, level + 1 if level else 7).markdown
+    text = description("story", item.body, level + 1 if level else 7, item.body).markdown
     return Fields(item.title, text, item.points)
 
 
@@ -75,8 +75,7 @@ def test_a_new_criterion_and_a_first_estimate_are_read_as_such(form):
 @pytest.mark.parametrize("form", ["headings", "items"])
 def test_a_description_that_is_written_anew_leaves_the_title_and_the_points(form):
     old = fields_of(FORMS[form])
-    opening = old.description.partition("\n")[0] if form == "items" else ""
-    new = replace(old, description=f"{opening}\n\nSee the video.\n".lstrip())
+    new = replace(old, description="See the video.\n")
     ring, _ = preview(edited(FORMS[form], {0: (old, new)})[0]).items
     assert (ring.title, ring.points, ring.criteria) == ("Ring the bell", 3, [])
     assert "See the video." in json.dumps(ring.body)

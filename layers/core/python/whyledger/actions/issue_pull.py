@@ -9,6 +9,7 @@ from typing import Any
 from whyledger.answers.publish_views import rendered
 from whyledger.artifacts import versions
 from whyledger.artifacts.store import ArtifactRow
+from whyledger.artifacts.versions import StoredVersion
 from whyledger.db.database import Tx
 from whyledger.documents.backlog import issue_text
 from whyledger.documents.backlog.issue_edits import Change, Fields, edited
@@ -16,7 +17,7 @@ from whyledger.documents.backlog.spans import LineSpan, spans
 from whyledger.documents.markdown import adf_originals
 from whyledger.documents.markdown.adf_originals import Description
 from whyledger.documents.outline import Outline, sole_kind
-from whyledger.documents.prose import escaped, lines_of
+from whyledger.documents.prose import escaped
 from whyledger.documents.remote_edits import applied
 from whyledger.errors import Conflict, Invalid
 from whyledger.publishing import changes, issue_originals, publications, remote_issues, syncs
@@ -80,7 +81,7 @@ class _Pull:
         self.order = list(own)
         is_sole = bool(sole_kind(artifact.artifact_type, "jira"))
         found = spans(version.content) if self.rows and not is_sole else []
-        lines = lines_of(version.content)
+        plain = _plain(artifact, version, version.title, version.content) if self.rows else []
         hashes = {x for row in self.rows if row.written for x in row.written.fields.values()}
         values = issue_originals.values(tx, artifact, hashes)
         back: dict[int, Change] = {}
@@ -88,7 +89,7 @@ class _Pull:
         for row in self.rows:
             index = self.order.index(row.item_id)
             span = next(iter(found[index].spans), None) if found else None
-            fields = partial(self._fields, row, span, lines)
+            fields = partial(self._fields, row, span, plain[index])
             last = self._items(tx, sent[row.item_id]).get(row.item_id, own[row.item_id])
             seen, _ = fields(self._seen(row, last, values))
             now, self.descriptions[row.item_id] = fields(self._now(row))
@@ -98,8 +99,7 @@ class _Pull:
         unpulled = [row for row in self.rows if self.order.index(row.item_id) in left_out]
         self.rows = [row for row in self.rows if row not in unpulled]
         if self.rows:
-            outline = Outline.model_validate(version.outline)
-            items = render(artifact.artifact_type, "jira", title, theirs, outline).items
+            items = _plain(artifact, version, title, theirs)
             self.theirs = dict(zip(self.order, items, strict=True))
         notes = self._notes(forth) + [
             f"The edit of {row.external_id} was not pulled, since it has no place in that story "
@@ -122,13 +122,12 @@ class _Pull:
         destination = self.rows[0].destination
         rows = publications.at(tx, artifact, destination)
         version = versions.get(tx, artifact, artifact.version)
-        outline = Outline.model_validate(version.outline)
         try:
-            plain = render(artifact.artifact_type, "jira", version.title, version.content, outline)
+            plain = _plain(artifact, version, version.title, version.content)
         except Invalid:  # The PM's own changes are ambiguous, and are mended before any publish.
             merged = {}
         else:
-            merged = {item.item_id: item for item in plain.items}
+            merged = {item.item_id: item for item in plain}
         # A story that was wholly reworded is not recognised, but it is still in its place.
         renamed = (
             dict(zip(self.order, merged, strict=True)) if len(merged) == len(self.order) else {}
@@ -192,17 +191,17 @@ class _Pull:
         }
 
     def _fields(
-        self, row: Row, span: LineSpan | None, lines: list[str], fields: dict[str, Any]
+        self, row: Row, span: LineSpan | None, own: Item, fields: dict[str, Any]
     ) -> tuple[Fields, Description]:
-        """`span` is where the story stands in `lines`; a document that is one issue has none."""
+        """`span` is where the story `own` stands; a document that is one issue has none."""
         story, name = as_story(row, fields), self._points_field(row)
         if span is None:
             found = adf_originals.read(story["description"])
         else:
             kind: issue_text.Kind = "epic" if row.kind == "epic" else "story"
             level = span.level + 1 if span.level else _NO_HEADINGS
-            typed = "".join(lines[span.first : span.last])
-            found = issue_text.description(kind, story["description"], level, typed)
+            body = own.body if isinstance(own.body, dict) else None
+            found = issue_text.description(kind, story["description"], level, body)
         points = story.get(name, story.get("points")) if name else None
         return Fields(" ".join(story["summary"].split()), found.markdown, points), found
 
@@ -221,6 +220,12 @@ class _Pull:
                     "stays in Jira until you change that here."
                 )
         return notes
+
+
+def _plain(artifact: ArtifactRow, version: StoredVersion, title: str, content: str) -> list[Item]:
+    """A text's issues without reasons, sources' names or originals. The ids are `version`'s."""
+    outline = Outline.model_validate(version.outline)
+    return render(artifact.artifact_type, "jira", title, content, outline).items
 
 
 def _of(item: Item) -> dict[str, Any]:

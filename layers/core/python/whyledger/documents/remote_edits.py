@@ -147,7 +147,7 @@ class _Edit:
         inside = (self.source[a:b] for a, b in self.private if own.start <= a < own.end)
         if notes := [note for note in inside if note not in added]:
             return own.start, own.end, " ".join(notes)
-        if own.start == self._top() or own.lead.strip("> \t\r\n"):
+        if own.start == self.top or own.lead.strip("> \t\r\n"):
             below = re.match(r"(?:[ \t>]*(?:\r\n?|\n))*", self.source[own.end : own.end + 200])
             return own.start, own.end + (below.end() if below else 0), ""
         return own.start - len(own.lead), own.end, ""

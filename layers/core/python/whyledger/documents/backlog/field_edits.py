@@ -13,7 +13,8 @@ _VALUE = r"\d+(?:[.,]\d+)?|½|\?+|tb[dc]\b|n/a|x{0,2}[sml]\b"
 _ESTIMATES = [
     re.compile(form, re.IGNORECASE | re.MULTILINE)
     for form in (
-        rf"\b(?:{labels.FIELDS['points']})(?: ?\([^()]*\))?[*_ ]*(?:[:=|–—-]|$)?[*_`~\s-]*?"
+        rf"\b(?:{labels.FIELDS['points']})(?![a-z])(?: ?\([^()]*\))?"
+        r"[*_ ]*(?:[:=|–—-]|$)?[*_`~\s-]*?"
         rf"(?P<value>{_VALUE}|(?<=:\*\*)(?: [–—-])?\Z)",
         rf"(?<![\w.-])(?P<value>{_VALUE}) ?{labels.POINT_WORDS}\b",
     )

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
-from whyledger.documents.backlog import labels
+from whyledger.documents.alignment import likeness
+from whyledger.documents.backlog import labels, sentences
 from whyledger.documents.backlog.field_edits import repointed, retitled, states_points
 from whyledger.documents.backlog.spans import LineSpan, Located, spans
 from whyledger.documents.markdown.storage_nodes import Edit, spliced
@@ -165,13 +166,28 @@ def _folded(piece: _Piece, content: str, text: str) -> str:
 def _changed(texts: list[str], pieces: Sequence[_Piece], old: Fields, new: Fields) -> list[str]:
     was_stated = states_points(texts)
     if old.description != new.description:
-        texts = _gathered(_described(texts, old.description, new.description), pieces)
+        texts = _gathered(
+            _described(texts, old.description, _with_opening(texts[0], old, new)), pieces
+        )
     if old.summary != new.summary:
         texts = retitled(texts, old.summary, new.summary)
     # The estimate outlasts a description that no longer repeats it.
     if old.points != new.points or (was_stated and not states_points(texts)):
         texts = repointed(texts, new.points, may_add=pieces[0].label is None)
     return texts
+
+
+def _with_opening(typed: str, old: Fields, new: Fields) -> str:
+    """A description may begin with the story's title, which the story needs if that is deleted."""
+    opening, shown = old.description.partition("\n")[0], as_shown(new.description)
+    is_opening = as_shown(opening) == as_shown(typed.partition("\n")[0])
+    is_title = (
+        old.summary in as_shown(opening) and is_opening and not sentences.is_sentence(old.summary)
+    )
+    is_gone = old.summary not in shown and new.summary not in shown
+    is_reworded = likeness(opening, new.description.partition("\n")[0]) >= 0.5
+    keeps = is_title and is_gone and not is_reworded
+    return f"{opening}\n\n{new.description}" if keeps else new.description
 
 
 def _described(texts: list[str], before: str, after: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from whyledger.documents.backlog.cleanup import tidied
@@ -37,17 +38,17 @@ def backlog_of(content: str) -> Backlog:
 
 
 def description(
-    kind: Kind, document: Node | None, top_level: int = STORY_LEVEL + 1, typed: str = ""
+    kind: Kind, document: Node | None, top_level: int = STORY_LEVEL + 1, own: Node | None = None
 ) -> Description:
     """What the reader would take for another story, or for this one's end, is fenced.
 
-    `typed` is the text that the story has now. If that needs its backlog around it to be read
-    as one story, nothing can be told of the description alone.
+    `own` is what the story's present text renders as. If that is one story only in its own
+    backlog, as when it repeats its id, nothing can be told of a description alone.
     """
-    heading = _heading(kind, "KEY-1", "Title")
-    if typed and not _is_one(kind, heading, typed):
+    fits = partial(_is_one, kind, _heading(kind, "KEY-1", "Title"))
+    if own and not fits(adf_originals.read(own, top_level).markdown):
         return adf_originals.read(document, top_level)
-    return adf_originals.read(document, top_level, lambda text: _is_one(kind, heading, text))
+    return adf_originals.read(document, top_level, fits)
 
 
 def section(issue: IssueText) -> Description:
