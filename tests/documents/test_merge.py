@@ -109,6 +109,17 @@ def test_a_sites_edit_changes_only_its_own_words(there, here, newline):
     assert applied(source, SEEN, SEEN.replace(*there)) == wanted
 
 
+@pytest.mark.parametrize("there", ["`Run it now`\n", "```\nRun it now\n```\n"])
+@pytest.mark.parametrize("was_published", [True, False])
+def test_a_comment_stays_private_when_its_words_become_code(there, was_published):
+    plain, ours = "Run it now\n", "Run it <!-- secret --> now\n"
+    base = ours if was_published else plain
+    theirs = applied(base, plain, there)
+    take = {each.conflict_id: "theirs" for each in merge(base, ours, theirs).conflicts}
+    text = merge(base, ours, theirs, take).text
+    assert ("secret" in text, as_published(text)) == (True, there)
+
+
 def test_a_comment_outlives_the_text_around_it():
     assert "<!-- ask legal -->" in (text := applied(SOURCE, SEEN, "All new.\n"))
     assert ("owner: pm" in text, as_published(text)) == (True, "All new.\n")

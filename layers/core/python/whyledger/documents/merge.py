@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from whyledger.documents.alignment import Hunk, hunks, likeness, paired
-from whyledger.documents.private_parts import private_places
+from whyledger.documents.markdown.source import blanked
+from whyledger.documents.private_parts import private_places, without_private
 from whyledger.documents.prose import lines_of, newline_of
 
 Side = Literal["ours", "theirs", "both"]
@@ -71,6 +72,7 @@ def merge(base: str, ours: str, theirs: str, take: Mapping[str, Side] | None = N
             out += (line + newline for line in lines)
             at = region.ours.stop
     text = "".join(out) + "".join(o[n] + ends[n] for n in range(at, len(o)))
+    text = _still_private(ours, text, newline)
     if ours and not ours.endswith(("\n", "\r")):
         text = text.removesuffix(newline)
     return Merged("\ufeff" * ours.startswith("\ufeff") + text, conflicts)
@@ -147,6 +149,21 @@ def _taken(side: Side, ours: list[str], theirs: list[str]) -> list[str]:
     mine, other = "\n".join(ours), "\n".join(theirs)
     notes = [mine[a:b] for a, b in private_places(mine) if mine[a:b] not in other]
     return " ".join(filter(None, [other, *notes])).split("\n") if notes else theirs
+
+
+def _still_private(ours: str, text: str, newline: str) -> str:
+    """In code a comment is published. One that their edit has put there moves to the end."""
+    notes = dict.fromkeys(ours[start:end] for start, end in private_places(ours))
+    was_public = without_private(ours)
+    while notes:
+        public = blanked(text, private_places(text))
+        exposed = next((x for x in notes if x in public and x not in was_public), None)
+        if exposed is None:
+            break
+        del notes[exposed]
+        start, end = (at := public.index(exposed)), at + len(exposed)
+        text = text[:start].rstrip(" ") + text[end:] + newline + exposed + newline
+    return text
 
 
 def _with_moves(
