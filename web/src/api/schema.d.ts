@@ -4025,7 +4025,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__projects__invitations__Offer"];
+                        "application/json": components["schemas"]["Offer"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -8080,6 +8080,51 @@ export interface components {
             url: string | null;
         };
         /**
+         * Offer
+         * @description What whoever holds the code may know before they join.
+         */
+        Offer: {
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Project */
+            project: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "reviewer" | "editor";
+            /** Invited By Name */
+            invited_by_name: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /**
+         * OfferedText
+         * @description Exactly what an answer would send.
+         */
+        OfferedText: {
+            /** Title */
+            title: string | null;
+            /**
+             * Body
+             * @description An ADF document.
+             */
+            body: {
+                [key: string]: unknown;
+            };
+            /**
+             * Text
+             * @description The body's words.
+             */
+            text: string;
+        };
+        /**
          * OnPage
          * @description A reply less what the cards of its new decisions say, and with no talk of commands.
          */
@@ -9137,8 +9182,8 @@ export interface components {
             url: string | null;
             /** Seen */
             seen: string | null;
-            comment: components["schemas"]["whyledger__publishing__problems__Offer"] | null;
-            follow_up: components["schemas"]["whyledger__publishing__problems__Offer"] | null;
+            comment: components["schemas"]["OfferedText"] | null;
+            follow_up: components["schemas"]["OfferedText"] | null;
             /**
              * Suggested
              * @description What suits its status. Never assumed.
@@ -10817,51 +10862,6 @@ export interface components {
              * Format: uuid
              */
             job_id: string;
-        };
-        /**
-         * Offer
-         * @description What whoever holds the code may know before they join.
-         */
-        whyledger__projects__invitations__Offer: {
-            /**
-             * Project Id
-             * Format: uuid
-             */
-            project_id: string;
-            /** Project */
-            project: string;
-            /**
-             * Role
-             * @enum {string}
-             */
-            role: "viewer" | "reviewer" | "editor";
-            /** Invited By Name */
-            invited_by_name: string;
-            /**
-             * Expires At
-             * Format: date-time
-             */
-            expires_at: string;
-        };
-        /**
-         * Offer
-         * @description Exactly what an answer would send.
-         */
-        whyledger__publishing__problems__Offer: {
-            /** Title */
-            title: string | null;
-            /**
-             * Body
-             * @description An ADF document.
-             */
-            body: {
-                [key: string]: unknown;
-            };
-            /**
-             * Text
-             * @description The body's words.
-             */
-            text: string;
         };
     };
     responses: never;

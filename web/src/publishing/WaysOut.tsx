@@ -126,7 +126,7 @@ export function WaysOut({ artifact: { artifact_id, version }, items, pull }: Pro
 }
 
 /** The exact text that an answer sends. */
-function Offered({ offer, children }: { offer: Schemas["Offer"]; children: ReactNode }) {
+function Offered({ offer, children }: { offer: Schemas["OfferedText"]; children: ReactNode }) {
   return (
     <>
       <p className="muted">{children}</p>

@@ -17,7 +17,7 @@ from whyledger.publishing.issue_fields import Comparison, compare
 from whyledger.publishing.items import Item
 from whyledger.publishing.jira_forms import Form
 from whyledger.publishing.jira_writer import JiraWriter, is_refusal
-from whyledger.publishing.problems import Blocked, Offer, PublishProblem
+from whyledger.publishing.problems import Blocked, OfferedText, PublishProblem
 from whyledger.publishing.publications import Row, Write
 from whyledger.publishing.remote import Remote
 from whyledger.publishing.tickets import Follows, Stated, Ticket
@@ -210,18 +210,20 @@ class IssueSender:
             return self._create(self.hand_over(row.but(state="followed"), new_row))
         raise Blocked(problem)
 
-    def _comment(self, row: Row, found: Comparison, own: Follows, marker: str) -> Offer | None:
+    def _comment(
+        self, row: Row, found: Comparison, own: Follows, marker: str
+    ) -> OfferedText | None:
         """It tells what is new since the last comment, or since the issue's own text."""
         note = self.changes_since(self.item, own, row.ticket.told)
         body = change_notes.comment(note, not found.differing, self.source, marker)
-        return Offer.of(None, body) if note else None
+        return OfferedText.of(None, body) if note else None
 
-    def _follow_up(self, found: Comparison, follows: Follows) -> Offer | None:
+    def _follow_up(self, found: Comparison, follows: Follows) -> OfferedText | None:
         item = self._as_issue(follows)
         if self.item.kind == "epic" or not found.differing or too_large([item]):
             return None
         assert isinstance(item.body, dict)
-        return Offer.of(item.title, item.body)
+        return OfferedText.of(item.title, item.body)
 
     def _write(self, row: Row, wanted: dict[str, Any], found: Comparison) -> Row:
         """Points that Jira will not take in an edit are set afterwards."""

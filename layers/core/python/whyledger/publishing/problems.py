@@ -24,7 +24,7 @@ class RequiredField(DeferredModel):
     choices: list[str]
 
 
-class Offer(DeferredModel):
+class OfferedText(DeferredModel):
     """Exactly what an answer would send."""
 
     title: str | None
@@ -48,13 +48,15 @@ class PublishProblem(DeferredModel):
     url: str | None = None
     seen: str | None = None
     """A hash of what the PM was shown. An answer holds only while the site still matches it."""
-    comment: Offer | None = None
-    follow_up: Offer | None = None
+    comment: OfferedText | None = None
+    follow_up: OfferedText | None = None
     suggested: WayOut | None = Field(None, description="What suits its status. Never assumed.")
     transitions: list[Transition] = Field([], description="The ways to `reopen` it.")
 
-    def offering(self, comment: Offer | None, follow_up: Offer | None, *, done: bool) -> Self:
-        offers: dict[WayOut, Offer | None] = {"comment": comment, "follow_up": follow_up}
+    def offering(
+        self, comment: OfferedText | None, follow_up: OfferedText | None, *, done: bool
+    ) -> Self:
+        offers: dict[WayOut, OfferedText | None] = {"comment": comment, "follow_up": follow_up}
         ways = [way for way, offer in offers.items() if offer]
         if not ways:
             return self

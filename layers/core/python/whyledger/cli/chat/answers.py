@@ -58,7 +58,7 @@ class ChangedDecision(BaseModel):
     summary: str
 
 
-class Offer(BaseModel):
+class OfferedText(BaseModel):
     title: str | None
     text: str
 
@@ -71,8 +71,8 @@ class ItemProblem(BaseModel):
     detail: str
     ways_out: list[str]
     seen: str | None
-    comment: Offer | None
-    follow_up: Offer | None
+    comment: OfferedText | None
+    follow_up: OfferedText | None
     suggested: str | None
     transitions: list[Transition]
 
