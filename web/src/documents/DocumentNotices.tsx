@@ -3,6 +3,7 @@ import { type Artifact, isBusy } from "../api/queries";
 import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { nameOf, waitingItems } from "../publishing/labels";
+import { Contradictions } from "../pull/Contradictions";
 import { isMissing } from "../remote/labels";
 import { to } from "../shell/paths";
 import { Cited } from "../text/Cited";
@@ -54,6 +55,7 @@ export function DocumentNotices({ artifact }: Props) {
           <p>{problem}</p>
         </Notice>
       )}
+      <Contradictions artifact={artifact} />
       <StaleNotice artifact={artifact} />
       <BehindNotice artifact={artifact} />
       <Conflicts artifact={artifact} />
