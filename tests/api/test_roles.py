@@ -30,7 +30,7 @@ ENGINES = Engines(facts={"burrow": {}})
 RECALL = calls(
     call("memory_query", query="burrow"),
     call("get_context_block", query="burrow"),
-    call("why", about="burrow"),
+    *(call("read", what=what) for what in ("Why the burrow?", "open", "changes", "proposals")),
     call("query_ledger"),
     call("recall_preferences"),
     call("search_memory"),

@@ -1,7 +1,17 @@
-import { ClipboardPaste, FilePlus2, FolderUp, Inbox, Link2, SearchX, Upload } from "lucide-react";
+import {
+  ClipboardPaste,
+  FilePlus2,
+  FolderUp,
+  Inbox,
+  Library,
+  Link2,
+  SearchX,
+  Upload,
+} from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Project } from "../api/queries";
+import { useCan } from "../api/role";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
 import { Passages, usePassages } from "../memory/Passages";
 import { useProposalCount } from "../proposals/queries";
@@ -27,6 +37,30 @@ import { type Source, useSources } from "./queries";
 import "./sources.css";
 
 export default function SourcesScreen({ project }: { project: Project }) {
+  const edits = useCan("editor");
+  return (
+    <Screen title="Sources" parent={{ name: project.name, href: to.project(project) }}>
+      <div className="stack">
+        {edits && <BringIn project={project} />}
+        <Loaded query={useSources(project.project_id)}>
+          {(all) =>
+            all.length > 0 ? (
+              <SourceList {...{ project, all }} />
+            ) : (
+              !edits && (
+                <Empty icon={Library} title="No sources yet">
+                  An editor brings in meetings, notes and documents.
+                </Empty>
+              )
+            )
+          }
+        </Loaded>
+      </div>
+    </Screen>
+  );
+}
+
+function BringIn({ project }: { project: Project }) {
   const sources = useSources(project.project_id);
   const imports = useImports(project);
   const dialog = useDialog<"paste" | "draft" | "address">();
@@ -37,53 +71,48 @@ export default function SourcesScreen({ project }: { project: Project }) {
   const [folderInput, chooseFolder] = usePicker("folder", take);
   const isFirst = sources.data?.length === 0 && imports.length === 0;
   return (
-    <Screen title="Sources" parent={{ name: project.name, href: to.project(project) }}>
-      <div className="stack">
-        <section className="drop" aria-label="Bring in" data-over={over} data-first={isFirst}>
-          <Upload />
-          <div className="grow">
-            <p className="strong">Drop files or a folder here</p>
-            <small>
-              {isFirst
-                ? "Meeting transcripts, notes, Word and PDF documents, decision records and backlogs. You confirm the decisions in them, and drafts quote them."
-                : "Meetings, documents, backlogs"}
-            </small>
-          </div>
-          <div className="row">
-            <Button kind={isFirst ? "primary" : "plain"} icon={FilePlus2} onClick={chooseFiles}>
-              Choose files
-            </Button>
-            <Button icon={FolderUp} onClick={chooseFolder}>
-              Choose a folder
-            </Button>
-            <Button icon={ClipboardPaste} onClick={dialog.opener("paste")}>
-              Paste text
-            </Button>
-            <Button icon={Link2} onClick={dialog.opener("address")}>
-              From Confluence or Jira
-            </Button>
-          </div>
-          {filesInput}
-          {folderInput}
-        </section>
-        {!imports.some(isWaiting) && (
-          <NextStep
-            project={project}
-            justImported={imports.some((each) => each.result)}
-            onDraft={dialog.opener("draft")}
-          />
-        )}
-        {imports.length > 0 && <ImportList listed={imports} />}
-        <Loaded query={sources}>
-          {(all) => all.length > 0 && <SourceList {...{ project, all }} />}
-        </Loaded>
-      </div>
+    <>
+      <section className="drop" aria-label="Bring in" data-over={over} data-first={isFirst}>
+        <Upload />
+        <div className="grow">
+          <p className="strong">Drop files or a folder here</p>
+          <small>
+            {isFirst
+              ? "Meeting transcripts, notes, Word and PDF documents, decision records and backlogs. You confirm the decisions in them, and drafts quote them."
+              : "Meetings, documents, backlogs"}
+          </small>
+        </div>
+        <div className="row">
+          <Button kind={isFirst ? "primary" : "plain"} icon={FilePlus2} onClick={chooseFiles}>
+            Choose files
+          </Button>
+          <Button icon={FolderUp} onClick={chooseFolder}>
+            Choose a folder
+          </Button>
+          <Button icon={ClipboardPaste} onClick={dialog.opener("paste")}>
+            Paste text
+          </Button>
+          <Button icon={Link2} onClick={dialog.opener("address")}>
+            From Confluence or Jira
+          </Button>
+        </div>
+        {filesInput}
+        {folderInput}
+      </section>
+      {!imports.some(isWaiting) && (
+        <NextStep
+          project={project}
+          justImported={imports.some((each) => each.result)}
+          onDraft={dialog.opener("draft")}
+        />
+      )}
+      {imports.length > 0 && <ImportList listed={imports} />}
       {dialog.open === "paste" && <PasteDialog project={project} onClose={dialog.close} />}
       {dialog.open === "address" && (
         <AdoptDialog project={project} use="source" onClose={dialog.close} />
       )}
       {dialog.open === "draft" && <NewDocumentDialog project={project} onClose={dialog.close} />}
-    </Screen>
+    </>
   );
 }
 

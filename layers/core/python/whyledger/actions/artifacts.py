@@ -76,6 +76,7 @@ class ForgottenAnswer(DeferredModel):
 
 def create(tx: Tx, actor: Actor, new: NewArtifact, *, plan_step: int | None = None) -> ArtifactRow:
     """Import the given text, or with none have a writer draft it."""
+    actor.access.require("editor")
     new = _with_source_text(tx, actor.access, new)
     text, based_on, tags = None, [], new.tags or []
     if new.since and new.artifact_type != "status_update":
@@ -200,7 +201,7 @@ def edit(
     version: int | None,
     title: str | None = None,
 ) -> ArtifactRow:
-    row = store.get(tx, actor.access, artifact_id)
+    row = _to_edit(tx, actor, artifact_id)
     row.require_seen(version)
     return by_hand(tx, actor, row, title or row.title, content, "Edited by hand")
 
@@ -208,7 +209,7 @@ def edit(
 def restore(
     tx: Tx, actor: Actor, artifact_id: UUID, number: int, version: int | None = None
 ) -> ArtifactRow:
-    row = store.get(tx, actor.access, artifact_id)
+    row = _to_edit(tx, actor, artifact_id)
     row.require_version(version)
     old = versions.get(tx, row, number)
     return by_hand(tx, actor, row, old.title, old.content, f"Restored version {number}", old)
@@ -217,7 +218,7 @@ def restore(
 def settle_mark(tx: Tx, actor: Actor, artifact_id: UUID, answer: MarkAnswer) -> ArtifactRow:
     from whyledger.documents import marks
 
-    row = store.get(tx, actor.access, artifact_id)
+    row = _to_edit(tx, actor, artifact_id)
     row.require_seen(answer.version)
     old = versions.get(tx, row, row.version).content
     mark = next((each for each in marks.unfinished(old) if each.start == answer.start), None)
@@ -249,7 +250,7 @@ def settle_forgotten(
 ) -> ArtifactRow:
     from whyledger.documents import quotations, source_refs
 
-    row = store.get(tx, actor.access, artifact_id)
+    row = _to_edit(tx, actor, artifact_id)
     row.require_seen(answer.version)
     old = versions.get(tx, row, row.version).content
     cited = [each for each in citations.of_version(tx, row, row.version) if each.is_gone]
@@ -265,6 +266,12 @@ def settle_forgotten(
     if not content.strip():
         raise Invalid("That would leave the text empty; use the editor.")
     return by_hand(tx, actor, row, row.title, content, "Settled what its sources no longer say")
+
+
+def _to_edit(tx: Tx, actor: Actor, artifact_id: UUID) -> ArtifactRow:
+    """The role is checked first, since a conflict would tell a viewer to try again."""
+    actor.access.require("editor")
+    return store.get(tx, actor.access, artifact_id)
 
 
 def _is_in_force(tx: Tx, access: Access, ref: str) -> bool:
