@@ -98,7 +98,7 @@ def test_several_decisions_are_one_list_and_their_reasons_are_asked_for_once(app
     expect(app.button("Ship in May")).to_be_focused()
     app.pm.artifact(session)
     card = app.page.get_by_role("article", name="Missing reasons")
-    card.get_by_label("D-2 No invoices").fill("Nobody reads them")
+    card.get_by_label("D-2: No invoices").fill("Nobody reads them")
     app.audit("missing-reasons")
     app.press("Save 1 reason")
     expect(card.get_by_role("textbox")).to_have_count(1)

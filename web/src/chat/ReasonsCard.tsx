@@ -54,7 +54,7 @@ export function ReasonsCard({ event, project }: { event: EventOf<"reasons">; pro
         {bare.map((each) => (
           <TextField
             key={each.ref}
-            label={`${each.ref} ${summaryOf(each)}`}
+            label={`${each.ref}: ${summaryOf(each)}`}
             placeholder="Because…"
             value={typed[each.ref] ?? ""}
             onChange={(text) => setTyped({ ...typed, [each.ref]: text })}

@@ -51,9 +51,9 @@ function Choice({ options, session, picked }: ChoiceProps) {
     { repeatable: true },
   );
   const closed = session.status !== "active" || options.some((each) => isAnswered(each, picked));
-  const small = options.some((each) => each.listed && !each.asks);
+  const small = !options.some((each) => each.asks);
   return (
-    <div className={small ? "row options listed" : "row options"}>
+    <div className={small && options[0]?.listed ? "row options listed" : "row options"}>
       {options.map(({ option_id, label }) => (
         <Button
           key={option_id}

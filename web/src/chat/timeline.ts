@@ -4,6 +4,13 @@ export type Event = Schemas["Events"]["items"][number];
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
 const RESULTS = ["decision", "plan", "question", "artifact", "child", "memory"];
+const TOLD_BY_REPLY = [
+  "write_ledger",
+  "propose_change",
+  "offer_options",
+  "start_draft",
+  "request_revision",
+];
 
 const ends = (event: Event) => event.type === "reply" || event.type === "turn_failed";
 
@@ -73,6 +80,8 @@ function saidElsewhereIn(events: Event[]) {
       case "question":
       case "stale":
         return !!reply;
+      case "tool":
+        return !!reply && TOLD_BY_REPLY.includes(event.name);
       case "decision":
         // A reply lists several new decisions, and its form for the page leaves one to its card.
         if (event.turn_id && (recorded.get(event.turn_id) ?? 0) > 1) return true;
