@@ -3851,6 +3851,70 @@ export interface paths {
             };
         };
     };
+    "/api/sessions/{session_id}/usage": {
+        parameters: {
+        };
+        /** The tokens that a session has used */
+        get: {
+            parameters: {
+                path: {
+                    session_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Usage"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/usage": {
+        parameters: {
+        };
+        /** The tokens that a project's shared work and your own sessions in it have used */
+        get: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Usage"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/tokens/{token_id}": {
         parameters: {
         };
@@ -10652,6 +10716,75 @@ export interface components {
         UploadPart: {
             /** Content Base64 */
             content_base64: string;
+        };
+        /** Usage */
+        Usage: {
+            /**
+             * Calls
+             * @default 0
+             */
+            calls: number;
+            /**
+             * Input Tokens
+             * @description Cached ones included.
+             * @default 0
+             */
+            input_tokens: number;
+            /**
+             * Cached Tokens
+             * @description The input that a provider's cache served.
+             * @default 0
+             */
+            cached_tokens: number;
+            /**
+             * Output Tokens
+             * @default 0
+             */
+            output_tokens: number;
+            /**
+             * Unmeasured Calls
+             * @description Calls whose server gave no count.
+             * @default 0
+             */
+            unmeasured_calls: number;
+            /** Parts */
+            parts: components["schemas"]["UsagePart"][];
+        };
+        /** UsagePart */
+        UsagePart: {
+            /**
+             * Calls
+             * @default 0
+             */
+            calls: number;
+            /**
+             * Input Tokens
+             * @description Cached ones included.
+             * @default 0
+             */
+            input_tokens: number;
+            /**
+             * Cached Tokens
+             * @description The input that a provider's cache served.
+             * @default 0
+             */
+            cached_tokens: number;
+            /**
+             * Output Tokens
+             * @default 0
+             */
+            output_tokens: number;
+            /**
+             * Unmeasured Calls
+             * @description Calls whose server gave no count.
+             * @default 0
+             */
+            unmeasured_calls: number;
+            /**
+             * Purpose
+             * @enum {string}
+             */
+            purpose: "chat" | "research" | "drafts" | "memory";
         };
         /** Verdict */
         Verdict: {

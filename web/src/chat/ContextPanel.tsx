@@ -10,6 +10,7 @@ import { to } from "../shell/paths";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/useDialog";
 import { humanised } from "../ui/words";
+import { SessionTokens } from "../usage/TokensUsed";
 import { GoalDialog } from "./GoalDialog";
 
 const SHOWN = 12;
@@ -120,6 +121,7 @@ export function ContextPanel({ session, project }: { session: Session; project: 
           </li>
         ))}
       </Part>
+      <SessionTokens session={session} />
       {dialog.open && <GoalDialog session={session} onClose={dialog.close} />}
       {resolving && (
         <ResolveDialog

@@ -15,6 +15,7 @@ import { Loaded } from "../ui/Loaded";
 import { Menu } from "../ui/Menu";
 import { RenameDialog } from "../ui/RenameDialog";
 import { useDialog } from "../ui/useDialog";
+import { ProjectTokens } from "../usage/TokensUsed";
 import { AskBox } from "../why/AskBox";
 import { OpenItems } from "./OpenItems";
 import { RecentChanges } from "./RecentChanges";
@@ -103,6 +104,7 @@ export function ProjectScreen({ project }: { project: Project }) {
             }
           </Loaded>
         </section>
+        <ProjectTokens project={project} />
       </div>
       {dialog.open === "decide" && <DecideDialog project={project} onClose={dialog.close} />}
       {dialog.open === "document" && <NewDocumentDialog project={project} onClose={dialog.close} />}

@@ -38,6 +38,7 @@ from whyledger.api import (
     sources,
     sync,
     turn_context,
+    usage,
     waiting,
     why,
 )
@@ -72,6 +73,7 @@ ROUTERS = (
     preferences.router,
     connections.router,
     turn_context.router,
+    usage.router,
     access_tokens.router,
 )
 OPENAPI_PATH = "/api/openapi.json"

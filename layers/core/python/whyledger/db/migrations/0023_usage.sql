@@ -1,6 +1,6 @@
 -- The tokens that one piece of work used: a turn, a draft, a job of memory's.
 CREATE TABLE token_usage (
-    usage_id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    usage_id          uuid PRIMARY KEY DEFAULT gen_random_uuid(),   -- gaps in a count would show chats
     project_id        uuid NOT NULL REFERENCES projects ON DELETE CASCADE,
     private_to        text,                                         -- null for the project's own work
     session_id        uuid REFERENCES sessions ON DELETE CASCADE,   -- private work goes with its session
