@@ -294,11 +294,12 @@ def test_everything_names_who_did_it_even_after_they_have_left(team, prd):
     source = editor.post("/api/sources", project=project, name="notes.md", text="Carts matter.")
     final = editor.document(PRD, project=project, publish_target="none")
     editor.act(editor.approve(final), "publish", 202)
+    editor.post("/api/proposals", project=project, summary="Vouchers too")
     comment(editor, prd, "Done?")
     ask(editor, prd, owner)
     owner.delete(f"{team.path}/members/{editor.user_id}", 204)
 
-    lists = ("decisions", "questions", "artifacts", "sources")
+    lists = ("decisions", "questions", "artifacts", "sources", "proposals")
     for path in [
         *(f"/api/{each}?project={project}" for each in lists),
         *(f"{team.path}/{each}" for each in ("brief", "changes", "reversals")),

@@ -9140,6 +9140,8 @@ export interface components {
              * @description The member who suggested it.
              */
             proposed_by: string | null;
+            /** Proposed By Name */
+            proposed_by_name: string | null;
             /**
              * Title
              * @description Of the source or artifact that it was found in.

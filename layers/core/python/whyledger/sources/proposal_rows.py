@@ -11,6 +11,7 @@ from whyledger.deferred import DeferredModel
 from whyledger.ledger import origins
 from whyledger.ledger.decisions import Kind
 from whyledger.projects.access import Access
+from whyledger.projects.people import name_sql
 from whyledger.search.store import ITEMS, OPEN_TO_USER
 from whyledger.sources import sources, supersession
 from whyledger.sources.supersession import Record
@@ -72,6 +73,7 @@ class Row(NewProposal):
     edits: dict[str, Any]
     created_at: datetime
     title: str
+    proposed_by_name: str | None
     ref: str | None
     speaker: str | None
     turns: dict[UUID, Said]
@@ -111,6 +113,7 @@ def in_project(tx: Tx, access: Access, *, shared_only: bool = False) -> list[Row
         Row,
         f"""SELECT {", ".join(f"p.{name}" for name in _FOUND if name != "title")},
                 status, decision_id, edits, p.created_at, s.ref, i.speaker,
+                {name_sql("p.proposed_by")} AS proposed_by_name,
                 coalesce(s.title, p.title, i.conversation, '') AS title,
                 (SELECT coalesce(json_object_agg(t.turn_id, t), '{{}}') FROM (
                      SELECT DISTINCT ON (turn_id) turn_id, speaker, timestamp, version, is_current
