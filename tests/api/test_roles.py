@@ -192,7 +192,7 @@ def calls_as(scene, who):
     others = scene.things | scene.sessions["editor" if who == "owner" else "owner"]
     own = others | scene.sessions.get(who, {})
     for route in classified():
-        if str(route) not in scene.offered or route.path == OPENAPI_PATH:
+        if route.path == OPENAPI_PATH:
             continue
         yield route, own, refusal_for(route, who)
         if "{session_id}" in route.path:
@@ -202,9 +202,7 @@ def calls_as(scene, who):
 
 
 def test_every_route_and_tool_is_classified(scene):
-    assert scene.offered - set(map(str, classified())) == set(), (
-        "classify these in tests/api/roles.txt"
-    )
+    assert scene.offered == set(map(str, classified())), "bring tests/api/roles.txt up to date"
 
 
 @pytest.mark.parametrize("who", [*ROLES, "removed", "stranger"])

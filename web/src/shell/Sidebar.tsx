@@ -18,6 +18,7 @@ import {
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { type Project, useProjects, useRecentSessions } from "../api/queries";
+import { can } from "../api/role";
 import { NewProjectDialog } from "../home/NewProjectDialog";
 import { useNewSession } from "../home/useNewSession";
 import { useWaiting } from "../home/Waiting";
@@ -62,8 +63,13 @@ function Item({ href, icon: Icon, exact, hint, waiting, children }: ItemProps) {
 }
 
 function InboxItem({ project }: { project: Project }) {
+  const proposed = useProposalCount(project.project_id);
   return (
-    <Item href={to.proposals(project)} icon={Inbox} waiting={useProposalCount(project.project_id)}>
+    <Item
+      href={to.proposals(project)}
+      icon={Inbox}
+      waiting={can(project.role, "editor") ? proposed : 0}
+    >
       Inbox
     </Item>
   );

@@ -50,7 +50,7 @@ def by_sentence(turn: Turn, found: list[str]) -> Reply:
             if offers
             else saying(f"{number}. (Too long to record: {SUMMARY_CHARS:,} characters at most.)")
         )
-    reply = _no_model("but I can record each sentence.") + joined(lines, "\n")
+    reply = _no_model(turn, "but I can record each sentence.") + joined(lines, "\n")
     if more := len(found[MOST_SENTENCES:]):
         reply += saying(f"{more:,} more are not listed. Bring a text this long in as a source.")
     return reply + offering(*_as_answer(turn))
@@ -64,10 +64,11 @@ def as_one(turn: Turn, text: str, *, asked: bool) -> Reply:
         return offering(*offers)
     if not offers:
         return _no_model(
+            turn,
             "and it is kept and searchable, but too long to record as a decision "
-            f"({SUMMARY_CHARS:,} characters at most)."
+            f"({SUMMARY_CHARS:,} characters at most).",
         )
-    return _no_model("but I can record it.") + offering(*offers)
+    return _no_model(turn, "but I can record it.") + offering(*offers)
 
 
 def _ways(text: str, verb: str, *, asked: bool) -> list[Offer]:
@@ -97,7 +98,9 @@ def _as_answer(turn: Turn) -> list[Offer]:
     return offers
 
 
-def _no_model(rest: str) -> Reply:
+def _no_model(turn: Turn, rest: str) -> Reply:
+    if not turn.access.allows("reviewer"):
+        rest = "but I can tell you why something was decided."
     said = saying(
         f"No model is set up in Settings, so I cannot discuss this, {rest} `/help` lists the rest."
     )
