@@ -5,6 +5,7 @@ import type { Schemas } from "../api/client";
 import { type Project, type Session, useArtifacts, useDecisions } from "../api/queries";
 import { summaryOf } from "../decisions/labels";
 import { DocumentStatus } from "../documents/labels";
+import { OnlyFor } from "../members/OnlyFor";
 import { ResolveDialog } from "../questions/dialogs";
 import { to } from "../shell/paths";
 import { IconButton } from "../ui/Button";
@@ -102,11 +103,13 @@ export function ContextPanel({ session, project }: { session: Session; project: 
             <span className="ref">{question.ref}</span>{" "}
             <span className="grow">{question.text}</span>
             {active && (
-              <IconButton
-                icon={CircleCheck}
-                label={`Resolve ${question.ref}`}
-                onClick={() => setResolving(question)}
-              />
+              <OnlyFor least="editor">
+                <IconButton
+                  icon={CircleCheck}
+                  label={`Resolve ${question.ref}`}
+                  onClick={() => setResolving(question)}
+                />
+              </OnlyFor>
             )}
           </li>
         ))}
