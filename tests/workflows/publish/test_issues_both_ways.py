@@ -5,7 +5,9 @@ import json
 import pytest
 
 from tests.support.descriptions import RICH, doc, paragraph
+from tests.support.pm import eventually
 from tests.support.publishing import backlog, story, summaries
+from whyledger.api import jobs
 
 POINTS = "customfield_10016"
 
@@ -91,6 +93,29 @@ def test_a_query_a_filter_or_one_issue_is_adopted_or_read_as_a_source(pm, sandbo
     for url, cause in refusals.items():
         assert cause in adopt(pm, url, 422)["detail"]
     assert "user_stories" in adopt(pm, "DEMO-2", 422, artifact_type="epic")["detail"]
+
+
+def test_a_slow_adoption_sync_or_pull_answers_with_a_job(pm, sandbox, epic, monkeypatch):
+    def result(waiting):
+        return eventually(lambda: pm.get(f"/api/jobs/{waiting['job_id']}")["result"])
+
+    monkeypatch.setattr(jobs, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(jobs, "_result", hides_the_first_look(jobs._result))
+    stories = result(adopt(pm, "DEMO-4", 202))
+    assert result(pm.post(f"/api/artifacts/{stories['artifact_id']}/sync", 202))["version"] == 1
+    assert result(pull(pm, stories, 202))["external_id"] == "DEMO-4"
+
+
+def hides_the_first_look(result_of):
+    """So that even a job that ends at once is still at work when its request answers."""
+    looked_at = set()
+
+    def result(tx, job):
+        is_first = job.job_id not in looked_at
+        looked_at.add(job.job_id)
+        return None if is_first else result_of(tx, job)
+
+    return result
 
 
 def test_edits_on_both_sides_are_merged_and_what_was_pulled_is_not_sent_back(pm, sandbox):

@@ -1692,13 +1692,22 @@ export interface paths {
                 };
             };
             responses: {
-                /** @description Successful Response */
+                /** @description The artifact */
                 201: {
                     headers: {
                         [name: string]: unknown;
                     };
                     content: {
                         "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description It is still at work */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2501,7 +2510,7 @@ export interface paths {
                         "application/json": components["schemas"]["Artifact"];
                     };
                 };
-                /** @description It is still being checked */
+                /** @description It is still at work */
                 202: {
                     headers: {
                         [name: string]: unknown;
@@ -2560,6 +2569,10 @@ export interface paths {
         /** Merge the site's edits into a new version */
         post: {
             parameters: {
+                header?: {
+                    /** @description A repeat with the same key gives the first result. */
+                    "Idempotency-Key"?: string;
+                };
                 path: {
                     artifact_id: string;
                 };
@@ -2570,13 +2583,22 @@ export interface paths {
                 };
             };
             responses: {
-                /** @description Successful Response */
+                /** @description The artifact */
                 200: {
                     headers: {
                         [name: string]: unknown;
                     };
                     content: {
                         "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description It is still at work */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4433,13 +4455,22 @@ export interface paths {
                 };
             };
             responses: {
-                /** @description Successful Response */
+                /** @description The artifact */
                 201: {
                     headers: {
                         [name: string]: unknown;
                     };
                     content: {
                         "application/json": components["schemas"]["Artifact"];
+                    };
+                };
+                /** @description It is still at work */
+                202: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4575,7 +4606,7 @@ export interface paths {
                         "application/json": components["schemas"]["ImportedSource"];
                     };
                 };
-                /** @description It is still being read */
+                /** @description It is still at work */
                 202: {
                     headers: {
                         [name: string]: unknown;
@@ -5340,7 +5371,7 @@ export interface paths {
                         "application/json": components["schemas"]["Checked"];
                     };
                 };
-                /** @description Still at work */
+                /** @description It is still at work */
                 202: {
                     headers: {
                         [name: string]: unknown;
@@ -5387,7 +5418,7 @@ export interface paths {
                         "application/json": components["schemas"]["Checked"];
                     };
                 };
-                /** @description Still at work */
+                /** @description It is still at work */
                 202: {
                     headers: {
                         [name: string]: unknown;

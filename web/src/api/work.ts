@@ -1,5 +1,6 @@
 /** Decisions, questions and documents are the project's, whether or not a chat made them. */
 import { api, once, read, type Schemas } from "./client";
+import { awaited } from "./jobs";
 import { inSession } from "./sessions";
 
 /** Where the PM is: a project, or one of their sessions in it. */
@@ -41,7 +42,7 @@ export const createDocument = (
           body,
         })
       : api.POST("/api/artifacts", { params: keyed(key), body: { ...body, project } }),
-  );
+  ).then((answer) => awaited<Schemas["Artifact"]>(answer));
 
 export const askQuestion = (
   { project_id: project, session_id }: Place,

@@ -19,7 +19,7 @@ from whyledger.actions.artifacts import ForgottenAnswer, MarkAnswer, NewArtifact
 from whyledger.actions.reviews import Refresh, Remarks
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact, ArtifactSummary
-from whyledger.api.jobs import awaited
+from whyledger.api.jobs import Waiting, awaited, now_or_later
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.artifacts import reviews, store, versions
 from whyledger.artifacts.reviews import Review
@@ -72,16 +72,22 @@ def _text(media_type: str) -> dict[int, OpenAPIResponse]:
 
 
 @router.post(
-    "/api/sessions/<session_id>/artifacts", summary="Draft or import an artifact", status_code=201
+    "/api/sessions/<session_id>/artifacts",
+    summary="Draft or import an artifact",
+    status_code=201,
+    responses=now_or_later(201, Artifact, "The artifact"),
 )
-def create_session_artifact(session_id: UUID, body: NewArtifact) -> Response[Artifact]:
+def create_session_artifact(session_id: UUID, body: NewArtifact) -> Response[Artifact | Waiting]:
     return _created(lambda tx: current().in_session(tx, session_id), body, session_id)
 
 
 @router.post(
-    "/api/artifacts", summary="Draft or import an artifact, in no session", status_code=201
+    "/api/artifacts",
+    summary="Draft or import an artifact, in no session",
+    status_code=201,
+    responses=now_or_later(201, Artifact, "The artifact"),
 )
-def create_artifact(body: ProjectArtifact) -> Response[Artifact]:
+def create_artifact(body: ProjectArtifact) -> Response[Artifact | Waiting]:
     return _created(lambda tx: current().in_project(tx, body.project), body, body.project)
 
 
@@ -251,7 +257,7 @@ def export_artifact(artifact_id: UUID) -> Response[str]:
 
 def _created(
     acting: Callable[[Tx], Actor], new: NewArtifact, place: str | UUID
-) -> Response[Artifact]:
+) -> Response[Artifact | Waiting]:
     request = current()
     if new.url is not None:
         services, user_id = request.services, request.user_id

@@ -7,7 +7,7 @@ from aws_lambda_powertools.event_handler.api_gateway import Router
 
 from whyledger.actions import connections
 from whyledger.answers.connection_views import ConnectionView, view
-from whyledger.api.jobs import Waiting, awaited
+from whyledger.api.jobs import awaited, now_or_later
 from whyledger.api.request import current
 from whyledger.db import jobs
 from whyledger.db.paging import Page
@@ -17,10 +17,7 @@ from whyledger.projects.connections import Name
 
 router = Router()
 
-_OR_LATER: Any = {
-    200: {"description": "The outcome", "content": {"application/json": {"model": Checked}}},
-    202: {"description": "Still at work", "content": {"application/json": {"model": Waiting}}},
-}
+_OR_LATER = now_or_later(200, Checked, "The outcome")
 
 
 @router.get("/api/connections", summary="The site and the model that you use, with no secret")

@@ -118,6 +118,15 @@ def put_upload_part(upload_id: str, part: int, body: UploadPart) -> Upload:
     return Upload(upload_id=upload_id, size=size)
 
 
+def now_or_later(status: int, answer: type[Result], description: str) -> Any:
+    """The `responses` of a route that ends in `awaited`."""
+    answers = {status: (description, answer), 202: ("It is still at work", Waiting)}
+    return {
+        code: {"description": words, "content": {"application/json": {"model": model}}}
+        for code, (words, model) in answers.items()
+    }
+
+
 def awaited(job_id: UUID, status: int) -> Response[Any]:
     """The job's answer with `status`, or its error; or 202, if that takes too long."""
     request, began = current(), time.monotonic()

@@ -13,7 +13,7 @@ from whyledger import limits
 from whyledger.actions import adoption, imports
 from whyledger.actions.imports import Import, ImportedSource
 from whyledger.actions.sources import Correction, correct, forget, restore
-from whyledger.api.jobs import Base64, Waiting, awaited
+from whyledger.api.jobs import Base64, Waiting, awaited, now_or_later
 from whyledger.api.request import Cursor, Limit, ProjectName, current
 from whyledger.db import jobs, uploads
 from whyledger.db.database import Tx
@@ -41,16 +41,7 @@ class NewSource(Import):
     "/api/sources",
     summary="Bring in a file, pasted text, a page or issues",
     status_code=201,
-    responses={
-        201: {
-            "description": "The source",
-            "content": {"application/json": {"model": ImportedSource}},
-        },
-        202: {
-            "description": "It is still being read",
-            "content": {"application/json": {"model": Waiting}},
-        },
-    },
+    responses=now_or_later(201, ImportedSource, "The source"),
 )
 def add_source(body: NewSource) -> Response[ImportedSource | Waiting]:
     request = current()

@@ -9,7 +9,7 @@ from whyledger.actions import sync
 from whyledger.answers import ticket_status
 from whyledger.answers.artifact_views import Artifact
 from whyledger.answers.ticket_status import TicketStatus
-from whyledger.api.jobs import Waiting, awaited
+from whyledger.api.jobs import Waiting, awaited, now_or_later
 from whyledger.api.request import current
 from whyledger.artifacts import store
 
@@ -19,13 +19,7 @@ router = Router()
 @router.post(
     "/api/artifacts/<artifact_id>/sync",
     summary="Check its page or issues now",
-    responses={
-        200: {"description": "The artifact", "content": {"application/json": {"model": Artifact}}},
-        202: {
-            "description": "It is still being checked",
-            "content": {"application/json": {"model": Waiting}},
-        },
-    },
+    responses=now_or_later(200, Artifact, "The artifact"),
 )
 def sync_artifact(artifact_id: UUID) -> Response[Artifact | Waiting]:
     request = current()
