@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from whyledger.answers.why.answer import Match
 from whyledger.ledger import decisions
 from whyledger.projects.access import Role
+from whyledger.publishing.remote import Remote
 from whyledger.sources import passages
 
 
@@ -127,6 +128,7 @@ class Ticket(BaseModel):
     title: str
     epic: str | None
     points: int | float | None
+    in_jira: Remote | None = Field(description="Its status and assignee, as of the latest sync.")
     story: str = Field(description="Its text as it was published, in Markdown.")
     criteria: list[str]
     decisions: list[Ground]

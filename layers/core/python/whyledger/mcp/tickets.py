@@ -44,6 +44,7 @@ def context(tx: Tx, accesses: Sequence[Access], key: str) -> Ticket:
         title=item.title if item else row.title,
         epic=item and item.epic,
         points=item and item.points,
+        in_jira=row.remote,
         story="\n".join(each.markdown for each in places if each.item_id == item_id),
         criteria=item.criteria if item else [],
         decisions=grounds[:MOST_DECISIONS],
