@@ -67,6 +67,16 @@ def reading_pages(pm, sandbox):
     assert found.state == "gone"
 
 
+def reading_issues(pm, sandbox):
+    """A filter, a search of several pages, and a bulk fetch with an issue that fails."""
+    saved = sandbox.control("filters", name="All", jql="project = DEMO")["id"]
+    pm.post("/api/sources", 201, project="Alerts", url=f"{sandbox.url}/issues/?filter={saved}")
+    sandbox.behave(unfetchable=["DEMO-1"])
+    assert (
+        pm.post("/api/sources", 422, project="Alerts", url="DEMO-1")["code"] == "issues_unavailable"
+    )
+
+
 def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
     parent = sandbox.control("pages", title="Specs")["id"]
     sandbox.behave(page_size=2, required=["customfield_10050"])
@@ -79,6 +89,7 @@ def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
     assert pm.republish(stories, backlog(story(1, want="more")))["status"] == "published"
     everything_else(pm, sandbox)
     reading_pages(pm, sandbox)
+    reading_issues(pm, sandbox)
     assert sandbox.add_issue("").status_code == 400
 
     operations, used = list(described(test_data)), set()
@@ -96,13 +107,14 @@ def test_every_exchange_matches_atlassians_descriptions(pm, sandbox, test_data):
         assert parse_qs(exchange.query).keys() <= names
         if exchange.request:
             validate(api, operation["requestBody"], exchange.request)
-            if description := json.loads(exchange.request).get("fields", {}).get("description"):
-                adf.validate(description)
+            match json.loads(exchange.request):
+                case {"fields": {"description": dict(description)}}:
+                    adf.validate(description)
             if exchange.path.endswith("/comment"):
                 adf.validate(json.loads(exchange.request)["body"])
         if exchange.status != 504 and exchange.response:
             validate(api, operation["responses"][str(exchange.status)], exchange.response)
-    assert len(used) == 29
+    assert len(used) == 32
 
 
 def test_the_sandbox_takes_every_document_that_the_renderers_write(test_data):

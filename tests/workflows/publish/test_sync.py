@@ -1,10 +1,18 @@
 """Sync: what became of published pages and issues."""
 
+from datetime import UTC, datetime
+from uuid import uuid4
+
 import pytest
 
 from tests.support.pm import eventually
 from tests.support.publishing import story
-from whyledger.publishing import site_reads
+from whyledger.local.sandbox.site import Content, Issue
+from whyledger.publishing import remote_issues, site_reads
+from whyledger.publishing.fingerprints import fingerprints
+from whyledger.publishing.publications import Row, Write
+from whyledger.publishing.syncs import Published
+from whyledger.publishing.writer_calls import site_of
 from whyledger.workflows.sweep import sweep
 
 FETCH = "/issue/bulkfetch"
@@ -125,6 +133,22 @@ def test_a_changed_decisions_impact_says_how_far_its_issues_have_come(pm, sandbo
     (impact,) = pm.items(f"/api/decisions/{decision['decision_id']}/impact")
     assert remotes(impact, "category") == ["not_started", "in_progress", "done"]
     assert impact["progress"] == {"not_started": 1, "in_progress": 1, "done": 1, "unchecked": 0}
+
+
+def test_500_unchanged_issues_take_a_request_for_each_hundred(pm, sandbox, site_stack, tmp_path):
+    fields, numbers = {"summary": "Alert"}, [str(n) for n in range(1, 501)]
+    issues = [
+        Issue(id=n, key=f"DEMO-{n}", type_id="10002", author="", fields=fields) for n in numbers
+    ]
+    (tmp_path / "site").write_text(Content(issues={x.key: x for x in issues}).model_dump_json())
+    sandbox.empty(tmp_path / "site")
+    alike = {"artifact_id": uuid4(), "destination": "", "position": 0, "marker": "", "title": ""}
+    alike |= {"written": Write(digest="", fields=fingerprints(fields)), "state": "published"}
+    rows = [Row(item_id=x.id, kind="story", external_id=x.key, **alike) for x in issues]
+    reading = remote_issues.read(site_of(site_stack.services, None), Published(rows, None, None))
+    assert {reading.checked(row, datetime.now(UTC)).remote.state for row in rows} == {"same"}
+    assert len(sandbox.sent("POST", FETCH)) == 5
+    assert len(sandbox.exchanges) <= 6  # The first call ever also asks who we are.
 
 
 def test_the_sweep_syncs_what_is_due_as_its_last_publisher_while_a_member(pm, sandbox, site_stack):
