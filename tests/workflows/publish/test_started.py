@@ -59,6 +59,14 @@ def test_a_comment_says_what_changed_and_why_and_again_when_that_is_undone(pm, s
     assert sandbox.issues[0]["fields"]["description"] == text
 
 
+def test_pulling_the_teams_own_edit_after_a_comment_asks_nothing(pm, sandbox, live):
+    stories = pm.settle(stopped_at(pm, sandbox, live, "In Progress"), "comment")
+    sandbox.control("issues/DEMO-1/edit", criterion="It is loud")
+    stories = pm.act(pm.approve(pm.act(stories, "pull")), "publish", 202)
+    assert ("It is loud" in stories["content"], "siren" in stories["content"]) == (True, True)
+    assert (states(stories), len(comments(sandbox))) == (["kept"], 1)
+
+
 def test_an_answer_covers_only_the_question_that_was_shown(pm, sandbox, live):
     stories = stopped_at(pm, sandbox, live, "In Progress")
     first = pm.problem(stories)["seen"]
