@@ -4,6 +4,7 @@ import { type Artifact, ofArtifact } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { TARGETS } from "../documents/labels";
 import { documentChangeOf } from "../remote/labels";
+import { useOther } from "../reviews/people";
 import { useSandbox } from "../shell/Setup";
 import { Button } from "../ui/Button";
 import { Notice, Warnings } from "../ui/Notice";
@@ -21,6 +22,7 @@ export function Outcome({ artifact, state }: Props) {
   const here = `${useSandbox(state.site) ? "the sandbox’s " : ""}${TARGETS[target]}`;
   const place = state.other_site ? `${TARGETS[target]} on ${state.other_site}` : here;
   const pull = !state.other_site && <PullComments artifact={artifact} state={state} />;
+  const publisher = useOther()(artifact.published_by, artifact.published_by_name);
   switch (status) {
     case "approved":
       return null;
@@ -63,7 +65,9 @@ export function Outcome({ artifact, state }: Props) {
                 </>
               )
             }
-          />
+          >
+            {publisher && <p>Published by {publisher}.</p>}
+          </Notice>
           <Warnings title="Worth knowing" lines={state.notes} />
           {!state.other_site && <Closing artifact={artifact} issues={state.closable} />}
         </>
