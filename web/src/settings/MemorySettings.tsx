@@ -144,7 +144,7 @@ function AgentRow({ agent, all, change }: { agent: string; all: Settings; change
         />
         {short && (
           <Select
-            label="Forgets after"
+            label="Keeps its unused notes and feedback for"
             options={[["", `${all.retention_days} days, as above`], ...RETENTIONS]}
             value={String(own.retention_days ?? "")}
             onChange={(days) => choose({ retention_days: days ? (Number(days) as Days) : null })}
