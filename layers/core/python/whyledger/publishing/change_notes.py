@@ -56,9 +56,16 @@ def changed_lines(
     ]
     if old and old.epic_item_id != new.epic_item_id:
         pairs.append((f"Epic: {old.epic or 'none'}", f"Epic: {new.epic or 'none'}"))
-    if old and old.points != new.points and not pairs:
-        pairs.append((f"Points: {old.points or 'none'}", f"Points: {new.points or 'none'}"))
+    # An adopted story's fields are no part of its description.
+    told = " ".join(line for pair in pairs for line in pair).casefold()
+    for (name, was), now in zip(_fields(old or new).items(), _fields(new).values(), strict=True):
+        if was != now and f"{name}:".casefold() not in told:
+            pairs.append((f"{name}: {was or 'none'}", f"{name}: {now or 'none'}"))
     return pairs
+
+
+def _fields(item: Item) -> dict[str, object]:
+    return {"Points": item.points, "Priority": item.priority, "Labels": ", ".join(item.labels)}
 
 
 def comment(note: ChangeNote, taken_back: bool, source: str, marker: str) -> Node:
@@ -87,7 +94,8 @@ def lines_of(node: Node) -> Iterator[str]:
 
 
 def _story_lines(summary: str, description: str | Node | None) -> list[str]:
-    return [f"Title: {summary}", *(lines_of(description) if isinstance(description, dict) else ())]
+    lines = lines_of(description) if isinstance(description, dict) else ()
+    return [f"Title: {summary}", *(line for line in lines if line != "Decisions:")]
 
 
 def _words(node: Node) -> str:
