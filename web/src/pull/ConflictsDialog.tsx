@@ -21,7 +21,11 @@ type Props = Pick<ComponentProps<typeof Dialog>, "action" | "onClose"> & {
 };
 
 const PART = /\[((?:\\.|[^[\]\\])*)\]\(kept:[0-9a-f]+\)/g;
-const shown = (text: string) => text.replace(PART, "$1").trim();
+const shown = (text: string) =>
+  text
+    .replace(PART, "$1")
+    .replace(/<br>\n?/g, "\n")
+    .trim();
 
 /** An answer stays when the site changes meanwhile, so only what is new is asked again. */
 export function ConflictsDialog({ site, conflicts, onSubmit, ...dialog }: Props) {

@@ -93,8 +93,14 @@ def run_artifact(services: Services, job: jobs.Claim) -> None:
             f"“{found.title}” comes to {len(found.markdown):,} characters, and an artifact holds "
             f"{limits.ARTIFACT_CHARS:,}. Bring it in as a source."
         ) from None
-    config = None if is_copy else (new.target_config or {}) | found.target_config
-    given = {"url": None, "content": content, "target_config": config, "if_exists": "separate"}
+    config = {name: x for name, x in (new.target_config or {}).items() if name != "page_id"}
+    config = {} if is_copy else config | found.target_config
+    given = {
+        "url": None,
+        "content": content,
+        "target_config": config or None,
+        "if_exists": "separate",
+    }
     new = new.model_copy(update=given | {"title": new.title or limits.one_line(found.title)})
     try:
         with services.db.transaction() as tx:

@@ -42,7 +42,7 @@ def find(site: Site, address: PageAddress) -> Found:
             code="no_such_page",
         )
     key = site.ask(page_skills.READ_SPACE_KEY, page_skills.SpaceRef(space_id=page.space_id)).key
-    target = ConfluenceTarget(space=key, page_id=page.page_id)
+    target = ConfluenceTarget(space=key)
     destination, body = targets.destination(site.name, target), without_footer(page.body or "")
     text, parts = read_page(body, _names(site, body))
     text = text or f"# {escaped(one_line(page.title))}\n"
