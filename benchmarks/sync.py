@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from typing import Any
 
 import httpx
 from starlette.types import Receive, Scope, Send
@@ -14,7 +15,7 @@ from whyledger.local.sandbox.app import sandbox_app
 ISSUES, EPICS = 500, 20
 
 
-def awaited(pm: Client, path: str, **body: str) -> tuple[dict, float]:
+def awaited(pm: Client, path: str, **body: str) -> tuple[dict[str, Any], float]:
     start = time.perf_counter()
     answer = pm.call("POST", path, **body)
     if "job_id" in answer:
@@ -26,7 +27,10 @@ def awaited(pm: Client, path: str, **body: str) -> tuple[dict, float]:
 def fill(site: str) -> None:
     with httpx.Client(base_url=site, trust_env=False) as http:
         for n in range(ISSUES):
-            issue = {"summary": f"Alert team {n}", "text": f"Team {n} needs an alert."}
+            issue: dict[str, Any] = {
+                "summary": f"Alert team {n}",
+                "text": f"Team {n} needs an alert.",
+            }
             story = {"parent": f"DEMO-{n % EPICS + 1}", "criterion": "It arrives", "points": 3}
             issue |= {"type": "Epic"} if n < EPICS else story
             http.post("/sandbox/issues", json=issue).raise_for_status()
@@ -39,7 +43,10 @@ def main() -> None:
         requests.update([scope["path"]] if scope["type"] == "http" else [])
         await sandbox(scope, receive, send)
 
-    credentials = {"atlassian_email": "pm@example.com", "atlassian_token": "sandbox"}
+    credentials: dict[str, Any] = {
+        "atlassian_email": "pm@example.com",
+        "atlassian_token": "sandbox",
+    }
     with serve(counted) as site, up(atlassian_site=site, **credentials) as server:
         fill(site)
         pm = server.client("pm")

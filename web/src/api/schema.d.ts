@@ -1707,7 +1707,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2516,7 +2516,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -2598,7 +2598,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4470,7 +4470,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4504,7 +4504,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__answers__waiting__Waiting"];
+                        "application/json": components["schemas"]["WaitingList"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -4612,7 +4612,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -5377,7 +5377,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -5424,7 +5424,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["whyledger__api__jobs__Waiting"];
+                        "application/json": components["schemas"]["Waiting"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -10900,6 +10900,14 @@ export interface components {
              */
             until?: string | null;
         };
+        /** Waiting */
+        Waiting: {
+            /**
+             * Job Id
+             * Format: uuid
+             */
+            job_id: string;
+        };
         /** WaitingItem */
         WaitingItem: {
             /**
@@ -10940,6 +10948,23 @@ export interface components {
              * @description All of that in one line.
              */
             summary: string;
+        };
+        /** WaitingList */
+        WaitingList: {
+            /** Items */
+            items: components["schemas"]["WaitingItem"][];
+            /** Next */
+            next: string | null;
+            /**
+             * Total
+             * @description On all pages.
+             */
+            total: number;
+            /**
+             * Unseen
+             * @description Others' changes since the caller last looked.
+             */
+            unseen: components["schemas"]["Unseen"][];
         };
         /** WhyAnswer */
         WhyAnswer: {
@@ -11003,31 +11028,6 @@ export interface components {
             turn_count: number;
             /** Last Checkpoint Seq */
             last_checkpoint_seq: number;
-        };
-        /** Waiting */
-        whyledger__answers__waiting__Waiting: {
-            /** Items */
-            items: components["schemas"]["WaitingItem"][];
-            /** Next */
-            next: string | null;
-            /**
-             * Total
-             * @description On all pages.
-             */
-            total: number;
-            /**
-             * Unseen
-             * @description Others' changes since the caller last looked.
-             */
-            unseen: components["schemas"]["Unseen"][];
-        };
-        /** Waiting */
-        whyledger__api__jobs__Waiting: {
-            /**
-             * Job Id
-             * Format: uuid
-             */
-            job_id: string;
         };
     };
     responses: never;

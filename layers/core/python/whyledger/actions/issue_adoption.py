@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
 from whyledger import limits
 from whyledger.answers.publish_views import rendered
@@ -197,7 +198,7 @@ def _attach(
     pairs = list(zip(items, texts, strict=True))
     issue_originals.keep(tx, artifact, {item.item_id: text for item, (_, text) in pairs})
     issues = {item.item_id: issue for item, (issue, _) in pairs}
-    rows, values, now = [], {}, datetime.now(UTC)
+    rows, values, now = [], dict[str, Any](), datetime.now(UTC)
     for position, item in enumerate(rendered(tx, artifact).items):
         issue = issues[item.item_id]
         names = {"summary", "description", "parent", "priority"}

@@ -44,12 +44,12 @@ class Unseen(DeferredModel):
     count: int
 
 
-class Waiting(Page[WaitingItem]):
+class WaitingList(Page[WaitingItem]):
     total: int = Field(description="On all pages.")
     unseen: list[Unseen] = Field(description="Others' changes since the caller last looked.")
 
 
-def listed(tx: Tx, user_id: str, window: Window) -> Waiting:
+def listed(tx: Tx, user_id: str, window: Window) -> WaitingList:
     accesses = sorted(granted(tx, user_id), key=lambda each: (each.project, each.project_id))
     every = [item for each in accesses if each.allows("reviewer") for item in _of(tx, each)]
     every.sort(key=lambda item: get_args(WaitingType).index(item.type))
@@ -58,7 +58,7 @@ def listed(tx: Tx, user_id: str, window: Window) -> Waiting:
         for each in accesses
         if (count := changes.unseen_count(tx, each))
     ]
-    return Waiting(**vars(page_of(every, window)), total=len(every), unseen=unseen)
+    return WaitingList(**vars(page_of(every, window)), total=len(every), unseen=unseen)
 
 
 def _of(tx: Tx, access: Access) -> Iterator[WaitingItem]:

@@ -7,7 +7,7 @@ from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import AwareDatetime, Field
 
 from whyledger.answers import waiting
-from whyledger.answers.waiting import Waiting
+from whyledger.answers.waiting import WaitingList
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.paging import Window
 from whyledger.deferred import DeferredModel
@@ -28,7 +28,7 @@ class Activity(DeferredModel):
 
 
 @router.get("/api/waiting", summary="What waits for the caller, in all their projects")
-def list_waiting(cursor: Cursor = None, limit: Limit = 100) -> Waiting:
+def list_waiting(cursor: Cursor = None, limit: Limit = 100) -> WaitingList:
     request = current()
     with request.reading() as tx:
         return waiting.listed(tx, request.user_id, Window(cursor, limit))

@@ -61,8 +61,10 @@ def _play(pm: "_Pm", line: Line, scores: Scores) -> None:
     turn = pm.say(line.say)
     replaced = [old for old in before if line.replaces and holds(line.replaces, old.summary)]
     # The PM confirms what they did say, and nothing else.
-    confirming = ("Yes, record ", "Record decision ", "Record constraint ")
-    confirming += (*(f"Replace {old.ref} " for old in replaced),)
+    confirming = (
+        *("Yes, record ", "Record decision ", "Record constraint "),
+        *(f"Replace {old.ref} " for old in replaced),
+    )
     offers = [each for each in turn.options if f"{each.label} ".startswith(confirming)]
     if line.decides and offers:
         pm.pick(offers[0].option_id)

@@ -33,7 +33,8 @@ class Server(MCPServer[Any]):
             subscriptions=False,
             log_level="WARNING",
         )
-        for tool in (*tools.READING, *tools.WRITING):
+        every: list[Callable[..., object]] = [*tools.READING, *tools.WRITING]
+        for tool in every:
             hints = ToolAnnotations(
                 read_only_hint=tool in tools.READING,
                 destructive_hint=False,

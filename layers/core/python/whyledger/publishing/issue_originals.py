@@ -21,7 +21,7 @@ def keep(tx: Tx, artifact: ArtifactRow, descriptions: Mapping[str, Description])
            WHERE artifact_id = %s AND kind = 'block' AND item_id = ANY(%s) AND value <> '[]'""",
         (artifact.artifact_id, list(descriptions)),
     )
-    rows = []
+    rows: list[tuple[str, str, str, Any]] = []
     for item_id, each in descriptions.items():
         rows += [("part", "", key, node) for key, node in each.parts.items()]
         rows += [("block", item_id, key, nodes) for key, nodes in each.originals.items()]

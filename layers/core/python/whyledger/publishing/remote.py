@@ -60,7 +60,9 @@ class Progress(DeferredModel):
     @classmethod
     def of(cls, remotes: Iterable[Remote | None]) -> Self:
         found = (each or Remote() for each in remotes)
-        return cls(**Counter(x.category or "unchecked" for x in found if not x.missing))
+        return cls.model_validate(
+            Counter(x.category or "unchecked" for x in found if not x.missing)
+        )
 
     def text(self) -> str:
         counts = [f"{n} {name.replace('_', ' ')}" for name, n in vars(self).items() if n]

@@ -112,7 +112,8 @@ def _clauses(text: str) -> tuple[list[_Clause], set[int]]:
 def _opens_a_clause(word: str, following: list[str]) -> bool:
     if word == "and" and following and _negates_verb(following[0], ""):
         return True
-    if word == "and" and not _VERBS.isdisjoint(takewhile(str.isalpha, following)):
+    words = takewhile(str.isalpha, following)
+    if word == "and" and not _VERBS.isdisjoint(words):
         return True
     return word in _NEW_CLAUSE or (
         word in ("and", "as") and not _SUBJECTS.isdisjoint(following[:1])

@@ -90,7 +90,7 @@ class _Restorer:
 
     def top(self, node: Node) -> list[Node]:
         for key in (key_of(node), _line_key(node)):
-            if key in self.originals:
+            if key and key in self.originals:
                 self._used.add(key)
                 return self.originals[key]
         self._below = []
@@ -213,8 +213,8 @@ def _looks(node: Node) -> set[str]:
 
 
 def _are_alike(one: Node, other: Node) -> bool:
-    words = (words_of(each).split()[:200] for each in (one, other))
-    return SequenceMatcher(None, *words, autojunk=False).ratio() >= 0.5
+    ours, theirs = (words_of(each).split()[:200] for each in (one, other))
+    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= 0.5
 
 
 def _with_own_ids(nodes: Sequence[Node]) -> list[Node]:

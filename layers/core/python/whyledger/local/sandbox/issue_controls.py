@@ -60,7 +60,7 @@ def _edit(call: Call) -> None:
 def _change(call: Call, issue: Issue, change: IssueChange) -> None:
     issue.require_editable()
     given = change.model_dump(exclude_unset=True)
-    fields = {name: given[name] for name in ("summary", "description") if name in given}
+    fields = {name: value for name, value in given.items() if name in ("summary", "description")}
     if "points" in given:
         fields[screens.POINTS] = change.points
     if "parent" in given:
