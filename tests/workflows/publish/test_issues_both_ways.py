@@ -46,11 +46,12 @@ def publish(pm, sandbox, artifact):
     sandbox.exchanges.clear()
     published = pm.act(pm.approve(artifact), "publish", 202)
     assert published["status"] == "published", published["error"]
-    assert {method for method, _ in sandbox.writes} <= {"PUT"}
+    assert all(method == "PUT" or path.endswith("/remotelink") for method, path in sandbox.writes)
     return published, [each["fields"] for each in sandbox.sent("PUT")]
 
 
 def test_an_adopted_epic_is_published_to_the_same_issues_and_only_what_changed(pm, sandbox, epic):
+    prd = pm.publish(pm.prd())
     sandbox.behave(page_size=1)
     stories = adopt(pm, epic)
     assert (stories["title"], stories["external_id"]) == ("Alerts", "DEMO-1,DEMO-2,DEMO-3")
@@ -59,13 +60,14 @@ def test_an_adopted_epic_is_published_to_the_same_issues_and_only_what_changed(p
     assert {item["change"] for item in preview["items"]} == {"unchanged"}
     assert (preview["items"][1]["body"], preview["items"][1]["points"]) == (RICH, 3)
     assert preview["warnings"] == []
-    stories, written = publish(pm, sandbox, stories)
-    assert written == []
+    stories, _ = publish(pm, sandbox, stories)
+    assert sandbox.writes == []
 
     stories = edit(pm, edit(pm, stories, "Friday", "Monday"), "Points:** 3", "Points:** 5")
     stories, written = publish(pm, sandbox, stories)
     monday = json.loads(json.dumps(RICH).replace("Friday", "Monday"))
     assert written == [{"description": monday, POINTS: 5}]
+    assert sandbox.issues[2]["links"][0]["object"]["url"] == prd["external_url"]
     assert adopt(pm, "demo-1")["artifact_id"] == stories["artifact_id"]
 
 
@@ -159,3 +161,7 @@ def test_a_conflict_is_asked_about_and_a_wholly_reworded_story_keeps_its_issue(p
     stories, written = publish(pm, sandbox, stories)
     assert (stories["external_id"], len(written)) == ("DEMO-1,DEMO-2", 1)
     assert "plan" not in str(sandbox.issues[1]["fields"])
+
+    sandbox.control("issues/DEMO-2/edit", text="Soon.")
+    stories = edit(pm, stories, "- As a porter, I want a compass.\n", "")
+    assert "DEMO-2 stays in Jira alone" in pull(pm, stories, 409)["detail"]

@@ -33,6 +33,14 @@ from whyledger.publishing.writer_calls import Site
 from whyledger.services import Services
 
 _NO_HEADINGS = 7
+_REMOVED = (
+    "The edit of {} stays in Jira alone, since its story is no longer in the document. To have it "
+    "here, put the story back and pull again."
+)
+_NO_PLACE = (
+    "The edit of {} was not pulled, since it has no place in that story as it is laid out here. "
+    "Give the story a heading of its own, and pull again."
+)
 
 
 def read(services: Services, site: Site, artifact: ArtifactRow) -> RemoteText:
@@ -61,22 +69,21 @@ class _Pull:
     theirs: dict[str, Item] = field(default_factory=dict)
     """Those issues as the text with their edits words them."""
     order: list[str] = field(default_factory=list)
+    """The item ids of the version that the edits are made in."""
+    _versions: dict[int, dict[str, Item]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         issues = self.reading.issues
         there = [x for x in self.published.rows if x.item_id in issues and x.state not in SET_ASIDE]
         self.rows = [x for x in there if self.reading.edited(x) and not issues[x.item_id].archived]
-        self._versions: dict[int, dict[str, Item]] = {}
 
     def text(self, tx: Tx) -> RemoteText:
         artifact = self.artifact
         live = {x.item_id: x.live_version for x in publications.live(tx, [artifact])[::-1]}
         sent = {row.item_id: live.get(row.item_id) or artifact.version for row in self.rows}
-        # The current text is the best base, since nothing has moved in it. A story that has been
-        # taken out of it is only in the live one, and the merge then asks about it.
-        has_all = sent.keys() <= self._items(tx, artifact.version).keys()
-        number = artifact.version if has_all else max(sent.values())
+        number = self._base_version(tx, sent)
         version, own = versions.get(tx, artifact, number), self._items(tx, number)
+        unpulled = [_REMOVED.format(x.external_id) for x in self.rows if x.item_id not in own]
         self.rows = [row for row in self.rows if row.item_id in own]
         self.order = list(own)
         is_sole = bool(sole_kind(artifact.artifact_type, "jira"))
@@ -96,17 +103,27 @@ class _Pull:
             back[index], forth[index] = (fields(_of(own[row.item_id]))[0], seen), (seen, now)
         base_title, base, _ = _with(version.title, version.content, back, is_sole)
         title, theirs, left_out = _with(base_title, base, forth, is_sole)
-        unpulled = [row for row in self.rows if self.order.index(row.item_id) in left_out]
-        self.rows = [row for row in self.rows if row not in unpulled]
+        placeless = [row for row in self.rows if self.order.index(row.item_id) in left_out]
+        unpulled += (_NO_PLACE.format(row.external_id) for row in placeless)
+        self.rows = [row for row in self.rows if row not in placeless]
         if self.rows:
             items = _plain(artifact, version, title, theirs)
             self.theirs = dict(zip(self.order, items, strict=True))
-        notes = self._notes(forth) + [
-            f"The edit of {row.external_id} was not pulled, since it has no place in that story "
-            "as it is laid out here. Give the story a heading of its own, and pull again."
-            for row in unpulled
-        ]
+        elif unpulled:
+            raise Conflict(" ".join(unpulled), code="cannot_pull")
+        notes = self._notes(forth) + unpulled
         return RemoteText(base, theirs, base_title, title, self.mark_seen, notes)
+
+    def _base_version(self, tx: Tx, sent: dict[str, int]) -> int:
+        """The current one, in which nothing has moved, unless an edited story is not told in it.
+
+        That is so when it is ambiguous, or when another story has taken that one's place.
+        """
+        current = self._items(tx, self.artifact.version)
+        if sent.keys() <= current.keys():
+            return self.artifact.version
+        live = max(sent.values())
+        return live if len(current) in (0, len(self._items(tx, live))) else self.artifact.version
 
     def mark_seen(self, tx: Tx, artifact: ArtifactRow, _: bool) -> None:
         """What was pulled no longer stops a publish, and is not sent back."""
@@ -151,7 +168,9 @@ class _Pull:
             parent = changes.parent_key(item, rows, None) or self._outer_epic(item)
             if "parent" not in (pulled.written.fields if pulled.written else ()):
                 del fields["parent"]
-            rows[name] = as_seen(rows[name], item, parent, fields).but(answer=None)
+            rows[name] = as_seen(rows[name], item, parent, fields).but(
+                title=item.title, answer=None
+            )
             values |= {digest: fields[each] for each, digest in fingerprints(fields).items()}
         issue_originals.keep_values(tx, artifact, values)
         publications.replace(tx, artifact, destination, list(rows.values()))

@@ -12,7 +12,7 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.projects.access import Access
 from whyledger.publishing import publications
-from whyledger.publishing.publications import SET_ASIDE, Publication
+from whyledger.publishing.publications import Publication
 from whyledger.publishing.remote import Progress
 
 
@@ -84,7 +84,7 @@ def _epic_ids(tx: Tx, artifact: ArtifactRow) -> dict[str, str]:
 
 
 def _progress(stories: list[Publication]) -> Progress:
-    return Progress.of(each.remote for each in stories if each.state not in SET_ASIDE)
+    return Progress.of(each.remote for each in stories if each.state != "removed")
 
 
 def _line(issue: Publication) -> str:

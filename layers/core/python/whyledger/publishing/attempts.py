@@ -76,10 +76,17 @@ def remember_target(tx: Tx, access: Access, site: str, product: str, target: Tar
 
 def prd_for(tx: Tx, artifact: ArtifactRow, site: str) -> PublishedPrd | None:
     """The project's PRD on this site that an artifact's issues link to."""
-    if artifact.publish_target != "jira":
+    if artifact.publish_target != "jira" or _is_as_adopted(tx, artifact):
         return None
     prd = _prd_of(tx, artifact, _pages(tx, artifact, site))
     return prd and prd[1]
+
+
+def _is_as_adopted(tx: Tx, artifact: ArtifactRow) -> bool:
+    """Publishing adopted issues unchanged writes nothing, so they are linked from version 2 on."""
+    sql = """SELECT bool_and(coalesce(written->'ours' <> '{}', false)) FROM publications
+             WHERE artifact_id = %s"""
+    return artifact.version == 1 and bool(tx.value(sql, (artifact.artifact_id,)))
 
 
 def issues_of(tx: Tx, prd: ArtifactRow, site: str) -> list[Row]:
