@@ -240,7 +240,9 @@ def test_each_person_sees_what_others_changed_since_they_last_looked(stack, team
     before = viewer.get("/api/activity")
     owner.put(f"{team.path}/brief", content="Carts")
     assert before != viewer.get("/api/activity") == viewer.get("/api/activity")
+    assert viewer.get("/api/activity")["decisions"] == before["decisions"]
     owner.post("/api/decisions", 201, project=team.project_id, summary="Cards only")
+    assert viewer.get("/api/activity")["decisions"] != before["decisions"]
     assert (unseen(owner), unseen(viewer)) == ([], ["The brief", "Cards only"])
     assert unseen(join(owner, team.project_id, stack.pm())) == []
     viewer.put(f"{team.path}/seen", 204, until=viewer.items(f"{team.path}/changes")[0]["at"])

@@ -1,7 +1,9 @@
 """No sequence of actions publishes a version that the PM did not approve."""
 
 import re
+from typing import get_args
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -24,6 +26,13 @@ def test_the_state_table_reaches_publishing_only_with_the_approved_version(moves
         approved = version if move == "approve" else approved
         if status in ("publishing", "published"):
             assert approved == version > 0
+
+
+def test_a_refusal_names_a_status_only_in_its_details():
+    for move, rule in lifecycle.RULES.items():
+        for stage in {*get_args(lifecycle.Status), lifecycle.FAILED_DRAFT} - {*rule.sources}:
+            with pytest.raises(Conflict, match=f"^[^_]+ Details: Its status is {stage}"):
+                lifecycle.after(move, stage, 1)
 
 
 STEPS = ["approve", "publish", "approve", "publish", "edit", "restore", "revise", "retry", "settle"]

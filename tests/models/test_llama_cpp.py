@@ -126,10 +126,10 @@ def test_an_answer_that_is_cut_off_is_an_error(connected):
 
 
 def test_the_check_finds_that_the_window_is_too_small(connected):
-    with pytest.raises(ModelFailed, match=r"longer than the model's context window.*-c 64000"):
+    with pytest.raises(ModelFailed, match=r"more text than the model can read.*-c 64000"):
         check(connected())
 
 
 def test_a_wrong_key_is_named(connected):
-    with pytest.raises(ModelFailed, match=r"\(401\)\. Check the API key"):
+    with pytest.raises(ModelFailed, match=r"Check the API key.*401"):
         ask(connected(key="wrong"), "Be brief.", "Hello")

@@ -123,7 +123,7 @@ def test_a_fault_inside_a_stream_is_blamed_on_the_provider(model):
 
 def test_retries_are_few(openai):
     openai.script = http_error(500)
-    with pytest.raises(ModelFailed, match=r"provider failed \(500\)"):
+    with pytest.raises(ModelFailed, match=r"provider failed.* 500"):
         ask(openai.settings(), "system", "hello")
     assert len(openai.requests) == 3
 

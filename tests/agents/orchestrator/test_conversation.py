@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.actors import in_session
 from tests.support.chat import Chat, services_for
-from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, hang, http_error
+from tests.support.scripted_model import ScriptedModel, call, calls, cut_off, drop, hang, http_error
 from whyledger.actions import artifacts
 from whyledger.actions import decisions as decision_actions
 from whyledger.actions.artifacts import NewArtifact
@@ -199,6 +199,12 @@ def test_a_failing_model_fails_that_turn_only(db, model, script, expected):
     model.script, chat.services = "Yes.", services_for(db, model.settings())
     assert chat.say("Well?").reply == "Yes."
     assert "Is the launch in May?" in model.requests[-1].text
+
+
+def test_an_answer_that_breaks_off_and_is_tried_again_is_streamed_once(talk, model):
+    model.script = [drop("Half an ans"), drop("Something else, at length"), "Half an answer."]
+    assert talk.say("Is the launch in May?").reply == "Half an answer."
+    assert "".join(each.text for each in talk.events("text")) == "Half an answer."
 
 
 def test_a_failure_after_a_write_says_that_the_write_stands(talk, model):

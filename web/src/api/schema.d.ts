@@ -5588,6 +5588,11 @@ export interface components {
              * @description Differs once any of the caller's projects has changed.
              */
             fingerprint: string;
+            /**
+             * Decisions
+             * @description Differs once a decision in any of them has.
+             */
+            decisions: string;
         };
         /** AgentChoices */
         AgentChoices: {
@@ -9620,6 +9625,11 @@ export interface components {
              */
             options: components["schemas"]["Option"][];
             on_page: components["schemas"]["OnPage"] | null;
+            /**
+             * Refused
+             * @default false
+             */
+            refused: boolean;
         };
         /**
          * RequiredField

@@ -77,6 +77,11 @@ class Misconfigured(WhyLedgerError):
     code = "misconfigured"
 
 
+def with_details(plain: str, details: str) -> str:
+    """What any reader needs, then what an operator does. The page folds the second part away."""
+    return f"{plain} Details: {details}"
+
+
 def require_version(what: str, seen: int | None, current: int, by: str | None = None) -> None:
     """Whatever approves or overwrites names the version that was seen, unless there is one only.
 
@@ -87,7 +92,7 @@ def require_version(what: str, seen: int | None, current: int, by: str | None = 
     named = "You named no version" if seen is None else f"You acted on version {seen}"
     raise Conflict(
         f"{named}, but {what} is at version {current}{f', by {by}' if by else ''}; look at that "
-        "one first, then name it.",
+        "one first, then try again.",
         code="wrong_version",
         current_version=current,
         changed_by_name=by,

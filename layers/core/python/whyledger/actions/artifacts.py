@@ -144,7 +144,7 @@ def _with_source_text(tx: Tx, access: Access, new: NewArtifact) -> NewArtifact:
     )
     if not 0 < len(content.strip()) <= len(content) <= ARTIFACT_CHARS:
         raise Invalid(
-            f"{source.ref} has {len(content):,} characters, and an artifact needs between 1 and "
+            f"{source.ref} has {len(content):,} characters, and a document needs between 1 and "
             f"{ARTIFACT_CHARS:,}."
         )
     return new.model_copy(update={"content": content, "file_name": new.file_name or source.name})

@@ -30,7 +30,7 @@ def start(tx: Tx, actor: Actor, artifact_id: UUID, new: NewThread) -> Thread:
     locked = _locked(tx, actor, artifact_id)
     row = locked.artifact
     if not row.version:
-        raise Conflict("This artifact has no text to comment on yet.")
+        raise Conflict("This document has no text to comment on yet.")
     if new.line and new.version is None:
         row.require_seen(None)
     version = row.version if new.version is None else new.version
@@ -64,7 +64,7 @@ def delete(tx: Tx, actor: Actor, artifact_id: UUID, comment_id: UUID) -> None:
             for user_id in {each.written_by for each in thread.comments}:
                 idempotency.drop_answers(tx, user_id)
             return
-    raise NotFound("This artifact has no such comment.")
+    raise NotFound("This document has no such comment.")
 
 
 def _locked(tx: Tx, actor: Actor, artifact_id: UUID) -> LockedArtifact:

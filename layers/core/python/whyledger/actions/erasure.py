@@ -38,7 +38,7 @@ class Work:
     def needs_confirmation(self, what: str, way_on: str) -> Conflict:
         return Conflict(
             f"Erasing this {what} also erases {len(self.decisions)} decision(s), "
-            f"{len(self.questions)} question(s) and {len(self.artifacts)} artifact(s). {way_on}",
+            f"{len(self.questions)} question(s) and {len(self.artifacts)} document(s). {way_on}",
             code="confirmation_needed",
             decisions=[
                 each.model_dump(include={"decision_id", "ref", "summary"})

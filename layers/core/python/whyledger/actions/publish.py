@@ -11,7 +11,7 @@ from whyledger.atlassian import markers
 from whyledger.atlassian.issue_skills import Transition
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
-from whyledger.errors import Conflict, Invalid
+from whyledger.errors import Conflict, Invalid, with_details
 from whyledger.limits import Title
 from whyledger.publishing import attempts, other_sites, publications, syncs, target_checks, targets
 from whyledger.publishing.attempts import Attempt
@@ -126,7 +126,7 @@ def ask_for_check(locked: LockedArtifact, site: str, given: dict[str, Any] | Non
     locked.require("publish")
     artifact = locked.artifact
     if artifact.publish_target == "none":
-        raise Conflict("This artifact is sent nowhere, so it has no target to check.")
+        raise Conflict("This document is sent nowhere, so it has no target to check.")
     check = TargetCheck(target_config=_chosen_target(locked, site, given).config())
     target_checks.save(locked.tx, artifact, check)
     locked.wake("publish")
@@ -142,7 +142,7 @@ def ask_for_comments(locked: LockedArtifact, site: str) -> None:
         or not page_id_of(locked.tx, locked.artifact, attempt)
     ):
         raise Conflict(
-            "This artifact has no published Confluence page to take comments from.",
+            "This document has no published Confluence page to take comments from.",
             code="not_published",
         )
     attempt.comments_asked_at = locked.artifact.updated_at
@@ -157,7 +157,11 @@ def page_id_of(tx: Tx, artifact: ArtifactRow, attempt: Attempt) -> str | None:
 
 def _require_failed(locked: LockedArtifact) -> None:
     if (status := locked.artifact.status) != "publish_failed":
-        raise Conflict(f"This artifact's status is {status}, so no failed publish waits for you.")
+        raise Conflict(
+            with_details(
+                "Publishing is not waiting for an answer from you.", f"Its status is {status}."
+            )
+        )
 
 
 def _chosen_target(locked: LockedArtifact, site: str, given: dict[str, Any] | None) -> Target:
@@ -175,7 +179,7 @@ def _chosen_target(locked: LockedArtifact, site: str, given: dict[str, Any] | No
 def _answered(rows: dict[str, Row], answer: Answer) -> Row:
     row = rows.get(answer.item_id)
     if row is None:
-        raise Invalid(f"This artifact has no item {answer.item_id}.", code="no_such_item")
+        raise Invalid(f"This document has no item {answer.item_id}.", code="no_such_item")
     problem = row.problem if row.state in ("unknown", "stopped") else None
     closings = (
         row.ticket.removal.transitions if row.state == "removed" and row.ticket.removal else []

@@ -89,7 +89,7 @@ def run(services: Services, job: jobs.Claim) -> None:
 
 def _site(services: Services, tx: Tx, artifact: ArtifactRow) -> Site:
     if not (published := syncs.published(tx, artifact)):
-        raise Conflict("This artifact has no page or issue to pull from.", code="not_published")
+        raise Conflict("This document has no page or issue to pull from.", code="not_published")
     return site_for(services, tx, artifact.access.user_id, published.site)
 
 

@@ -89,7 +89,7 @@ def _threads(tx: Tx, row: ArtifactRow, named: list[UUID] | None) -> list[UUID]:
     if named is None:
         return [each.thread_id for each in every if not each.resolved_by]
     if set(named) - {each.thread_id for each in every}:
-        raise Invalid("thread_ids: one of these is not a thread of this artifact.")
+        raise Invalid("thread_ids: one of these is not a thread of this document.")
     return named
 
 
@@ -109,7 +109,7 @@ def refresh(tx: Tx, actor: Actor, artifact_id: UUID, answer: Refresh) -> Artifac
     if answer.action == "keep" and answer.decision_ids:
         _keep(locked, behind, answer.decision_ids, answer)
     elif not (behind.is_behind or _is_marked(locked)):
-        raise Conflict("This artifact is up to date with the decisions.", code="not_stale")
+        raise Conflict("This document is up to date with the decisions.", code="not_stale")
     elif answer.action == "keep":
         raise Invalid("decision_ids: name the changed decisions that you have looked at.")
     else:

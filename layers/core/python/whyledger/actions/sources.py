@@ -86,7 +86,7 @@ def forget(tx: Tx, access: Access, source_id: UUID, *, confirm: bool) -> None:
     source = _locked(tx, access, source_id)
     if not confirm and (citing := citations.citing(tx, access, source_id)):
         raise Conflict(
-            f"{source.ref} is cited in {len(citing)} artifact(s). They keep their text, and are "
+            f"{source.ref} is cited in {len(citing)} document(s). They keep their text, and are "
             "flagged until you settle it. Pass confirm=true to forget it all the same.",
             code="confirmation_needed",
             artifacts=[each.model_dump(include={"artifact_id", "title"}) for each in citing],

@@ -39,7 +39,7 @@ def queue(services: Services, tx: Tx, artifact: ArtifactRow) -> jobs.Run:
     """A sync with the caller's connection."""
     published, access = syncs.published(tx, artifact), artifact.access
     if published is None:
-        raise Conflict("This artifact has no page or issue to check yet.", code="not_published")
+        raise Conflict("This document has no page or issue to check yet.", code="not_published")
     site_for(services, tx, access.user_id, published.site)
     asked = Sync(artifact_ids=[artifact.artifact_id])
     return jobs.add(tx, access.user_id, access.project_id, JOB, asked)

@@ -35,6 +35,11 @@ HEADERS = {
     HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "5"},
 }
 
+_FAILED = errors.with_details(
+    "Something went wrong in WhyLedger. Try again, and tell your admin if it goes on.",
+    "The server's log says where.",
+)
+
 
 class Problem(DeferredModel):
     model_config = ConfigDict(extra="allow")
@@ -63,7 +68,7 @@ def problem_of(error: Exception) -> Problem:
         frames = "".join(traceback.format_tb(error.__traceback__))
         log.error("A request failed with %s\n%s", type(error).__name__, frames)
         status = HTTPStatus.INTERNAL_SERVER_ERROR
-        error = errors.WhyLedgerError("WhyLedger failed here; its log says where.", code="internal")
+        error = errors.WhyLedgerError(_FAILED, code="internal")
     return Problem(
         **error.extras, title=status.phrase, status=status, code=error.code, detail=error.detail
     )

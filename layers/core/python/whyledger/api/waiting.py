@@ -11,8 +11,9 @@ from whyledger.answers.waiting import WaitingList
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.paging import Window
 from whyledger.deferred import DeferredModel
+from whyledger.ledger import decisions
 from whyledger.projects import visits
-from whyledger.projects.access import access_to
+from whyledger.projects.access import access_to, granted
 
 router = Router()
 
@@ -25,6 +26,7 @@ class Visit(DeferredModel):
 
 class Activity(DeferredModel):
     fingerprint: str = Field(description="Differs once any of the caller's projects has changed.")
+    decisions: str = Field(description="Differs once a decision in any of them has.")
 
 
 @router.get("/api/waiting", summary="What waits for the caller, in all their projects")
@@ -46,4 +48,7 @@ def mark_seen(project_id: UUID, body: Visit) -> Response[None]:
 def get_activity() -> Activity:
     request = current()
     with request.reading() as tx:
-        return Activity(fingerprint=visits.fingerprint(tx, request.user_id))
+        return Activity(
+            fingerprint=visits.fingerprint(tx, request.user_id),
+            decisions=decisions.fingerprint(tx, granted(tx, request.user_id)),
+        )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from whyledger.errors import Conflict
+from whyledger.errors import Conflict, with_details
 from whyledger.projects.access import Access, Role
 
 Status = Literal[
@@ -30,6 +30,18 @@ Move = Literal[
     "fail_publishing",
 ]
 FAILED_DRAFT = "a draft that failed"
+_STANDING = {
+    "draft": "is still being written",
+    FAILED_DRAFT: "could not be drafted",
+    "review": "is waiting for approval",
+    "revision_requested": "is being revised",
+    "revising": "is being revised",
+    "approved": "has been approved",
+    "rejected": "has been rejected",
+    "publishing": "is being published",
+    "published": "is published",
+    "publish_failed": "is approved, but its publishing stopped",
+}
 
 
 @dataclass(frozen=True)
@@ -68,9 +80,13 @@ def after(move: Move, stage: str, version: int) -> Status:
     """The status that `move` leads to, or a Conflict that says when it is allowed."""
     rule = RULES[move]
     if stage not in rule.sources:
+        moved = rule.by_pm or "moved on"
+        way_on = " Try again when that is done." * is_busy(stage)
         raise Conflict(
-            f"This artifact's status is {stage}. It can be {rule.by_pm or 'moved on'} only from: "
-            f"{', '.join(rule.sources)}."
+            with_details(
+                f"This document {_STANDING[stage]}, so it cannot be {moved} now.{way_on}",
+                f"Its status is {stage}. It can be {moved} only from: {', '.join(rule.sources)}.",
+            )
         )
     # With no text there is nothing to review.
     return "draft" if move == "fail_writing" and version == 0 else rule.target

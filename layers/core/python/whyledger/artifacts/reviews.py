@@ -58,7 +58,7 @@ def set_done(tx: Tx, artifact: ArtifactRow, review_ids: Sequence[int], done: boo
     sql = """UPDATE artifact_reviews SET done = %s WHERE artifact_id = %s
              AND review_id = ANY(%s::numeric[]) AND action = 'request_revision'"""
     if tx.run(sql, (done, artifact.artifact_id, list(review_ids))) < len(review_ids):
-        raise NotFound("This artifact has no such request for changes.")
+        raise NotFound("This document has no such request for changes.")
 
 
 def of(tx: Tx, artifact: ArtifactRow) -> list[Review]:

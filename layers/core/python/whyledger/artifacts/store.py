@@ -101,7 +101,7 @@ class ArtifactRow(_Columns):
             self.require_seen(version)
 
     def require_seen(self, version: int | None) -> None:
-        require_version("this artifact", version, self.version, self.version_by_name)
+        require_version("this document", version, self.version, self.version_by_name)
 
 
 _VERSION_BY = """(SELECT acted_by FROM artifact_versions v
@@ -153,7 +153,7 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
 def get(tx: Tx, access: Access, artifact_id: UUID, *, lock: bool = False) -> ArtifactRow:
     for row in _where(tx, access, "artifact_id = %s" + " FOR NO KEY UPDATE" * lock, artifact_id):
         return row
-    raise NotFound("There is no such artifact.")
+    raise NotFound("There is no such document.")
 
 
 def get_for(tx: Tx, user_id: str, artifact_id: UUID, *, lock: bool = False) -> ArtifactRow:

@@ -101,7 +101,7 @@ def get(tx: Tx, artifact: ArtifactRow, thread_id: UUID) -> Thread:
     sql = f"{_SELECT} WHERE artifact_id = %s AND thread_id = %s"
     if thread := tx.first(Thread, sql, (artifact.artifact_id, thread_id)):
         return thread
-    raise NotFound("This artifact has no such thread.")
+    raise NotFound("This document has no such thread.")
 
 
 def of(tx: Tx, artifact: ArtifactRow) -> list[Thread]:

@@ -209,6 +209,13 @@ def set_details(change: Change, old: Decision, step: Step) -> None:
         )
 
 
+def fingerprint(tx: Tx, within: Sequence[Access]) -> str:
+    """Differs once a decision of any of these projects does."""
+    sql = """SELECT coalesce(sum((SELECT max(change_num) FROM decisions WHERE project_id = id)), 0)
+             FROM unnest(%s::uuid[]) AS id"""
+    return str(tx.value(sql, ([each.project_id for each in within],)))
+
+
 def erase(change: Change, ids: Collection[UUID]) -> None:
     """Leave textless tombstones: references stay taken, and what was superseded stays so."""
     change.tx.run(

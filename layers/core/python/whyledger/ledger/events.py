@@ -71,6 +71,8 @@ class ReplyEvent(BaseEvent):
     text: str
     options: list[Option] = []
     on_page: OnPage | None = None
+    refused: bool = False
+    """The message could not be acted on as it was written, and nothing was changed."""
 
 
 class FailureEvent(BaseEvent):
@@ -201,9 +203,17 @@ def emit_fenced(tx: Tx, session_id: UUID, event: Event, turn_id: UUID, fence: in
         raise Overtaken("Another worker has taken this session over.")
 
 
-def turn_ended(tx: Tx, session_id: UUID, turn_id: UUID, *, failed: bool) -> None:
+Ending = Literal["answered", "refused", "failed"]
+_ENDINGS: dict[Ending, dict[str, Any]] = {
+    "answered": {"type": "reply"},
+    "refused": {"type": "reply", "refused": True},
+    "failed": {"type": "turn_failed"},
+}
+
+
+def turn_ended(tx: Tx, session_id: UUID, turn_id: UUID, ending: Ending) -> None:
     """The event holds no words: it reads as its turn does."""
-    _insert(tx, session_id, {"type": "turn_failed" if failed else "reply"}, turn_id)
+    _insert(tx, session_id, _ENDINGS[ending], turn_id)
 
 
 def _insert(

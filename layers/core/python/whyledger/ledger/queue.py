@@ -138,15 +138,15 @@ def store_reply(
         choices.insert(tx, turn_id, choice)
 
 
-def finish(tx: Tx, lease: Lease, turn_id: UUID, *, failed: bool = False) -> None:
+def finish(tx: Tx, lease: Lease, turn_id: UUID, ending: events.Ending = "answered") -> None:
     """Show the stored reply, which for a failed turn is its error."""
     if not tx.run(
         """UPDATE turns SET status = %s, finished_at = clock_timestamp()
            WHERE turn_id = %s AND status IN ('queued', 'running')""",
-        ("failed" if failed else "done", turn_id),
+        ("failed" if ending == "failed" else "done", turn_id),
     ):
         raise AlreadyEnded("This turn has ended already.")
-    events.turn_ended(tx, lease.session_id, turn_id, failed=failed)
+    events.turn_ended(tx, lease.session_id, turn_id, ending)
 
 
 def stalled(tx: Tx, project_id: UUID | None, *, grace_seconds: float) -> list[WorkQueue]:

@@ -21,4 +21,4 @@ def stop(tx: Tx, access: Access, user_id: str) -> None:
            RETURNING session_id, turn_id""",
         (jsonb(markdown(_WHY)), session_ids),
     ):
-        events.turn_ended(tx, row["session_id"], row["turn_id"], failed=True)
+        events.turn_ended(tx, row["session_id"], row["turn_id"], "failed")

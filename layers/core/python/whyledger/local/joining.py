@@ -32,7 +32,7 @@ def router(tokens: Tokens) -> Router:
         with current().transaction() as tx:
             access = invitations.accept(tx, body.code, user_id)
             taken = people.names(tx, members.past_and_present(tx, access.project_id)).values()
-            if projects.key_of(body.name) in map(projects.key_of, taken):
+            if projects.look_of(body.name) in map(projects.look_of, taken):
                 raise Conflict(
                     "Someone in this project has that name. Add your surname or an initial.",
                     code="name_taken",

@@ -7,9 +7,10 @@ from anthropic import DefaultAsyncHttpxClient, omit
 from strands.models import CacheConfig
 from strands.models.anthropic import AnthropicModel
 
-from whyledger.errors import ModelFailed
+from whyledger.errors import ModelFailed, with_details
 from whyledger.models.calls import CheckedModel
 from whyledger.models.endpoints import Endpoint
+from whyledger.models.failures import NOT_SET_UP
 from whyledger.settings import Settings
 
 
@@ -18,7 +19,9 @@ def anthropic_model(model_id: str, settings: Settings) -> CheckedModel:
     if endpoint.is_own and not endpoint.key:
         raise ModelFailed(f"{settings.model} needs an API key. Give one in Settings.")
     if not (endpoint.key or os.environ.get("ANTHROPIC_AUTH_TOKEN")):
-        raise ModelFailed(f"Set ANTHROPIC_API_KEY to use {settings.model}.")
+        raise ModelFailed(
+            with_details(NOT_SET_UP, f"Set ANTHROPIC_API_KEY to use {settings.model}.")
+        )
     model = _Messages(
         client_args={
             "base_url": endpoint.base_url,

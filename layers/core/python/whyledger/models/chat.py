@@ -8,7 +8,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError
 from strands.models import BedrockModel, CacheConfig
 
-from whyledger.errors import ModelFailed, Unavailable
+from whyledger.errors import ModelFailed, Unavailable, with_details
 from whyledger.models.calls import CheckedModel
 from whyledger.models.failures import plain_http, unusable_credentials
 from whyledger.settings import Settings, is_private
@@ -25,8 +25,10 @@ def chat_model(settings: Settings) -> CheckedModel:
     """
     if not settings.has_model:
         raise Unavailable(
-            "This needs a model. Connect one in Settings, or set WHYLEDGER_MODEL to bedrock:ID, "
-            "anthropic:ID or openai:ID.",
+            with_details(
+                "This needs a model. Connect one in Settings.",
+                "For everyone, set WHYLEDGER_MODEL to bedrock:ID, anthropic:ID or openai:ID.",
+            ),
             code="no_model",
         )
     provider, _, model_id = settings.model.partition(":")

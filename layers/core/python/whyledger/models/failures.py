@@ -13,6 +13,7 @@ from strands.types.exceptions import (
     StructuredOutputException,
 )
 
+from whyledger.errors import with_details
 from whyledger.settings import Settings
 
 _HUNG_UP = "Connect|Protocol|ReadError|Network"
@@ -23,15 +24,17 @@ _OUTPUT_LIMIT = re.compile(
     r"(?:(?P<below>lower than|less than)|limit of|at most|or equal to|\d >|range .{0,30}\[1,)"
     r"\W{1,2}(?P<tokens>\d{3,})"
 )
-_CUT_OFF = (
-    "The model's answer was cut off at its token limit. "
-    "Ask for less at once, or raise WHYLEDGER_MODEL_MAX_TOKENS."
+_CUT_OFF = with_details(
+    "The answer grew too long and was cut off. Ask for less at once.",
+    "The model was cut off at its token limit, which WHYLEDGER_MODEL_MAX_TOKENS raises.",
 )
-LARGER_WINDOW = (
-    "Use a model with a larger window, or give your own server one: "
+_WINDOWS = (
+    "For a larger context window on your own server: "
     "OLLAMA_CONTEXT_LENGTH=64000 for Ollama, -c 64000 for llama.cpp."
 )
-_TOO_LONG = f"The request is longer than the model's context window. {LARGER_WINDOW}"
+LARGER_WINDOW = with_details("Choose a model that reads more at once.", _WINDOWS)
+_TOO_LONG = f"This is more text than the model can read. {LARGER_WINDOW}"
+NOT_SET_UP = "The model is not set up properly. Connect your own in Settings, or tell your admin."
 _NO_CREDIT = "The account at the model's provider has run out of credit. Check its billing."
 MISSHAPEN = "The model did not answer in the form that was asked for. Try again."
 _DECLINED = "The model's provider declined to answer this. Reword it and try again."
@@ -51,7 +54,9 @@ _ERRORS: dict[type[Exception], str] = {
     ContextWindowOverflowException: _TOO_LONG,
     StructuredOutputException: MISSHAPEN,
     ModelThrottledException: "The model's provider is busy or rate-limited. Try again shortly.",
-    NoCredentialsError: "No AWS credentials were found for Bedrock. Sign in, or set AWS_PROFILE.",
+    NoCredentialsError: with_details(
+        NOT_SET_UP, "No AWS credentials were found for Bedrock. Sign in, or set AWS_PROFILE."
+    ),
 }
 _STOPS = {
     "max_tokens": _CUT_OFF,
@@ -123,9 +128,9 @@ def _status(error: BaseException) -> int | None:
 def explain_error(error: Exception, settings: Settings) -> str:
     chain = list(causes(error))
     if _named(error, "Timeout"):
-        return (
-            "The model timed out. Try again, or raise WHYLEDGER_MODEL_TIMEOUT_SECONDS "
-            f"(now {settings.model_timeout_seconds:g})."
+        return with_details(
+            "The model timed out. Try again.",
+            f"WHYLEDGER_MODEL_TIMEOUT_SECONDS is {settings.model_timeout_seconds:g}.",
         )
     if is_out_of_credit(error):
         return _NO_CREDIT
@@ -145,11 +150,16 @@ def explain_error(error: Exception, settings: Settings) -> str:
             return _refusal(status, cause, settings)
     if _named(error, _HUNG_UP):
         return _UNREACHABLE
-    return f"The model's answer could not be read ({type(chain[-1]).__name__}). Try again."
+    return with_details(
+        "The model's answer could not be read. Try again.", type(chain[-1]).__name__
+    )
 
 
 def unusable_credentials(error: BotoCoreError) -> str:
-    return f"The AWS credentials cannot be used ({error}). Sign in again, or check AWS_PROFILE."
+    return with_details(
+        NOT_SET_UP,
+        f"The AWS credentials cannot be used ({error}). Sign in again, or check AWS_PROFILE.",
+    )
 
 
 def plain_http(setting: str) -> str:
@@ -173,24 +183,35 @@ def _refusal(status: int, error: BaseException, settings: Settings) -> str:
     own = settings.own_model
     if status in (401, 403):  # the provider's own words may quote the key
         provider = settings.model.partition(":")[0]
-        check = (
-            "the API key in Settings" if own and provider != "bedrock" else _CREDENTIALS[provider]
-        )
-        return f"The model's provider refused the credentials ({status}). Check {check}."
+        refused = f"The provider refused the credentials ({status})."
+        if own and provider != "bedrock":
+            return with_details(
+                "Your key was not accepted. Check the API key in Settings.", refused
+            )
+        return with_details(NOT_SET_UP, f"{refused} Check {_CREDENTIALS[provider]}.")
     words = str(error)
     keys = [os.environ.get(name) for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")]
     for key in filter(None, [*keys, own and own.api_key and own.api_key.get_secret_value()]):
         words = words.replace(str(key), "…")
     words = words[:300]
     if 300 <= status < 400:
-        return f"The model's server has moved ({status}). Give its new address in Settings."
-    if status == 404:  # Bedrock says this too of a model that the account has yet to apply for
-        check = (
-            "WHYLEDGER_MODEL"
-            if settings is settings.installation
-            else "the model's name and the address in Settings; most of OpenAI's kind end in /v1"
+        return with_details(
+            "The model's server has moved. Give its new address in Settings.",
+            f"It answered {status}.",
         )
-        return f"The provider does not offer {settings.model} (404). Check {check}. {words}"
+    if status == 404:  # Bedrock says this too of a model that the account has yet to apply for
+        missing = f"The provider does not offer {settings.model}"
+        if settings is settings.installation:
+            return with_details(NOT_SET_UP, f"{missing} (404). Check WHYLEDGER_MODEL. {words}")
+        check = (
+            "Check the model's name and the address in Settings; most of OpenAI's kind end in /v1."
+        )
+        return with_details(f"{missing}. {check}", f"It answered 404. {words}")
     if status >= 500:
-        return f"The model's provider failed ({status}). Try again shortly."
-    return f"The model's provider refused the request ({status}): {words}"
+        return with_details(
+            "The model's provider failed. Try again shortly.", f"It answered {status}."
+        )
+    return with_details(
+        "The model's provider would not take this. Reword it, or check the model in Settings.",
+        f"It refused the request ({status}): {words}",
+    )

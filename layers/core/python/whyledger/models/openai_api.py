@@ -12,9 +12,10 @@ from strands.types.exceptions import ModelNetworkException
 from strands.types.streaming import StreamEvent
 from strands.types.tools import ToolUse
 
-from whyledger.errors import ModelFailed
+from whyledger.errors import ModelFailed, with_details
 from whyledger.models.calls import ENDED_EARLY, CheckedModel
 from whyledger.models.endpoints import Endpoint
+from whyledger.models.failures import NOT_SET_UP
 from whyledger.settings import Settings
 
 OPENAI_HOSTS = (
@@ -35,7 +36,10 @@ def openai_model(model_id: str, settings: Settings) -> CheckedModel:
             f"{settings.model} needs an API key, or the address of your own server. "
             "Give one in Settings."
             if endpoint.is_own
-            else f"Set OPENAI_API_KEY to use {settings.model}, or OPENAI_BASE_URL for your server."
+            else with_details(
+                NOT_SET_UP,
+                f"Set OPENAI_API_KEY to use {settings.model}, or OPENAI_BASE_URL for your server.",
+            )
         )
     client = AsyncOpenAI(
         base_url=endpoint.base_url,

@@ -12,8 +12,8 @@ from pydantic import Field
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
-from whyledger.errors import Conflict, NotFound
-from whyledger.projects import people
+from whyledger.errors import Conflict, Invalid, NotFound
+from whyledger.projects import names, people
 from whyledger.projects.access import Access, Role, access_to, granted
 
 DEFAULT_NAME = "General"
@@ -45,18 +45,40 @@ def key_of(name: str) -> str:
     return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
 
 
+def look_of(name: str) -> str:
+    """Equal for two names that a reader cannot tell apart. A new project is stored under it."""
+    return key_of(names.visible(name))
+
+
+def _key_like(tx: Tx, user_id: str, name: str) -> str:
+    """The key of the person's project whose name looks like this one, or else a new key.
+
+    Older projects may have unseen characters in their keys, and twins that differ only by those.
+    """
+    look = look_of(name)
+    rows = tx.rows(
+        """SELECT name_key FROM projects
+           WHERE created_by = %s AND (name_key = %s OR name_key ~ '[^ -~]')
+           ORDER BY name_key <> %s, created_at""",
+        (user_id, look, key_of(name)),
+    )
+    return next((row["name_key"] for row in rows if look_of(row["name_key"]) == look), look)
+
+
 def find(tx: Tx, user_id: str, project: str) -> Access | None:
     """By name or by id. None for a name that is not in use; an unknown id is not found."""
     if project_id := _named(tx, user_id, key_of(project)):
         return access_to(tx, user_id, project_id)
     if _ID.fullmatch(project):
         return access_to(tx, user_id, UUID(project))
-    _refuse_if_shared(tx, user_id, key_of(project))
+    if project_id := _named(tx, user_id, _key_like(tx, user_id, project)):
+        return access_to(tx, user_id, project_id)
+    _refuse_if_shared(tx, user_id, project)
     return None
 
 
 def find_or_create(tx: Tx, user_id: str, project: str) -> Access:
-    return find(tx, user_id, project) or keyed(tx, user_id, key_of(project), project)
+    return find(tx, user_id, project) or keyed(tx, user_id, _key_for(tx, user_id, project), project)
 
 
 def default(tx: Tx, user_id: str) -> Access:
@@ -72,7 +94,7 @@ def selected(tx: Tx, user_id: str, project: str | None) -> list[Access]:
 
 
 def create(tx: Tx, user_id: str, name: str) -> Access:
-    project_id = _insert(tx, user_id, key_of(name), name)
+    project_id = _insert(tx, user_id, _key_for(tx, user_id, name), name)
     if project_id is None:
         raise _name_taken()
     return access_to(tx, user_id, project_id)
@@ -104,7 +126,7 @@ def rename(tx: Tx, access: Access, name: str) -> Project:
                WHERE project_id = %(project)s""",
             {
                 "name": name,
-                "key": key_of(name),
+                "key": _key_for(tx, access.user_id, name),
                 "user": access.user_id,
                 "project": access.project_id,
             },
@@ -166,16 +188,22 @@ def last_number(tx: Tx, access: Access, counter: Counter) -> int:
     return int(tx.value(sql, (access.project_id,)) or 0)
 
 
+def _key_for(tx: Tx, user_id: str, name: str) -> str:
+    if key := _key_like(tx, user_id, name):
+        return key
+    raise Invalid("A project's name needs a character that can be seen.")
+
+
 def _named(tx: Tx, user_id: str, key: str) -> UUID | None:
     sql = "SELECT project_id FROM projects WHERE created_by = %s AND name_key = %s"
     project_id: UUID | None = tx.value(sql, (user_id, key))
     return project_id
 
 
-def _refuse_if_shared(tx: Tx, user_id: str, key: str) -> None:
+def _refuse_if_shared(tx: Tx, user_id: str, name: str) -> None:
     """The person may mean a new project of their own, and must not write to others' by mistake."""
-    sql = f"{_SELECT} AND name_key = %(key)s ORDER BY joined_at"
-    if shared := tx.all(Project, sql, {"user": user_id, "key": key}):
+    sql = f"{_SELECT} AND name_key = ANY(%(keys)s) ORDER BY joined_at"
+    if shared := tx.all(Project, sql, {"user": user_id, "keys": [key_of(name), look_of(name)]}):
         which = " or ".join(f"{each.project_id} (from {each.shared_by})" for each in shared)
         raise Conflict(
             f"You have no project of your own called “{shared[0].name}”, but one is shared with "

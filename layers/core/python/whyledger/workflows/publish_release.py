@@ -36,7 +36,7 @@ def _let_go(locked: LockedArtifact, lost: list[str]) -> None:
     if config.get("page_id") in lost:
         del config["page_id"]
     locked.update(
-        f"let go of {', '.join(lost)}, which another artifact took over",
+        f"let go of {', '.join(lost)}, which another document took over",
         status="approved" if artifact.status == "published" and not left else artifact.status,
         external_id=",".join(row.external_id or "" for row in left) or None,
         external_url=left[0].external_url if left else None,

@@ -1,7 +1,6 @@
 """A decision's reasons, in the PM's own recorded words."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
@@ -43,21 +42,25 @@ def _facts(decision: Explained, reader: str) -> Iterator[Text]:
     own = decision.decision_id
     yield from _why_it_ended(decision)
     if decision.status != "active" and decision.ended_at:
-        yield phrase("No longer in force: {} on {}", _ending(decision), _day(decision.ended_at))
+        yield phrase(
+            "No longer in force: {} on {}", _ending(decision), links.day(decision.ended_at)
+        )
     if now := decision.in_its_place:
         yield phrase("In force in its place, {}: {}", _ref(now), _with_reason(now))
     for asked in decision.answers:
         yield phrase("It answers {}: {}", asked.ref, quotes.question(asked))
     yield _reason(decision)
     yield from _turned_down(decision)
-    yield phrase("Decided on {}{}", _day(decision.decided_at), _by_whom(decision, reader))
+    yield phrase("Decided on {}{}", links.day(decision.decided_at), _by_whom(decision, reader))
     for old in decision.earlier:
-        yield phrase("Replaced {} of {}: {}", _ref(old), _day(old.decided_at), _with_reason(old))
+        yield phrase(
+            "Replaced {} of {}: {}", _ref(old), links.day(old.decided_at), _with_reason(old)
+        )
     for kept in decision.still_holds:
         beside = ", ".join(each.ref for each in kept.beside)
         said = f"Still holds despite {beside}, as of" if beside else "Put back in force on"
         reason = phrase(": {}", quotes.excerpt(kept.reasoning, own)) if kept.reasoning else ""
-        yield phrase("{} {}{}", said, _day(kept.at), reason)
+        yield phrase("{} {}{}", said, links.day(kept.at), reason)
     if decision.outcome:
         yield phrase("Outcome: {}", quotes.excerpt(decision.outcome, own))
     if decision.revisit_on:
@@ -103,7 +106,3 @@ def _reason(decision: Decision) -> Text:
 
 def _ref(decision: Decision) -> Text:
     return links.to_decision(phrase("{}", decision.ref), decision)
-
-
-def _day(moment: datetime) -> str:
-    return moment.astimezone(UTC).date().isoformat()

@@ -38,8 +38,16 @@ class Stream:
         """
         self._send = send
         self._written = ""
+        self._before_call = ""
         self.sent = ""
         self._due = 0.0
+
+    def begin_call(self) -> None:
+        self._before_call = self._written
+
+    def forget_call(self) -> None:
+        """A call that broke off is made again. What it sent is not sent a second time."""
+        self._written = self._before_call
 
     def write(self, text: str) -> None:
         self._written += text
@@ -56,6 +64,7 @@ class Stream:
         start = shown.rfind("<")
         if start >= 0 and _OPENING.startswith(shown[start:]):  # the note may be about to begin
             shown = shown[:start]
-        if shown[len(self.sent) :].strip():
+        # If a second try says something else, the PM waits for the reply.
+        if shown.startswith(self.sent) and shown[len(self.sent) :].strip():
             self.sent = shown if self._send(shown, len(self.sent)) else self.sent
             self._due = time.monotonic() + PIECE_SECONDS

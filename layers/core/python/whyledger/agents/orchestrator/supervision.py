@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from strands.hooks import (
+    AfterModelCallEvent,
     AfterToolCallEvent,
     BeforeModelCallEvent,
     BeforeToolCallEvent,
@@ -38,6 +39,7 @@ class Supervisor(HookProvider):
         registry.add_callback(BeforeToolCallEvent, self._before_tool)
         registry.add_callback(AfterToolCallEvent, self._after_tool)
         registry.add_callback(BeforeModelCallEvent, self._before_model)
+        registry.add_callback(AfterModelCallEvent, self._after_model)
 
     def _before_tool(self, event: BeforeToolCallEvent) -> None:
         self._calls += 1
@@ -81,3 +83,8 @@ class Supervisor(HookProvider):
     def _before_model(self, event: BeforeModelCallEvent) -> None:
         if self.fault:
             raise ModelFailed("A tool met a fault.")
+        self._stream.begin_call()
+
+    def _after_model(self, event: AfterModelCallEvent) -> None:
+        if event.exception:
+            self._stream.forget_call()

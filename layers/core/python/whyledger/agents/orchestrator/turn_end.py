@@ -43,7 +43,7 @@ def finish(turn: Turn, rest: Reply) -> None:
 def refuse(turn: Turn, why: str) -> None:
     choices.reopen(turn.tx, turn.claimed.option_id)
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, markdown(f"{why} Nothing was changed."))
-    queue.finish(turn.tx, turn.lease, turn.turn_id)
+    queue.finish(turn.tx, turn.lease, turn.turn_id, "refused")
     _record(turn)
 
 
@@ -53,7 +53,7 @@ def fail(turn: Turn, why: str) -> None:
         error += phrase("\n\nWhat was done stands:\n\n{}", turn.written.said.without_bold())
     choices.reopen(turn.tx, turn.claimed.option_id)
     queue.store_reply(turn.tx, turn.lease, turn.turn_id, error)
-    queue.finish(turn.tx, turn.lease, turn.turn_id, failed=True)
+    queue.finish(turn.tx, turn.lease, turn.turn_id, "failed")
     _give_title(turn)
     _record(turn)
 

@@ -6,11 +6,12 @@ from whyledger.agents.orchestrator.commands import reversals
 from whyledger.agents.orchestrator.commands.arguments import named_decision, needed
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why import links
 from whyledger.agents.orchestrator.why import replies as why_replies
 from whyledger.answers.session_views import context_of
 from whyledger.context.selection import query_for
 from whyledger.ledger import decisions
-from whyledger.ledger.parts import Excerpt
+from whyledger.ledger.parts import Excerpt, phrase
 from whyledger.memory.erasure.attribution import with_origins
 from whyledger.memory.items import MemoryItem
 from whyledger.search import questions
@@ -61,5 +62,5 @@ def _recalled(turn: Turn, item: MemoryItem) -> Reply:
     sources = with_origins(turn.tx, [item.id])
     name = item.ref or Excerpt(text=item.speaker or item.title, sources=sources)
     said = Excerpt(text=item.text, sources=sources)
-    day = f", {item.timestamp.date()}" if item.dated else ""
+    day = phrase(", {}", links.day(item.timestamp)) if item.dated else ""
     return quoting("**{}**{}: {}", name, day, said)

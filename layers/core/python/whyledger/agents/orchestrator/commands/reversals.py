@@ -1,11 +1,10 @@
 """`/reversals`: what was changed or retracted, with both reasons, who, when and the tickets."""
 
-from datetime import UTC
-
 from whyledger import moments
 from whyledger.agents.orchestrator.commands.arguments import Misused
 from whyledger.agents.orchestrator.replies import Reply, joined, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.agents.orchestrator.why import links
 from whyledger.answers import reversals
 from whyledger.answers.reversals import Reversal
 from whyledger.ledger import quotes
@@ -47,7 +46,7 @@ def _told(each: Reversal) -> Reply:
         "- **{}** was {} on {}, by {}",
         old.ref,
         f"replaced by {new.ref}" if new else how,
-        each.at.astimezone(UTC).date(),
+        links.day(each.at),
         decider or each.by_name,
     )
     return joined([heading, *(quoting("  - {}", line) for line in lines)], "\n")

@@ -1,5 +1,6 @@
 """Links that the page opens in place. They name things by id; plain text shows only the label."""
 
+from datetime import UTC, datetime
 from uuid import UUID
 
 from whyledger.ledger.decisions import Decision
@@ -21,6 +22,11 @@ def to_turn(label: Text, project_id: UUID, source_id: UUID, version: int, turn_i
 def to_recording(source_id: UUID, turn_id: UUID) -> Text:
     """The page draws it as a button."""
     return _link(markdown("Record it as a decision"), "record", source_id, turn_id).only("page")
+
+
+def day(moment: datetime) -> Text:
+    """The page shows the reader's own day. Plain text has the day in UTC."""
+    return _link(markdown(str(moment.astimezone(UTC).date())), "day", int(moment.timestamp()))
 
 
 def _link(label: Text, *path: object) -> Text:
