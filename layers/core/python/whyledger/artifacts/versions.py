@@ -1,6 +1,5 @@
 """The immutable versions of an artifact's text."""
 
-import difflib
 import re
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from pydantic import Field
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
+from whyledger.documents import unified_diff
 from whyledger.errors import NotFound
 from whyledger.projects.access import Access
 from whyledger.projects.people import name_sql
@@ -159,7 +159,7 @@ def lines_of(content: str) -> list[str]:
 def diff(old: Version, new: Version) -> str:
     """A unified diff, in which a change of line endings alone does not show."""
     names = f"version {old.version}", f"version {new.version}"
-    lines = difflib.unified_diff(lines_of(old.content), lines_of(new.content), *names, lineterm="")
+    lines = unified_diff.lines(lines_of(old.content), lines_of(new.content), *names)
     return "".join(f"{line}\n" for line in lines)
 
 

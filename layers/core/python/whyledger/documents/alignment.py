@@ -1,15 +1,22 @@
 """Lines up two sequences: what is the same in both, and what took whose place."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import pairwise
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from difflib import Match, SequenceMatcher
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _ALIKE = 0.4
 _MOST_PAIRS = 40_000
-_MOST_EXACT = 4_000
+_MOST_STEPS = 2_000_000
+_WIDTHS = (1, 1, 1, 8, 32)
+
+_Places = Iterator[tuple[int, int]]
+_Method = Callable[[Sequence[Hashable], Sequence[Hashable]], _Places]
 
 
 class Hunk(NamedTuple):
@@ -20,26 +27,98 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
-    most = min(len(old), len(new))
-    head = next((n for n in range(most) if old[n] != new[n]), most)
-    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
-    a, b = old[head : len(old) - tail], new[head : len(new) - tail]
-    # Matching on what repeats often, such as blank lines, takes quadratic time.
-    matcher = SequenceMatcher(None, a, b, autojunk=len(b) > _MOST_EXACT)
+    places = [(-1, -1), *matches(old, new), (len(old), len(new))]
     return [
-        Hunk(range(head + i, head + j), range(head + k, head + m))
-        for tag, i, j, k, m in matcher.get_opcodes()
-        if tag != "equal"
+        Hunk(range(i + 1, k), range(j + 1, m))
+        for (i, j), (k, m) in pairwise(places)
+        if k - i > 1 or m - j > 1
     ]
 
 
 def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
-    """The places of what is the same in both."""
-    i = j = 0
-    for hunk in hunks(old, new):
-        yield from zip(range(i, hunk.old.start), range(j, hunk.new.start), strict=True)
-        i, j = hunk.old.stop, hunk.new.stop
-    yield from zip(range(i, len(old)), range(j, len(new)), strict=True)
+    """The places of what is the same in both. The work is at most in step with their length."""
+    return _with_ends(old, new, _in_longest_runs)
+
+
+def _with_ends(old: Sequence[Hashable], new: Sequence[Hashable], middle: _Method) -> _Places:
+    most = min(len(old), len(new))
+    head = next((n for n in range(most) if old[n] != new[n]), most)
+    tail = next((n for n in range(most - head) if old[-1 - n] != new[-1 - n]), most - head)
+    yield from ((n, n) for n in range(head))
+    if head + tail < most:
+        inner = middle(old[head : len(old) - tail], new[head : len(new) - tail])
+        yield from ((head + i, head + j) for i, j in inner)
+    yield from ((len(old) - n, len(new) - n) for n in range(tail, 0, -1))
+
+
+class _TooSlow(Exception):
+    pass
+
+
+class _Matcher(SequenceMatcher[Hashable]):
+    """Its work is cubic at worst, so it counts its steps and gives up."""
+
+    def __init__(self, old: Sequence[Hashable], new: Sequence[Hashable]) -> None:
+        super().__init__(None, old, new, autojunk=False)
+        uses = Counter(new)
+        self._steps_before = [0, *accumulate(uses[each] + 1 for each in old)]
+        self._steps = 0
+
+    def find_longest_match(
+        self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None
+    ) -> Match:
+        self._steps += self._steps_before[-1 if ahi is None else ahi] - self._steps_before[alo]
+        if self._steps > _MOST_STEPS:
+            raise _TooSlow
+        return super().find_longest_match(alo, ahi, blo, bhi)
+
+
+def _in_longest_runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> _Places:
+    try:
+        runs = _Matcher(old, new).get_matching_blocks()
+    except _TooSlow:
+        return _around_unique(old, new)
+    return ((i + n, j + n) for i, j, size in runs for n in range(size))
+
+
+def _around_unique(
+    old: Sequence[Hashable], new: Sequence[Hashable], widths: Sequence[int] = _WIDTHS
+) -> _Places:
+    """A patience diff: match what each has just once, and then look in the gaps.
+
+    Where items repeat it tries runs of them, and at last compares place by place.
+    """
+    if not widths:
+        yield from ((n, n) for n, (a, b) in enumerate(zip(old, new, strict=False)) if a == b)
+        return
+    ours, theirs = _unique(old, widths[0]), _unique(new, widths[0])
+    anchors = _rising([(i, theirs[run]) for run, i in ours.items() if run in theirs])
+    within = partial(_around_unique, widths=widths[1:])
+    for (i, j), (k, m) in pairwise([(-1, -1), *anchors, (len(old), len(new))]):
+        gap = _with_ends(old[i + 1 : k], new[j + 1 : m], within)
+        yield from ((i + 1 + a, j + 1 + b) for a, b in gap)
+        if k < len(old):
+            yield k, m
+
+
+def _unique(items: Sequence[Hashable], width: int) -> dict[Hashable, int]:
+    runs = [tuple(items[n : n + width]) for n in range(len(items) - width + 1)]
+    uses = Counter(runs)
+    return {run: n for n, run in enumerate(runs) if uses[run] == 1}
+
+
+def _rising(places: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The most of these, which rise in their first number, that rise in their second too."""
+    ends: list[int] = []
+    lengths = []
+    for _, j in places:
+        lengths.append(length := bisect_left(ends, j))
+        ends[length : length + 1] = [j]
+    found: list[tuple[int, int]] = []
+    for place, length in zip(reversed(places), reversed(lengths), strict=True):
+        if length == len(ends) - len(found) - 1:
+            found.append(place)
+    return found[::-1]
 
 
 def likeness(one: str, other: str) -> float:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from whyledger.atlassian.markers import digest
+from whyledger.documents.alignment import hunks
 
 if TYPE_CHECKING:
     from whyledger.publishing.items import Item
@@ -50,9 +50,8 @@ def changed_lines(
     after = [x for x in after if x in before or x in first or digest(x) not in in_jira]
     pairs = [
         pair
-        for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-        if tag != "equal"
-        for pair in zip_longest(before[a:b], after[c:d], fillvalue="")
+        for was, now in hunks(before, after)
+        for pair in zip_longest((before[n] for n in was), (after[n] for n in now), fillvalue="")
     ]
     if old and old.epic_item_id != new.epic_item_id:
         pairs.append((f"Epic: {old.epic or 'none'}", f"Epic: {new.epic or 'none'}"))
