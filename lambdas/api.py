@@ -12,7 +12,6 @@ try:
     from whyledger.api.app import Api
     from whyledger.aws.edges import services
     from whyledger.aws.logs import logged
-    from whyledger.aws.responses import returnable
 finally:
     gc.freeze()
     gc.enable()
@@ -25,4 +24,4 @@ def _api() -> Api:
 
 @logged
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return returnable(_api().handle(event, context))
+    return _api().handle(event, context)

@@ -18,7 +18,6 @@ from tests.support.aws.aurora import sign_in
 from whyledger.atlassian import issue_skills
 from whyledger.aws import aurora, clients, logs, runtime_calls
 from whyledger.aws.children import Child
-from whyledger.aws.responses import returnable
 from whyledger.aws.runtime_calls import over_agentcore, wake_orchestrator
 from whyledger.aws.settings import Aurora
 from whyledger.delegation.client import Children
@@ -199,13 +198,6 @@ def test_a_token_goes_only_to_a_server_that_the_authorities_signed(
         with closing(db), suppress(Unavailable), db.autocommit() as tx:
             assert tx.value("SELECT 1") == 1
     assert bool(tokens) == trusted
-
-
-def test_an_answer_that_lambda_cannot_return_says_so_and_is_not_retried():
-    fits = {"statusCode": 200, "body": "é" * 3_000_000}
-    assert returnable(fits) is fits
-    refusal = returnable({"statusCode": 200, "body": '"' * 3_200_000})
-    assert (refusal["statusCode"], json.loads(refusal["body"])["code"]) == (413, "too_large")
 
 
 def test_an_error_keeps_its_name_and_loses_its_words(capsys, monkeypatch):

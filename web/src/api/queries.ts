@@ -73,8 +73,8 @@ export const useDecisions = (project: string, asOf?: string) =>
     refetchInterval: seldom,
   });
 
-export const readQuestions = async (project: string) =>
-  (await read(api.GET("/api/questions", { params: { query: { project } } }))).items;
+export const readQuestions = (project: string) =>
+  readAll((page) => api.GET("/api/questions", { params: { query: { project, ...page } } }));
 
 export const useQuestions = (project: string) =>
   useQuery({

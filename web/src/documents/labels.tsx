@@ -50,8 +50,8 @@ export function TypeIcon({ type }: { type: DocumentType }) {
 export const isStale = (artifact: ArtifactSummary) => artifact.stale.length > 0;
 
 /** Whether a refresh would change it, though nothing stops a publish. */
-const isBehind = ({ newer, amended, uncovered, answered }: ArtifactSummary) =>
-  [newer, amended, uncovered, answered].some((each) => each.length > 0);
+const isBehind = ({ newer_count, amended, uncovered, answered }: ArtifactSummary) =>
+  newer_count > 0 || [amended, uncovered, answered].some((each) => each.length > 0);
 
 function statusOf(artifact: ArtifactSummary): [string, Tone] {
   if (artifact.status === "draft" && artifact.error) return ["Draft failed", "danger"];

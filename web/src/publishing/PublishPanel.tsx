@@ -39,6 +39,20 @@ function Blockers({ artifact }: { artifact: Artifact }) {
   );
 }
 
+/** A very long backlog comes in several answers. */
+async function readPreview(id: string) {
+  const part = (cursor?: string) => {
+    const params = { ...ofArtifact(id).params, query: { cursor } };
+    return read(api.GET("/api/artifacts/{artifact_id}/preview", { params }));
+  };
+  const whole = await part();
+  while (whole.next) {
+    const { items, next } = await part(whole.next);
+    Object.assign(whole, { items: [...whole.items, ...items], next });
+  }
+  return whole;
+}
+
 export function PublishPanel({ artifact }: { artifact: Artifact }) {
   const { artifact_id: id, version, status, updated_at } = artifact;
   const canPublish = useCan("editor");
@@ -58,7 +72,7 @@ export function PublishPanel({ artifact }: { artifact: Artifact }) {
       artifact.stale.length,
       liveItems(artifact).filter(isMissing).length,
     ],
-    queryFn: () => read(api.GET("/api/artifacts/{artifact_id}/preview", ofArtifact(id))),
+    queryFn: () => readPreview(id),
     placeholderData: keepPreviousData,
     enabled: version > 0 && !artifact.problem,
   });

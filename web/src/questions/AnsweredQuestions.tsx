@@ -1,7 +1,7 @@
 import "./questions.css";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { api, read, type Schemas } from "../api/client";
+import { api, read, readAll, type Schemas } from "../api/client";
 import type { Project } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { useOther } from "../reviews/people";
@@ -15,8 +15,9 @@ export function AnsweredQuestions({ project }: { project: Project }) {
   const query = { project: project.project_id, include: "resolved" } as const;
   const { data: answered = [] } = useQuery({
     queryKey: ["answered questions", project.project_id],
-    queryFn: () => read(api.GET("/api/questions", { params: { query } })),
-    select: ({ items }) => items.filter((each) => !each.open).reverse(),
+    queryFn: () =>
+      readAll((page) => api.GET("/api/questions", { params: { query: { ...query, ...page } } })),
+    select: (items) => items.filter((each) => !each.open).reverse(),
   });
   return (
     answered.length > 0 && (

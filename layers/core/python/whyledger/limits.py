@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, StringConstraints, TypeAdapter
 
 REQUEST_BYTES = 5 * 1024 * 1024
+ANSWER_BYTES = 5_000_000
 MESSAGE_CHARS = 32_000
 SUMMARY_CHARS = 2_000
 TITLE_CHARS = 255

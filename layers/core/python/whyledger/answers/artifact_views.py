@@ -1,9 +1,9 @@
 """Artifacts as people see them: with what has gone stale and where they were published."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import Field
@@ -20,7 +20,7 @@ from whyledger.artifacts import (
     versions,
 )
 from whyledger.artifacts.citations import SourceCitation
-from whyledger.artifacts.freshness import Lag
+from whyledger.artifacts.freshness import CountedLag, Lag
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactFacts, ArtifactRow
 from whyledger.artifacts.versions import StoredVersion, Untied
@@ -28,10 +28,14 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.briefs import ArtifactType
 from whyledger.ledger.decisions import DecisionRef
+from whyledger.ledger.parts import shortened
 from whyledger.projects.access import Access
 from whyledger.publishing import publications
 from whyledger.publishing.publications import Publication
 from whyledger.publishing.remote import Progress
+
+NEWER_CHARS = 300
+"""Of each newer decision's summary, so that thousands of them fit in an answer."""
 
 
 class Mark(DeferredModel):
@@ -66,12 +70,12 @@ class HeldConflict(DeferredModel):
         )
 
 
-class ArtifactSummary(Lag, ArtifactFacts):
+class ArtifactSummary(CountedLag, ArtifactFacts):
     publications: list[Publication]
     allowed: list[lifecycle.Move] = Field(description="What the caller can do in this status.")
 
 
-class Artifact(ArtifactSummary):
+class Artifact(ArtifactSummary, Lag):
     content: str
     problem: str | None = Field(description="Why its stories cannot be approved as they stand.")
     marks: list[Mark] = Field([], description="What must be settled before publishing.")
@@ -99,21 +103,29 @@ class Impact(DeferredModel):
 
 
 def summaries(tx: Tx, rows: Sequence[ArtifactRow]) -> list[ArtifactSummary]:
-    behind = freshness.behind(tx, rows)
+    return [ArtifactSummary(**each) for each in _fields(tx, rows, freshness.counted(tx, rows))]
+
+
+def _fields(
+    tx: Tx, rows: Sequence[ArtifactRow], lags: Mapping[UUID, CountedLag]
+) -> list[dict[str, Any]]:
     published = publications.of_artifacts(tx, rows)
     return [
-        ArtifactSummary(
+        {
             **vars(row),
-            **vars(behind[row.artifact_id]),
-            publications=published.get(row.artifact_id, []),
-            allowed=lifecycle.open_to(row.access, row.stage),
-        )
+            **vars(lags[row.artifact_id]),
+            "publications": published[row.artifact_id],
+            "allowed": lifecycle.open_to(row.access, row.stage),
+        }
         for row in rows
     ]
 
 
 def view(tx: Tx, row: ArtifactRow) -> Artifact:
-    summary, current = vars(summaries(tx, [row])[0]), versions.current(tx, row)
+    lag = freshness.behind(tx, [row])[row.artifact_id]
+    for each in lag.newer:
+        each.summary = shortened(each.summary, NEWER_CHARS)
+    summary, current = _fields(tx, [row], {row.artifact_id: lag})[0], versions.current(tx, row)
     if current is None:
         return Artifact(**summary, content="", problem=None)
     marks, gaps = left_in(current.content)
@@ -128,7 +140,7 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
         left_out=current.left_out,
         feedback=[each for each in reviews.of(tx, row) if not each.done],
         conflicts=conflicts_in(tx, row),
-        unused_tags=coverage.unused(row.tags, basis.states(tx, row.access)) if row.tags else [],
+        unused_tags=coverage.unused(row.tags, basis.groups(tx, row.access)) if row.tags else [],
     )
 
 

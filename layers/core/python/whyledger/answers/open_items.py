@@ -10,7 +10,7 @@ from pydantic import Field
 
 from whyledger.answers import conflicts, dependants
 from whyledger.artifacts import freshness, lifecycle, review_requests, reviews, store, threads
-from whyledger.artifacts.freshness import Lag
+from whyledger.artifacts.freshness import CountedLag
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
@@ -60,7 +60,7 @@ class OpenItems(Page[OpenItem]):
 
 def of(tx: Tx, access: Access) -> list[OpenItem]:
     found = [*_decisions(tx, access), *_artifacts(tx, access)]
-    for each in (each for each in questions.all_in(tx, access) if each.open):
+    for each in questions.all_in(tx, access, only_open=True):
         whose = each.assigned_to_name and f"For {each.assigned_to_name}"
         found.append(_item("question", each.question_id, each.ref, each.text, whose))
     inbox = Inbox.read(tx, access)
@@ -104,7 +104,7 @@ def _disowned(tx: Tx, access: Access, inbox: Inbox) -> Iterator[OpenItem]:
 
 def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
     rows = [each for each in store.all_in(tx, access) if not lifecycle.is_busy(each.stage)]
-    lags, to_do = freshness.behind(tx, rows), reviews.to_do_counts(tx, access)
+    lags, to_do = freshness.counted(tx, rows), reviews.to_do_counts(tx, access)
     requests, talk = review_requests.open_in(tx, access), threads.open_in(tx, access)
     changed = syncs.changed(tx, rows)
     for row in rows:
@@ -133,7 +133,7 @@ def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
             yield _artifact("comment", row, remarks)
 
 
-def _behind(lag: Lag) -> str:
+def _behind(lag: CountedLag) -> str:
     causes = {
         "Changed": [each.ref for each in lag.stale],
         "Answered or reopened": [each.ref for each in lag.answered],

@@ -68,6 +68,7 @@ class PreviewItem(DeferredModel):
 class Preview(DeferredModel):
     version: int
     items: list[PreviewItem]
+    next: str | None = None
     warnings: list[str]
     gaps: list[Gap]
     quotations: list[SentQuotation] = Field(description="The sources' own words that it holds.")

@@ -16,6 +16,7 @@ from pydantic_core import from_json
 from whyledger import limits
 from whyledger.api import (
     access_tokens,
+    answer_size,
     artifacts,
     brief,
     connections,
@@ -84,7 +85,7 @@ _PART_IN_JSON = re.compile(rb'\s*\{.{0,200}?"content_base64"\s*:', re.DOTALL)
 
 class Resolver(APIGatewayRestResolver):
     def __init__(self, routers: Sequence[Router] = ROUTERS) -> None:
-        super().__init__(enable_validation=True)
+        super().__init__(enable_validation=True, serializer=answer_size.to_json)
         for router in routers:
             self.include_router(router)
         self.exception_handler([Exception, NotFoundError])(_problem_response)
@@ -120,20 +121,22 @@ class Api:
         return response
 
     def _resolve(self, resolver: Resolver, event: dict[str, Any], context: Any) -> dict[str, Any]:
+        def answer(event: dict[str, Any]) -> dict[str, Any]:
+            reset = CURRENT.set(Request(self._services, APIGatewayProxyEvent(event)))
+            try:
+                return resolver.resolve(event, context)
+            finally:
+                CURRENT.reset(reset)
+
         try:
             if event["path"] not in OPEN_PATHS:
                 _ = Request(self._services, APIGatewayProxyEvent(event)).user_id
-            event = _checked(event)
+            return answer_size.fitted(_checked(event), answer)
         except Exception as error:
             problem = problem_of(error)
             headers = {name: [value] for name, value in problem.headers.items()}
             body = problem.model_dump_json()
             return {"statusCode": problem.status, "multiValueHeaders": headers, "body": body}
-        reset = CURRENT.set(Request(self._services, APIGatewayProxyEvent(event)))
-        try:
-            return resolver.resolve(event, context)
-        finally:
-            CURRENT.reset(reset)
 
 
 def too_large() -> TooLarge:

@@ -20,14 +20,14 @@ from whyledger.actions.reviews import Refresh, Remarks
 from whyledger.answers import artifact_views
 from whyledger.answers.artifact_views import Artifact, ArtifactSummary
 from whyledger.api.jobs import Waiting, awaited, now_or_later
-from whyledger.api.request import Cursor, Limit, ProjectName, current
+from whyledger.api.request import ALL, Cursor, Limit, LimitOrAll, ProjectName, current
 from whyledger.artifacts import reviews, store, versions
 from whyledger.artifacts.reviews import Review
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.versions import Version, VersionSummary
 from whyledger.db import jobs
 from whyledger.db.database import Tx
-from whyledger.db.paging import Page, Window
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import sessions
 from whyledger.ledger.project_ledger import Actor
@@ -215,10 +215,12 @@ def get_version(artifact_id: UUID, number: int) -> Version:
 
 
 @router.get("/api/artifacts/<artifact_id>/reviews", summary="The verdicts, oldest first")
-def list_reviews(artifact_id: UUID) -> Page[Review]:
+def list_reviews(artifact_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL) -> Page[Review]:
     request = current()
     with request.reading() as tx:
-        return Page(items=reviews.of(tx, store.get_for(tx, request.user_id, artifact_id)))
+        return page_of(
+            reviews.of(tx, store.get_for(tx, request.user_id, artifact_id)), Window(cursor, limit)
+        )
 
 
 @router.get(

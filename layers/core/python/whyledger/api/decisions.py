@@ -21,7 +21,7 @@ from whyledger.answers.artifact_views import Impact
 from whyledger.answers.conflicts import Comparison, Pair
 from whyledger.answers.dependants import Dependant
 from whyledger.answers.reversals import Reversal
-from whyledger.api.request import Cursor, Limit, ProjectName, current
+from whyledger.api.request import ALL, Cursor, Limit, LimitOrAll, ProjectName, current
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
@@ -110,21 +110,27 @@ def get_decision(decision_id: UUID) -> Decision:
 
 
 @router.get("/api/decisions/<decision_id>/history", summary="What came before and after it")
-def decision_history(decision_id: UUID) -> Page[Decision]:
+def decision_history(
+    decision_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[Decision]:
     with _reading(decision_id) as (tx, access):
-        return Page(items=decisions.history(tx, access, decision_id))
+        return page_of(decisions.history(tx, access, decision_id), Window(cursor, limit))
 
 
 @router.get("/api/decisions/<decision_id>/log", summary="Each of its steps, with the reason")
-def log_of_decision(decision_id: UUID) -> Page[LogItem]:
+def log_of_decision(
+    decision_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[LogItem]:
     with _reading(decision_id) as (tx, access):
-        return Page(items=decision_log.log(tx, access, decision_id))
+        return page_of(decision_log.log(tx, access, decision_id), Window(cursor, limit))
 
 
 @router.get("/api/decisions/<decision_id>/impact", summary="What rests on a decision")
-def decision_impact(decision_id: UUID) -> Page[Impact]:
+def decision_impact(
+    decision_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[Impact]:
     with _reading(decision_id) as (tx, access):
-        return Page(items=artifact_views.impact(tx, access, decision_id))
+        return page_of(artifact_views.impact(tx, access, decision_id), Window(cursor, limit))
 
 
 @router.get("/api/decisions/<decision_id>/resembling", summary="What it may be meant to replace")
@@ -142,9 +148,11 @@ def compare_decision(decision_id: UUID) -> Comparison:
 
 
 @router.get("/api/decisions/<decision_id>/dependants", summary="The decisions that rest on it")
-def decision_dependants(decision_id: UUID) -> Page[Dependant]:
+def decision_dependants(
+    decision_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[Dependant]:
     with _reading(decision_id) as (tx, access):
-        return Page(items=dependants.of(tx, access, decision_id))
+        return page_of(dependants.of(tx, access, decision_id), Window(cursor, limit))
 
 
 @router.get("/api/projects/<project_id>/dependants", summary="Decisions that rest on a change")

@@ -6,8 +6,8 @@ from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import Field
 
 from whyledger.actions import findings
-from whyledger.api.request import current
-from whyledger.db.paging import Page
+from whyledger.api.request import ALL, Cursor, LimitOrAll, current
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import sessions
 from whyledger.memory import promotion
@@ -21,11 +21,13 @@ class Pick(DeferredModel):
 
 
 @router.get("/api/sessions/<session_id>/findings", summary="A session's research findings")
-def list_findings(session_id: UUID) -> Page[Finding]:
+def list_findings(
+    session_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[Finding]:
     request = current()
     with request.reading() as tx:
         sessions.get(tx, request.user_id, session_id)
-        return Page(items=promotion.findings(tx, session_id))
+        return page_of(promotion.findings(tx, session_id), Window(cursor, limit))
 
 
 @router.post("/api/sessions/<session_id>/findings", summary="Keep findings in long-term memory")

@@ -12,9 +12,9 @@ from pydantic import Field
 from whyledger import limits
 from whyledger.actions import imports
 from whyledger.actions.sources import store
-from whyledger.api.request import Cursor, Limit, ProjectName, current
+from whyledger.api.request import ALL, Cursor, Limit, LimitOrAll, ProjectName, current
 from whyledger.db.database import Tx
-from whyledger.db.paging import Page, Window
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
 from whyledger.limits import Content, Message, Title
@@ -126,8 +126,10 @@ def get_memory_item(item_id: UUID) -> MemoryItem:
 
 
 @router.get("/api/memory/<item_id>/sources", summary="The items that this one came from")
-def list_memory_sources(item_id: UUID) -> Page[MemoryItem]:
-    return Page(items=_memory().sources_of(item_id))
+def list_memory_sources(
+    item_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[MemoryItem]:
+    return page_of(_memory().sources_of(item_id), Window(cursor, limit))
 
 
 @router.delete(

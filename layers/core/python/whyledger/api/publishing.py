@@ -13,10 +13,11 @@ from whyledger.answers import artifact_views, publish_views
 from whyledger.answers.artifact_views import Artifact
 from whyledger.answers.publish_views import Preview, Publishing
 from whyledger.api.artifacts import AtVersion
-from whyledger.api.request import current
+from whyledger.api.request import ALL, Cursor, LimitOrAll, current
 from whyledger.artifacts import store
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.db.database import Tx
+from whyledger.db.paging import Window, page_of
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import BACKLOG_STORIES
 from whyledger.publishing.writer_calls import site_for
@@ -43,11 +44,12 @@ class Settle(AtVersion):
 
 
 @router.get("/api/artifacts/<artifact_id>/preview", summary="What publishing would send and change")
-def preview_artifact(artifact_id: UUID) -> Preview:
+def preview_artifact(artifact_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL) -> Preview:
     request = current()
     with request.reading() as tx:
         site = site_for(request.services, tx, request.user_id).name
-        return publish_views.preview(tx, store.get_for(tx, request.user_id, artifact_id), site)
+        whole = publish_views.preview(tx, store.get_for(tx, request.user_id, artifact_id), site)
+    return whole.model_copy(update=vars(page_of(whole.items, Window(cursor, limit))))
 
 
 @router.get(

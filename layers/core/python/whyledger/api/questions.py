@@ -9,9 +9,9 @@ from pydantic import Field
 
 from whyledger.actions import questions as actions
 from whyledger.actions.questions import Resolution
-from whyledger.api.request import ProjectName, current
+from whyledger.api.request import ALL, Cursor, LimitOrAll, ProjectName, current
 from whyledger.db.database import Tx
-from whyledger.db.paging import Page
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import questions, sessions
 from whyledger.ledger.project_ledger import Actor
@@ -41,12 +41,18 @@ class ProjectQuestion(NewQuestion):
 def list_questions(
     project: ProjectName = None,
     include: Annotated[Literal["resolved"] | None, Query(description="Those too.")] = None,
+    cursor: Cursor = None,
+    limit: LimitOrAll = ALL,
 ) -> Page[QuestionState]:
     request = current()
     with request.reading() as tx:
         accesses = projects.selected(tx, request.user_id, project)
-        asked = (each for access in accesses for each in questions.all_in(tx, access))
-        return Page(items=[each for each in asked if each.open or include])
+        asked = (
+            each
+            for access in accesses
+            for each in questions.all_in(tx, access, only_open=not include)
+        )
+        return page_of(list(asked), Window(cursor, limit))
 
 
 @router.post("/api/questions", summary="Open a question, in no session", status_code=201)

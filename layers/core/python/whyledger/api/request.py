@@ -19,8 +19,11 @@ from whyledger.ledger.project_ledger import Actor
 from whyledger.projects import people, projects
 from whyledger.services import Services
 
+ALL = 1_000_000
+
 Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=500)]
+LimitOrAll = Annotated[int, Query(ge=1, le=ALL, description="By default, all that fit.")]
 ProjectName = Annotated[
     str | None, Query(description="A project's name in any letter case, or its id.")
 ]

@@ -1,6 +1,5 @@
 """Bringing sources in, reading, correcting and forgetting them."""
 
-from itertools import accumulate
 from typing import Annotated
 from uuid import UUID
 
@@ -14,19 +13,16 @@ from whyledger.actions import adoption, imports
 from whyledger.actions.imports import Import, ImportedSource
 from whyledger.actions.sources import Correction, correct, forget, restore
 from whyledger.api.jobs import Base64, Waiting, awaited, now_or_later
-from whyledger.api.request import Cursor, Limit, ProjectName, current
+from whyledger.api.request import ALL, Cursor, Limit, LimitOrAll, ProjectName, current
 from whyledger.db import jobs, uploads
 from whyledger.db.database import Tx
-from whyledger.db.paging import Page, Window
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.errors import Invalid
 from whyledger.projects import projects
 from whyledger.sources import sources
 from whyledger.sources.sources import Source, SourceTurn, SourceVersion
 
 router = Router()
-
-# The answer is escaped again on its way out of a Lambda, which may triple it.
-_PAGE_BYTES = limits.REQUEST_BYTES // 4
 
 
 class NewSource(Import):
@@ -79,11 +75,13 @@ def get_source(source_id: UUID) -> Source:
 
 
 @router.get("/api/sources/<source_id>/versions", summary="A source's versions, latest first")
-def list_source_versions(source_id: UUID) -> Page[SourceVersion]:
+def list_source_versions(
+    source_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL
+) -> Page[SourceVersion]:
     request = current()
     with request.reading() as tx:
         access = sources.access_to(tx, request.user_id, source_id)
-        return Page(items=sources.versions(tx, access, source_id))
+        return page_of(sources.versions(tx, access, source_id), Window(cursor, limit))
 
 
 @router.post(
@@ -109,8 +107,7 @@ def list_source_turns(
     with request.reading() as tx:
         access = sources.access_to(tx, request.user_id, source_id)
         found = sources.turns(tx, access, source_id, version, after=after, limit=limit + 1)
-    sizes = accumulate(len(turn.model_dump_json().encode()) for turn in found[:limit])
-    shown = found[: sum(size <= _PAGE_BYTES for size in sizes)]
+    shown = found[:limit]
     more = len(shown) < len(found)
     return Page(items=shown, next=f"{shown[-1].version}.{shown[-1].position}" if more else None)
 

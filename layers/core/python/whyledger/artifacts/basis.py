@@ -1,7 +1,7 @@
 """What each version rests on."""
 
 from collections.abc import Collection, Iterable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 from pydantic import Field
@@ -14,7 +14,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decision_log, decisions
-from whyledger.ledger.decisions import Kind, Status
+from whyledger.ledger.decisions import DecisionRef, Kind, Status
 from whyledger.projects.access import Access
 
 
@@ -79,16 +79,54 @@ class VersionTie(Tie):
     artifact_tags: list[str] = Field([], exclude=True)
 
 
+class Group(NamedTuple):
+    """The decisions that have the same kind and tags."""
+
+    kind: Kind
+    tags: list[str]
+    in_force: list[int]
+
+
+def groups(tx: Tx, access: Access) -> list[Group]:
+    """Enough to say what a document covers, in far fewer rows than there are decisions."""
+    rows = tx.rows(
+        f"""SELECT kind, tags,
+                coalesce(json_agg(number) FILTER (WHERE status = 'active'), '[]') AS in_force
+            FROM {decisions.STATES} d WHERE project_id = %s GROUP BY kind, tags""",
+        (access.project_id,),
+    )
+    return [Group(**row) for row in rows]
+
+
+def covered(today: Iterable[Group], tags: Collection[str]) -> set[int]:
+    """The numbers of the decisions in force that these tags cover."""
+    return set().union(*(each.in_force for each in today if covers(tags, each)))
+
+
 def states(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> list[DecisionState]:
     """The project's decisions, or these of them, in order."""
+    if ids is None:
+        return _states(tx, access, "true")
+    return _states(tx, access, "d.decision_id = ANY(%s)", list(ids))
+
+
+def numbered(tx: Tx, access: Access, numbers: Collection[int]) -> list[DecisionState]:
+    return _states(tx, access, "d.number = ANY(%s::int[])", list(numbers)) if numbers else []
+
+
+def refs(tx: Tx, access: Access, numbers: Collection[int]) -> list[DecisionRef]:
+    sql = f"""SELECT decision_id, ref, summary FROM {decisions.STATES} d
+              WHERE project_id = %s AND number = ANY(%s::int[]) ORDER BY number"""
+    return tx.all(DecisionRef, sql, (access.project_id, list(numbers))) if numbers else []
+
+
+def _states(tx: Tx, access: Access, condition: str, *params: object) -> list[DecisionState]:
     return tx.all(
         DecisionState,
-        f"""SELECT d.*, d.decision_version AS version, later.number AS successor
-            FROM {decisions.STATES} d
-                LEFT JOIN {decisions.STATES} later ON later.decision_id = d.superseded_by
-            WHERE d.project_id = %(project)s
-              AND (%(ids)s::uuid[] IS NULL OR d.decision_id = ANY(%(ids)s)) ORDER BY d.number""",
-        {"project": access.project_id, "ids": None if ids is None else list(ids)},
+        f"""SELECT d.*, d.decision_version AS version, (SELECT number FROM {decisions.STATES} later
+                WHERE later.decision_id = d.superseded_by) AS successor
+            FROM {decisions.STATES} d WHERE d.project_id = %s AND {condition} ORDER BY d.number""",
+        (access.project_id, *params),
     )
 
 
@@ -126,7 +164,7 @@ def wording_of(tx: Tx, access: Access, decision_id: UUID, version: int) -> tuple
 
 def seen_by_hand(tx: Tx, access: Access, tags: Collection[str]) -> Seen:
     """A person's text is taken to know the decisions, but not the answers to what it asks."""
-    return Seen(in_force=covered_in_force(states(tx, access), tags))
+    return Seen(in_force=covered(groups(tx, access), tags))
 
 
 def covered_in_force(today: Iterable[DecisionState], tags: Collection[str]) -> set[int]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from whyledger import references
 
@@ -58,10 +59,16 @@ class Listing:
         )
 
     def line_of(self, ref: str, question: str) -> Line | None:
-        words = _words(question)
+        words = _asked(question)
         near = [self.by_ref.get(ref), self.by_words.get(words)]
         near += [line for line in self.asking if words in line.words]
         return next((line for line in near if line and line.lists(ref, question)), None)
+
+
+@lru_cache(maxsize=4_000)
+def _asked(question: str) -> str:
+    """Cached, because every document of a project is asked about every question."""
+    return _words(question)
 
 
 def _words(text: str) -> str:

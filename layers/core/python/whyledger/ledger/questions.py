@@ -1,7 +1,7 @@
 """The questions of a project, and their answers."""
 
 from collections.abc import Collection, Sequence
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 from uuid import UUID, uuid4
 
 from pydantic import Field
@@ -39,6 +39,16 @@ class QuestionState(Question):
     assigned_by_name: str | None = None
     lapsed_for: str | None = Field(None, description="The name of an assignee who cannot answer.")
     change_num: int = Field(0, exclude=True)
+
+
+class Wording(NamedTuple):
+    """A light form, for looking for hundreds of them in a text."""
+
+    question_id: UUID
+    ref: str
+    text: str
+    open: bool
+    change_num: int
 
 
 ANSWERED_BY = """(SELECT coalesce(json_agg(json_build_object(
@@ -141,8 +151,14 @@ def by_ref(tx: Tx, access: Access, ref: str) -> QuestionState:
     raise NotFound(f"This project has no question {ref}.")
 
 
-def all_in(tx: Tx, access: Access) -> list[QuestionState]:
-    return _where(tx, access, QuestionState, "true")
+def all_in(tx: Tx, access: Access, *, only_open: bool = False) -> list[QuestionState]:
+    return _where(tx, access, QuestionState, "open" if only_open else "true")
+
+
+def wordings(tx: Tx, access: Access) -> list[Wording]:
+    sql = """SELECT question_id, 'Q-' || number AS ref, text, open, change_num FROM questions
+             WHERE project_id = %s ORDER BY number"""
+    return [Wording(**row) for row in tx.rows(sql, (access.project_id,))]
 
 
 def open_in(tx: Tx, access: Access) -> list[Question]:

@@ -22,6 +22,11 @@ from whyledger.ledger.parts import markdown, phrase
 from whyledger.ledger.questions import Question
 from whyledger.publishing.publications import Publication
 
+MOST_DOCUMENTS = 10
+MOST_NAMED = 10
+"""Of each kind of change, for one document. Its page lists them all."""
+
+_KINDS = ("stale", "newer", "amended", "uncovered", "answered")
 _AMENDED = {"reason": "has a new reason", "scope": "has a new scope", "record": "has changed"}
 _STATUSES = {
     "review": "in review",
@@ -51,7 +56,7 @@ def resting_on(turn: Turn, decision: Decision) -> Reply:
 def listing(turn: Turn, question: Question) -> Reply:
     """The documents that show a question otherwise than it now stands."""
     rows = store.all_in(turn.tx, turn.access)
-    lags = freshness.behind(turn.tx, rows)
+    lags = freshness.counted(turn.tx, rows)
     lines = [
         quoting("“{}” lists it. A refresh brings that up to date.", quotes.title(row))
         + _offers(row, Lag())
@@ -62,21 +67,29 @@ def listing(turn: Turn, question: Question) -> Reply:
 
 
 def in_project(turn: Turn) -> Reply:
-    """Every artifact that is behind the decisions."""
+    """The artifacts that are behind the decisions: the stale ones first, and then the latest."""
     rows = store.all_in(turn.tx, turn.access)
-    lags = freshness.behind(turn.tx, rows)
-    lines = []
-    for row in rows:
-        if behind := _told(lags[row.artifact_id]):
-            line = quoting(
-                "- “{}” ({}): {}",
-                quotes.title(row),
-                KINDS[row.artifact_type].word,
-                ", ".join(behind),
-            )
-            lines.append(line + _offers(row, lags[row.artifact_id]))
-    if not lines:
+    counts = freshness.counted(turn.tx, rows)
+    rows = [
+        row
+        for row in rows
+        if (x := counts[row.artifact_id]).newer_count
+        or any((x.stale, x.amended, x.uncovered, x.answered))
+    ]
+    if not rows:
         return saying("Every document is up to date with the decisions.")
+    pressing = sorted(rows, key=lambda row: bool(counts[row.artifact_id].stale))[-MOST_DOCUMENTS:]
+    lags, lines = freshness.behind(turn.tx, pressing), []
+    for row in (each for each in rows if each.artifact_id in lags):
+        lag = lags[row.artifact_id]
+        # "Still holds" covers only what is named.
+        shown = Lag(**{kind: getattr(lag, kind)[:MOST_NAMED] for kind in _KINDS})
+        unnamed = sum(len(getattr(lag, kind)[MOST_NAMED:]) for kind in _KINDS)
+        told = ", ".join(_told(shown)) + f", and {unnamed:,} more" * bool(unnamed)
+        line = quoting("- “{}” ({}): {}", quotes.title(row), KINDS[row.artifact_type].word, told)
+        lines.append(line + _offers(row, shown))
+    if others := len(rows) - len(pressing):
+        lines.append(saying(f"- And {others:,} more, which are marked in Documents."))
     return saying("Behind the decisions:") + joined(lines, "\n")
 
 
@@ -125,7 +138,7 @@ def _offers_for(turn: Turn, resting: list[Impact]) -> Iterator[Reply]:
     """An offer covers only the change that its artifact was listed for."""
     named = {each.artifact_id: each.decision_id for each in resting if each.stale}
     rows = store.by_ids(turn.tx, turn.access, named)
-    lags = freshness.behind(turn.tx, rows)
+    lags = freshness.counted(turn.tx, rows)
     for row in rows:
         stale = lags[row.artifact_id].stale
         if shown := [each for each in stale if each.decision_id == named[row.artifact_id]]:
