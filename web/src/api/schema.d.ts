@@ -933,6 +933,12 @@ export interface paths {
         /** What came before and after it */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     decision_id: string;
                 };
@@ -965,6 +971,12 @@ export interface paths {
         /** Each of its steps, with the reason */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     decision_id: string;
                 };
@@ -997,6 +1009,12 @@ export interface paths {
         /** What rests on a decision */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     decision_id: string;
                 };
@@ -1093,6 +1111,12 @@ export interface paths {
         /** The decisions that rest on it */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     decision_id: string;
                 };
@@ -2123,6 +2147,12 @@ export interface paths {
         /** The verdicts, oldest first */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     artifact_id: string;
                 };
@@ -2223,6 +2253,12 @@ export interface paths {
         /** What publishing would send and change */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     artifact_id: string;
                 };
@@ -3154,6 +3190,12 @@ export interface paths {
         /** A source's versions, latest first */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     source_id: string;
                 };
@@ -3540,6 +3582,12 @@ export interface paths {
         /** The items that this one came from */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     item_id: string;
                 };
@@ -3572,6 +3620,12 @@ export interface paths {
         /** A session's research findings */
         get: {
             parameters: {
+                query?: {
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
+                };
                 path: {
                     session_id: string;
                 };
@@ -4348,6 +4402,10 @@ export interface paths {
                     project?: string | null;
                     /** @description Those too. */
                     include?: "resolved" | null;
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    /** @description By default, all that fit. */
+                    limit?: number;
                 };
             };
             responses: {
@@ -5780,11 +5838,11 @@ export interface components {
              */
             stale: components["schemas"]["Stale"][];
             /**
-             * Newer
-             * @description Made, restored or tagged for it since, and neither cited nor kept.
-             * @default []
+             * Newer Count
+             * @description How many decisions its `newer` lists.
+             * @default 0
              */
-            newer: components["schemas"]["DecisionRef"][];
+            newer_count: number;
             /**
              * Amended
              * @description Changes that block nothing.
@@ -5809,6 +5867,12 @@ export interface components {
              * @default []
              */
             forgotten: string[];
+            /**
+             * Newer
+             * @description Made, restored or tagged for it since, and neither cited nor kept.
+             * @default []
+             */
+            newer: components["schemas"]["DecisionRef"][];
             /** Publications */
             publications: components["schemas"]["Publication"][];
             /**
@@ -6027,11 +6091,11 @@ export interface components {
              */
             stale: components["schemas"]["Stale"][];
             /**
-             * Newer
-             * @description Made, restored or tagged for it since, and neither cited nor kept.
-             * @default []
+             * Newer Count
+             * @description How many decisions its `newer` lists.
+             * @default 0
              */
-            newer: components["schemas"]["DecisionRef"][];
+            newer_count: number;
             /**
              * Amended
              * @description Changes that block nothing.
@@ -8787,6 +8851,8 @@ export interface components {
             version: number;
             /** Items */
             items: components["schemas"]["PreviewItem"][];
+            /** Next */
+            next: string | null;
             /** Warnings */
             warnings: string[];
             /** Gaps */
