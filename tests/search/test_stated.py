@@ -52,6 +52,9 @@ STATED = [
     ("It can't go over 50k", "The budget cannot go over 50k"),
     ("Trials don't need a card and don't renew", "Trials do not renew", "don't renew"),
     ("if the card fails, don't lock the account", "An account is not locked if the card fails"),
+    ("Bulk edit: yes. Bulk delete: no way.", "No bulk delete", "Bulk delete: no way"),
+    ("we can't touch billing before Q2", "Billing cannot be changed before Q2"),
+    ("If the user has no photo we show initials", "Show initials when the user has no photo"),
     ("Wir verschicken keine SMS", "Keine SMS verschicken"),
     ("我们决定第一版不发邮件了", "第一版不发邮件", "第一版不发邮件"),
 ]
@@ -92,6 +95,12 @@ NOT_STATED = [
     ("ship before Christmas", "Ship after Christmas"),
     ("users can cancel any time", "Users cannot cancel"),
     ("Only admins can export", "Everyone can export"),
+    ("Bulk edit: yes. Bulk delete: no way.", "Build bulk delete", "Bulk delete"),
+    ("I'm torn between CSV and xlsx", "Use CSV", "CSV"),
+    ("customers keep asking for bulk delete", "Build bulk delete", "bulk delete"),
+    ("need to decide if we keep the old API", "Keep the old API", "keep the old API"),
+    ("should we do invite only", "Invite only", "invite only"),
+    ("Notifications off by default", "Notifications are on by default"),
     ("yes, do that", "Cap alerts at five a day"),
 ]
 
@@ -104,6 +113,11 @@ def test_a_plainly_stated_decision_is_accepted(case):
 @pytest.mark.parametrize("case", NOT_STATED, ids=lambda case: case[0])
 def test_what_was_not_stated_is_refused(case):
     assert objection(case[1], (*case, case[0])[2], case[0])
+
+
+def test_a_message_of_the_greatest_length_that_repeats_itself_is_judged():
+    message = "we use the new email flow and it is good " * 780
+    assert objection("Use the email flow", "the new email flow", message) is None
 
 
 def test_an_earlier_message_may_supply_the_subject_and_no_figure():

@@ -6,7 +6,7 @@ This understands nothing. It looks for signs that the model is wrong; a false al
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice, takewhile
 
 from whyledger.models.prompt_text import unquoted
 from whyledger.search.clauses import Word, word_set, words_in
@@ -16,6 +16,9 @@ from whyledger.search.words import fold, is_function_word, is_light, terms
 _OMISSION = re.compile(r"…|\.\.\.|\[[^\]]*\]")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w&]+|\b[A-Z]{2,}\w*|\b[A-Z][a-z]+[A-Z]\w*")
 _CODE = re.compile(r"\b[a-z]+[0-9]+\b")
+_PLACES = 3
+_REACH = 60
+"""A quotation is tried in so many places, and judged by so many words on either side."""
 _SIGNS = {"<", ">", "≤", "≥"}
 # They carry a sentence without being its subject: "we will not support SMS" is about SMS.
 _FILLERS = frozenset(
@@ -46,8 +49,11 @@ _UNSURE = re.compile(
     r"""\b(?:maybe|perhaps|possibly|might|wonder(?:ing)?|what\ if|leaning|tempted|undecided|tbd|tbc
     |(?:not|n't)\ (?:yet\ |quite\ )?(?:sure|decided|convinced)|unsure|toying|mulling|hypothetically
     |(?:thinking|think)\ (?:about|of)|considering\ (?:whether|\w+ing)|suppose|whether
-    |(?:we|i|you)\ could|one\ (?:option|idea)|probably|^(?:if|either)|would\ be\ (?:nice|good|great)
-    |last\ (?:year|time)|used\ to|competitors?)\b""",
+    |(?:we|i|you)\ could|one\ (?:option|idea)|probably|^either|would\ be\ (?:nice|good|great)
+    |last\ (?:year|time)|used\ to|competitors?|torn|(?:pushing|asking)\ for
+    |(?:one|a|random)\ thought
+    |(?:need|have|yet)\ to\ (?:decide|pick|choose)|^(?:should|shall|do|can|could)\ we
+    |(?:what|how)\ about)\b""",
     re.VERBOSE,
 )
 _WISHES = word_set(
@@ -62,6 +68,7 @@ _OPPOSITES = [
         ("under|below", "over|above"),
         ("before", "after"),
         ("only", "everyone|anyone|all"),
+        ("on by default|enabled", "off by default|disabled"),
         ("opt in", "opt out"),
         ("optional", "required|mandatory"),
         ("manual|manually", "automatic|automatically"),
@@ -86,13 +93,13 @@ def objection(statement: str, quote: str | None, message: str, known: str = "") 
     `known` is what the same person said earlier. It may supply the subject, and nothing more.
     """
     statement, said = unquoted(statement), words_in(message)
-    found = [*_quoted(statement, said), *_quoted(quote or "", said)]
+    found = [x for each in (statement, quote or "") for x in islice(_quoted(each, said), _PLACES)]
     if not found:
         return "The quote is not in the message."
     if problem := _adds_something(statement, message, known):
         return problem
     stated = words_in(statement)
-    problems = [_differs(stated, place, said) for place in found]
+    problems = [_differs(stated, place, _near(place, said)) for place in found]
     return problems[0] if all(problems) else None
 
 
@@ -102,7 +109,7 @@ def gives_reason(reason: str, message: str) -> bool:
     pieces = [each for each in re.split(rf"{_OMISSION.pattern}|;", reason) if words_in(each)]
 
     def is_denied(place: Sequence[Word]) -> bool:
-        before = [x for x in said[: place[0].position] if x.clause == place[0].clause]
+        before = [x for x in _before(place[0], said) if x.clause == place[0].clause]
         for word in reversed(before):
             if word.negates or _terms([word]):
                 return word.negates and place[0].follows_negation
@@ -117,6 +124,21 @@ def _quoted(quote: str, said: Sequence[Word]) -> Iterator[Sequence[Word]]:
     pieces = [list(places(x, said)) for x in _OMISSION.split(quote) if words_in(x)]
     if len(pieces) > 1 and all(pieces):
         yield [word for each in pieces for word in each[0]]
+
+
+def _near(place: Sequence[Word], said: Sequence[Word]) -> list[Word]:
+    ends = sorted(each.position - said[0].position for each in place)
+    return list(said[max(ends[0] - _REACH, 0) : ends[-1] + _REACH])
+
+
+def _before(word: Word, said: Sequence[Word]) -> Sequence[Word]:
+    at = word.position - said[0].position
+    return said[max(at - _REACH, 0) : at]
+
+
+def _from(word: Word, said: Sequence[Word]) -> Sequence[Word]:
+    at = word.position - said[0].position
+    return said[at : at + _REACH]
 
 
 def _adds_something(statement: str, message: str, known: str) -> str | None:
@@ -162,16 +184,21 @@ def _is_unsettled(stated: Sequence[Word], place: Sequence[Word], said: Sequence[
         return False
     if last.is_asked and _is_answered_no(last, said):
         return False
+    own = {each.position for each in place}
     kept = " ".join(each.text for each in stated)
 
     def is_unsure(word: Word) -> bool:
-        clause = [x.text for x in said if x.clause == word.clause]
-        opening = [x for x in said[: word.position] if x.sentence == word.sentence]
+        clause = [x.text for x in _near([word], said) if x.clause == word.clause]
+        opening = [x for x in _before(word, said) if x.sentence == word.sentence]
         # "Maybe, for now, we use SMS": a doubt that stands alone holds for its sentence.
         if len({term.text for term in _terms(opening)}) < 3:
             clause = [x.text for x in opening if not _has_turned(opening)] + clause
         doubts = {*_UNSURE.findall(" ".join(clause)), *_WISHES.intersection(clause)}
-        return word.is_asked or any(doubt not in kept for doubt in doubts)
+        # The quotation "we launch in May" may be cut from "if we launch in May".
+        is_cut = any(
+            x.text == "if" and x.clause == word.clause and x.position not in own for x in opening
+        )
+        return word.is_asked or is_cut or any(doubt not in kept for doubt in doubts)
 
     return bool(shared) and 2 * sum(map(is_unsure, shared)) > len(shared)
 
@@ -181,9 +208,12 @@ def _has_turned(words: Sequence[Word]) -> bool:
 
 
 def _is_answered_no(word: Word, said: Sequence[Word]) -> bool:
-    """As in "Do we need SMS? No."."""
-    answer = next((x for x in said[word.position :] if not x.is_asked), None)
-    return word.is_asked and answer is not None and answer.text in ("no", "nope", "nah", "not")
+    """As in "Do we need SMS? No." and "SMS: no way."."""
+    if word.is_asked:
+        answer = next((x for x in _from(word, said) if not x.is_asked), None)
+        return answer is not None and answer.text in ("no", "nope", "nah", "not")
+    later = takewhile(lambda each: each.sentence == word.sentence, _from(word, said))
+    return " ".join(x.text for x in later if x.clause > word.clause) in ("no", "no way", "nope")
 
 
 def _contradicts(stated: Sequence[Word], place: Sequence[Word], said: Sequence[Word]) -> bool:
@@ -197,8 +227,10 @@ def _contradicts(stated: Sequence[Word], place: Sequence[Word], said: Sequence[W
     shared = ours.keys() & quoted.keys()
     if shared and all(ours[term].isdisjoint(quoted[term]) for term in shared):
         return True
+    # Where the denied verb is reworded, its subject still shows that both deny it.
+    subject = {x.text for x in _terms(takewhile(lambda each: not each.negates, stated)) if x.denied}
     for denied in _denials(stated):
-        if not any(True in theirs.get(term, ()) for term in denied):
+        if not any(True in theirs.get(term, ()) for term in denied & theirs.keys() or subject):
             return True
     for denied in _denials(around):
         if denied <= ours.keys() and not any(True in ours[term] for term in denied):
