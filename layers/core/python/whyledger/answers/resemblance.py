@@ -77,8 +77,8 @@ def likeness(one: Statement, other: Statement) -> float:
     differing = ours.subject ^ theirs.subject
     swapped = differing & (ours.names | theirs.names) if ours.names and theirs.names else set()
     slight = (ours.general & theirs.general) | (ours.amounts & theirs.amounts)
-    same = 2 * (len(shared) + _SLIGHT * len(slight))
-    score = same / (same + len(differing) - (1 - _SLIGHT) * len(swapped))
+    same = 2 * (_words(shared) + _SLIGHT * len(slight))
+    score = same / (same + _words(differing) - (1 - _SLIGHT) * len(swapped))
     return max(score, _ALIKE) if _words_around_a_swap(ours, theirs) > 2 else score
 
 
@@ -105,6 +105,12 @@ def turned_down(newer: Statement, older: Statement) -> str | None:
     return None
 
 
+def _words(terms: frozenset[str]) -> int:
+    """`self-serve` is one word, though its terms are both parts and the whole."""
+    cuts = ((term[:at], term[at:]) for term in terms for at in range(1, len(term)))
+    return len(terms.difference(*(cut for cut in cuts if terms.issuperset(cut))))
+
+
 def _new_in(option: str, of: Statement) -> frozenset[str]:
     return topics.of(option).affirmed - topics.of(of.summary).affirmed
 
@@ -123,8 +129,8 @@ def _excludes(statement: Statement) -> bool:
 def _denies(one: Statement, other: Statement) -> bool:
     denied, theirs = _denied(one), topics.of(other.summary)
     found = denied & (theirs.subject - _denied(other))
-    is_telling = len(found) > 1 or found & theirs.names or len(theirs.subject) <= 2
-    return bool(found and is_telling) and 3 * len(found) >= 2 * len(denied)
+    is_telling = _words(found) > 1 or found & theirs.names or len(theirs.subject) <= 2
+    return bool(found and is_telling) and 3 * _words(found) >= 2 * _words(denied)
 
 
 def _words_around_a_swap(ours: Topic, theirs: Topic) -> int:

@@ -1,5 +1,6 @@
 """Answer free text with a fresh Strands agent. Only a turn that needs a model imports this."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -30,6 +31,7 @@ from whyledger.memory.preferences.allowance import Allowance, allowance
 from whyledger.models import runner
 from whyledger.models.blocks import Item
 
+_ASKS = re.compile(r"\?(?:\s|$)|？")
 _CONTEXT_TAKEN = "I have the context, and will treat it as data."
 
 
@@ -57,7 +59,9 @@ def answer(turn: Turn) -> Answer:
     tools = selection.for_turn(turn, allowed, receipts)
     said, given = _run(turn, prompt, context, tools, stream)
     turn.reading = reading_in(said[-1] if said else "")
-    prose = "\n\n".join(filter(None, (visible(text).strip() for text in said)))
+    # A model may say again after its tools' results what it said before them.
+    prose = "\n\n".join(dict.fromkeys(filter(None, (visible(text).strip() for text in said))))
+    turn.model_asked = bool(_ASKS.search(prose))
     reply = Closing(turn, receipts).reply()
     if not (prose or reply.text or reply.choices):
         if not receipts.done:

@@ -25,13 +25,14 @@ from whyledger.agents.orchestrator.replies import (
     saying,
 )
 from whyledger.agents.orchestrator.turn import Turn
-from whyledger.answers import conflicts, dependants
+from whyledger.answers import conflicts, dependants, resemblance
 from whyledger.answers.conflicts import Pair, Precedent
 from whyledger.answers.dependants import Dependant
 from whyledger.db.database import Tx
 from whyledger.ledger import choices, decisions, quotes
 from whyledger.ledger.choices import Offer
 from whyledger.ledger.decisions import Decision
+from whyledger.ledger.statements import Statement
 from whyledger.memory import comparison
 from whyledger.projects.access import Access, access_to
 
@@ -47,13 +48,21 @@ def follow_up(turn: Turn) -> Reply:
         resting = dependants.unanswered(tx, access, turn.changed) if turn.changed else []
     # Two that the PM stated in one message are both meant, and a reply asks one thing.
     together = {each.decision_id for each in turn.recorded}
-    said, may_ask = listed(resting), not (turn.stored.asks or turn.asked_for_reasons)
+    said, may_ask = (
+        listed(resting),
+        not (turn.stored.asks or turn.asked_for_reasons or turn.model_asked),
+    )
     for decision in turn.recorded:
         comparison.now(turn.services.memory, access, decision.decision_id)
         with db.autocommit() as tx:
             found = conflicts.compared(tx, access, decision)
         said += joined(_precedent(decision, each) for each in found.precedents)
-        if pairs := [each for each in found.pairs if each.older.decision_id not in together]:
+        pairs = [each for each in found.pairs if each.older.decision_id not in together]
+        # A model that saw the others took it for new, or the PM has said what it replaces. Mere
+        # nearness of meaning, which one feature's decisions all have, does not reopen that.
+        if turn.given or decision.replaces:
+            pairs = [each for each in pairs if _shares_its_wording(each)]
+        if pairs:
             said += ask_if_it_replaces(pairs) if may_ask else _left_open(pairs)
             may_ask = False
         elif found.tags and len(turn.recorded) == 1 and not turn.stored.choices:
@@ -162,6 +171,14 @@ ON_PICK: dict[type, Callable[[Turn, Any], Reply]] = {
     AskChange: ask_change,
     options.Tag: add_tag,
 }
+
+
+def _shares_its_wording(pair: Pair) -> bool:
+    newer, older = (
+        Statement(x.decision_id, 0, x.status, x.summary, 1, 0, x.scope, x.tags, x.rejected_options)
+        for x in (pair.newer, pair.older)
+    )
+    return bool(pair.turned_down) or resemblance.is_alike(newer, older)
 
 
 def _dependant(each: Dependant) -> Reply:

@@ -59,6 +59,8 @@ class Turn:
     """Set once the model is known to have read a source or a remote page."""
     asked_for_reasons: bool = False
     """That is then the reply's one question."""
+    model_asked: bool = False
+    """Its prose has a question, so code adds none that can wait."""
     stored: Reply = field(default_factory=Reply)
     _step: ExitStack = field(default_factory=ExitStack)
     _tx: Tx | None = None
