@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.agents.orchestrator.test_conversation import doing, labels
 from tests.agents.orchestrator.test_planted_instructions import bring, document
 from tests.support.memory import tables_holding
-from tests.support.scripted_model import call
+from tests.support.scripted_model import call, calls
 from whyledger.agents.orchestrator import free_text
 from whyledger.agents.orchestrator.options import Ask, Decline
 from whyledger.agents.orchestrator.replies import (
@@ -93,6 +93,15 @@ def test_one_button_confirms_a_change_and_then_revises(talk, model):
     ]
     assert talk.context().artifact_refs[0].status == "revision_requested"
     assert ("stale" in done.reply, labels(done)) == (False, ["Undo D-2"])
+
+
+def test_a_reply_says_a_thing_once_and_adds_no_question_to_the_models_own(talk, model):
+    talk.say("/decide Support PayPal")
+    asked = "Is that for good?"
+    model.script = [calls(call("write_ledger", summary="Do not support PayPal"), text=asked), asked]
+    turn = talk.say("Do not support PayPal")
+    assert (turn.reply.count("?"), labels(turn)) == (1, ["Undo D-2"])
+    assert "D-2 may conflict with D-1" in turn.reply
 
 
 def test_a_second_question_waits_and_an_unanswered_one_stays_in_reach(talk, model):
