@@ -75,7 +75,15 @@ def record_verdict(locked: LockedArtifact, action: reviews.Action, remarks: Rema
         current = versions.current(tx, row)
         last_line = max(each.line for each in remarks.inline_comments)
         threads.require_line(current.content if current else "", last_line)
-    reviews.insert(tx, row, action, feedback, remarks.inline_comments, thread_ids)
+    reviews.insert(
+        tx,
+        row,
+        action,
+        feedback,
+        remarks.inline_comments,
+        thread_ids,
+        from_chat=locked.change.actor.turn_id is not None,
+    )
     said = [feedback] if feedback else []
     said += [f"Line {each.line}: {each.comment}" for each in remarks.inline_comments]
     preferences.log_verdict(tx, row, action, said)

@@ -40,6 +40,8 @@ def insert(
     feedback: str | None = None,
     inline_comments: Sequence[InlineComment] = (),
     thread_ids: Sequence[UUID] = (),
+    *,
+    from_chat: bool = False,
 ) -> None:
     is_to_do = action == "request_revision" and bool(feedback or inline_comments)
     tx.run(
@@ -50,6 +52,8 @@ def insert(
         (artifact.artifact_id, action, artifact.version, feedback, jsonb(inline_comments),
          artifact.access.user_id, not is_to_do, list(thread_ids)),
     )  # fmt: skip
+    if from_chat:  # the orchestrator worded it, and has read the PM's message for decisions
+        return
     words = "\n".join([feedback or "", *(each.comment for each in inline_comments)])
     documents.add_remark(tx, artifact.access, artifact.artifact_id, "review", words)
 
