@@ -16,17 +16,19 @@ from whyledger.search.items import SIMILAR, Kind
 from whyledger.search.signals import Mask
 from whyledger.search.vectors import Scores, Slots, best
 
-# Points, which add up as log-odds. docs/search.md says what each signal is.
+# Points, which add up as log-odds. They are round numbers, chosen with the local embedder on LoCoMo
+# and on a made-up project; `benchmarks.recall_weights` checks that such weights carry over.
+# A scene is a stretch of one conversation with no long pause. Any other item is its own scene.
 WEIGHTS = {
-    "words nearby": 7.0,
-    "words in scene": 1.5,
-    "all words": 1.0,
-    "meaning": 0.6,
-    "meaning of question": 0.2,
-    "meaning of scene": 0.5,
+    "words nearby": 7.0,  # BM25, in which a word also counts for the turns around it
+    "words in scene": 1.5,  # BM25 of the whole scene
+    "all words": 1.0,  # the item itself holds every word of the query
+    "meaning": 0.6,  # the cosine, in standard deviations above the mean
+    "meaning of question": 0.2,  # the same, for the question that the turn answers
+    "meaning of scene": 0.5,  # the same, for the scene's best turn
     "speaker": 2.5,
     "date": 4.0,
-    "tells when": 2.0,
+    "tells when": 2.0,  # the query asks when, and the item speaks of time
     "recency": 0.3,
     "substance": 0.3,
 }

@@ -13,7 +13,7 @@ from whyledger.search.signals import Mask
 from whyledger.search.subject import Subject
 from whyledger.search.vectors import Scores, Slots, best
 
-# Points, which add up as log-odds. docs/search.md says what each signal is.
+# Points, which add up as log-odds. `run_signals` says what each signal is.
 WEIGHTS = {
     "words": 0.7,
     "words in source": 0.35,
