@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
@@ -31,6 +32,20 @@ def test_a_removal_counts_when_it_commits_and_not_if_it_rolls_back(pm):
         pm.add("a later transaction")
         assert set(pm.ids("zeppelin")) == {turn, answer}
     assert pm.ids("zeppelin") == []
+
+
+def test_old_removals_expire_and_a_process_that_was_idle_so_long_loads_afresh(alone, monkeypatch):
+    turn, _ = alone.say("Any zeppelins?", "None.")
+    assert len(alone.ids("zeppelin")) == 2
+    with alone.db.autocommit() as tx:
+        store.remove(tx, [turn])
+        store.expire_removals(tx)
+        assert tx.value("SELECT count(*) FROM search_removals") == 1
+        for module in ("store", "replica"):
+            monkeypatch.setattr(f"whyledger.search.{module}.REMOVALS_KEPT", timedelta(0))
+        store.expire_removals(tx)
+        assert tx.value("SELECT count(*) FROM search_removals") == 0
+    assert alone.ids("zeppelin") == []
 
 
 def test_an_erased_session_leaves_no_trace_in_a_search_or_a_table(alone):

@@ -68,18 +68,26 @@ def _summed(tx: Tx, where: str, names: dict[str, object]) -> Usage:
     return Usage(parts=parts, **sum(parts, Tokens()).model_dump())
 
 
+_INSERT = """INSERT INTO token_usage (project_id, private_to, session_id, asked_in, purpose,
+        calls, input_tokens, cached_tokens, output_tokens, unmeasured_calls)
+    VALUES (%(project)s, %(user)s, %(session)s, %(asked_in)s, %(purpose)s, %(calls)s,
+        %(input_tokens)s, %(cached_tokens)s, %(output_tokens)s, %(unmeasured_calls)s)"""
+# The table grows with sessions, and not with calls.
+_ADD = f"""UPDATE token_usage SET {", ".join(f"{x} = {x} + %({x})s" for x in Tokens.model_fields)}
+    WHERE usage_id = (
+        SELECT usage_id FROM token_usage WHERE project_id = %(project)s AND purpose = %(purpose)s
+            AND private_to IS NOT DISTINCT FROM %(user)s
+            AND session_id IS NOT DISTINCT FROM %(session)s
+            AND asked_in IS NOT DISTINCT FROM %(asked_in)s
+        LIMIT 1 FOR UPDATE SKIP LOCKED)"""
+
+
 def _save(db: Database, row: dict[str, object]) -> None:
     """A count never fails the work, and gives way to an erasure before the two can deadlock."""
     try:
         with db.transaction() as tx:
             tx.run("SET LOCAL lock_timeout = '500ms'")
-            tx.run(
-                """INSERT INTO token_usage (project_id, private_to, session_id, asked_in, purpose,
-                       calls, input_tokens, cached_tokens, output_tokens, unmeasured_calls)
-                   VALUES (%(project)s, %(user)s, %(session)s, %(asked_in)s, %(purpose)s, %(calls)s,
-                       %(input_tokens)s, %(cached_tokens)s, %(output_tokens)s,
-                       %(unmeasured_calls)s)""",
-                row,
-            )
+            if not tx.run(_ADD, row):
+                tx.run(_INSERT, row)
     except (psycopg.Error, Unavailable) as error:
         log.warning("A count of tokens was not stored (%s)", type(error).__name__)

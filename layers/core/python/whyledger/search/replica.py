@@ -11,7 +11,7 @@ from psycopg.rows import args_row
 from whyledger.db.database import Database, Params, Tx
 from whyledger.search.corpus import Corpus, Row
 from whyledger.search.items import Scope
-from whyledger.search.store import OPEN_TO_USER
+from whyledger.search.store import OPEN_TO_USER, REMOVALS_KEPT
 
 # The indexes hold domain knowledge under this id, so that one scan finds it with the projects'.
 _DOMAIN = UUID(int=0)
@@ -22,7 +22,7 @@ _UNSEEN = """written_in >= pg_snapshot_xmin(%(seen)s::pg_snapshot)
     AND written_in < pg_snapshot_xmax(pg_current_snapshot())
     AND NOT pg_visible_in_snapshot(written_in, %(seen)s::pg_snapshot)"""
 _NEWS = f"""
-    SELECT pg_current_snapshot()::text AS snapshot,
+    SELECT pg_current_snapshot()::text AS snapshot, now() AS at,
            pg_snapshot_xmax(pg_current_snapshot())
                < pg_snapshot_xmax(%(seen)s::pg_snapshot) AS rewound,
            (SELECT stats_reset FROM pg_stat_bgwriter) AS recovered_at,
@@ -48,6 +48,7 @@ class Replica:
         self._corpus = Corpus()
         self._seen: str | None = None
         self._recovered_at: datetime | None = None
+        self._seen_at: datetime | None = None
         self._lock = threading.Lock()
 
     @property
@@ -69,9 +70,11 @@ class Replica:
         (news,) = tx.rows(_NEWS, params)
         # After a crash, which resets its statistics, Postgres may use a transaction's id again.
         crashed = news["recovered_at"] != self._recovered_at
-        afresh = self._seen is None or news["rewound"] or crashed or self._corpus.wasteful
+        # Removals that it has not seen may have expired.
+        idle = self._seen_at and news["at"] - self._seen_at > REMOVALS_KEPT / 2
+        afresh = self._seen is None or news["rewound"] or crashed or idle or self._corpus.wasteful
         self._seen = None  # so that a failure half-way leads to a rebuild
-        self._recovered_at = news["recovered_at"]
+        self._recovered_at, self._seen_at = news["recovered_at"], news["at"]
         if afresh:
             self._corpus = _load(Corpus(), tx, _ROWS, params)
         else:

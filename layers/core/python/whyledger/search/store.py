@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -19,6 +19,7 @@ OPEN_TO_USER = "(private_to IS NULL OR private_to = %(user)s)"
 WORK_OF_USER = f"""(%(user)s::text IS NULL OR private_to = %(user)s OR private_to IS NULL
     AND project_id IN (SELECT project_id FROM {MEMBERS} members WHERE user_id = %(user)s))"""
 """Background work that this person may wait for: their own and their projects'. With none, all."""
+REMOVALS_KEPT = timedelta(days=30)
 
 # Writers that take their locks in one order cannot deadlock one another.
 _NAMED = """item_id IN (SELECT item_id FROM search_items WHERE item_id = ANY(%(ids)s)
@@ -70,6 +71,10 @@ def restate(tx: Tx, items: Sequence[Restated]) -> None:
 
 def remove(tx: Tx, item_ids: Iterable[UUID]) -> None:
     tx.run(f"DELETE FROM search_items WHERE {_NAMED}", {"ids": list(item_ids)})
+
+
+def expire_removals(tx: Tx) -> None:
+    tx.run("DELETE FROM search_removals WHERE at < now() - %s", (REMOVALS_KEPT,))
 
 
 def close(tx: Tx, item_ids: Iterable[UUID], at: datetime, replaced_by: UUID | None = None) -> None:

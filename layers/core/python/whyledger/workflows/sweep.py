@@ -3,6 +3,7 @@
 from whyledger.actions import recovery, sync
 from whyledger.db import idempotency, jobs, outbox, uploads
 from whyledger.ledger import excerpts
+from whyledger.search.store import expire_removals
 from whyledger.services import Services
 
 
@@ -16,4 +17,5 @@ def sweep(services: Services) -> float:
         jobs.expire(tx)
         uploads.expire(tx)
         excerpts.expire_erasures(tx)
+        expire_removals(tx)
         return outbox.oldest_age_seconds(tx)
