@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from whyledger.documents.backlog import identity
 from whyledger.documents.outline import Outline, outline
 from whyledger.publishing.items import render
 
@@ -243,3 +246,19 @@ def test_rewritten_stories_with_one_number_in_two_epics_each_keep_their_own_issu
         backlog("List an item", "Make an offer"), backlog("Advertise", "Bid"), revised=True
     )
     assert (two["Advertise"], two["Bid"]) == (one["List an item"], one["Make an offer"])
+
+
+def test_a_rewrite_compares_few_pairs_of_stories_and_misses_none_that_are_alike():
+    chance, words = random.Random(0), [f"word{n}" for n in range(120)]
+    old = [["shopper", "save", "time", *chance.sample(words, 8)] for _ in range(100)]
+    new = [each[: chance.randint(5, 11)] + chance.sample(words, 3) for each in old]
+    now, before = (
+        [identity.Identity(item_id="", kind="story", gist=" ".join(each)) for each in side]
+        for side in (new, old)
+    )
+    overlaps, every = identity._Overlaps(now, before, lambda item: item.gist), range(100)
+    alike = {(n, o) for n in every for o in every if overlaps.of(n, o) > 0.5}
+    compared = set(overlaps.maybe_alike(every, every))
+    assert len(alike) > 50
+    assert alike <= compared
+    assert len(compared) < 500

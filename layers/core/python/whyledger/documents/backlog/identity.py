@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from math import fsum
 from operator import attrgetter
 from typing import Literal
 
@@ -184,12 +186,19 @@ class _Matcher:
         new, old = self._left()
         if not (new and old):
             return
-        gists = _overlaps(self.new, self.old, new, old, lambda item: item.gist)
-        wholes = _overlaps(self.new, self.old, new, old, lambda item: f"{item.gist} {item.detail}")
+        gists = _Overlaps(self.new, self.old, lambda item: item.gist)
+        wholes = _Overlaps(self.new, self.old, lambda item: f"{item.gist} {item.detail}")
+        titled = defaultdict(list)
+        for o in old:
+            titled[self.old[o].title.casefold()].append(o)
+        candidates = {(n, o) for n in new for o in titled[self.new[n].title.casefold()]}
+        candidates.update(gists.maybe_alike(new, old), wholes.maybe_alike(new, old))
         renumbered = self._renumbered()
         ranked = []
-        for (n, o), whole in wholes.items():
-            now, before, gist = self.new[n], self.old[o], gists.get((n, o), 0.0)
+        for n, o in candidates:
+            if not (whole := wholes.of(n, o)):
+                continue
+            now, before, gist = self.new[n], self.old[o], gists.of(n, o)
             # Criteria alone are weaker evidence: people paste the same ones under many stories.
             whole *= 1 if gist or now.kind == "epic" else 0.8
             alike = max(gist, whole, _SURE + 0.01 if _same_title(now, before) else 0)
@@ -267,28 +276,42 @@ def _same_title(one: Identity, other: Identity) -> bool:
     return one.title.casefold() == other.title.casefold()
 
 
-def _overlaps(
-    new: Sequence[Identity],
-    old: Sequence[Identity],
-    new_left: list[int],
-    old_left: list[int],
-    text: Callable[[Identity], str],
-) -> dict[tuple[int, int], float]:
-    """Dice's overlap of the pairs that share a word. A word that many items use counts for less."""
-    now, before = ([sorted(set(text(item).split())) for item in side] for side in (new, old))
-    uses = Counter(w for words in now for w in words) | Counter(w for ws in before for w in ws)
-    weight = {word: 1 / count for word, count in uses.items()}
-    holders: dict[str, list[int]] = defaultdict(list)
-    for o in old_left:
-        for word in before[o]:
-            holders[word].append(o)
-    size = {o: sum(weight[word] for word in before[o]) for o in old_left}
-    overlaps = {}
-    for n in new_left:
-        shared: dict[int, float] = defaultdict(float)
-        for word in now[n]:
-            for o in holders.get(word, ()):
-                shared[o] += weight[word]
-        own = sum(weight[word] for word in now[n])
-        overlaps.update({(n, o): 2 * common / (own + size[o]) for o, common in shared.items()})
-    return overlaps
+class _Overlaps:
+    """Dice's overlap of a new and an old item. A word that many items use counts for less."""
+
+    def __init__(
+        self, new: Sequence[Identity], old: Sequence[Identity], text: Callable[[Identity], str]
+    ) -> None:
+        self.new, self.old = ([set(text(item).split()) for item in side] for side in (new, old))
+        uses = Counter(chain(*self.new)) | Counter(chain(*self.old))
+        self.weight = {word: 1 / count for word, count in uses.items()}
+
+    def of(self, n: int, o: int) -> float:
+        common = self._size(self.new[n] & self.old[o])
+        return common and 2 * common / (self._size(self.new[n]) + self._size(self.old[o]))
+
+    def maybe_alike(self, new: Sequence[int], old: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """Every pair whose overlap passes `_ALIKE`, and few others.
+
+        An item's commonest words lead to every other item, so they are just taken as shared.
+        They weigh too little to make a pair alone.
+        """
+        holders: dict[str, list[int]] = defaultdict(list)
+        for o in old:
+            for word in self.old[o]:
+                holders[word].append(o)
+        sizes = {o: self._size(self.old[o]) for o in old}
+        for n in new:
+            own, assumed = self._size(self.new[n]), 0.0
+            shared: dict[int, float] = defaultdict(float)
+            for weight, word in sorted((self.weight[word], word) for word in self.new[n]):
+                if assumed + weight <= own * _ALIKE / 2:
+                    assumed += weight
+                    continue
+                for o in holders.get(word, ()):
+                    shared[o] += weight
+            least = _ALIKE / 2 - 1e-9
+            yield from ((n, o) for o, x in shared.items() if x + assumed > least * (own + sizes[o]))
+
+    def _size(self, words: Iterable[str]) -> float:
+        return fsum(self.weight[word] for word in words)
