@@ -1,0 +1,127 @@
+"""One project after a year beside a tenth of it, on two servers that take turns.
+
+The data is built once and kept under build/year. Each run works on a copy.
+"""
+
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+
+from benchmarks import year_data
+from benchmarks.measure import report
+from benchmarks.recall_data import BUILD
+from benchmarks.running import Up, up
+from benchmarks.year_data import DAYS, PROJECT
+
+KEPT, SIZES, ROUNDS = BUILD / "year", (DAYS // 10, DAYS), 11
+PAGE = "limit=20"
+"""The smaller project has twenty artifacts, so with this the two pages are of one size."""
+LISTS = ("decisions", "artifacts", "sources", "proposals", "questions", "sessions", "memory")
+PROJECT_LISTS = ("open", "changes", "reversals", "conflicts", "dependants", "members")
+TARGETS = {"Passages": 3}
+
+
+class Team:
+    """What a PM does on one server, with the milliseconds of each thing."""
+
+    def __init__(self, server: Up) -> None:
+        self.server, self.client = server, server.client("pm")
+        self.times: defaultdict[str, list[float]] = defaultdict(list)
+        self.peak = 0
+        self.project = f"/projects/{self.client.call('GET', '/projects')['items'][0]['project_id']}"
+        self.cold = self.timed("", self.passages, 0) / 1000
+        self.session = self.client.session(PROJECT)
+        listed = self.client.call("GET", f"/artifacts?project={PROJECT}&limit=500")["items"]
+        self.tagged, self.untagged = (
+            next(x["artifact_id"] for x in listed[len(listed) // 2 :] if bool(x["tags"]) == has_tags)
+            for has_tags in (True, False)
+        )
+
+    def timed(self, what: str, work: Callable[..., object], *args: object, **body: object) -> float:
+        start = time.perf_counter()
+        work(*args, **body)
+        ms = (time.perf_counter() - start) * 1000
+        self.times[what].append(ms)
+        self.peak = max(self.peak, psutil.Process(self.server.pid).memory_info().rss)
+        return ms
+
+    def passages(self, number: int) -> None:
+        query = f"Who was confused by the {year_data.subject(number)}?"
+        assert self.client.call("POST", "/memory/passages", query=query, project=PROJECT)["items"]
+
+    def write(self, number: int) -> None:
+        chance, client = random.Random(number), self.client
+        summary, reason = year_data.statement(chance, f"the {year_data.THINGS[number]} of partners")
+        body = {"project": PROJECT, "summary": summary, "reasoning": reason}
+        self.timed("Recording a decision", client.call, "POST", "/decisions", **body)
+        summary, reason = year_data.statement(chance, f"trial {year_data.THINGS[-number]}")
+        for text in (
+            f"/decide {summary} because {reason}",
+            f"/question Who signs off trial {number}?",
+            f"Suppliers asked about the {year_data.subject(number)} again",
+        ):
+            self.settle()
+            kind = text.split()[0] if text.startswith("/") else "free text"
+            self.timed(f"A turn: {kind}", client.turn, self.session, text)
+        self.settle()
+
+    def read(self, number: int) -> None:
+        call, question = self.client.call, f"Why that rule for {year_data.subject(number * 7)}?"
+        self.timed("Why", call, "POST", "/why", question=question, project=PROJECT)
+        self.timed("Passages", self.passages, number * 7)
+        paths = {f"List: {name}": f"/{name}?project={PROJECT}&{PAGE}" for name in LISTS}
+        paths |= {f"List: {name}": f"{self.project}/{name}?{PAGE}" for name in PROJECT_LISTS}
+        paths["List: waiting"] = f"/waiting?{PAGE}"
+        paths["Opening a document"] = f"/artifacts/{self.tagged}"
+        paths["Opening one with no tags"] = f"/artifacts/{self.untagged}"
+        for what, path in paths.items():
+            self.timed(what, call, "GET", path)
+
+    def settle(self) -> None:
+        """Background work would be timed with whatever came next."""
+        self.client.until("/memory/status", lambda status: not status["pending"], 0.05)
+
+
+def built(days: int) -> Path:
+    home = KEPT / str(days)
+    if not home.exists():
+        unfinished = home.with_suffix(".part")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        year_data.build(unfinished, days)
+        unfinished.rename(home)
+    return home
+
+
+def main() -> None:
+    with ProcessPoolExecutor() as pool:
+        homes = list(pool.map(built, SIZES))
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
+        Path(scratch).chmod(0o711)  # run as root, Postgres has a user of its own
+        subprocess.run(["cp", "-a", *homes, scratch], check=True)
+        small, large = teams = [
+            Team(running.enter_context(up(Path(scratch, home.name)))) for home in homes
+        ]
+        for number in range(ROUNDS):
+            for step in (Team.write, Team.read):
+                for team in teams:
+                    step(team, number)
+    for what in filter(None, small.times):
+        before, after = (statistics.median(team.times[what]) for team in teams)
+        detail = f"{after:.1f} ms against {before:.1f} ms"
+        report(what, after / before, detail, at_most=TARGETS.get(what, 2))
+    report("Seconds for the first search after a start", large.cold, f"against {small.cold:.2f}")
+    report("The server's peak memory, MB", large.peak / 1e6, f"against {small.peak / 1e6:.0f}")
+
+
+if __name__ == "__main__":
+    main()
