@@ -43,7 +43,9 @@ class Team:
         self.session = self.client.session(PROJECT)
         listed = self.client.call("GET", f"/artifacts?project={PROJECT}&limit=500")["items"]
         self.tagged, self.untagged = (
-            next(x["artifact_id"] for x in listed[len(listed) // 2 :] if bool(x["tags"]) == has_tags)
+            next(
+                x["artifact_id"] for x in listed[len(listed) // 2 :] if bool(x["tags"]) == has_tags
+            )
             for has_tags in (True, False)
         )
 

@@ -8,6 +8,7 @@ from whyledger.actions import artifacts, decisions
 from whyledger.agents.orchestrator import staleness
 from whyledger.answers import artifact_views
 from whyledger.db.database import Tx
+from whyledger.ledger import statements
 from whyledger.ledger.project_ledger import Actor
 from whyledger.projects import projects
 
@@ -55,6 +56,25 @@ def test_later_decisions_are_counted_and_not_read(db, rows_read):
         assert [each.newer_count for each in listed] == [21, 0]
         assert "newer" not in listed[0].model_dump()
         assert len(artifact_views.view(tx, whole).newer) == 21
+
+
+def test_statements_are_read_again_only_where_they_changed_or_were_rolled_back(
+    db, rows_read, monkeypatch
+):
+    monkeypatch.setattr(statements, "_PART", 4)
+    with db.transaction() as tx:
+        actor = Actor(projects.find_or_create(tx, "pm", "Shop"))
+        decide(tx, actor, 11)
+
+        def last():
+            found, rows = rows_read(tx, lambda: statements.in_project(tx, actor.access))
+            return found[-1].summary, rows
+
+        assert [last()[1], last()[1]] == [3 + 11, 3]
+        for summary in ("Taken back", "Said instead"):
+            with tx.connection.transaction(force_rollback=True):
+                decisions.record(tx, actor, decisions.NewDecision(summary=summary))
+                assert last() == (summary, 4 + 1)
 
 
 def test_refresh_names_a_few_documents_and_decisions_and_counts_the_rest(pm, monkeypatch):

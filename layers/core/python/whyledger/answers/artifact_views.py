@@ -147,8 +147,8 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
 def conflicts_in(tx: Tx, row: ArtifactRow) -> list[HeldConflict]:
     stated = basis.stated_in(tx, row)
     return [
-        HeldConflict(older=DecisionRef(**vars(x.older)), newer=DecisionRef(**vars(x.newer)))
-        for x in (conflicts.open_in(tx, row.access, stated) if len(stated) > 1 else [])
+        HeldConflict.model_validate(x, from_attributes=True)
+        for x in (conflicts.in_brief(tx, row.access, stated) if len(stated) > 1 else [])
     ]
 
 

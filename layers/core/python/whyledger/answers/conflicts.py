@@ -3,10 +3,10 @@
 Those that share words are found on reading. Those that share only a meaning were stored.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from uuid import UUID
 
 from pydantic import Field
 
@@ -47,16 +47,22 @@ class Comparison(DeferredModel):
     tags: list[str] = Field([], description="The project's tags that it names, if it has none.")
 
 
-def open_in(tx: Tx, access: Access, among: Collection[UUID] | None = None) -> list[Pair]:
-    """Until one replaces the other, one goes, or the PM keeps both. Of `among`, if given."""
-    found = _open(tx, access, statements.in_project(tx, access), None)
-    if among is not None:
-        found = [x for x in found if x.newer.decision_id in among and x.older.decision_id in among]
-    return _pairs(tx, access, found)
+def open_in(tx: Tx, access: Access) -> list[Pair]:
+    """Until one replaces the other, one goes, or the PM keeps both."""
+    return _pairs(tx, access, in_brief(tx, access))
+
+
+def in_brief(tx: Tx, access: Access, among: Collection[int] | None = None) -> list[Likeness]:
+    """The open ones, or those between these numbers, without reading their decisions in full."""
+    every = statements.in_project(tx, access)
+    if among is None:
+        return _open(tx, access, every, None)
+    earlier = every[: bisect_right(every, max(among), key=_number)]
+    return [x for x in _open(tx, access, earlier, among) if x.older.number in among]
 
 
 def page_in(tx: Tx, access: Access, window: Window) -> Page[Pair]:
-    found = page_of(_open(tx, access, statements.in_project(tx, access), None), window)
+    found = page_of(in_brief(tx, access), window)
     return Page(items=_pairs(tx, access, found.items), next=found.next)
 
 
@@ -78,10 +84,12 @@ def compared(tx: Tx, access: Access, decision: Decision) -> Comparison:
 def _open(
     tx: Tx, access: Access, every: Sequence[Statement], only: Collection[int] | None
 ) -> list[Likeness]:
-    held = {each.decision_id: each for each in every if each.status == "active"}
+    in_force = tuple(each for each in every if each.status == "active")
+    rivals = links.between_rivals(tx, access, only)
+    held = {each.decision_id: each for each in in_force} if rivals else {}
     found: defaultdict[int, dict[int, Likeness]] = defaultdict(dict)
     kept = set()
-    for link in links.between_rivals(tx, access, only):
+    for link in rivals:
         if link.decision_id in held and link.other_id in held:
             older, newer = sorted((held[link.decision_id], held[link.other_id]), key=_number)
             now = links.wordings(older, newer)
@@ -89,8 +97,7 @@ def _open(
                 kept.add((newer.number, older.number))
             if link.resembles == now and resemblance.by_meaning(newer, older, link.nearness):
                 found[newer.number][older.number] = Likeness(newer, older, link.nearness)
-    in_force = tuple(held.values())
-    for each in resemblance.by_words(in_force, only) if only else _all_by_words(in_force):
+    for each in _by_words(in_force, frozenset(only) if only else None):
         found[each.newer.number][each.older.number] = each
     return [
         each
@@ -100,10 +107,10 @@ def _open(
     ]
 
 
-@lru_cache(maxsize=4)
-def _all_by_words(held: tuple[Statement, ...]) -> list[Likeness]:
+@lru_cache(maxsize=32)
+def _by_words(held: tuple[Statement, ...], only: frozenset[int] | None) -> list[Likeness]:
     """Cached, because the page reads a project's conflicts again and again."""
-    return list(resemblance.by_words(held))
+    return list(resemblance.by_words(held, only))
 
 
 def _pairs(tx: Tx, access: Access, still_open: Sequence[Likeness]) -> list[Pair]:

@@ -15,9 +15,10 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decision_log, decisions, questions
+from whyledger.ledger import decision_log, decisions, questions, statements
 from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.ledger.parts import shortened
+from whyledger.ledger.statements import Statement
 from whyledger.projects.access import Access
 from whyledger.publishing import syncs
 from whyledger.sources import sources
@@ -76,7 +77,7 @@ def listed(tx: Tx, access: Access, window: Window) -> OpenItems:
 
 
 def _decisions(tx: Tx, access: Access) -> Iterator[OpenItem]:
-    for pair in conflicts.open_in(tx, access):
+    for pair in conflicts.in_brief(tx, access):
         how = "Was turned down by" if pair.turned_down else "May conflict with"
         yield _decision("conflict", pair.newer, f"{how} {pair.older.ref}", pair.older)
     for each in dependants.unanswered(tx, access):
@@ -87,8 +88,9 @@ def _decisions(tx: Tx, access: Access) -> Iterator[OpenItem]:
     for due in decisions.to_revisit(tx, access, datetime.now(UTC).date()):
         verb = "To revisit on" if due.status == "active" else "Deferred until"
         yield _decision("revisit", due, f"{verb} {due.revisit_on}")
-    for held in decisions.in_force(tx, access):
-        if not held.reasoning:
+    unexplained = statements.without_reason(tx, access)
+    for held in statements.in_project(tx, access):
+        if held.decision_id in unexplained:
             yield _decision("no_reason", held, None)
 
 
@@ -148,14 +150,19 @@ def _named(refs: Sequence[str]) -> str:
 
 
 def _decision(
-    kind: OpenType, decision: Decision, detail: str | None, other: DecisionRef | None = None
+    kind: OpenType,
+    decision: Decision | Statement,
+    detail: str | None,
+    other: DecisionRef | Statement | None = None,
 ) -> OpenItem:
+    named = None
     if other:
         summary = shortened(
-            other.statement if isinstance(other, Decision) else other.summary, SUBJECT_CHARS
+            other.statement if isinstance(other, Decision | Statement) else other.summary,
+            SUBJECT_CHARS,
         )
-        other = DecisionRef(decision_id=other.decision_id, ref=other.ref, summary=summary)
-    return _item(kind, decision.decision_id, decision.ref, decision.statement, detail, other)
+        named = DecisionRef(decision_id=other.decision_id, ref=other.ref, summary=summary)
+    return _item(kind, decision.decision_id, decision.ref, decision.statement, detail, named)
 
 
 def _artifact(kind: OpenType, row: ArtifactRow, detail: str) -> OpenItem:

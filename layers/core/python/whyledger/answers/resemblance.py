@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 from operator import eq
 
 from whyledger.answers import topics
@@ -39,16 +39,27 @@ def by_words(held: Sequence[Statement], only: Collection[int] | None = None) -> 
         if only is None or newer.number in only:
             found = [having[key] for key in keys if len(having[key]) <= CROWD]
             found += [rejecting[term][-CROWD:] for term in topics.of(newer.summary).affirmed]
-            for older in {each.number: each for some in found for each in some}.values():
-                if option := turned_down(newer, older):
-                    yield Likeness(newer, older, 2, option)
-                elif (score := likeness(newer, older)) >= _ALIKE:
-                    yield Likeness(newer, older, score)
+            for older in dict.fromkeys(chain(*found)):
+                if alike := _compared(newer, older):
+                    yield alike
         for key in keys:
             having[key].append(newer)
         if newer.rejected_options:
-            for term in {x for option in newer.rejected_options for x in _new_in(option, newer)}:
+            for term in _rejected_terms(newer):
                 rejecting[term].append(newer)
+
+
+@lru_cache(maxsize=50_000)
+def _compared(newer: Statement, older: Statement) -> Likeness | None:
+    if option := turned_down(newer, older):
+        return Likeness(newer, older, 2, option)
+    score = likeness(newer, older)
+    return Likeness(newer, older, score) if score >= _ALIKE else None
+
+
+@lru_cache(maxsize=20_000)
+def _rejected_terms(of: Statement) -> set[str]:
+    return {term for option in of.rejected_options for term in _new_in(option, of)}
 
 
 def by_meaning(newer: Statement, older: Statement, cosine: float) -> bool:

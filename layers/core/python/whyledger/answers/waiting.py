@@ -77,10 +77,8 @@ def _falls_to(access: Access, team: Mapping[str, str], people: Sequence[str | No
 
 
 def _questions(tx: Tx, access: Access, team: Mapping[str, str]) -> Iterator[WaitingItem]:
-    for each in questions.all_in(tx, access):
+    for each in questions.all_in(tx, access, only_open=True):
         kind: WaitingType = "question"
-        if not each.open:
-            continue
         if each.assigned_to == access.user_id:
             is_own = each.assigned_by == access.user_id
             detail = "You took it" if is_own else f"{each.assigned_by_name} assigned it to you"

@@ -147,10 +147,10 @@ def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> dict[UUID, Tie]:
     return {tie.decision_id: tie for tie in tx.all(Tie, sql, (artifact.artifact_id, version))}
 
 
-def stated_in(tx: Tx, artifact: ArtifactRow) -> set[UUID]:
-    """The decisions that its current version cites or restates."""
-    sql = """SELECT decision_id FROM artifact_basis
-             WHERE artifact_id = %s AND version = %s AND sections <> '{}'"""
+def stated_in(tx: Tx, artifact: ArtifactRow) -> set[int]:
+    """The numbers of the decisions that its current version cites or restates."""
+    sql = f"""SELECT number FROM artifact_basis JOIN {decisions.STATES} d USING (decision_id)
+              WHERE artifact_id = %s AND version = %s AND sections <> '{{}}'"""
     return set(tx.values(sql, (artifact.artifact_id, artifact.version)))
 
 
