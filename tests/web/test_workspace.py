@@ -58,6 +58,7 @@ def test_settings_preferences_and_templates_are_saved(app):
     app.press("Undo")
     expect(page.get_by_text("eight points")).to_have_count(0)
     app.field("Keep unused").select_option("90")
+    page.get_by_text("Choose for the chat").click()
     page.get_by_role("group", name="Story writer").get_by_label("Short-term").uncheck()
     expect(app.button("Use the suggestion")).to_have_count(1)
     app.audit("settings")
@@ -156,9 +157,9 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
     for screen, landmark in (
         ("Alerts", "Needs attention"),
         ("Documents", "Version 2"),
-        ("Memory", "Episodes"),
+        ("Memory", "Summaries"),
         ("Decisions", "it is there"),
-        ("Settings", "Story writer"),
+        ("Settings", "Coding agents"),
     ):
         app.press("Open the sidebar")
         app.go(screen)

@@ -4,6 +4,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/prose.css";
+import "./styles/touch.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
@@ -13,8 +14,10 @@ import { takeInvitation } from "./members/joinLink";
 import { App } from "./shell/App";
 import { applyTheme } from "./shell/theme";
 import { startDrafts } from "./ui/drafts";
+import { keepFocus } from "./ui/focus";
 
 applyTheme();
+keepFocus();
 takeInvitation();
 startDrafts().then(startSignIn);
 

@@ -13,12 +13,3 @@ export const cache = new QueryClient({
     mutations: { networkMode: "always" },
   },
 });
-
-const otherTabs = new BroadcastChannel("whyledger.changed");
-otherTabs.onmessage = () => cache.invalidateQueries();
-
-/** Reads again whatever is on screen, in every tab. One change can touch any part of a project. */
-export function refreshAll() {
-  otherTabs.postMessage(null);
-  return cache.invalidateQueries();
-}

@@ -1,6 +1,8 @@
 import createClient from "openapi-fetch";
 import { fetchSignedIn } from "../auth/account";
+import { refusedField } from "../ui/explanation";
 import { signal } from "../ui/signal";
+import { noteRequest } from "./changes";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -8,7 +10,17 @@ export type Schemas = components["schemas"];
 const UNREACHABLE = "WhyLedger cannot be reached. Nothing you typed is lost; try again shortly.";
 
 export const api = createClient<paths>({ fetch: fetchSignedIn });
+api.use({ onRequest: ({ request, schemaPath }) => noteRequest(request.method, schemaPath) });
+
 export const connection = signal<"fine" | "lost" | "waking">("fine");
+
+function messageOf(status: number, problem?: Schemas["Problem"]) {
+  if (problem?.detail) return status === 422 ? refusedField(problem.detail) : problem.detail;
+  if (status === 401) return "You are signed out. Sign in again.";
+  return status
+    ? `That did not work. Try again. Details: The server answered ${status}.`
+    : UNREACHABLE;
+}
 
 export class ApiError extends Error {
   constructor(
@@ -16,10 +28,7 @@ export class ApiError extends Error {
     readonly status: number,
     readonly problem?: Schemas["Problem"],
   ) {
-    super(
-      problem?.detail ??
-        (status ? `The server answered with status ${status}. Try again.` : UNREACHABLE),
-    );
+    super(messageOf(status, problem));
   }
 }
 

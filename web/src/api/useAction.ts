@@ -2,8 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import { useStoredDraft } from "../ui/drafts";
 import { toast } from "../ui/toasts";
-import { refreshAll } from "./cache";
+import { watchWrites } from "./changes";
 import { isPassing, refusal } from "./client";
+import { refresh } from "./refresh";
 
 type Options<Result, Input> = {
   /** Runs once the screen shows the change. */
@@ -56,6 +57,7 @@ export function useAction<Result, Input = void>(
   const seed = useSeed(draft);
   return useMutation({
     ...(subject && { scope: { id: subject }, mutationKey: [subject] }),
+    onMutate: watchWrites,
     async mutationFn(input: Input) {
       // The server refuses a key that comes back with another body.
       const bytes = new TextEncoder().encode(seed.get() + JSON.stringify(input));
@@ -64,17 +66,21 @@ export function useAction<Result, Input = void>(
     },
     retry: (failures, error) => !!repeatable && failures < REPEATS && isPassing(error),
     retryDelay: (failures) => Math.min(500 * 2 ** failures, 5000),
-    async onSuccess(result, input) {
+    async onSuccess(result, input, written) {
       seed.renew();
       // Reads go on retrying through an outage, and must not hold back what has succeeded.
-      const caughtUp = Promise.race([refreshAll(), new Promise((go) => setTimeout(go, 1500))]);
+      const caughtUp = Promise.race([
+        refresh(written()),
+        new Promise((go) => setTimeout(go, 1500)),
+      ]);
       if (waitForScreen) await caughtUp;
       done?.(result, input);
     },
     onError(error) {
       if (KEY_IS_SPENT.some((code) => refusal(error, code))) seed.renew();
       if (!showsError) toast(error.message, "danger");
-      refreshAll();
+      // A refusal often means that the screen is behind, in a way that nothing here can tell.
+      refresh();
     },
   });
 }

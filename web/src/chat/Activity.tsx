@@ -14,6 +14,7 @@ import {
 import { Cited } from "../text/Cited";
 import { AGENTS } from "../ui/agents";
 import { Spinner } from "../ui/Button";
+import { explanationOf } from "../ui/explanation";
 import type { EventOf } from "./timeline";
 
 type Props = { icon: LucideIcon; kind: string; text: string; state?: string };
@@ -49,5 +50,7 @@ export function MemoryActivity({ event }: { event: EventOf<"memory"> }) {
 
 export function ChildActivity({ event }: { event: EventOf<"child"> }) {
   const { name, icon } = AGENTS[event.agent] ?? { name: event.agent, icon: Bot };
-  return <Activity icon={icon} kind={name} text={event.detail} state={event.status} />;
+  // The document's own screen has the details.
+  const text = event.status === "failed" ? explanationOf(event.detail).plain : event.detail;
+  return <Activity icon={icon} kind={name} text={text} state={event.status} />;
 }

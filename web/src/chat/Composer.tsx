@@ -1,6 +1,6 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { ArrowUp } from "lucide-react";
-import { type KeyboardEvent, useContext, useId, useRef } from "react";
+import { type KeyboardEvent, useContext, useEffect, useEffectEvent, useId, useRef } from "react";
 import type { Session } from "../api/queries";
 import { CurrentRole } from "../api/role";
 import { sendMessage } from "../api/sessions";
@@ -8,11 +8,30 @@ import { useAction } from "../api/useAction";
 import { askQuestion, recordDecision, tagged } from "../api/work";
 import { useResemblingQuestion } from "../decisions/Resembling";
 import { Button } from "../ui/Button";
-import { useForm } from "../ui/drafts";
+import { useDraft, useForm } from "../ui/drafts";
 import { Failure } from "../ui/Notice";
 import { isReasoned, MODES, messageOf, modesFor, reasonOf, type Typed } from "./modes";
+import { endingOf } from "./timeline";
+import { useEvents } from "./useEvents";
 
 const BLANK: Typed = { mode: "say", text: "", reason: "" };
+
+/** The server takes a message before it reads it. One that it then refuses is handed back. */
+function useRefusal(sessionId: string, handBack: (message: Typed) => void) {
+  const [sent, follow] = useDraft<{ turn: string; message: Typed } | null>(
+    `sent.${sessionId}`,
+    null,
+  );
+  const ending = endingOf(useEvents(sessionId).log.data?.events ?? [], sent?.turn);
+  const settle = useEffectEvent(() => {
+    if (sent && ending === "refused") handBack(sent.message);
+    follow(null);
+  });
+  useEffect(() => {
+    if (ending) settle();
+  }, [ending]);
+  return follow;
+}
 
 export function Composer({ session }: { session: Session }) {
   const { session_id: sessionId } = session;
@@ -24,6 +43,7 @@ export function Composer({ session }: { session: Session }) {
   const reason = useRef<HTMLInputElement>(null);
   const modes = modesFor(useContext(CurrentRole));
   const group = useId();
+  const follow = useRefusal(sessionId, (message) => typed.text || set(message));
   const send = useAction(
     async (message: Typed, key) => {
       const { mode, text } = message;
@@ -35,7 +55,8 @@ export function Composer({ session }: { session: Session }) {
       } else if (mode === "question") {
         await askQuestion(session, text, key);
       } else {
-        await sendMessage(sessionId, { text: messageOf(message) }, key);
+        const { turn_id } = await sendMessage(sessionId, { text: messageOf(message) }, key);
+        follow({ turn: turn_id, message });
       }
       // Only now, so that the text stays until the server has it.
       set(null);

@@ -33,6 +33,12 @@ export function isAnswering(events: Event[]): boolean {
   return !!last && !events.some((event) => ends(event) && event.turn_id === last.turn_id);
 }
 
+/** How a turn ended, or undefined while it has not. */
+export function endingOf(events: Event[], turn?: string) {
+  const end = events.findLast((event) => ends(event) && !!turn && event.turn_id === turn);
+  return end && (end.type === "reply" && end.refused ? "refused" : "taken");
+}
+
 export function isWorking(events: Event[]): boolean {
   const latest = events.findLast((event) => event.type === "child");
   return isAnswering(events) || latest?.status === "started";

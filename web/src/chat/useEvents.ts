@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { cache } from "../api/cache";
 import { api, read, type Schemas } from "../api/client";
 import { noteActivity, pace } from "../api/pace";
+import { refreshBesideChat } from "../api/refresh";
 import { type Event, isWorking } from "./timeline";
 
 /** The stretch of a session that has been loaded, and where the history before it begins. */
@@ -63,6 +64,6 @@ export const forgetChats = () => cache.removeQueries({ queryKey: ["events"], typ
 function follow(events: Event[]) {
   noteActivity();
   if (events.some((event) => event.type !== "text" && event.type !== "message")) {
-    cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "events" });
+    refreshBesideChat();
   }
 }

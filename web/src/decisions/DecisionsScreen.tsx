@@ -1,9 +1,18 @@
 import "./decisions.css";
-import { ArrowRightLeft, CalendarClock, GitFork, Plus, SearchX } from "lucide-react";
+import {
+  ArrowLeft,
+  ArrowRightLeft,
+  CalendarClock,
+  CircleHelp,
+  GitFork,
+  Plus,
+  SearchX,
+} from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { type Decision, type Project, useDecisions } from "../api/queries";
+import { type Decision, type Project, useDecisions, useQuestions } from "../api/queries";
 import { useCan } from "../api/role";
+import { OpenQuestions } from "../questions/OpenQuestions";
 import { to } from "../shell/paths";
 import { Column, Screen } from "../shell/Screen";
 import { Badge } from "../ui/Badge";
@@ -11,7 +20,9 @@ import { Button, LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
+import { matches } from "../ui/matching";
 import { Notice } from "../ui/Notice";
+import { Paged } from "../ui/Paged";
 import { useDialog } from "../ui/useDialog";
 import { count, dayOf } from "../ui/words";
 import { DecideDialog } from "./DecideDialog";
@@ -20,25 +31,19 @@ import { DecisionStatus, summaryOf } from "./labels";
 import { useConflicts, useTags, useUnanswered } from "./queries";
 import { Reversals } from "./Reversals";
 
-const SHOWN = 200;
 const SHOWN_TAGS = 12;
 const REVERSALS = "reversals";
+const QUESTIONS = "questions";
 const VIEWS = [
   ["now", "In force"],
   ["all", "All"],
   ["then", "On a date"],
 ] as const;
 
-const folded = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-function matches(decision: Decision, search: string) {
+function wordsOf(decision: Decision) {
   const { ref, summary, reasoning, scope, rejected_options, ended_because, outcome } = decision;
   const tags = decision.tags.map((tag) => `#${tag}`);
-  const words = [ref, summary, reasoning, scope, ended_because, outcome, tags, rejected_options];
-  const text = folded(words.flat().join(" "));
-  return folded(search)
-    .split(/\s+/)
-    .every((word) => text.includes(word));
+  return [ref, summary, reasoning, scope, ended_because, outcome, ...tags, ...rejected_options];
 }
 
 type PastProps = { day: string; today: Decision; onLeave: () => void };
@@ -82,6 +87,7 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
   const listed = useDecisions(project.project_id, asOf);
   const decision = all.data?.find((each) => each.decision_id === selected);
   const waiting = useWaiting(project.project_id, all.data);
+  const questions = useQuestions(project.project_id).data?.length ?? 0;
   const tags = useTags(project.project_id).slice(0, SHOWN_TAGS);
   const tag = tags.includes(picked) ? picked : "";
 
@@ -92,7 +98,7 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
     const found = decisions
       .filter((each) => view === "all" || search || each.status === "active" || each.revisit_due)
       .filter((each) => !tag || each.tags.includes(tag))
-      .filter((each) => matches(each, search))
+      .filter((each) => matches(search, wordsOf(each)))
       .toReversed();
     if (found.length === 0 && all.data?.length) {
       return (
@@ -100,8 +106,8 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
       );
     }
     return (
-      <>
-        {found.slice(0, SHOWN).map((each) => (
+      <Paged items={found} reach={(each) => each.decision_id === selected}>
+        {(each) => (
           <Link
             key={each.ref}
             href={to.decision(each)}
@@ -119,13 +125,8 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
               each.status !== "active" && <DecisionStatus decision={each} />
             )}
           </Link>
-        ))}
-        {found.length > SHOWN && (
-          <p className="loading">
-            {count(found.length - SHOWN, "earlier decision")}: search to find one.
-          </p>
         )}
-      </>
+      </Paged>
     );
   };
 
@@ -153,7 +154,9 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
     >
       <div
         className="decisions"
-        data-selected={!!decision || selected === REVERSALS || all.data?.length === 0}
+        data-selected={
+          !!decision || selected === REVERSALS || selected === QUESTIONS || all.data?.length === 0
+        }
       >
         <div className="decision-list">
           <div className="stack">
@@ -182,6 +185,18 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
             </div>
           </div>
           <div className="scroll">
+            {questions > 0 && !search && (
+              <Link
+                href={`${to.decisions(project)}/${QUESTIONS}`}
+                className="decision-row"
+                aria-current={selected === QUESTIONS ? "page" : undefined}
+              >
+                <span className="ref">
+                  <CircleHelp />
+                </span>
+                <span className="grow strong">{count(questions, "open question")}</span>
+              </Link>
+            )}
             <Loaded query={listed}>{list}</Loaded>
           </div>
         </div>
@@ -199,6 +214,15 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
             />
           ) : selected === REVERSALS ? (
             <Reversals project={project} />
+          ) : selected === QUESTIONS || questions > 0 ? (
+            <div className="stack">
+              {selected === QUESTIONS && (
+                <Link href={to.decisions(project)} className="back">
+                  <ArrowLeft /> All decisions
+                </Link>
+              )}
+              <OpenQuestions project={project} />
+            </div>
           ) : (
             <Empty
               icon={GitFork}

@@ -11,6 +11,7 @@ import { Empty } from "../ui/Empty";
 import { Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { Outside } from "../ui/Outside";
+import { Paged } from "../ui/Paged";
 import { dayOf } from "../ui/words";
 import { statusOf, summaryOf } from "./labels";
 
@@ -50,7 +51,9 @@ export function Reversals({ project }: { project: Project }) {
               Each change, retraction and deferral is listed here, with both reasons.
             </Empty>
           ) : (
-            all.toReversed().map((each) => <Reversal key={each.old.ref} reversal={each} />)
+            <Paged items={all.toReversed()}>
+              {(each) => <Reversal key={each.old.ref} reversal={each} />}
+            </Paged>
           )
         }
       </Loaded>

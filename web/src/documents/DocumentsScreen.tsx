@@ -8,7 +8,7 @@ import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Loaded } from "../ui/Loaded";
 import { useDialog } from "../ui/useDialog";
-import { DocumentRow } from "./DocumentRow";
+import { DocumentList } from "./DocumentList";
 import type { DocumentType } from "./labels";
 import { NewDocumentDialog } from "./NewDocumentDialog";
 
@@ -44,11 +44,7 @@ export function DocumentsScreen({ project }: { project: Project }) {
         <Loaded query={useArtifacts(project.project_id)}>
           {(artifacts) =>
             artifacts.length > 0 ? (
-              <div className="list">
-                {artifacts.map((each) => (
-                  <DocumentRow key={each.artifact_id} artifact={each} />
-                ))}
-              </div>
+              <DocumentList all={artifacts} />
             ) : (
               <Empty icon={FileText} title="No documents yet">
                 Draft a PRD or stories from the project’s decisions, import Markdown, or start from

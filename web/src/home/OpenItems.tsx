@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import { api, readAll, type Schemas } from "../api/client";
 import { ofProject, type Project, seldom, useArtifacts } from "../api/queries";
 import { DocumentRow } from "../documents/DocumentRow";
 import { to } from "../shell/paths";
 import { Badge, type Tone } from "../ui/Badge";
-import { Button } from "../ui/Button";
+import { explanationOf } from "../ui/explanation";
 import { Loaded } from "../ui/Loaded";
+import { Paged } from "../ui/Paged";
 import { count } from "../ui/words";
 
 type Item = Schemas["OpenItem"];
@@ -39,7 +39,6 @@ const useOpenItems = ({ project_id }: Project) =>
 
 /** What is open in the project, for whoever. Questions have a section of their own. */
 export function OpenItems({ project }: { project: Project }) {
-  const [all, setAll] = useState(false);
   const approved = useArtifacts(project.project_id).data?.filter(
     (each) => each.status === "approved",
   );
@@ -63,19 +62,15 @@ export function OpenItems({ project }: { project: Project }) {
                   <Badge tone="accent">To confirm</Badge>
                 </Link>
               )}
-              {rows.slice(0, all ? undefined : SHOWN).map((row) => (
-                <Row key={row[0]?.id} project={project} items={row} />
-              ))}
-              {ready.map((each) => (
-                <DocumentRow key={each.artifact_id} artifact={each} />
-              ))}
-              {!all && rows.length > SHOWN && (
-                <div className="list-row">
-                  <Button small kind="quiet" onClick={() => setAll(true)}>
-                    Show {rows.length - SHOWN} more
-                  </Button>
-                </div>
-              )}
+              <Paged items={[...rows, ...ready]} first={SHOWN}>
+                {(row) =>
+                  Array.isArray(row) ? (
+                    <Row key={row[0]?.id} project={project} items={row} />
+                  ) : (
+                    <DocumentRow key={row.artifact_id} artifact={row} />
+                  )
+                }
+              </Paged>
             </div>
           );
         }}
@@ -104,7 +99,7 @@ function Row({ project, items }: { project: Project; items: ListedItem[] }) {
         first.type === "failed_publish" ? "publish" : undefined,
       );
   const details = items.flatMap(({ detail, other }) =>
-    detail ? [other ? `${detail}: ${other.summary}` : detail] : [],
+    detail ? [other ? `${detail}: ${other.summary}` : explanationOf(detail).plain] : [],
   );
   return (
     <Link href={href} className="list-row">

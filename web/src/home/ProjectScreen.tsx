@@ -13,6 +13,7 @@ import { useSources } from "../sources/queries";
 import { Button, LinkButton } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
 import { Menu } from "../ui/Menu";
+import { Paged } from "../ui/Paged";
 import { RenameDialog } from "../ui/RenameDialog";
 import { useDialog } from "../ui/useDialog";
 import { ProjectTokens } from "../usage/TokensUsed";
@@ -96,9 +97,9 @@ export function ProjectScreen({ project }: { project: Project }) {
                 <p className="muted">None yet.</p>
               ) : (
                 <div className="list">
-                  {sessions.map((each) => (
-                    <SessionRow key={each.session_id} session={each} />
-                  ))}
+                  <Paged items={sessions} first={8}>
+                    {(each) => <SessionRow key={each.session_id} session={each} />}
+                  </Paged>
                 </div>
               )
             }

@@ -7,7 +7,9 @@ import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge, type Tone } from "../ui/Badge";
 import { Empty } from "../ui/Empty";
+import { explanationOf } from "../ui/explanation";
 import { Loaded } from "../ui/Loaded";
+import { Paged } from "../ui/Paged";
 import { count } from "../ui/words";
 
 type Item = Schemas["WaitingItem"];
@@ -51,19 +53,21 @@ export function WaitingScreen() {
               </Empty>
             ) : (
               <div className="list">
-                {items.map((each) => (
-                  <Link key={each.type + each.id} href={addressOf(each)} className="list-row">
-                    <span className="grow">
-                      <span className="strong clamp">
-                        {each.ref} {each.subject}
+                <Paged items={items}>
+                  {(each) => (
+                    <Link key={each.type + each.id} href={addressOf(each)} className="list-row">
+                      <span className="grow">
+                        <span className="strong clamp">
+                          {each.ref} {each.subject}
+                        </span>
+                        <small className="clamp">
+                          {each.project} · {explanationOf(each.detail).plain}
+                        </small>
                       </span>
-                      <small className="clamp">
-                        {each.project} · {each.detail}
-                      </small>
-                    </span>
-                    <Badge tone={LABELS[each.type][1]}>{LABELS[each.type][0]}</Badge>
-                  </Link>
-                ))}
+                      <Badge tone={LABELS[each.type][1]}>{LABELS[each.type][0]}</Badge>
+                    </Link>
+                  )}
+                </Paged>
                 {total > MOST && (
                   <p className="list-row muted">{total - MOST} more come after these.</p>
                 )}

@@ -12,6 +12,7 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
 import { Disclosure } from "../ui/Disclosure";
+import { Details } from "../ui/Explained";
 import { Check } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { useDialog } from "../ui/useDialog";
@@ -24,17 +25,24 @@ const ORIGINS: Partial<Record<Schemas["ItemSource"]["kind"], string>> = {
   entry: "Recorded in the project’s ledger",
   import: "From notes that you imported",
   file: "From a file that you imported",
-  agent: "Stored by an agent",
+  agent: "Noted by the assistant",
 };
 
 const ofItem = (item_id: string) => ({ params: { path: { item_id } } });
 const percent = (share: number) => `${Math.round(share * 100)}%`;
 
+const weightOf = (ciar: NonNullable<Item["ciar"]>) =>
+  `Weight ${percent(ciar.score)}: ${percent(ciar.certainty)} certain, ${percent(ciar.impact)} impact, ` +
+  `${ciar.in_force ? "does not fade while in force" : `${percent(ciar.decay)} fresh`}, ` +
+  `used ${count(ciar.accesses, "time")}.`;
+
 function captionOf(item: Item): string {
   const imported = !item.conversation?.startsWith("session:") && item.title;
   const when = (item.source_id && item.day) || item.timestamp;
   const what =
-    item.tier === "L1" ? [item.speaker ?? "Said", imported] : [item.ref, humanised(item.type)];
+    item.tier === "L1"
+      ? [item.speaker ?? "Said", imported]
+      : [item.ref, item.tier === "L3" ? "Summary" : humanised(item.type)];
   return [...what, when && dayOf(when)].filter(Boolean).join(" · ");
 }
 
@@ -86,13 +94,7 @@ function ItemDetail({ item }: { item: Item }) {
       {sources.length > SOURCES_SHOWN && (
         <small>and {count(sources.length - SOURCES_SHOWN, "more source")}</small>
       )}
-      {ciar && (
-        <small>
-          Weight {percent(ciar.score)}: {percent(ciar.certainty)} certain, {percent(ciar.impact)}{" "}
-          impact, {ciar.in_force ? "does not fade while in force" : `${percent(ciar.decay)} fresh`},
-          used {count(ciar.accesses, "time")}.
-        </small>
-      )}
+      {ciar && <Details text={weightOf(ciar)} />}
       {item.ref ? (
         <small>
           To take this back, retract <Cited text={item.ref} />.

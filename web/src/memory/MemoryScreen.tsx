@@ -21,8 +21,8 @@ import { Passages, usePassages } from "./Passages";
 const TIERS = [
   ["all", "All"],
   ["L2", "Facts"],
-  ["L3", "Episodes"],
-  ["L4", "Knowledge"],
+  ["L3", "Summaries"],
+  ["L4", "Lessons"],
   ["L1", "Said"],
 ] as const;
 
@@ -76,7 +76,7 @@ function Progress() {
       {!!status?.failed && (
         <Notice
           tone="warning"
-          title={`Learning from your text failed in ${count(status.failed, "job")}, which will be tried again. Search still works.`}
+          title={`Some of your text has not been learned from yet. That will be tried again, and search still works. Details: ${count(status.failed, "job")} failed.`}
         />
       )}
     </>

@@ -192,7 +192,8 @@ function useCursor(proposals: Proposal[], editing: string | null) {
   const current = proposals[index] as Proposal;
   // biome-ignore lint/correctness/useExhaustiveDependencies: whenever the focused element may have gone
   useEffect(() => {
-    if (document.activeElement === document.body) focus(index);
+    const active = document.activeElement;
+    if (active === document.body || active === list.current) focus(index);
   }, [current.proposal_id, editing]);
   return {
     list,

@@ -6,6 +6,7 @@ import { Rich } from "../text/Rich";
 import { fromStorage } from "../text/storage";
 import { Badge, type Tone } from "../ui/Badge";
 import { Disclosure } from "../ui/Disclosure";
+import { Explained } from "../ui/Explained";
 import { Outside } from "../ui/Outside";
 import { count } from "../ui/words";
 import { ItemIcon, nameOf } from "./labels";
@@ -90,7 +91,7 @@ function Item({ item, sent, commented }: { item: Planned; sent?: Sent; commented
           </>
         }
       >
-        {sent?.problem && <p className="muted">{sent.problem.detail}</p>}
+        {sent?.problem && <Explained text={sent.problem.detail} />}
         <Details item={item} />
         <Body body={item.body} />
       </Disclosure>

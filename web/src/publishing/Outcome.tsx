@@ -7,6 +7,7 @@ import { documentChangeOf } from "../remote/labels";
 import { useOther } from "../reviews/people";
 import { useSandbox } from "../shell/Setup";
 import { Button } from "../ui/Button";
+import { Explained } from "../ui/Explained";
 import { Notice, Warnings } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { toast } from "../ui/toasts";
@@ -80,7 +81,7 @@ export function Outcome({ artifact, state }: Props) {
         <>
           {!explained && (
             <Notice tone="danger" role="alert" title="Publishing stopped">
-              <p>{state.problem ? reasonOf(state.problem) : artifact.error}</p>
+              <Explained text={state.problem ? reasonOf(state.problem) : artifact.error} />
               {state.problem?.url && <Outside href={state.problem.url}>Open it</Outside>}
               <p>A retry goes on from where it stopped, and creates nothing twice.</p>
             </Notice>

@@ -9,6 +9,7 @@ import { useMembers } from "../members/queries";
 import { useOther } from "../reviews/people";
 import { Button, IconButton } from "../ui/Button";
 import { Loaded } from "../ui/Loaded";
+import { Paged } from "../ui/Paged";
 import { useDialog } from "../ui/useDialog";
 import { AnsweredQuestions } from "./AnsweredQuestions";
 import { AskDialog, ResolveDialog, useMaySettle } from "./dialogs";
@@ -21,6 +22,7 @@ const show = (row: HTMLElement | null) => row?.scrollIntoView({ block: "center" 
 export function OpenQuestions({ project }: { project: Project }) {
   const [resolving, setResolving] = useState<Schemas["Question"]>();
   const dialog = useDialog<"ask">();
+  const linked = new URLSearchParams(useSearch()).get("question");
   const mayAsk = useCan("reviewer");
   return (
     <section aria-label="Open questions">
@@ -36,14 +38,17 @@ export function OpenQuestions({ project }: { project: Project }) {
             <p className="muted">Nothing is open.</p>
           ) : (
             <div className="list">
-              {questions.map((each) => (
-                <Row
-                  key={each.ref}
-                  {...{ project }}
-                  question={each}
-                  onResolve={() => setResolving(each)}
-                />
-              ))}
+              <Paged items={questions} first={10} reach={(each) => each.question_id === linked}>
+                {(each) => (
+                  <Row
+                    key={each.ref}
+                    {...{ project }}
+                    question={each}
+                    isLinked={each.question_id === linked}
+                    onResolve={() => setResolving(each)}
+                  />
+                )}
+              </Paged>
             </div>
           )
         }
@@ -61,9 +66,14 @@ export function OpenQuestions({ project }: { project: Project }) {
   );
 }
 
-type RowProps = { project: Project; question: Schemas["QuestionState"]; onResolve: () => void };
+type RowProps = {
+  project: Project;
+  question: Schemas["QuestionState"];
+  isLinked: boolean;
+  onResolve: () => void;
+};
 
-function Row({ project, question, onResolve }: RowProps) {
+function Row({ project, question, isLinked, onResolve }: RowProps) {
   const { question_id, ref, text, assigned_to, assigned_to_name, lapsed_for } = question;
   const asker = useOther()(question.asked_by, question.asked_by_name);
   const maySettle = useMaySettle(question);
@@ -76,7 +86,6 @@ function Row({ project, question, onResolve }: RowProps) {
       }),
     ),
   );
-  const isLinked = new URLSearchParams(useSearch()).get("question") === question_id;
   const picks = maySettle && (members.length > 1 || !!lapsed_for);
   const facts = [
     asker && `Asked by ${asker}`,

@@ -1,3 +1,4 @@
+import { Explained } from "../ui/Explained";
 import "./remote.css";
 import { Archive, PencilLine, RefreshCw, Trash2 } from "lucide-react";
 import { refusal } from "../api/client";
@@ -71,7 +72,7 @@ export function RemoteNotices({ artifact, sync }: Props) {
       )}
       {failure && (
         <Notice tone="warning" title={`${site} could not be checked`}>
-          <p>{failure}</p>
+          <Explained text={failure} />
         </Notice>
       )}
       <p className="checked">

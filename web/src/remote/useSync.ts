@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
-import { refreshAll } from "../api/cache";
 import { api, read } from "../api/client";
 import { awaited } from "../api/jobs";
 import { type Artifact, ofArtifact } from "../api/queries";
+import { refresh } from "../api/refresh";
 
 // Coming back to the window checks again, unless the last check was this recent.
 const FRESH_MS = 20_000;
@@ -15,7 +15,7 @@ export function useSync({ artifact_id, publications, status }: Artifact) {
       awaited<Artifact>(
         await read(api.POST("/api/artifacts/{artifact_id}/sync", ofArtifact(artifact_id))),
       ),
-    onSuccess: refreshAll,
+    onSuccess: () => refresh(["documents"]),
   });
   const possible = status !== "publishing" && publications.some((each) => each.external_id);
   const check = useEffectEvent((unlessWithin: number) => {

@@ -24,7 +24,7 @@ const STRATEGIES = [
 ] as const;
 const AS_SUGGESTED = { short_term: null, long_term: null, strategy: null, retention_days: null };
 const WRITER = {
-  short: "Reads and leaves notes for the session’s other agents.",
+  short: "Reads and leaves notes for the chat and the other writers.",
   long: "Follows your preferences, and learns from your reviews.",
 };
 const HINTS: Record<string, typeof WRITER> = {
@@ -80,13 +80,13 @@ function Choices({ saved }: { saved: Settings }) {
     <>
       <Check
         label="Short-term memory"
-        hint="Agents use and share what is said within a session."
+        hint="Remember what is said within a session."
         value={now.short_term}
         onChange={(on) => change(shortTerm(on))}
       />
       <Check
         label="Long-term memory"
-        hint="Agents learn and recall across sessions."
+        hint="Learn from one session for the next, and follow your preferences."
         value={now.long_term}
         onChange={(long_term) => change({ long_term })}
       />
@@ -97,11 +97,14 @@ function Choices({ saved }: { saved: Settings }) {
         value={String(now.retention_days)}
         onChange={(days) => change({ retention_days: Number(days) as Days })}
       />
-      <div className="list">
-        {Object.keys(AGENTS).map((agent) => (
-          <AgentRow key={agent} agent={agent} all={now} change={change} />
-        ))}
-      </div>
+      <details>
+        <summary>Choose for the chat, research and each writer</summary>
+        <div className="list">
+          {Object.keys(AGENTS).map((agent) => (
+            <AgentRow key={agent} agent={agent} all={now} change={change} />
+          ))}
+        </div>
+      </details>
     </>
   );
 }

@@ -1,9 +1,9 @@
 import { Compass } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Route, Switch, useLocation, useRoute } from "wouter";
-import { useTeammatesChanges } from "../api/activity";
 import { refusal } from "../api/client";
 import { type Project, useArtifact, useProjects, useSession } from "../api/queries";
+import { useTeammatesChanges } from "../api/refresh";
 import { CurrentRole } from "../api/role";
 import { SessionScreen } from "../chat/SessionScreen";
 import { DecisionsScreen } from "../decisions/DecisionsScreen";

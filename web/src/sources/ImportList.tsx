@@ -6,6 +6,7 @@ import { useAction } from "../api/useAction";
 import { sourcePath } from "../shell/paths";
 import { Badge } from "../ui/Badge";
 import { Button, Spinner } from "../ui/Button";
+import { explanationOf } from "../ui/explanation";
 import { count } from "../ui/words";
 import { dismiss, type Entry, entries, isWaiting, sendAgain } from "./imports";
 import { factsOf } from "./labels";
@@ -76,7 +77,9 @@ function NotIn({ entry }: { entry: Entry }) {
       <Icon className={error && "failed"} />
       <span className="grow">
         <span className="clamp">{asked.name}</span>
-        <small className={error && "failed"}>{error?.message ?? passedOver}</small>
+        <small className={error && "failed"}>
+          {error ? explanationOf(error.message).plain : passedOver}
+        </small>
       </span>
       {running && <progress value={progress} aria-label={asked.name} />}
       {isPassing(error) && (

@@ -23,7 +23,9 @@ import { Button, LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
+import { matches } from "../ui/matching";
 import { Notice } from "../ui/Notice";
+import { Paged } from "../ui/Paged";
 import { toast } from "../ui/toasts";
 import { useDialog } from "../ui/useDialog";
 import { useSettled } from "../ui/useSettled";
@@ -156,11 +158,9 @@ function NextStep({ project, justImported, onDraft }: NextProps) {
 
 function SourceList({ project, all }: { project: Project; all: Source[] }) {
   const [typed, setTyped] = useState("");
-  const words = typed.toLowerCase().split(/\s+/);
-  const shown = all.filter((each) => {
-    const text = [each.ref, each.title, each.name, factsOf(each), ...each.speakers].join(" ");
-    return words.every((word) => text.toLowerCase().includes(word));
-  });
+  const shown = all.filter((each) =>
+    matches(typed, [each.ref, each.title, each.name, factsOf(each), ...each.speakers]),
+  );
   const query = useSettled(typed.trim());
   const found = usePassages(project.project_id, query);
   return (
@@ -171,17 +171,19 @@ function SourceList({ project, all }: { project: Project; all: Source[] }) {
         onChange={setTyped}
       />
       <div className="list" hidden={shown.length === 0}>
-        {shown.map((each) => (
-          <Link key={each.source_id} href={sourcePath(each)} className="list-row">
-            <KindIcon source={each} />
-            <span className="grow">
-              <span className="strong clamp">{each.title}</span>
-              <small>{factsOf(each)}</small>
-            </span>
-            {!each.in_force && <Badge>History</Badge>}
-            <span className="ref">{each.ref}</span>
-          </Link>
-        ))}
+        <Paged items={shown}>
+          {(each) => (
+            <Link key={each.source_id} href={sourcePath(each)} className="list-row">
+              <KindIcon source={each} />
+              <span className="grow">
+                <span className="strong clamp">{each.title}</span>
+                <small>{factsOf(each)}</small>
+              </span>
+              {!each.in_force && <Badge>History</Badge>}
+              <span className="ref">{each.ref}</span>
+            </Link>
+          )}
+        </Paged>
       </div>
       {query && (
         <Loaded query={found}>

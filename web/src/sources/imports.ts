@@ -1,5 +1,5 @@
 /** The files being brought in. They go one by one, and on while the PM looks at other screens. */
-import { refreshAll } from "../api/cache";
+import { refresh } from "../api/refresh";
 import { signal } from "../ui/signal";
 import { type Asked, type Imported, send } from "./send";
 
@@ -43,7 +43,7 @@ async function work() {
     );
   }
   working = false;
-  refreshAll();
+  refresh();
 }
 
 function add(added: Pick<Entry, "asked" | "content" | "passedOver">[]) {

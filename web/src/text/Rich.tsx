@@ -6,7 +6,7 @@ import { NAMED, NamedLink } from "../why/NamedLink";
 import { Cited } from "./Cited";
 import { Jump } from "./Jump";
 import { splitAtMarks } from "./marks";
-import { type Element, type Node, textOf } from "./tree";
+import { directionOf, type Element, type Node, textOf } from "./tree";
 
 const PLAIN = /^(p|div|section|blockquote|ul|thead|tbody|tr|th|td|strong|em|del|s|u|sub|sup)$/;
 
@@ -30,9 +30,12 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
   const children = node.children.map((each) => render(each, atLine, inLink || tag === "a"));
   const wrap = (name: Parameters<typeof createElement>[0], props: object | null = null) =>
     createElement(name, props, ...children);
+  const dir = directionOf(node);
 
   if (atLine && attrs["data-line"]) return atLine(Number(attrs["data-line"]), node, children);
-  if (PLAIN.test(tag)) return wrap(tag, { className: /center|right/.exec(attrs.style ?? "")?.[0] });
+  if (PLAIN.test(tag)) {
+    return wrap(tag, { className: /left|center|right/.exec(attrs.style ?? "")?.[0], dir });
+  }
   // The screen's own title is the only h1.
   if (/^h[1-6]$/.test(tag)) {
     const name = `h${Math.min(Number(tag[1]) + 1, 6)}`;
@@ -87,12 +90,12 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
     case "pre":
       return <pre>{textOf(node)}</pre>;
     case "ol":
-      return wrap("ol", { start: Number(attrs.start ?? 1) });
+      return wrap("ol", { start: Number(attrs.start ?? 1), dir });
     case "table":
       return (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <div className="table" tabIndex={0}>
-          {wrap("table")}
+          {wrap("table", { dir })}
         </div>
       );
     case "li": {

@@ -1,5 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Details } from "./Explained";
+import { explanationOf } from "./explanation";
 
 const ICONS = { info: Info, success: CircleCheck, warning: TriangleAlert, danger: CircleAlert };
 
@@ -14,12 +16,14 @@ type Props = {
 
 export function Notice({ tone = "info", icon, title, role, actions, children }: Props) {
   const Icon = icon ?? ICONS[tone];
+  const { plain, details } = typeof title === "string" ? explanationOf(title) : { plain: title };
   return (
     <div className={`notice ${tone}`} role={role}>
       <Icon />
       <div>
-        <p className={children ? "strong" : undefined}>{title}</p>
+        <p className={children ? "strong" : undefined}>{plain}</p>
         {children}
+        <Details text={details} />
         {actions && <div className="row">{actions}</div>}
       </div>
     </div>

@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { IconButton } from "./Button";
+import { Explained } from "./Explained";
 import { signal } from "./signal";
 
 type Toast = { text: string; tone: "plain" | "danger" };
@@ -19,7 +20,7 @@ export function Toasts() {
     <div className="toasts" role="status">
       {current && (
         <div className={`toast ${current.tone}`}>
-          <span>{current.text}</span>
+          <Explained text={current.text} />
           <IconButton icon={X} label="Dismiss" onClick={() => shown.set(null)} />
         </div>
       )}

@@ -9,8 +9,11 @@ export const count = (number: number, noun: string, plural = `${noun}s`) =>
 export const humanised = (name: string) =>
   name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** The server stores a day whose hour nobody gave as its noon in UTC. */
+const BARE_DAY = /^(\d{4}-\d\d-\d\d)(T12:00:00(\.0+)?(Z|\+00:00))?$/;
+
 /** A time is shown as the day where the PM is. A bare day is the same everywhere. */
-export const dayOf = (at: string) => day.format(new Date(at.includes("T") ? at : `${at}T12:00`));
+export const dayOf = (at: string) => day.format(new Date(at.replace(BARE_DAY, "$1T12:00")));
 
 /** The day where the PM is, as a date field holds it. */
 export const isoDay = (at: Date) =>
@@ -26,8 +29,11 @@ function since(at: Date): string {
   return relative.format(-Math.floor(minutes / 60), "hour");
 }
 
-export const When = ({ at }: { at: string }) => (
-  <time dateTime={at} title={moment.format(new Date(at))}>
-    {since(new Date(at))}
-  </time>
-);
+export const When = ({ at }: { at: string }) =>
+  BARE_DAY.test(at) ? (
+    <time dateTime={at}>{dayOf(at)}</time>
+  ) : (
+    <time dateTime={at} title={moment.format(new Date(at))}>
+      {since(new Date(at))}
+    </time>
+  );

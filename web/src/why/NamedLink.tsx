@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { sourcePath, to } from "../shell/paths";
+import { dayOf } from "../ui/words";
 import { RecordTurn } from "./RecordTurn";
 
 export const NAMED = "whyledger:";
@@ -24,6 +25,10 @@ export function NamedLink({ href, children }: { href: string; children: ReactNod
       return (
         <Link href={sourcePath({ project_id: first, source_id: second }, spot)}>{children}</Link>
       );
+    }
+    case "day": {
+      const at = new Date(Number(first) * 1000).toJSON();
+      return at ? <time dateTime={at}>{dayOf(at)}</time> : children;
     }
     case "record":
       return <RecordTurn source_id={first} turn_id={second} />;

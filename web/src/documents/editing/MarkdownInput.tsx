@@ -1,7 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
 
@@ -28,6 +28,18 @@ const LOOK = [
   ),
 ];
 
+const OWN_DIRECTION = Decoration.line({ attributes: { dir: "auto" } });
+
+/** Each line runs in the direction of its own words, and the arrow keys follow it. */
+const EITHER_WAY = [
+  EditorView.perLineTextDirection.of(true),
+  EditorView.decorations.of(({ state: { doc }, viewport }) => {
+    const [first, last] = [doc.lineAt(viewport.from).number, doc.lineAt(viewport.to).number];
+    const lines = Array.from({ length: last - first + 1 }, (_, at) => doc.line(first + at));
+    return Decoration.set(lines.map(({ from }) => OWN_DIRECTION.range(from)));
+  }),
+];
+
 type Props = { initial: string; onChange: (value: string) => void };
 
 export function MarkdownInput({ initial, onChange }: Props) {
@@ -46,6 +58,7 @@ export function MarkdownInput({ initial, onChange }: Props) {
       doc: text(),
       extensions: [
         LOOK,
+        EITHER_WAY,
         history(),
         lineNumbers(),
         markdownLanguage,
