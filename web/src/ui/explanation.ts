@@ -1,7 +1,7 @@
 /** An error as a PM reads it. The server puts what is for an operator after "Details:". */
 
 const SETTING = /\b(WHYLEDGER|OPENAI|ANTHROPIC|AWS)_[A-Z_]+|`whyledger \w+`/;
-const FIELD = /(^|; )(?:[a-z_]+\.(?:\d+\.)?)*([a-z_]+)(?:\.\d+)?: /g;
+const FIELD = /(^|; )(?:[a-z_]+\.\d+\.)*([a-z_]+)(?:\.\d+)?: /g;
 
 export function explanationOf(message: string): { plain: string; details?: string } {
   const [said = "", ...rest] = message.split(" Details: ");

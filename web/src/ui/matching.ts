@@ -1,5 +1,5 @@
 // Accents, the optional vowel marks of Hebrew and Arabic, and what cannot be seen.
-const PASSED_OVER = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\p{Cf}/gu;
+const PASSED_OVER = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05c1-\u05c2]|[\u064b-\u065f]|\p{Cf}/gu;
 
 const folded = (text: string) => text.normalize("NFKD").replace(PASSED_OVER, "").toLowerCase();
 
