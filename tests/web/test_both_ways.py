@@ -84,8 +84,12 @@ def test_nobodys_edit_is_lost_and_nothing_is_doubled(app, stack):
     settle_and_approve(app)
     app.press("Publish")
     expect(page.get_by_role("radio", name="Create a follow-up story")).to_be_checked()
+    app.audit("ways out")
     app.press("Go on publishing")
     app.has_status("Published")
+    app.go("Tickets")
+    app.sees("Follow-up: Hold a berth")
+    app.audit("tickets")
 
     content = pm.get(f"{stack.sandbox_url}/sandbox/content")
     (body,) = (each["body"] for each in content["pages"].values() if title in each["title"])

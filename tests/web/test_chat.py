@@ -61,6 +61,11 @@ def test_a_decision_shows_once_and_as_typed_whichever_release_stored_its_reply(a
     app.send("D-2")
     expect(log.get_by_text("Why: 5*3*2 fits __all__")).to_have_count(2)
 
+    app.message_box.fill("/change D-9 Show a list")
+    app.press("Send")
+    app.sees("Nothing was changed")
+    expect(app.message_box).to_have_value("/change D-9 Show a list")
+
     app.choose("Options")
     app.message_box.fill("Free | Pro")
     app.press("Send")

@@ -39,6 +39,7 @@ def test_a_new_user_connects_a_model_and_a_site_from_the_page_and_publishes_ther
         app.field("API token").fill(TOKEN)
         app.press("Test")
         app.sees("Jira knows you as")
+        app.audit("the site's form")
         stored = app.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
         assert TOKEN not in stored
         assert KEY not in stored

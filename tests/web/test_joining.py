@@ -1,3 +1,5 @@
+from playwright.sync_api import expect
+
 from tests.support.cognito import Cognito
 from tests.support.team import invitation
 
@@ -10,6 +12,8 @@ def test_an_invitation_outlasts_the_sign_in_and_whoever_leaves_keeps_their_chat(
     with Cognito(stack, app.pm.user_id).running() as cognito:
         app.page.goto(f"{cognito.page_url}/join#code={code}")
         app.press("Sign in")
+        expect(app.button("Join the project")).to_be_visible()
+        app.audit("invitation")
         app.press("Join the project")
         app.go("Members")
         session = app.pm.session(project_id, title="My own thoughts")

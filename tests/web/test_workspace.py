@@ -61,6 +61,9 @@ def test_settings_preferences_and_templates_are_saved(app):
     page.get_by_text("Choose for the chat").click()
     page.get_by_role("group", name="Story writer").get_by_label("Short-term").uncheck()
     expect(app.button("Use the suggestion")).to_have_count(1)
+    app.field("Name of a new token").fill("Cursor")
+    app.press("Make a token")
+    app.sees("Copy this token now")
     app.audit("settings")
 
     page.locator("summary", has_text="PRD").click()
@@ -133,7 +136,7 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
     app = new_app(stack, viewport={"width": 390, "height": 800}, color_scheme="dark")
     session = app.pm.session(title="A long title " * 8)
     app.pm.say(session, f"/decide Link to https://example.com/{'long' * 30} because it is there")
-    table = "| " + " | ".join(["Something wide"] * 8) + " |\n" + "|---" * 8 + "|\n"
+    table = "| " + " | ".join(["Something wide"] * 8) + " |\n" + "|--:" * 8 + "|\n"
     artifact = app.pm.artifact(session, f"It rests on D-1.\n\n{table}")
     app.pm.act(artifact, "review", action="request_revision", feedback="Make the table narrower")
     app.open()
@@ -146,6 +149,8 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
     app.page.get_by_role("region", name="Documents").get_by_role("link").click()
     app.sees("Something wide")
     app.audit("phone-document")
+    expect(app.page.get_by_role("columnheader").first).to_have_css("text-align", "right")
+    assert app.button("Open the sidebar").bounding_box()["height"] >= 44
     for tab, landmark in (
         ("Publishing", "The page"),
         ("History", "Imported"),
@@ -154,15 +159,24 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
         app.page.get_by_role("main").get_by_role("link", name=tab).click()
         app.sees(landmark)
         app.audit(f"phone-{tab}")
+        if tab == "Publishing":
+            app.page.locator("summary", has_text="Alerts PRD").click()
+            expect(app.page.get_by_text("Something wide").first).to_have_css("text-align", "right")
+    app.editor.fill("# One\n\nTwo")
+    for key in ("Control+Home", "Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowRight", "Z"):
+        app.editor.press(key)
+    expect(app.editor).to_have_text("Zwo")
     for screen, landmark in (
         ("Alerts", "Needs attention"),
         ("Documents", "Version 2"),
         ("Memory", "Summaries"),
         ("Decisions", "it is there"),
+        ("Members", "Owner"),
+        ("Waiting for you", "To work in"),
         ("Settings", "Coding agents"),
     ):
         app.press("Open the sidebar")
-        app.go(screen)
+        app.page.get_by_role("navigation").get_by_role("link", name=screen).first.click()
         app.sees(landmark)
         app.audit(f"phone-{screen}")
 

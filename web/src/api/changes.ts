@@ -14,7 +14,8 @@ export const EVERYTHING = [
 
 export type Area = (typeof EVERYTHING)[number];
 
-export const ALL_BUT_DECISIONS = EVERYTHING.filter((each) => each !== "decisions");
+/** What a teammate or a chat may change, but for decisions: the server tells of those apart. */
+export const OTHER_WORK: Area[] = ["questions", "documents", "sources", "sessions", "project"];
 
 /** The first match counts. */
 const WRITES: [RegExp, readonly Area[]][] = [

@@ -62,7 +62,7 @@ export const useSession = (id = "") =>
 export const readDecisions = (project: string, as_of?: string) =>
   readAll((page) =>
     api.GET("/api/decisions", {
-      params: { query: { ...page, project, as_of, include: "superseded" } },
+      params: { query: { ...page, limit: 500, project, as_of, include: "superseded" } },
     }),
   );
 
@@ -70,6 +70,8 @@ export const useDecisions = (project: string, asOf?: string) =>
   useQuery({
     queryKey: ["decisions", project, asOf],
     queryFn: () => readDecisions(project, asOf),
+    // Most screens and dialogs use it, and the server tells of a change to it.
+    staleTime: 20_000,
     refetchInterval: seldom,
   });
 

@@ -1,7 +1,7 @@
 /** Keeps the screen current after a change by the PM, by another tab or by a teammate. */
 import { useQuery } from "@tanstack/react-query";
 import { cache } from "./cache";
-import { ALL_BUT_DECISIONS, type Area, EVERYTHING, shows } from "./changes";
+import { type Area, EVERYTHING, OTHER_WORK, shows } from "./changes";
 import { api, read, type Schemas } from "./client";
 import { pace } from "./pace";
 
@@ -15,8 +15,8 @@ async function news(): Promise<readonly Area[]> {
   const now = await read(api.GET("/api/activity"));
   const before = known ?? now;
   known = now;
-  if (before.decisions !== now.decisions) return EVERYTHING;
-  return before.fingerprint === now.fingerprint ? [] : ALL_BUT_DECISIONS;
+  if (before.decisions !== now.decisions) return [...OTHER_WORK, "decisions"];
+  return before.fingerprint === now.fingerprint ? [] : OTHER_WORK;
 }
 
 const reread = (areas: readonly Area[], but?: string) =>
@@ -34,7 +34,7 @@ export async function refresh(areas: readonly Area[] = EVERYTHING) {
 }
 
 /** After a chat's turn, which may have been any command. The server says if a decision changed. */
-export const refreshBesideChat = async () => reread(await withNews(ALL_BUT_DECISIONS), "events");
+export const refreshBesideChat = async () => reread(await withNews(OTHER_WORK), "events");
 
 export function useTeammatesChanges() {
   useQuery({

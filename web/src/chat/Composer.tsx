@@ -11,8 +11,7 @@ import { Button } from "../ui/Button";
 import { useDraft, useForm } from "../ui/drafts";
 import { Failure } from "../ui/Notice";
 import { isReasoned, MODES, messageOf, modesFor, reasonOf, type Typed } from "./modes";
-import { endingOf } from "./timeline";
-import { useEvents } from "./useEvents";
+import { useEnding } from "./useEvents";
 
 const BLANK: Typed = { mode: "say", text: "", reason: "" };
 
@@ -22,7 +21,7 @@ function useRefusal(sessionId: string, handBack: (message: Typed) => void) {
     `sent.${sessionId}`,
     null,
   );
-  const ending = endingOf(useEvents(sessionId).log.data?.events ?? [], sent?.turn);
+  const ending = useEnding(sessionId, sent?.turn);
   const settle = useEffectEvent(() => {
     if (sent && ending === "refused") handBack(sent.message);
     follow(null);

@@ -1,9 +1,10 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { notifyManager, useMutation, useQuery } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
 import { cache } from "../api/cache";
 import { api, read, type Schemas } from "../api/client";
 import { noteActivity, pace } from "../api/pace";
 import { refreshBesideChat } from "../api/refresh";
-import { type Event, isWorking } from "./timeline";
+import { type Event, endingOf, isWorking } from "./timeline";
 
 /** The stretch of a session that has been loaded, and where the history before it begins. */
 type Log = { events: Event[]; earlier: string | null };
@@ -56,6 +57,15 @@ export function useEvents(sessionId: string) {
   });
   return { log, readBack };
 }
+
+const onCacheChange = (notify: () => void) =>
+  cache.getQueryCache().subscribe(notifyManager.batchCalls(notify));
+
+/** How a turn ended, by the events that the conversation has read. */
+export const useEnding = (sessionId: string, turn?: string) =>
+  useSyncExternalStore(onCacheChange, () =>
+    turn ? endingOf(cache.getQueryData<Log>(["events", sessionId])?.events ?? [], turn) : undefined,
+  );
 
 /** Chats are only ever read onward, so those already loaded would still show what is now gone. */
 export const forgetChats = () => cache.removeQueries({ queryKey: ["events"], type: "inactive" });

@@ -145,8 +145,8 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
             Reversals
           </LinkButton>
           {mayEdit && (
-            <Button icon={Plus} onClick={dialog.opener("record")}>
-              Record a decision
+            <Button icon={Plus} aria-label="Record a decision" onClick={dialog.opener("record")}>
+              <span className="wide-only">Record a decision</span>
             </Button>
           )}
         </>
@@ -191,10 +191,9 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
                 className="decision-row"
                 aria-current={selected === QUESTIONS ? "page" : undefined}
               >
-                <span className="ref">
-                  <CircleHelp />
+                <span className="row strong">
+                  <CircleHelp /> {count(questions, "open question")}
                 </span>
-                <span className="grow strong">{count(questions, "open question")}</span>
               </Link>
             )}
             <Loaded query={listed}>{list}</Loaded>
@@ -215,7 +214,7 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
           ) : selected === REVERSALS ? (
             <Reversals project={project} />
           ) : selected === QUESTIONS || questions > 0 ? (
-            <div className="stack">
+            <div className="sections">
               {selected === QUESTIONS && (
                 <Link href={to.decisions(project)} className="back">
                   <ArrowLeft /> All decisions

@@ -82,6 +82,8 @@ export function RemoteNotices({ artifact, sync }: Props) {
             <>
               {failure ? "Last checked" : "Checked"} <When at={checkedAt} />.
             </>
+          ) : sync.isPending ? (
+            `Checking ${site}…`
           ) : (
             `${site} has not been checked yet.`
           )}

@@ -6,6 +6,7 @@ import { NAMED, NamedLink } from "../why/NamedLink";
 import { Cited } from "./Cited";
 import { Jump } from "./Jump";
 import { splitAtMarks } from "./marks";
+import { alignmentOf } from "./styles";
 import { directionOf, type Element, type Node, textOf } from "./tree";
 
 const PLAIN = /^(p|div|section|blockquote|ul|thead|tbody|tr|th|td|strong|em|del|s|u|sub|sup)$/;
@@ -34,7 +35,7 @@ function render(node: Node, atLine?: AtLine, inLink = false): ReactNode {
 
   if (atLine && attrs["data-line"]) return atLine(Number(attrs["data-line"]), node, children);
   if (PLAIN.test(tag)) {
-    return wrap(tag, { className: /left|center|right/.exec(attrs.style ?? "")?.[0], dir });
+    return wrap(tag, { className: alignmentOf(attrs), dir });
   }
   // The screen's own title is the only h1.
   if (/^h[1-6]$/.test(tag)) {

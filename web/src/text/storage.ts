@@ -1,4 +1,5 @@
 import markdownIt from "markdown-it";
+import { withoutStyles } from "./styles";
 import { element, type Node, textOf } from "./tree";
 
 const TONES: Record<string, string> = {
@@ -90,7 +91,7 @@ const { unescapeAll, escapeHtml } = markdownIt().utils;
 /** Confluence's storage format. It is parsed as plain XML, in which nothing can run or load. */
 export function fromStorage(body: string): Node[] {
   const plain = body.replace(ENTITY, (all, name) => (name ? escapeHtml(unescapeAll(all)) : all));
-  const xml = `<page xmlns:ac="urn:ac" xmlns:ri="urn:ri" xmlns:at="urn:at">${plain}</page>`;
+  const xml = `<page xmlns:ac="urn:ac" xmlns:ri="urn:ri" xmlns:at="urn:at">${withoutStyles(plain)}</page>`;
   const page = new DOMParser().parseFromString(xml, "application/xml");
   for (const [at, heading] of page.querySelectorAll(HEADINGS).entries()) {
     heading.setAttribute("id", `heading:${at}`);

@@ -40,6 +40,18 @@ const EITHER_WAY = [
   }),
 ];
 
+/** Left to the browser, typing over a selection writes an inline style, which the policy forbids. */
+const TYPING_OVER = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), {
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
+    return true;
+  },
+});
+
 type Props = { initial: string; onChange: (value: string) => void };
 
 export function MarkdownInput({ initial, onChange }: Props) {
@@ -59,6 +71,7 @@ export function MarkdownInput({ initial, onChange }: Props) {
       extensions: [
         LOOK,
         EITHER_WAY,
+        TYPING_OVER,
         history(),
         lineNumbers(),
         markdownLanguage,

@@ -47,7 +47,7 @@ def read(services: Services, site: Site, artifact: ArtifactRow) -> RemoteText:
     with services.db.autocommit() as tx:
         published = syncs.published(tx, artifact)
     if published is None:
-        raise Conflict("This artifact has no issue to pull from.", code="not_published")
+        raise Conflict("This document has no issue to pull from.", code="not_published")
     reading = remote_issues.read(site, published)
     if reading.errors:
         raise Conflict(

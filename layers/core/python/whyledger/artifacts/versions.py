@@ -12,6 +12,7 @@ from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.documents import unified_diff
 from whyledger.errors import NotFound
+from whyledger.projects import names
 from whyledger.projects.access import Access
 from whyledger.projects.people import name_sql
 
@@ -110,7 +111,7 @@ def get(tx: Tx, artifact: ArtifactRow, number: int) -> StoredVersion:
               WHERE artifact_id = %s AND version = %s::numeric"""
     version = tx.first(StoredVersion, sql, (artifact.artifact_id, number))
     if version is None:
-        raise NotFound(f"This artifact has no version {number}.")
+        raise NotFound(f"This document has no version {number}.")
     return version
 
 
@@ -158,14 +159,14 @@ def lines_of(content: str) -> list[str]:
 
 def diff(old: Version, new: Version) -> str:
     """A unified diff, in which a change of line endings alone does not show."""
-    names = f"version {old.version}", f"version {new.version}"
-    lines = unified_diff.lines(lines_of(old.content), lines_of(new.content), *names)
+    labels = f"version {old.version}", f"version {new.version}"
+    lines = unified_diff.lines(lines_of(old.content), lines_of(new.content), *labels)
     return "".join(f"{line}\n" for line in lines)
 
 
 def file_name(title: str) -> str:
     """A name that is safe on any file system, in the title's own script."""
-    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "artifact") + ".md"
+    return (names.for_a_file(title) or "artifact") + ".md"
 
 
 def added_lines(tx: Tx, artifact: ArtifactRow, version: Version) -> str:

@@ -134,7 +134,7 @@ def _names(site: Site, body: str) -> dict[str, str]:
 def _row_of(tx: Tx, artifact: ArtifactRow) -> Row:
     if published := syncs.published(tx, artifact):
         return published.rows[0]
-    raise Conflict("This artifact has no page to pull from.", code="not_published")
+    raise Conflict("This document has no page to pull from.", code="not_published")
 
 
 def _as_published(tx: Tx, artifact: ArtifactRow) -> PageCopy:

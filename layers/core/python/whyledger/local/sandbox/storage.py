@@ -96,6 +96,8 @@ def _html(element: Element, headings: dict[Element, str]) -> str:
             return f'<li class="task">{"☑" if done else "☐"} {inner}</li>'
         case "ol":
             return f'<ol start="{escape(element.get("start", "1"))}">{inner}</ol>'
+        case "p" if side := re.search("text-align: ?(center|right)", element.get("style", "")):
+            return f'<p class="{side[1]}">{inner}</p>'
         case "span" if "line-through" in element.get("style", ""):
             return f"<s>{inner}</s>"
         case _ if element in headings:
