@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+from operator import itemgetter
 
 import anyio
 import httpx
@@ -19,6 +20,14 @@ BACKLOG = """# Checkout
 ### US-1: Pay by card
 
 As a buyer, I want to pay by card (D-1) <!-- ask legal about osprey --> so that I am done.
+
+| Card | Fee |
+|---|---|
+| Visa | 1% |
+
+```
+POST /pay
+```
 
 **Acceptance criteria:**
 
@@ -62,6 +71,10 @@ def test_a_ticket_gives_its_story_its_reasons_and_what_has_changed_since(pm):
     ticket = editor.call("ticket_context", key=key.lower())
     assert (ticket["title"], ticket["epic"]) == ("Pay by card", "Checkout")
     assert "I want to pay by card" in ticket["story"]
+    assert (
+        "done.\n\n| Card | Fee |\n| --- | --- |\n| Visa | 1% |\n\n```\nPOST /pay" in ticket["story"]
+    )
+    assert ticket["decisions"][0]["recorded_by_name"] == pm.user_id
     assert "refund" not in ticket["story"]
     assert "osprey" not in json.dumps(ticket)
     assert ticket["criteria"] == ["A receipt is sent by email (D-2)", "Guests can pay (D-3)"]
@@ -79,7 +92,7 @@ def test_a_ticket_gives_its_story_its_reasons_and_what_has_changed_since(pm):
     first, second, third = ticket["decisions"]
     assert ticket["title"] == "Pay by card"
     assert ticket["changed_since"]
-    assert ticket["has_newer_version"]
+    assert (ticket["newer"]["title"], ticket["newer"]["status"]) == ("Pay somehow", "review")
     assert (first["change"], first["in_its_place"]["reasoning"]) == ("replaced", "Buyers asked")
     assert (second["change"], second["as_written"]) == ("reworded", "Send receipts by email")
     assert (third["change"], third["ended_because"]) == ("withdrawn", "Fraud")
@@ -89,6 +102,41 @@ def test_a_ticket_gives_its_story_its_reasons_and_what_has_changed_since(pm):
     assert changes["D-1"] == "none"
     with pytest.raises(Refused, match="has published or adopted DEMO-999999"):
         editor.call("ticket_context", key="DEMO-999999")
+
+
+def test_a_ticket_says_that_it_was_moved_followed_up_removed_or_edited_in_jira(stack, pm):
+    def colleague(path, **body):
+        return pm.post(f"{stack.sandbox_url}/sandbox/issues{path}", **body)
+
+    def ticket(key, *names):
+        return itemgetter(*names)(editor.call("ticket_context", key=key))
+
+    editor, epic = Editor.of(pm), colleague("", summary="Berths", type="Epic")["key"]
+    mention = {"type": "mention", "attrs": {"id": "1", "text": "@Crew"}}
+    text = {"type": "doc", "version": 1, "content": [{"type": "paragraph", "content": [mention]}]}
+    held, paid, dropped = (
+        colleague("", summary=summary, parent=epic, description=text)["key"]
+        for summary in ("Hold a berth", "Pay by card", "Print a map")
+    )
+    new = {"project": "Shop", "artifact_type": "user_stories", "publish_target": "jira"}
+    backlog = pm.post("/api/artifacts", **new, url=f"{stack.sandbox_url}/browse/{epic}")
+    colleague(f"/{held}/edit", status="Done")
+    colleague(f"/{paid}/edit", criterion="A receipt is sent")
+    moved = colleague(f"/{paid}/move")["key"]
+    backlog = pm.act(backlog, "pull")
+    key, story, newer = ticket(paid, "key", "story", "newer")
+    assert (key, story, newer["criteria"]) == (moved, "@Crew\n", ["A receipt is sent"])
+
+    content = backlog["content"].partition(f"### Story {dropped}")[0]
+    content = content.replace("Hold a berth\n", "Hold a berth\n\nFor ten minutes.\n")
+    backlog = pm.publish(pm.approve(pm.edit(backlog, content)))
+    (stopped,) = (each["item_id"] for each in backlog["publications"] if each["problem"])
+    pm.act(backlog, "settle", 202, answers=[{"item_id": stopped, "action": "follow_up"}])
+    follow_up, in_jira = ticket(held, "followed_by", "in_jira")
+    assert in_jira["status"] == "Done"
+    assert ticket(follow_up, "follows", "removed", "newer") == (held, False, None)
+    assert ticket(dropped, "removed", "title") == (True, "Print a map")
+    assert ticket(epic, "stories") == [follow_up, moved]
 
 
 def test_shared_work_is_found_and_a_chat_never_is(pm, monkeypatch):

@@ -25,7 +25,9 @@ class Caller:
     def project(self, tx: Tx, project: str | None) -> Access:
         """It need not be named if the person has only one."""
         found = self.projects(tx, project) if project else granted(tx, self.user_id)
-        if len(found) != 1:
+        if not found:
+            raise NotFound("You are in no project. Ask a project's owner for an invitation.")
+        if len(found) > 1:
             raise Invalid("Name the `project`; `list_projects` lists them.")
         return found[0]
 

@@ -42,6 +42,7 @@ class Decision(BaseModel):
     ended_because: str | None
     decided_at: datetime
     decided_by: str | None
+    recorded_by_name: str
     source: Quotation | None = Field(description="The words that it was taken from.")
 
     @classmethod
@@ -119,27 +120,50 @@ class Ground(Decision):
     still_holds: bool = Field(description="The PM has seen the change, and kept the text.")
 
 
-class Ticket(BaseModel):
-    key: str
+class Wording(BaseModel):
+    title: str
+    story: str = Field(description="Markdown.")
+    criteria: list[str]
+    points: int | float | None = None
+
+
+class Newer(Wording):
+    version: int
+    status: str = Field(description="The document's. In `review`, nobody has approved it yet.")
+
+
+class Ticket(Wording):
+    """Its text is as it was last published or adopted."""
+
+    key: str = Field(description="Its present one, if it has moved.")
     url: str | None
     project_id: UUID
     artifact_id: UUID = Field(description="The document that it was published from.")
     kind: str
-    title: str
     epic: str | None
-    points: int | float | None
-    in_jira: Remote | None = Field(description="Its status and assignee, as of the latest sync.")
-    story: str = Field(description="Its text as it was published, in Markdown.")
-    criteria: list[str]
+    stories: list[str] = Field(description="An epic's, by key.")
+    in_jira: Remote | None = Field(
+        description="Its status and assignee, as of the latest sync. Null before the first."
+    )
+    removed: bool = Field(
+        description="The PM has taken it out of the backlog. Ask before you work."
+    )
+    follows: str | None = Field(description="The ticket that built an earlier form of this story.")
+    followed_by: str | None = Field(description="The ticket that has the story since it changed.")
     decisions: list[Ground]
     more_decisions: list[str] = Field(description="References that did not fit; ask `why`.")
     changed_since: bool = Field(description="A decision behind it has changed. Read `change`.")
-    has_newer_version: bool = Field(description="Its document has a version not yet published.")
+    newer: Newer | None = Field(
+        description="Set if the document now words it otherwise, by an edit there or in Jira."
+    )
 
 
 class Proposed(BaseModel):
     proposal_id: UUID
-    status: str = Field(description="`open` waits for the PM. `skipped` repeats what is on record.")
+    status: str = Field(
+        description="`open` waits for the PM. `skipped` repeats what is on record. "
+        "Proposed again, it may be `confirmed` or `dismissed`."
+    )
     repeats: str | None = Field(description="The summary of what it repeats.")
 
 

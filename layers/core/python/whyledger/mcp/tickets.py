@@ -1,57 +1,85 @@
 """A published ticket, the decisions behind it, and what has become of them since."""
 
 from collections.abc import Sequence
-from uuid import UUID
 
 from whyledger.answers.why import subjects
 from whyledger.artifacts import basis, citations, store, versions
-from whyledger.artifacts.basis import Tie
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.titles import Titled
 from whyledger.db.database import Tx
+from whyledger.documents.markdown.adf_reader import AdfReader
+from whyledger.documents.markdown.writer import to_markdown
+from whyledger.documents.outline import Outline
 from whyledger.errors import Conflict, Invalid, NotFound
 from whyledger.ledger import decisions
-from whyledger.mcp.results import Decision, Ground, Ticket
+from whyledger.mcp.results import Decision, Ground, Newer, Ticket, Wording
 from whyledger.projects.access import Access
-from whyledger.publishing import lookup, publications
+from whyledger.publishing import follow_ups, lookup, publications
+from whyledger.publishing.items import Item, render
 
 MOST_DECISIONS = 20
 
 
 def context(tx: Tx, accesses: Sequence[Access], key: str) -> Ticket:
-    from whyledger.documents.outline import Outline, outline
-    from whyledger.documents.private_parts import without_private
-    from whyledger.publishing.items import render
-
     key, named = _published(tx, accesses, key)
     (access,) = (each for each in accesses if each.project_id == named.project_id)
     artifact = store.get(tx, access, named.artifact_id)
-    row = next(each for each in publications.live(tx, [artifact]) if each.external_id == key)
-    live = versions.get(tx, artifact, named.version)
-    kind, stored = (artifact.artifact_type, artifact.publish_target), Outline(**live.outline)
-    cited = citations.of_version(tx, artifact, live.version)
-    items = render(*kind, live.title, live.content, stored, cited).items
-    places = outline(*kind, live.title, without_private(live.content), stored, revised=True).places
+    row = lookup.row_of(tx, artifact, key)
+    rows = publications.at(tx, artifact, row.destination)
     item_id = named.item_id or row.item_id
-    item = next((each for each in items if each.item_id == item_id), None)
+    items = _items(tx, artifact, named.version)
+    item = items.get(item_id)
+    wording = _wording(item) if item else Wording(title=row.title, story="", criteria=[])
+    newer = _newer(tx, artifact, item_id, wording) if artifact.version > named.version else None
+    stories = (rows.get(x.item_id) for x in items.values() if x.epic_item_id == item_id)
     grounds = _grounds(tx, artifact, named)
     return Ticket(
-        key=key,
+        **vars(wording),
+        key=row.external_id or key,
         url=row.external_url,
         project_id=access.project_id,
         artifact_id=artifact.artifact_id,
         kind=row.kind,
-        title=item.title if item else row.title,
-        epic=item and item.epic,
-        points=item and item.points,
+        epic=item.epic if item else None,
+        stories=[x.external_id for x in stories if x and x.external_id and x.state != "removed"],
         in_jira=row.remote,
-        story="\n".join(each.markdown for each in places if each.item_id == item_id),
-        criteria=item.criteria if item else [],
+        removed=row.state == "removed",
+        follows=row.ticket.follows.key if row.ticket.follows else None,
+        followed_by=next(
+            (x.external_id for x in rows.values() if follow_ups.followed(x, rows) == row), None
+        ),
         decisions=grounds[:MOST_DECISIONS],
         more_decisions=[each.ref for each in grounds[MOST_DECISIONS:]],
         changed_since=any(each.change != "none" for each in grounds),
-        has_newer_version=artifact.version > live.version and artifact.status != "rejected",
+        newer=newer,
     )
+
+
+def _items(tx: Tx, artifact: ArtifactRow, number: int) -> dict[str, Item]:
+    version = versions.get(tx, artifact, number)
+    kind, stored = (artifact.artifact_type, artifact.publish_target), Outline(**version.outline)
+    cited = citations.of_version(tx, artifact, number)
+    items = render(*kind, version.title, version.content, stored, cited).items
+    return {each.item_id: each for each in items}
+
+
+def _wording(item: Item) -> Wording:
+    """Read back from what Jira is sent, so that it holds nothing else of the document."""
+    nodes = item.body["content"] if isinstance(item.body, dict) else []
+    story = to_markdown(AdfReader().blocks(nodes))
+    return Wording(title=item.title, story=story, criteria=item.criteria, points=item.points)
+
+
+def _newer(tx: Tx, artifact: ArtifactRow, item_id: str, published: Wording) -> Newer | None:
+    if artifact.status == "rejected":
+        return None
+    try:
+        item = _items(tx, artifact, artifact.version).get(item_id)
+    except Invalid:  # The PM has yet to make its stories unambiguous.
+        return None
+    if item is None or (wording := _wording(item)) == published:
+        return None
+    return Newer(**vars(wording), version=artifact.version, status=artifact.status)
 
 
 def _published(tx: Tx, accesses: Sequence[Access], key: str) -> tuple[str, Titled]:
@@ -75,8 +103,8 @@ def _grounds(tx: Tx, artifact: ArtifactRow, named: Titled) -> list[Ground]:
     for each in decisions.by_ids(tx, artifact.access, behind):
         key, tie = each.decision_id, ties[each.decision_id]
         if each.status == "active":
-            earlier, instead = _earlier_summary(tx, artifact.access, key, tie), None
-            change = "none" if earlier in (None, each.summary) else "reworded"
+            earlier = basis.wording_of(tx, artifact.access, key, tie.decision_version)[0]
+            instead, change = None, "none" if earlier == each.summary else "reworded"
         else:
             earlier, instead = None, decisions.successor(tx, artifact.access, key)
             change = "replaced" if instead else "withdrawn"
@@ -91,7 +119,3 @@ def _grounds(tx: Tx, artifact: ArtifactRow, named: Titled) -> list[Ground]:
             )
         )
     return sorted(found, key=lambda each: each.change == "none")
-
-
-def _earlier_summary(tx: Tx, access: Access, decision_id: UUID, tie: Tie) -> str:
-    return basis.wording_of(tx, access, decision_id, tie.decision_version)[0]

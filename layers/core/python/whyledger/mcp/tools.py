@@ -13,7 +13,7 @@ from whyledger.errors import Conflict
 from whyledger.ledger import decisions, questions
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import Message, Summary, Text, Title
-from whyledger.mcp import results, tickets
+from whyledger.mcp import results
 from whyledger.mcp.caller import CALLER
 from whyledger.memory.recall import tier_search
 from whyledger.projects import projects
@@ -119,6 +119,8 @@ def ticket_context(
 ) -> results.Ticket:
     """Before you work on a Jira ticket: its story and acceptance criteria, the decisions behind it
     with their reasons and rejected options, and whether any of them has changed since."""
+    from whyledger.mcp import tickets
+
     caller = CALLER.get()
     with caller.services.db.autocommit() as tx:
         return tickets.context(tx, caller.projects(tx, project), key)
