@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
+from uuid import uuid4
 
 import pytest
 
@@ -104,12 +105,27 @@ def test_a_newcomer_gets_an_identity_that_nobody_had(stack, team):
     assert visitor.post(path, 409, code=code, name=team.owner.user_id.upper())["code"] == (
         "name_taken"
     )
-    joined = visitor.post(path, 200, code=code, name=private.user_id)
+    asked = {"code": code, "name": private.user_id, "attempt": str(uuid4())}
+    joined = visitor.post(path, 200, **asked)
+    assert visitor.post(path, 200, **asked) == joined  # as after a lost answer
+    visitor.post(path, 404, code=code, name=private.user_id)
     newcomer = PM(stack.url, joined["token"])
     assert newcomer.get("/api/about")["user_id"] == joined["user_id"] != private.user_id
     assert [each["name"] for each in newcomer.items("/api/projects")] == ["Shop"]
     assert newcomer.items(f"{team.path}/members")[-1]["name"] == private.user_id
     visitor.post(path, 404, code=code, name="Another")
+    team.owner.delete(f"{team.path}/members/{joined['user_id']}", 204)
+    visitor.post(path, 404, **asked)
+
+
+def test_whoever_has_gone_does_not_learn_the_projects_new_name(team):
+    gone = team.viewer
+    gone.session(team.project_id)
+    team.owner.delete(f"{team.path}/members/{gone.user_id}", 204)
+    team.owner.put(team.path, name="Takeover")
+    assert gone.items("/api/sessions")[0]["project"] == "Shop"
+    join(team.owner, team.project_id, gone)
+    assert gone.items("/api/sessions")[0]["project"] == "Takeover"
 
 
 def test_the_last_owner_can_go_only_after_handing_over(team):

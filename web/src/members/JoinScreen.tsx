@@ -122,9 +122,12 @@ function AsMyself({ code, offer }: { code: string; offer: Offer }) {
   );
 }
 
+/** If the answer is lost, the same attempt gets it again, although the link is used by then. */
+const attempt = crypto.randomUUID();
+
 /** Only a laptop has this route, so the generated client does not know it. */
 async function joinAsNewcomer(code: string, name: string): Promise<Project & { token: string }> {
-  const request = { method: "POST", body: JSON.stringify({ code, name }) };
+  const request = { method: "POST", body: JSON.stringify({ code, name, attempt }) };
   const response = await fetch("/api/invitations/join", request).catch(() => null);
   if (!response?.ok) throw new ApiError(response?.status ?? 0, await response?.json());
   return response.json();

@@ -10,7 +10,7 @@ from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.parts import shortened
-from whyledger.projects import projects
+from whyledger.projects import members
 from whyledger.projects.access import MEMBERS, Access, access_to
 
 SessionStatus = Literal["active", "paused", "completed", "abandoned"]
@@ -44,8 +44,8 @@ class Session(SessionSummary):
 
 
 _COLUMNS = """s.session_id, s.user_id, s.project_id, s.title, s.status, s.turn_count, s.ledger_seq,
-    s.created_at, s.updated_at, s.ended_at, p.project"""
-_SELECT = f"SELECT {_COLUMNS} FROM sessions s JOIN {projects.NAMES} p USING (project_id)"
+    s.created_at, s.updated_at, s.ended_at"""
+_SELECT = f"SELECT {_COLUMNS}, {members.project_name_sql('s')} AS project FROM sessions s"
 _OWNED = "s.session_id = %(session)s AND s.user_id = %(user)s"
 
 

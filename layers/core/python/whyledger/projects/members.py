@@ -39,6 +39,14 @@ def past_and_present(tx: Tx, project_id: UUID) -> list[str]:
     )
 
 
+def project_name_sql(row: str) -> str:
+    """SQL for the name of `row`'s project, as its user knows it. A rename after they went is not."""
+    return f"""coalesce(
+        (SELECT known_as FROM former_members
+         WHERE project_id = {row}.project_id AND user_id = {row}.user_id),
+        (SELECT name FROM projects WHERE project_id = {row}.project_id))"""
+
+
 def ever_shared(tx: Tx, access: Access) -> bool:
     return len(past_and_present(tx, access.project_id)) > 1
 
@@ -54,6 +62,8 @@ def admit(tx: Tx, project_id: UUID, user_id: str, role: Role) -> None:
            ON CONFLICT (user_id, project_id) DO UPDATE SET role = excluded.role""",
         (project_id, user_id, role),
     )
+    sql = "UPDATE former_members SET known_as = NULL WHERE project_id = %s AND user_id = %s"
+    tx.run(sql, (project_id, user_id))
 
 
 def set_role(tx: Tx, access: Access, member: Member, role: Role) -> None:
@@ -72,9 +82,11 @@ def remove(tx: Tx, access: Access, member: Member) -> None:
         """WITH gone AS (DELETE FROM project_members WHERE project_id = %s AND user_id = %s
                          RETURNING project_id, user_id)
            INSERT INTO former_members
-           SELECT *, CASE WHEN NOT %s THEN clock_timestamp() END FROM gone
+           SELECT project_id, user_id, CASE WHEN NOT %s THEN clock_timestamp() END, name
+           FROM gone JOIN projects USING (project_id)
            ON CONFLICT (project_id, user_id) DO UPDATE
-               SET removed_at = coalesce(excluded.removed_at, former_members.removed_at)""",
+               SET removed_at = coalesce(excluded.removed_at, former_members.removed_at),
+                   known_as = excluded.known_as""",
         (access.project_id, member.user_id, leaving),
     )
 

@@ -24,6 +24,7 @@ CREATE TABLE former_members (
     project_id  uuid NOT NULL REFERENCES projects ON DELETE CASCADE,
     user_id     text NOT NULL,
     removed_at  timestamptz,  -- null if they left by themselves
+    known_as    text,         -- the project's name when they went; null once they are back
     PRIMARY KEY (project_id, user_id)
 );
 
