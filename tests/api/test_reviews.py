@@ -209,6 +209,19 @@ def test_no_step_lets_an_author_approve_their_own_text(team, prd):
     assert reviewer.approve(prd)["status"] == "approved"
 
 
+def test_nobody_steers_the_writer_approves_and_publishes_all_alone(team):
+    owner, editor = team.owner, team.editor
+    early, prd = (
+        editor.document(PRD, project=team.project_id, publish_target="none") for _ in "ab"
+    )
+    early = editor.approve(early)
+    require_other(team)
+    assert editor.act(early, "publish", 202)["status"] == "published"
+    prd = owner.approve(owner.act(prd, "review", action="request_revision", feedback="My way"))
+    assert owner.act(prd, "publish", 403)["code"] == "own_version"
+    assert editor.act(prd, "publish", 202)["status"] == "published"
+
+
 def test_the_rule_leaves_a_way_on_when_all_are_authors_or_one_is_alone(stack, team, prd):
     owner, editor = team.owner, team.editor
     require_other(team)

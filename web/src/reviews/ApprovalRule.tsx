@@ -21,7 +21,7 @@ export function ApprovalRule({ project: { project_id, role } }: { project: Proje
       <h2>Approval</h2>
       <Check
         label="Require approval from someone other than the author"
-        hint="An author is whoever drafted or changed a document since it was last approved. Only an owner can change this, and all members see when one does."
+        hint="An author is whoever drafted or changed a document since it was last approved. Earlier approvals stand. Only an owner can change this, and all members see when one does."
         disabled={!rules || role !== "owner"}
         value={save.isPending ? save.variables : !!rules?.approval_by_other}
         onChange={save.mutate}

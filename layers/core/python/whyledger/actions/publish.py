@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from whyledger.artifacts import citations, freshness, reviews, versions
+from whyledger.artifacts import approvers, citations, freshness, reviews, versions
 from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import markers
@@ -52,6 +52,7 @@ def publish(locked: LockedArtifact, site: str, given: dict[str, Any] | None = No
     locked.require("publish")
     tx, artifact = locked.tx, locked.artifact
     require_current(tx, artifact)
+    approvers.require_second_person(tx, artifact)
     config, destination = artifact.target_config, ""
     if artifact.publish_target != "none":
         target = _chosen_target(locked, site, given)

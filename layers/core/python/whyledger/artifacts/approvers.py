@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from whyledger.artifacts import reviews, versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
+from whyledger.errors import Forbidden
 from whyledger.projects import review_rules
 
 
@@ -65,3 +66,20 @@ class Approvers:
 
     def _is_only_approver(self, user_id: str) -> bool:
         return self._standing == {user_id}
+
+
+def require_second_person(tx: Tx, artifact: ArtifactRow) -> None:
+    """Whoever has the writer change a text may approve the result, but not also send it unseen."""
+    me = artifact.access.user_id
+    if not review_rules.get(tx, artifact.access).approval_by_other:
+        return
+    verdicts = (x for x in reviews.of(tx, artifact) if x.version_reviewed == artifact.version)
+    involved = {versions.get(tx, artifact, artifact.version).acted_by}
+    involved |= {each.acted_by for each in verdicts}
+    # An author's own approval is from before the rule, and stands.
+    if involved == {me} and me not in versions.authors(tx, artifact):
+        raise Forbidden(
+            "You asked for this version's changes and approved it, and this project needs a "
+            "second person. Ask its author or another editor to publish it.",
+            code="own_version",
+        )
