@@ -122,6 +122,26 @@ def test_a_reviewer_answers_only_a_question_of_theirs_and_decides_nothing(team):
     assert waiting(reviewer) == []
 
 
+def test_a_member_takes_back_only_their_own_proposal_and_undoes_no_dismissal(team):
+    editor, reviewer = team.editor, team.reviewer
+
+    def propose(pm):
+        return pm.post("/api/proposals", project=team.project_id, summary="Cap baskets at 50")
+
+    def dismiss(pm, proposal, expect=200):
+        return pm.post(f"/api/proposals/{proposal['proposal_id']}/dismiss", expect)
+
+    mine, theirs = propose(reviewer), propose(team.owner)
+    dismiss(reviewer, theirs, 403)
+    assert dismiss(reviewer, mine)["dismissed_by_name"] == "Reviewer"
+    assert [each["proposed_by_name"] for each in editor.items("/api/proposals")] == ["Owner"]
+    assert propose(reviewer) == mine
+    dismiss(editor, mine)
+    assert editor.items("/api/proposals") == []
+    assert dismiss(reviewer, mine) == propose(reviewer)
+    assert propose(reviewer)["dismissed_by_name"] == "Editor"
+
+
 def test_a_thread_follows_its_line_and_says_when_that_is_gone(team, prd):
     editor, reviewer = team.editor, team.reviewer
     comment(reviewer, prd, "Why 30?", 3)

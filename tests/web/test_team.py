@@ -1,6 +1,10 @@
 """A second person joins, reviews, and asks why."""
 
+import re
+
 from playwright.sync_api import expect
+
+from tests.support.pm import PM
 
 PRD = "# Trial\n\nTrials last 30 days (D-1).\n\nA card is optional.\n"
 CHAT = "Between us, the quokka contract depends on this"
@@ -55,6 +59,27 @@ def test_a_second_person_joins_reviews_and_gets_the_reason_but_not_the_chat(new_
     second.press("Approve")
     second.has_status("Approved")
     assert pm.items(f"/api/artifacts/{prd['artifact_id']}/reviews")[0]["acted_by_name"] == "Noor"
+
+    second.go("Settings")
+    second.field("Name of a new token").fill("Laptop")
+    second.press("Make a token")
+    configuration = second.page.get_by_text("claude mcp add").inner_text()
+    agent = PM(stack.url, re.search(r"wlp_[\w-]+", configuration)[0])
+    call = {"name": "propose_decision", "arguments": {"summary": "Trials can be extended"}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    agent.post("/mcp", 200, **request)
+    second.press("Revoke Laptop")
+    second.submit("Revoke")
+    agent.post("/mcp", 401, **request)
+
+    second.page.goto(f"{stack.url}/projects/{prd['project_id']}/proposals")
+    second.sees("Proposed by Noor")
+    second.press("Take it back")
+    second.sees("Nothing to review")
+    second.press("Propose")
+    second.field("What should be decided?").fill("Trials need no card")
+    second.submit("Propose")
+    expect(second.page.locator(".inbox > li")).to_contain_text(["Trials need no card"])
 
     second.go("Shop")
     second.page.get_by_role("textbox", name="Ask why").fill("Why do trials last 30 days?")

@@ -9245,6 +9245,13 @@ export interface components {
             /** Proposed By Name */
             proposed_by_name: string | null;
             /**
+             * Dismissed By
+             * @description If it is its proposer, they took it back.
+             */
+            dismissed_by: string | null;
+            /** Dismissed By Name */
+            dismissed_by_name: string | null;
+            /**
              * Title
              * @description Of the source or artifact that it was found in.
              */

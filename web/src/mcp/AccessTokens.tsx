@@ -33,8 +33,8 @@ export function AccessTokens() {
       <div>
         <h2>Coding agents</h2>
         <p className="muted">
-          With an access token, an editor can ask why, read your projects' shared work, and leave
-          proposals and questions. It cannot read chats, decide, approve or publish.
+          With an access token, a coding agent can ask why, read your projects’ shared work, and
+          leave proposals and questions. It cannot read chats, decide, approve or publish.
         </p>
       </div>
       <form
@@ -70,7 +70,7 @@ export function AccessTokens() {
             ))}
           </div>
           <div className="row">
-            <Segments label="Editor" options={CHOICES} value={client} onChange={setClient} />
+            <Segments label="Coding agent" options={CHOICES} value={client} onChange={setClient} />
           </div>
           <p className="muted">{where}</p>
           <Copyable

@@ -1,10 +1,11 @@
-import { ArrowRightLeft, Copy, type LucideIcon, Scale } from "lucide-react";
+import { ArrowRightLeft, Copy, type LucideIcon, Scale, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
+import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { OnlyFor } from "../members/OnlyFor";
-import { useNames } from "../members/queries";
+import { useMyId } from "../reviews/people";
 import { sourcePath, to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Badge } from "../ui/Badge";
@@ -28,7 +29,8 @@ export function originOf({ project_id, source, artifact_id }: Proposal) {
 
 export function ProposalText({ proposal }: { proposal: Proposal }) {
   const { source, decided_at, decided_by, speaker, decision_id, project_id } = proposal;
-  const nameOf = useNames(project_id);
+  const isTakenBack = proposal.dismissed_by === proposal.proposed_by;
+  const dated = decided_at ?? (proposal.proposed_by && proposal.created_at);
   const href = originOf(proposal);
   const origin = source ? `${source.ref} · ${source.title}` : proposal.title;
   return (
@@ -44,10 +46,12 @@ export function ProposalText({ proposal }: { proposal: Proposal }) {
       </p>
       <small>
         {[
-          decided_at ? dayOf(decided_at) : "No date",
+          dated ? dayOf(dated) : "No date",
           decided_by && `Decided by ${decided_by}`,
           proposal.tags.map((tag) => `#${tag}`).join(" "),
-          proposal.proposed_by && `Proposed by ${nameOf(proposal.proposed_by)}`,
+          proposal.proposed_by && `Proposed by ${proposal.proposed_by_name}`,
+          proposal.dismissed_by &&
+            (isTakenBack ? "Taken back" : `Dismissed by ${proposal.dismissed_by_name}`),
           proposal.found_by === "model" && "Found by the model",
         ]
           .filter(Boolean)
@@ -58,16 +62,35 @@ export function ProposalText({ proposal }: { proposal: Proposal }) {
         <Detail name="Turned down">{proposal.rejected_options.join("; ")}</Detail>
         <Detail name="Against">{dissentText(proposal.dissent)}</Detail>
       </dl>
-      <figure className="quoted muted">
-        {proposal.quote.replace(/\.$/, "") !== proposal.summary && (
-          <blockquote className="clamp">
-            {speaker && `${speaker}: `}“{proposal.quote}”
-          </blockquote>
-        )}
-        <figcaption>{href ? <Link href={href}>{origin}</Link> : origin}</figcaption>
-      </figure>
+      {origin && (
+        <figure className="quoted muted">
+          {proposal.quote.replace(/\.$/, "") !== proposal.summary && (
+            <blockquote className="clamp">
+              {speaker && `${speaker}: `}“{proposal.quote}”
+            </blockquote>
+          )}
+          <figcaption>{href ? <Link href={href}>{origin}</Link> : origin}</figcaption>
+        </figure>
+      )}
       {proposal.repeats && <Relation icon={Copy} says="Repeats" other={proposal.repeats} />}
       {proposal.status === "open" && <Replacement proposal={proposal} />}
+      {proposal.status === "open" && proposal.proposed_by && <TakeBack proposal={proposal} />}
+    </div>
+  );
+}
+
+/** An editor has Dismiss for this. */
+function TakeBack({ proposal: { proposal_id, proposed_by } }: { proposal: Proposal }) {
+  const [me, canPropose, canDismiss] = [useMyId(), useCan("reviewer"), useCan("editor")];
+  const takeBack = useAction(() =>
+    read(api.POST("/api/proposals/dismiss", { body: { ids: [proposal_id] } })),
+  );
+  if (proposed_by !== me || !canPropose || canDismiss) return null;
+  return (
+    <div className="row">
+      <Button small icon={Undo2} busy={takeBack.isPending} onClick={() => takeBack.mutate()}>
+        Take it back
+      </Button>
     </div>
   );
 }

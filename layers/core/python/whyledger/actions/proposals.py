@@ -22,7 +22,7 @@ from whyledger.ledger.tags import Tags
 from whyledger.limits import Summary, Text, Title
 from whyledger.moments import Past
 from whyledger.projects import projects
-from whyledger.projects.access import Access, access_to
+from whyledger.projects.access import Access, Role, access_to
 from whyledger.search import quotation, wording
 from whyledger.sources import proposal_rows, sources
 from whyledger.sources.inbox import Inbox, Proposal, Related, is_older
@@ -109,13 +109,19 @@ def dismiss(tx: Tx, user_id: str, proposal_id: UUID) -> Proposal:
 
 
 def dismiss_all(tx: Tx, user_id: str, ids: Sequence[UUID]) -> list[Proposal]:
-    """What repeats one goes with it, or it would be offered in its place."""
-    access = _locked(tx, user_id, ids)
+    """What repeats one goes with it, or it would be offered in its place.
+
+    A member may take back their own, which leaves anyone else's in the same words.
+    """
+    access = _locked(tx, user_id, ids, "reviewer")
     inbox = Inbox.read(tx, access)
+    others = [x.proposal_id for x in map(inbox.get, ids) if x.proposed_by != user_id]
+    if others:
+        access.require("editor")
     for proposal in map(inbox.get, ids):
         if proposal.status == "confirmed":
             raise _refusal(proposal, "has been confirmed already; undo that first")
-    proposal_rows.settle(tx, [*ids, *inbox.twins(ids)], "dismissed")
+    proposal_rows.dismiss(tx, access, [*ids, *inbox.twins(others)])
     return list(map(Inbox.read(tx, access).get, dict.fromkeys(ids)))
 
 
@@ -164,10 +170,10 @@ def record_passage(tx: Tx, access: Access, source_id: UUID, asked: PassageDecisi
     return confirm_all(tx, access.user_id, [new.proposal_id], {new.proposal_id: asked})[0]
 
 
-def _locked(tx: Tx, user_id: str, ids: Sequence[UUID]) -> Access:
+def _locked(tx: Tx, user_id: str, ids: Sequence[UUID], role: Role = "editor") -> Access:
     """The lock is the project's, so that of two clicks one wins."""
     access = access_to(tx, user_id, proposal_rows.project_of(tx, ids[0]), "proposal")
-    access.require("editor")
+    access.require(role)
     projects.lock(tx, access.project_id)
     return access
 

@@ -17,7 +17,10 @@ class Suggestion(DeferredModel):
 
 
 def suggest(tx: Tx, access: Access, new: Suggestion) -> Proposal:
-    """The same words again give the same proposal, so none changes after someone has read it."""
+    """The same words again give the same proposal, so none changes after someone has read it.
+
+    They bring back one that the member took back, but not one that an editor dismissed.
+    """
     access.require("reviewer")
     projects.lock(tx, access.project_id)
     reasoning = (new.reasoning or "").strip() or None
@@ -34,4 +37,8 @@ def suggest(tx: Tx, access: Access, new: Suggestion) -> Proposal:
             reasoning=reasoning,
         )
         proposal_rows.save(tx, access, [found])
-    return Inbox.read(tx, access).get(proposal_id)
+    inbox = Inbox.read(tx, access)
+    if inbox.get(proposal_id).dismissed_by == access.user_id:
+        proposal_rows.settle(tx, [proposal_id], "open")
+        inbox = Inbox.read(tx, access)
+    return inbox.get(proposal_id)

@@ -59,6 +59,8 @@ class Proposal(DeferredModel):
     found_by: FoundBy
     proposed_by: str | None = Field(None, description="The member who suggested it.")
     proposed_by_name: str | None = None
+    dismissed_by: str | None = Field(None, description="If it is its proposer, they took it back.")
+    dismissed_by_name: str | None = None
     title: str = Field(description="Of the source or artifact that it was found in.")
     speaker: str | None
     turn_id: UUID | None

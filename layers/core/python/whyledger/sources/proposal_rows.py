@@ -74,6 +74,8 @@ class Row(NewProposal):
     created_at: datetime
     title: str
     proposed_by_name: str | None
+    dismissed_by: str | None
+    dismissed_by_name: str | None
     ref: str | None
     speaker: str | None
     turns: dict[UUID, Said]
@@ -114,6 +116,7 @@ def in_project(tx: Tx, access: Access, *, shared_only: bool = False) -> list[Row
         f"""SELECT {", ".join(f"p.{name}" for name in _FOUND if name != "title")},
                 status, decision_id, edits, p.created_at, s.ref, i.speaker,
                 {name_sql("p.proposed_by")} AS proposed_by_name,
+                dismissed_by, {name_sql("p.dismissed_by")} AS dismissed_by_name,
                 coalesce(s.title, p.title, i.conversation, '') AS title,
                 (SELECT coalesce(json_object_agg(t.turn_id, t), '{{}}') FROM (
                      SELECT DISTINCT ON (turn_id) turn_id, speaker, timestamp, version, is_current
@@ -195,9 +198,17 @@ def history_in(tx: Tx, source_ids: Collection[UUID]) -> set[UUID]:
     return past - current
 
 
-def settle(tx: Tx, ids: Collection[UUID], status: Settled, decision_id: UUID | None = None) -> None:
+def dismiss(tx: Tx, access: Access, ids: Collection[UUID]) -> None:
+    """Whoever did so first stays on record."""
+    sql = """UPDATE proposals SET status = 'dismissed', dismissed_by = %s
+             WHERE proposal_id = ANY(%s) AND status <> 'dismissed'"""
+    tx.run(sql, (access.user_id, list(ids)))
+
+
+def settle(tx: Tx, ids: Collection[UUID], status: Literal["open", "confirmed"], decision_id: UUID | None = None) -> None:
     tx.run(
-        """UPDATE proposals SET status = %s, decision_id = coalesce(%s, decision_id)
+        """UPDATE proposals SET status = %s, decision_id = coalesce(%s, decision_id),
+               dismissed_by = NULL
            WHERE proposal_id = ANY(%s)""",
         (status, decision_id, list(ids)),
     )

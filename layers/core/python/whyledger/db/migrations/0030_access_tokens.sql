@@ -15,6 +15,7 @@ CREATE INDEX access_tokens_by_user ON access_tokens (user_id);
 ALTER TABLE proposals
     DROP CONSTRAINT IF EXISTS memory_proposals_found_in_check,
     DROP CONSTRAINT proposals_found_by_check,
-    ADD proposed_by text;
+    ADD proposed_by text,
+    ADD dismissed_by text;
 
 CALL stop_sampling_text();
