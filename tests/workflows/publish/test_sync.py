@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.pm import eventually
 from tests.support.publishing import story
+from tests.support.team import join
 from whyledger.local.sandbox.site import Content, Issue
 from whyledger.publishing import remote_issues, site_reads
 from whyledger.publishing.fingerprints import fingerprints
@@ -106,6 +107,20 @@ def test_a_failed_check_is_shown_beside_what_was_last_found_and_calls_nothing_go
     sandbox.exchanges.clear()
     assert "limiting" in remotes(sync(pm, stories), "error")[0]
     assert len(sandbox.exchanges) == 1
+
+
+def test_what_a_teammates_own_account_cannot_see_is_told_to_them_alone(pm, sandbox, site_stack):
+    stories = sync(pm, pm.publish(pm.stories(1, epic="")))
+    viewer = join(pm, stories["project_id"], site_stack.pm(), "viewer")
+    viewer.put("/api/connections/atlassian", site=sandbox.url, email="v@example.com", token="own")
+    path = f"/api/artifacts/{stories['artifact_id']}/sync"
+    sandbox.behave(token_expired=True)
+    assert "credentials" in viewer.post(path, 409)["detail"]
+    sandbox.behave(token_expired=False)
+    sandbox.control("issues/DEMO-1/delete")  # Jira answers the same for one that is hidden.
+    assert viewer.post(path, 409)["code"] == "not_visible"
+    assert open_items(pm, stories) == {}
+    assert remotes(sync(pm, stories)) == ["gone"]
 
 
 def test_issues_known_only_by_key_are_followed_when_they_move(pm, sandbox, site_stack):

@@ -14,6 +14,7 @@ from whyledger.db import jobs
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound, TooMany
+from whyledger.projects import connections
 from whyledger.projects.access import granted
 from whyledger.publishing import remote_issues, syncs
 from whyledger.publishing.publications import Row
@@ -94,12 +95,31 @@ def _sync(
             else:
                 reading = remote_issues.read(site, published)
                 found = [reading.checked(row, now) for row in rows]
+            is_all_gone = all(x.remote and x.remote.state == "gone" for x in found)
+            if is_all_gone and _has_other_connection(services, artifact):
+                raise Conflict(
+                    "Your Atlassian account finds nothing of this document. It may be hidden "
+                    "from you, or deleted.",
+                    code="not_visible",
+                )
             _store(services, artifact, rows, found)
             done += 1
     except (SiteError, Conflict) as error:
         for artifact, published in artifacts[done:]:
+            if _has_other_connection(services, artifact):
+                raise
             failed = [row.unchecked(error.detail) for row in published.rows]
             _store(services, artifact, published.rows, failed)
+
+
+def _has_other_connection(services: Services, artifact: ArtifactRow) -> bool:
+    """Than the member who published it. What fails then is the caller's trouble, not the team's."""
+    caller = artifact.access.user_id
+    with services.db.autocommit() as tx:
+        sender = syncs.sender(tx, artifact) or caller
+        if sender == caller or not granted(tx, sender, artifact.project_id):
+            return False
+        return any(connections.get(tx, each, "atlassian") for each in (caller, sender))
 
 
 def _store(

@@ -40,7 +40,7 @@ def past_and_present(tx: Tx, project_id: UUID) -> list[str]:
 
 
 def project_name_sql(row: str) -> str:
-    """SQL for the name of `row`'s project, as its user knows it. A rename after they went is not."""
+    """SQL for the name of `row`'s project, as it was when `row`'s user was last a member."""
     return f"""coalesce(
         (SELECT known_as FROM former_members
          WHERE project_id = {row}.project_id AND user_id = {row}.user_id),

@@ -112,3 +112,10 @@ def store(tx: Tx, artifact: ArtifactRow, before: Sequence[Row], after: Sequence[
     follow_move(tx, artifact, moved)
     sql = "UPDATE publications SET synced_at = now() WHERE artifact_id = %s"
     tx.run(sql, (artifact.artifact_id,))
+
+
+def sender(tx: Tx, artifact: ArtifactRow) -> str | None:
+    """Who last published or adopted it."""
+    sql = "SELECT max(sent_by) FROM publications WHERE artifact_id = %s"
+    user_id: str | None = tx.value(sql, (artifact.artifact_id,))
+    return user_id
