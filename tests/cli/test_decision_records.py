@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
+from tests.support.team import join
 from whyledger.cli import app
 from whyledger.errors import Conflict, Invalid
 from whyledger.sources.labelled import madr
@@ -105,6 +106,15 @@ def test_as_a_ledger_they_come_back_with_references_links_and_history(pm, run, f
     with pytest.raises(Invalid, match="D-1 names D-3, whose file is missing"):
         run(*command[:-1], "Third")
     assert "Third" not in [each["name"] for each in pm.items("/api/projects")]
+
+
+def test_a_teammates_decision_keeps_their_name(stack, pm, run, tmp_path):
+    project_id = pm.post("/api/projects", name="Shop")["project_id"]
+    other = join(pm, project_id, stack.pm())
+    other.post("/api/decisions", project=project_id, summary="Cards only")
+    run("export", tmp_path / "out")
+    run("import", *tmp_path.glob("out/projects/*/decisions"), "--as", "ledger", "--project", "Copy")
+    assert pm.items("/api/decisions", project="Copy")[0]["decided_by"] == other.user_id
 
 
 def test_as_sources_they_propose_what_is_in_force_word_for_word(pm, run, folder):

@@ -30,7 +30,7 @@ def restore(tx: Tx, access: Access, records: Sequence[Exported]) -> bool:
     _check(records)
     if last := projects.last_number(tx, access, "decision_num"):
         there = decisions.by_numbers(tx, access, range(1, last + 1))
-        if [record for record, _ in decision_records.exported(there)] == records:
+        if [record for record, _ in decision_records.exported(there, access.user_id)] == records:
             return False
         raise Conflict(
             f"{access.project} has other decisions, so the references would clash. Name a new "

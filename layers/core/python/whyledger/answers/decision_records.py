@@ -9,7 +9,8 @@ from whyledger.sources.labelled import madr
 from whyledger.sources.labelled.madr import Exported
 
 
-def exported(every: Sequence[Decision]) -> Iterator[tuple[Exported, Decision]]:
+def exported(every: Sequence[Decision], user_id: str) -> Iterator[tuple[Exported, Decision]]:
+    """Whoever imports one becomes its recorder, so a teammate's has their name as its decider."""
     known = {each.decision_id: each for each in every}
     numbers = {
         key: references.number_in(each.ref)
@@ -33,14 +34,16 @@ def exported(every: Sequence[Decision]) -> Iterator[tuple[Exported, Decision]]:
             else "retracted",
             "depends_on": [numbers[each] for each in own.depends_on if each in numbers],
         }
+        if own.recorded_by != user_id:
+            changes["decided_by"] = own.decided_by or own.recorded_by_name
         if own.status == "active":
             changes |= {"ended_at": None, "ended_because": None}
         yield Exported.model_validate(vars(own) | changes), own
 
 
-def files(every: Sequence[Decision]) -> Iterator[tuple[str, str]]:
+def files(every: Sequence[Decision], user_id: str) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
-    for record, decision in exported(every):
+    for record, decision in exported(every, user_id):
         context = [each.text for each in decision.answers]
         if source := decision.source:
             context.append(f"From {source.title}: “{source.quote}”")

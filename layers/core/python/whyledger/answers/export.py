@@ -57,7 +57,7 @@ def _ledgers(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:
         access = access_to(tx, user_id, UUID(project_id))
         ids = [UUID(each["decision_id"]) for each in rows]
         yield project_id, "decisions.md", _decisions(tx, access, ids)
-        for name, text in decision_records.files(decisions.by_ids(tx, access, ids)):
+        for name, text in decision_records.files(decisions.by_ids(tx, access, ids), user_id):
             yield project_id, f"decisions/{name}", text
     for project_id, questions in _grouped(tables["questions"], "project_id", "number").items():
         parts = ["# Questions"]

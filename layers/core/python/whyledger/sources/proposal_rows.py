@@ -205,7 +205,12 @@ def dismiss(tx: Tx, access: Access, ids: Collection[UUID]) -> None:
     tx.run(sql, (access.user_id, list(ids)))
 
 
-def settle(tx: Tx, ids: Collection[UUID], status: Literal["open", "confirmed"], decision_id: UUID | None = None) -> None:
+def settle(
+    tx: Tx,
+    ids: Collection[UUID],
+    status: Literal["open", "confirmed"],
+    decision_id: UUID | None = None,
+) -> None:
     tx.run(
         """UPDATE proposals SET status = %s, decision_id = coalesce(%s, decision_id),
                dismissed_by = NULL
