@@ -1,7 +1,7 @@
 """One team's project, day by day, written through the product's own actions.
 
 Two things are done in SQL, for speed: an artifact's versions 2 to 19 are copies of its first, and
-a turn's vector is the normalised sum of its sentences' vectors.
+the vector of a meeting's turn or a document's passage is the normalised sum of its sentences'.
 """
 
 import random
@@ -23,11 +23,12 @@ from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import markdown
 from whyledger.ledger.project_ledger import Actor
 from whyledger.local.postgres import Postgres
+from whyledger.memory import catch_up
 from whyledger.memory.tuning import Tuning
 from whyledger.models.embedders import LocalEmbedder
 from whyledger.projects import members, projects
 from whyledger.projects.access import access_to
-from whyledger.sources import readers
+from whyledger.sources import proposal_rows, readers
 
 PROJECT, DAYS, TURNS, VERSIONS = "Shop", 250, 800, 20
 TEAM = ["pm", "ana", "bo", "chen", "dara", "eli", "fay", "gus", "hana", "ivo"]
@@ -115,10 +116,11 @@ class Year:
         )
         sql = "SELECT proposal_id FROM proposals WHERE source_id = %s ORDER BY created_at"
         *wanted, other = tx.values(sql, (taken.source_id,))
-        edits = dict.fromkeys(wanted, proposals.Edits(tags=[FEATURES[day // DAYS_PER_FEATURE]]))
-        self.made += proposals.confirm_all(tx, actor.access.user_id, wanted, edits)
+        for key in wanted:
+            proposal_rows.edit(tx, key, {"tags": [FEATURES[day // DAYS_PER_FEATURE]]})
+        self.made += proposals.confirm_all(tx, actor.access.user_id, wanted, {})
         if day % 2:
-            proposals.dismiss(tx, actor.access.user_id, other)
+            proposal_rows.settle(tx, [other], "dismissed")
 
     def _decide(self, tx: Tx, actor: Actor, day: int, at: datetime) -> None:
         """Six more, of which one changes a recent decision. One in twenty has no reason."""
@@ -187,7 +189,7 @@ def _copy_versions(tx: Tx, artifact_id: UUID) -> None:
     tx.run("UPDATE artifacts SET version = %s WHERE artifact_id = %s", (VERSIONS - 1, artifact_id))
 
 
-def _embed_turns(tx: Tx, sentences: list[str]) -> None:
+def _embed_speech(tx: Tx, sentences: list[str]) -> None:
     embedder = LocalEmbedder()
     embedder.prepare(wait=True)
     tx.run("CREATE TEMP TABLE sentences (said text PRIMARY KEY, vector halfvec)")
@@ -198,8 +200,10 @@ def _embed_turns(tx: Tx, sentences: list[str]) -> None:
     tx.run(
         """UPDATE search_items SET embedder = %s, embedding = (
                SELECT l2_normalize(sum(vector)) FROM sentences
-               WHERE said = ANY(string_to_array(rtrim(text, '.'), '. ')))
-           WHERE kind = 'turn' AND private_to IS NULL AND text NOT LIKE 'Decision:%%'""",
+               WHERE said = ANY(string_to_array(
+                   replace(replace(text, E'.\\n\\n', '. '), E'\\n', '. ') || ' ', '. ')))
+           WHERE kind IN ('turn', 'passage') AND private_to IS NULL
+             AND text NOT LIKE 'Decision:%%'""",
         (embedder.name,),
     )
 
@@ -217,8 +221,10 @@ def build(home: Path, days: int) -> None:
             if number.bit_count() == 1:
                 with db.autocommit() as tx:
                     tx.run("ANALYZE")
+        with db.transaction() as tx:
+            catch_up.of_project(tx, Tuning(), year.project_id)
+            _embed_speech(tx, year.talk + year.remarks[: 8 * days])
         with db.autocommit() as tx:
-            _embed_turns(tx, year.talk + year.remarks[: 8 * days])
             tx.run("VACUUM ANALYZE")
         # The product embeds and compares all the rest.
         with up(home) as server:

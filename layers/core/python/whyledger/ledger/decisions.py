@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import Literal
 from uuid import UUID
 
@@ -12,7 +13,7 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
-from whyledger.ledger import links, scopes
+from whyledger.ledger import links, scopes, statements
 from whyledger.ledger.origins import OF_DECISION, Origin
 from whyledger.ledger.project_ledger import Change, Details, Step
 from whyledger.ledger.questions import ANSWERED_BY, Question
@@ -270,13 +271,15 @@ def made_in(tx: Tx, access: Access, session_id: UUID) -> list[Decision]:
 def conclusions(tx: Tx, access: Access) -> dict[Kind, list[Conclusion]]:
     """What is in force, without the reasons."""
     found: dict[Kind, list[Conclusion]] = {"decision": [], "constraint": []}
-    for row in tx.rows(
-        """SELECT kind, decision_id, 'D-' || number AS ref, summary, scope, tags FROM decisions
-           WHERE project_id = %s AND status = 'active' ORDER BY number""",
-        (access.project_id,),
-    ):
-        found[row["kind"]].append(Conclusion.model_validate(row))
+    for each in statements.in_project(tx, access):
+        if each.status == "active":
+            found[each.kind].append(_conclusion(each))
     return found
+
+
+@lru_cache(maxsize=20_000)
+def _conclusion(statement: statements.Statement) -> Conclusion:
+    return Conclusion.model_validate(statement, from_attributes=True)
 
 
 def history(tx: Tx, access: Access, decision_id: UUID) -> list[Decision]:

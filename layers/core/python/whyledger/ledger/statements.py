@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
+from typing import Literal
 from uuid import UUID
 
 from cachetools import LRUCache, cached
@@ -33,6 +34,7 @@ class Statement:
     scope: str
     tags: list[str]
     rejected_options: list[str]
+    kind: Literal["decision", "constraint"] = "decision"
 
     @property
     def ref(self) -> str:
@@ -70,7 +72,7 @@ def in_project(tx: Tx, access: Access) -> list[Statement]:
 def _part(tx: Tx, project_id: UUID, part: int, _stamp: object) -> list[Statement]:
     rows = tx.rows(
         """SELECT decision_id, number, status, summary, summary_version, changed_in, scope, tags,
-               rejected_options
+               rejected_options, kind
            FROM decisions WHERE project_id = %s AND number BETWEEN %s AND %s ORDER BY number""",
         (project_id, part * _PART, (part + 1) * _PART - 1),
     )

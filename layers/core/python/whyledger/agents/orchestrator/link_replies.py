@@ -29,6 +29,7 @@ from whyledger.answers import conflicts, dependants, resemblance
 from whyledger.answers.conflicts import Pair, Precedent
 from whyledger.answers.dependants import Dependant
 from whyledger.db.database import Tx
+from whyledger.db.paging import Window
 from whyledger.ledger import choices, decisions, quotes
 from whyledger.ledger.choices import Offer
 from whyledger.ledger.decisions import Decision
@@ -74,7 +75,7 @@ def unsettled(tx: Tx, access: Access) -> Reply:
     """The dependants that wait, or else the first open conflict."""
     if resting := dependants.unanswered(tx, access):
         return listed(resting)
-    if pairs := conflicts.open_in(tx, access):
+    if pairs := conflicts.page_in(tx, access, Window(limit=conflicts.MOST_ALIKE)).items:
         newer = pairs[0].newer
         heading = quoting("**{}**: {}", newer.ref, quotes.summary(newer, LINE_CHARS))
         return heading + ask_if_it_replaces([each for each in pairs if each.newer == newer])

@@ -80,7 +80,7 @@ def _only_question(turn: Turn, decision: Decision) -> list[UUID]:
         for each in dependants.unanswered(tx, access)
         if each.decision_id == own
     }
-    for pair in conflicts.open_in(tx, access):
+    for pair in conflicts.in_brief(tx, access):
         if own in (both := {x.decision_id: x.ref for x in (pair.newer, pair.older)}):
             asked |= {ref: key for key, ref in both.items() if key != own}
     if len(asked) > 1:
