@@ -168,7 +168,7 @@ def test_markup_stays_text_on_every_screen(app):
     app.follow("Decision D-1")
     app.sees("What rests on it")
     holds_only_text()
-    app.page.get_by_role("region", name="What rests on it").get_by_role("link").click()
+    app.page.get_by_role("region", name="What rests on it").get_by_role("link").first.click()
     expect(app.page.get_by_role("cell")).to_have_text(MARKUP)
     holds_only_text()
     app.go("Publishing")

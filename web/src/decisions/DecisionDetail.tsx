@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Decision, Project } from "../api/queries";
 import { useCan } from "../api/role";
-import { DecisionOrigin } from "../proposals/DecisionOrigin";
 import { useOther } from "../reviews/people";
 import { to } from "../shell/paths";
 import { Cited } from "../text/Cited";
@@ -13,12 +12,11 @@ import { dayOf, humanised } from "../ui/words";
 import { AmendDialog } from "./AmendDialog";
 import { EarlierDecisions, LaterDecisions } from "./Conflicts";
 import { DecideDialog } from "./DecideDialog";
-import { DecisionHistory } from "./DecisionHistory";
 import { ChangedGrounds, Dependants } from "./Dependants";
-import { ImpactMap } from "./ImpactMap";
 import { DecisionStatus, KindIcon, statusOf, summaryOf } from "./labels";
 import { Properties, RevisitNotice } from "./Properties";
 import { ReasonDialog, RestoreButton, RetractDialog, take, UndoDialog } from "./steps";
+import { Trace } from "./trace/Trace";
 
 type Props = {
   decision: Decision;
@@ -84,10 +82,8 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
           </ul>
         </section>
       )}
-      <DecisionOrigin decision={decision} />
       {!pastNotice && <Dependants decision={decision} project={project} />}
-      {!pastNotice && <ImpactMap decision={decision} project={project} />}
-      {decision.status !== "erased" && <DecisionHistory decision={decision} />}
+      <Trace decision={decision} project={project} isPast={!!pastNotice} />
     </article>
   );
 }

@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Decision } from "../api/queries";
 import { Warnings } from "../ui/Notice";
-import { impactOf } from "./ImpactMap";
-import { useDependants } from "./queries";
+import { impactOf, useDependants } from "./queries";
 
 export function WillGoStale({ decision }: { decision: Decision }) {
   const resting = useQuery(impactOf(decision.decision_id)).data?.items ?? [];

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { api, read, readAll, refusal, type Schemas } from "../api/client";
 import { type Decision, ofDecision, ofProject, seldom, useDecisions } from "../api/queries";
@@ -28,6 +28,12 @@ export const useDependants = (id: string) =>
     queryKey: ["dependants", id],
     queryFn: () => read(api.GET("/api/decisions/{decision_id}/dependants", ofDecision(id))),
   }).data?.items ?? [];
+
+export const readImpact = (id: string) =>
+  read(api.GET("/api/decisions/{decision_id}/impact", ofDecision(id)));
+
+export const impactOf = (id: string) =>
+  queryOptions({ queryKey: ["impact", id], queryFn: () => readImpact(id) });
 
 export const useComparison = (id: string) =>
   useQuery({

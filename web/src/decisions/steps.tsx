@@ -13,9 +13,8 @@ import { TextArea, TextField } from "../ui/fields";
 import { useDialog } from "../ui/useDialog";
 import { useSubmit } from "../ui/useSubmit";
 import { isoDay } from "../ui/words";
-import { readImpact } from "./ImpactMap";
 import { summaryOf } from "./labels";
-import { useSeenVersion } from "./queries";
+import { readImpact, useSeenVersion } from "./queries";
 import { WillGoStale } from "./WillGoStale";
 
 type Step = "retract" | "undo" | "restore";

@@ -17,6 +17,7 @@ import { atLine, Commentable } from "./Commentable";
 import { Coverage } from "./Coverage";
 import type { Comments } from "./comments";
 import { TARGETS, TYPES } from "./labels";
+import { useLinkedSection } from "./useLinkedSection";
 
 const BLOCKS_IN_A_PART = 100;
 const NO_LINES = new Map<number, string>();
@@ -46,6 +47,7 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
   const threads = useThreads(artifact);
   const discussed = useMemo(() => byShownLine(threads.filter(isOpen), body), [threads, body]);
   const by = useOther()(artifact.version_by, artifact.version_by_name);
+  const showSection = useLinkedSection();
   if (version === 0) return null;
   return (
     <Loaded query={rendered}>
@@ -73,7 +75,9 @@ export function Reader({ artifact, comments }: { artifact: Artifact; comments: C
               enabled={artifact.allowed.includes("request_revision") && !rendered.isPlaceholderData}
             >
               <NotCited value={untied}>
-                <div className="document">{text}</div>
+                <div className="document" ref={showSection}>
+                  {text}
+                </div>
               </NotCited>
             </Commentable>
           </article>

@@ -18,6 +18,10 @@ export const to = {
   ) => `/documents/${artifact_id}${tab ? `/${tab}` : ""}`,
 };
 
+/** A document, at the heading or story that has this title. */
+export const sectionPath = (artifact: { artifact_id: string }, section: string) =>
+  `${to.document(artifact)}?${new URLSearchParams({ section })}`;
+
 type Spot = { turn_id?: string | null; version?: number | null };
 
 /** A source as it is now, or at the turn and version that a citation pins. */
