@@ -14,5 +14,5 @@ export default defineConfig({
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 600,
   },
-  server: { proxy: { "/api": proxied, "/config.json": proxied } },
+  server: { proxy: { "/api": proxied, "/config.json": proxied, "/sandbox": proxied } },
 });

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,11 @@ FINDINGS = """async () => (await axe.run(document, {resultTypes: ["violations"]}
     .map((each) => `${each.id}: ${each.nodes.map((node) => node.html).slice(0, 3)}`)"""
 TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll(".scroll, dialog")]
     .filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.className)"""
+
+
+def chromium_path():
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 @cache

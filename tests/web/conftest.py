@@ -1,11 +1,10 @@
 import os
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import TIMEOUT_MS, App
+from tests.support.browser import TIMEOUT_MS, App, chromium_path
 from whyledger.local.site import PAGE
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -14,8 +13,7 @@ QUIET = ["--disable-quic", "--disable-background-networking", "--disable-compone
 @pytest.fixture(scope="module")
 def browser():
     """Per module, since Playwright keeps an event loop running that other tests would trip on."""
-    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
-    chromium = next(filter(None, map(shutil.which, names)), None)
+    chromium = chromium_path()
     if chromium is None:
         required = os.environ.get("WHYLEDGER_TEST_BROWSER") == "required"
         (pytest.fail if required else pytest.skip)("there is no chromium on the PATH")

@@ -4146,6 +4146,35 @@ export interface paths {
             };
         };
     };
+    "/api/sample": {
+        parameters: {
+        };
+        /** Your sample project, made empty if you have none */
+        post: {
+            parameters: {
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Sample"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/invitations/preview": {
         parameters: {
         };
@@ -9997,6 +10026,16 @@ export interface components {
              * @description Why the caller's own approval would not count.
              */
             refusal: string | null;
+        };
+        /** Sample */
+        Sample: {
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Has Sandbox */
+            has_sandbox: boolean;
         };
         /** Search */
         Search: {

@@ -15,7 +15,7 @@ from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
 from whyledger.limits import Title
 from whyledger.moments import Since
-from whyledger.projects import projects
+from whyledger.projects import projects, sample
 from whyledger.projects.access import access_to
 from whyledger.projects.projects import Project
 
@@ -24,6 +24,11 @@ router = Router()
 
 class Named(DeferredModel):
     name: Title
+
+
+class Sample(DeferredModel):
+    project_id: UUID
+    has_sandbox: bool
 
 
 @router.get("/api/projects", summary="List projects")
@@ -40,6 +45,14 @@ def create_project(body: Named) -> Project:
     return request.once(
         Project, lambda tx: projects.get(tx, projects.create(tx, request.user_id, body.name))
     )
+
+
+@router.post("/api/sample", summary="Your sample project, made empty if you have none")
+def open_sample() -> Sample:
+    request = current()
+    with request.transaction() as tx:
+        project_id = sample.find_or_create(tx, request.user_id)
+    return Sample(project_id=project_id, has_sandbox=request.services.sandbox_url is not None)
 
 
 @router.put("/api/projects/<project_id>", summary="Rename a project")

@@ -20,7 +20,7 @@ from whyledger.db.database import Tx
 from whyledger.db.paging import Window, page_of
 from whyledger.ledger.project_ledger import Actor
 from whyledger.limits import BACKLOG_STORIES
-from whyledger.publishing.writer_calls import site_for
+from whyledger.publishing.writer_calls import site_in, site_name_in
 
 router = Router()
 Given = TypeVarTuple("Given")
@@ -47,8 +47,9 @@ class Settle(AtVersion):
 def preview_artifact(artifact_id: UUID, cursor: Cursor = None, limit: LimitOrAll = ALL) -> Preview:
     request = current()
     with request.reading() as tx:
-        site = site_for(request.services, tx, request.user_id).name
-        whole = publish_views.preview(tx, store.get_for(tx, request.user_id, artifact_id), site)
+        artifact = store.get_for(tx, request.user_id, artifact_id)
+        site = site_name_in(request.services, tx, artifact.access)
+        whole = publish_views.preview(tx, artifact, site)
     return whole.model_copy(update=vars(page_of(whole.items, Window(cursor, limit))))
 
 
@@ -58,8 +59,9 @@ def preview_artifact(artifact_id: UUID, cursor: Cursor = None, limit: LimitOrAll
 def get_publishing(artifact_id: UUID) -> Publishing:
     request = current()
     with request.reading() as tx:
-        site = site_for(request.services, tx, request.user_id).name
-        return publish_views.publishing(tx, store.get_for(tx, request.user_id, artifact_id), site)
+        artifact = store.get_for(tx, request.user_id, artifact_id)
+        site = site_name_in(request.services, tx, artifact.access)
+        return publish_views.publishing(tx, artifact, site)
 
 
 @router.post(
@@ -116,7 +118,7 @@ def _accepted(
     def work(tx: Tx) -> Artifact:
         actor = Actor(store.access_to(tx, request.user_id, artifact_id))
         locked = LockedArtifact.by_pm(tx, actor, artifact_id, body.version)
-        action(locked, site_for(request.services, tx, request.user_id).name, *given)
+        action(locked, site_in(request.services, tx, locked.artifact.access).name, *given)
         return artifact_views.view(tx, locked.artifact)
 
     return request.once(Artifact, work)

@@ -168,8 +168,8 @@ def _sandbox(home: Path, tokens: Tokens, page_url: str) -> Iterator[tuple[str, S
     if not listeners:
         listeners.append(listen())
         private_files.write(remembered, " ".join([*ports, str(listeners[0].getsockname()[1])]))
-    sign_in = SignIn(tokens, page_url, url_of(listeners[0]))
-    with serve(sign_in.guard(app), *listeners) as url:
+    sign_in = SignIn(app, tokens, page_url, url_of(listeners[0]))
+    with serve(sign_in.guard(), *listeners) as url:
         yield url, sign_in
 
 

@@ -9,7 +9,8 @@ from whyledger.db.database import Tx
 from whyledger.delegation.client import Children
 from whyledger.delegation.skills import Request, Skill
 from whyledger.errors import ChildFailed, Conflict, Unavailable
-from whyledger.projects import connections
+from whyledger.projects import connections, sample
+from whyledger.projects.access import Access
 from whyledger.projects.connections import OwnConnection
 from whyledger.projects.encryption import SecretLost
 from whyledger.publishing.publications import Row, Write
@@ -61,6 +62,24 @@ def site_for(services: Services, tx: Tx, user_id: str, at: str | None = None) ->
         "that site in Settings, or publish again to the one that you use now.",
         code="other_site",
     )
+
+
+def site_in(services: Services, tx: Tx, access: Access) -> Site:
+    """Where the person publishes this project. A sample never reaches a real site."""
+    if not sample.is_sample(tx, access):
+        return site_for(services, tx, access.user_id)
+    if services.sandbox_url is None:
+        raise Conflict(
+            "The sample is published only to the sandbox, and this installation has none. "
+            "Start a project of your own to publish to your site.",
+            code="sample_project",
+        )
+    return site_of(services, None)
+
+
+def site_name_in(services: Services, tx: Tx, access: Access) -> str:
+    """For a view, which a sample has even where it cannot be published."""
+    return SANDBOX if sample.is_sample(tx, access) else site_for(services, tx, access.user_id).name
 
 
 def site_of(services: Services, own: OwnConnection | None) -> Site:

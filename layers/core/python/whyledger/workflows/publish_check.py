@@ -8,7 +8,7 @@ from whyledger.ledger import runs
 from whyledger.publishing import checks, target_checks, targets
 from whyledger.publishing.problems import Blocked, PublishProblem
 from whyledger.publishing.target_checks import TargetCheck
-from whyledger.publishing.writer_calls import site_for
+from whyledger.publishing.writer_calls import site_in
 from whyledger.services import Services
 from whyledger.workflows.publish_sender import LEASE_SECONDS
 from whyledger.workflows.steps import Call, held
@@ -26,7 +26,7 @@ def check_target(services: Services, call: Call) -> None:
     try:
         with services.db.autocommit() as tx:
             items = rendered(tx, artifact).items
-            site = site_for(services, tx, run.user_id)
+            site = site_in(services, tx, artifact.access)
         target = targets.parse(artifact.publish_target, asked.target_config)
         outcome.notes = checks.check(site, items, target).notes
     except Blocked as error:

@@ -12,7 +12,7 @@ from whyledger.atlassian.skills import SiteError
 from whyledger.ledger import runs
 from whyledger.ledger.events import NoticeEvent
 from whyledger.publishing import attempts
-from whyledger.publishing.writer_calls import site_for
+from whyledger.publishing.writer_calls import site_in
 from whyledger.services import Services
 from whyledger.workflows.publish_sender import LEASE_SECONDS
 from whyledger.workflows.steps import Call
@@ -24,7 +24,7 @@ def pull_comments(services: Services, call: Call) -> None:
         runs.hold(tx, run, LEASE_SECONDS)
         artifact = store.get_for(tx, run.user_id, run.subject_id)
         page_id = page_id_of(tx, artifact, attempts.started(tx, artifact)) or ""
-        site = site_for(services, tx, run.user_id)
+        site = site_in(services, tx, artifact.access)
     comments: list[Comment] = []
     failure = None
     try:

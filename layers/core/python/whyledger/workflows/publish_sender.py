@@ -35,7 +35,7 @@ from whyledger.publishing.publications import Row
 from whyledger.publishing.target_choice import target_of
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget
 from whyledger.publishing.tickets import Follows
-from whyledger.publishing.writer_calls import Writer, site_for
+from whyledger.publishing.writer_calls import Writer, site_in
 from whyledger.services import Services
 from whyledger.workflows.publish_links import links_to_page
 from whyledger.workflows.steps import Progress
@@ -61,7 +61,7 @@ class Sender:
             self.attempt = attempt = attempts.started(tx, self.artifact)
             self.rows = publications.at(tx, self.artifact, attempt.destination)
             self.prd = attempts.prd_for(tx, self.artifact, attempt.site)
-            self.site = site_for(services, tx, run.user_id)
+            self.site = site_in(services, tx, self.artifact.access)
         self.target = target_of(self.artifact)
         self.writer = Writer(self.site, self._save)
 

@@ -30,13 +30,14 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 class SignIn:
-    def __init__(self, tokens: Tokens, page_url: str, sandbox_url: str) -> None:
+    def __init__(self, sandbox: ASGIApp, tokens: Tokens, page_url: str, sandbox_url: str) -> None:
+        self._sandbox = sandbox
         self._tokens = tokens
         self._page_url = page_url
         self._sandbox_url = sandbox_url
         self._key = secrets.token_hex(32)
 
-    def guard(self, sandbox: ASGIApp) -> ASGIApp:
+    def guard(self) -> ASGIApp:
         """For the sandbox's port."""
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
@@ -45,12 +46,13 @@ class SignIn:
                 path = scope["path"]
                 form = self._pass(f"POST {path}", FORM_LIFETIME)
                 scope["passes"] = Passes(form, self._pass(path, PASS_LIFETIME))
-            await (refused or sandbox)(scope, receive, send)
+            await (refused or self._sandbox)(scope, receive, send)
 
         return guarded
 
     def beside(self, site: ASGIApp) -> ASGIApp:
-        """For the web page's port."""
+        """For the web page's port. The page sets up the sample with the sandbox's controls."""
+        controls = self.guard()
         files = {
             path: static_file(name, (_TEMPLATES / name).read_bytes())
             for path, name in {_PATH: "sign_in.html", f"{_PATH}.js": "sign_in.js"}.items()
@@ -60,6 +62,8 @@ class SignIn:
             app = files.get(scope.get("path", ""), site)
             if scope.get("path") == _PATH and scope["method"] == "POST":
                 app = self._new_pass(Request(scope))
+            elif scope.get("path", "").startswith("/sandbox/"):
+                app = controls
             await app(scope, receive, send)
 
         return routed
