@@ -10,6 +10,7 @@ import {
   ScanSearch,
   Share2,
   ThumbsUp,
+  Wrench,
 } from "lucide-react";
 import { Cited } from "../text/Cited";
 import { AGENTS } from "../ui/agents";
@@ -46,6 +47,22 @@ const OPERATIONS: [RegExp, LucideIcon][] = [
 export function MemoryActivity({ event }: { event: EventOf<"memory"> }) {
   const icon = OPERATIONS.find(([names]) => names.test(event.operation))?.[1] ?? Brain;
   return <Activity icon={icon} kind="Memory" text={event.detail} />;
+}
+
+const STEPS: [RegExp, string][] = [
+  [/^write_ledger$/, "Recording"],
+  [/^(propose_change|offer_options)$/, "Preparing a choice"],
+  [/^(start_draft|request_revision)$/, "Asking the writer"],
+  [/^research$/, "Looking into it"],
+  [/^set_plan$/, "Planning"],
+  [/^(read|query_ledger)$/, "Reading the project"],
+  [/search|query|recall|load|get|list/, "Looking through memory"],
+  [/remember|store|save|promote/, "Taking a note"],
+];
+
+export function ToolActivity({ event }: { event: EventOf<"tool"> }) {
+  const step = STEPS.find(([names]) => names.test(event.name))?.[1] ?? "Working";
+  return <Activity icon={Wrench} kind={step} text="" />;
 }
 
 export function ChildActivity({ event }: { event: EventOf<"child"> }) {

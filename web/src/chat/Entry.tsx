@@ -1,4 +1,4 @@
-import { ListChecks, Wrench } from "lucide-react";
+import { ListChecks } from "lucide-react";
 import { memo } from "react";
 import type { Project } from "../api/queries";
 import { sendMessage } from "../api/sessions";
@@ -9,7 +9,7 @@ import { Button, LinkButton } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { When } from "../ui/words";
-import { Activity, ChildActivity, MemoryActivity } from "./Activity";
+import { Activity, ChildActivity, MemoryActivity, ToolActivity } from "./Activity";
 import { DecisionCard, DocumentCard, QuestionCard, ResearchCard } from "./cards";
 import { labelled } from "./modes";
 import { Prose } from "./Prose";
@@ -41,7 +41,7 @@ export const Entry = memo(({ event, project, sessionId, asked }: Props) => {
       );
     }
     case "tool":
-      return <Activity icon={Wrench} kind="Tool" text={event.detail} />;
+      return <ToolActivity event={event} />;
     case "plan":
       return <Activity icon={ListChecks} kind="Plan" text={event.detail} />;
     case "question":

@@ -12,7 +12,7 @@ import { Button, LinkButton, Spinner } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
-import { Notice, Warnings } from "../ui/Notice";
+import { Notice } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
 import { count } from "../ui/words";
 import { MemoryList } from "./MemoryList";
@@ -104,7 +104,12 @@ function Found({ query, project, tier }: Within & { query: string }) {
     const learnedIsBest = items[0] === learned[0];
     return (
       <>
-        <Warnings title="These could not be searched just now" lines={missing} />
+        {missing.length > 0 && (
+          <Notice
+            tone="warning"
+            title={`Some results may be missing. Try again shortly. Details: No answer from ${missing.join(", ")}.`}
+          />
+        )}
         {items.length + passages.length === 0 && <Empty icon={SearchX} title="Nothing matches" />}
         {learnedIsBest && ofLearned}
         {passages.length > 0 && (

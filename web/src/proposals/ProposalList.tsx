@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useCan } from "../api/role";
 import { Button, firstClick, IconButton } from "../ui/Button";
+import { Paged } from "../ui/Paged";
 import { count } from "../ui/words";
 import { ProposalEditor } from "./ProposalEditor";
 import { originOf, ProposalText } from "./ProposalText";
@@ -33,11 +34,13 @@ export function ProposalList(props: Props) {
   if (useCan("editor")) return <ToSettle {...props} />;
   return (
     <ul className="list inbox" aria-label="Proposals">
-      {props.proposals.map((each) => (
-        <li key={each.proposal_id}>
-          <ProposalText proposal={each} />
-        </li>
-      ))}
+      <Paged as="li" items={props.proposals}>
+        {(each) => (
+          <li key={each.proposal_id}>
+            <ProposalText proposal={each} />
+          </li>
+        )}
+      </Paged>
     </ul>
   );
 }
@@ -48,6 +51,8 @@ function ToSettle({ proposals, status, settling }: Props) {
   const [editing, setEditing] = useState<string | null>(null);
   const { list, current, moveTo, moveBy } = useCursor(proposals, editing);
   const selected = proposals.filter((each) => ticked.includes(each.proposal_id));
+  // The row that a key may move to is always there.
+  const next = Math.min(proposals.indexOf(current) + 1, proposals.length - 1);
   const isAll = selected.length === proposals.length;
 
   const toggle = ({ proposal_id: id }: Proposal) =>
@@ -131,52 +136,54 @@ function ToSettle({ proposals, status, settling }: Props) {
           )}
       </div>
       <ul className="list inbox" ref={list} aria-label="Proposals">
-        {proposals.map((each, index) => (
-          <li
-            key={each.proposal_id}
-            tabIndex={-1}
-            aria-current={each === current || undefined}
-            onFocus={() => moveTo(index)}
-          >
-            <label className="check">
-              <input
-                type="checkbox"
-                aria-label={`Select “${each.summary}”`}
-                checked={ticked.includes(each.proposal_id)}
-                onChange={() => toggle(each)}
-              />
-            </label>
-            {editing === each.proposal_id ? (
-              <ProposalEditor proposal={each} onClose={() => setEditing(null)} />
-            ) : (
-              <>
-                <ProposalText proposal={each} />
-                <div className="inbox-actions">
-                  {status === "open" && (
-                    <IconButton icon={Pencil} label="Edit" onClick={() => edit(each)} />
-                  )}
-                  {allows("dismiss", each) && (
-                    <IconButton
-                      icon={X}
-                      label="Dismiss"
-                      onClick={firstClick(() => run("dismiss", [each]))}
-                    />
-                  )}
-                  {allows("confirm", each) && (
-                    <Button small icon={Check} onClick={firstClick(() => run("confirm", [each]))}>
-                      {status === "open" ? "Confirm" : "Confirm anyway"}
-                    </Button>
-                  )}
-                  {allows("reopen", each) && (
-                    <Button small icon={Undo2} onClick={firstClick(() => run("reopen", [each]))}>
-                      {status === "confirmed" ? "Undo" : "Bring back"}
-                    </Button>
-                  )}
-                </div>
-              </>
-            )}
-          </li>
-        ))}
+        <Paged as="li" items={proposals} reach={(_, index) => index === next}>
+          {(each, index) => (
+            <li
+              key={each.proposal_id}
+              tabIndex={-1}
+              aria-current={each === current || undefined}
+              onFocus={() => moveTo(index)}
+            >
+              <label className="check">
+                <input
+                  type="checkbox"
+                  aria-label={`Select “${each.summary}”`}
+                  checked={ticked.includes(each.proposal_id)}
+                  onChange={() => toggle(each)}
+                />
+              </label>
+              {editing === each.proposal_id ? (
+                <ProposalEditor proposal={each} onClose={() => setEditing(null)} />
+              ) : (
+                <>
+                  <ProposalText proposal={each} />
+                  <div className="inbox-actions">
+                    {status === "open" && (
+                      <IconButton icon={Pencil} label="Edit" onClick={() => edit(each)} />
+                    )}
+                    {allows("dismiss", each) && (
+                      <IconButton
+                        icon={X}
+                        label="Dismiss"
+                        onClick={firstClick(() => run("dismiss", [each]))}
+                      />
+                    )}
+                    {allows("confirm", each) && (
+                      <Button small icon={Check} onClick={firstClick(() => run("confirm", [each]))}>
+                        {status === "open" ? "Confirm" : "Confirm anyway"}
+                      </Button>
+                    )}
+                    {allows("reopen", each) && (
+                      <Button small icon={Undo2} onClick={firstClick(() => run("reopen", [each]))}>
+                        {status === "confirmed" ? "Undo" : "Bring back"}
+                      </Button>
+                    )}
+                  </div>
+                </>
+              )}
+            </li>
+          )}
+        </Paged>
       </ul>
     </>
   );

@@ -7,6 +7,7 @@ import { Rich } from "../text/Rich";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { useDraft } from "../ui/drafts";
+import { Explained } from "../ui/Explained";
 import { TextField } from "../ui/fields";
 import { Failure, Notice } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
@@ -154,9 +155,12 @@ function Question({
   if (!problem) return null;
   return (
     <Notice tone="warning" title={`“${title}” needs your decision`}>
-      <p>
-        {problem.detail} {problem.url && <Outside href={problem.url}>Open it</Outside>}
-      </p>
+      <Explained text={problem.detail} />
+      {problem.url && (
+        <p>
+          <Outside href={problem.url}>Open it</Outside>
+        </p>
+      )}
       {problem.comments.map((comment) => (
         <div key={comment.comment_id} className="quoted">
           <small>{comment.selection}</small>

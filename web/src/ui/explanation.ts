@@ -1,11 +1,22 @@
 /** An error as a PM reads it. The server puts what is for an operator after "Details:". */
 
 const SETTING = /\b(WHYLEDGER|OPENAI|ANTHROPIC|AWS)_[A-Z_]+|`whyledger \w+`/;
+/** What the form for publishing calls the fields that a message may name. */
+const TARGET: Record<string, string> = {
+  epic_key: "the epic",
+  issue_type: "the issue type",
+  page_id: "the page",
+  parent_page_id: "the parent page",
+};
+const TARGET_FIELD = new RegExp(
+  `(?<=\\b(?:[Cc]heck|[Ss]et) )(${Object.keys(TARGET).join("|")})\\b`,
+  "g",
+);
 const FIELD = /(^|; )(?:[a-z_]+\.\d+\.)*([a-z_]+)(?:\.\d+)?: /g;
 
 export function explanationOf(message: string): { plain: string; details?: string } {
   const [said = "", ...rest] = message.split(" Details: ");
-  const sentences = said.split(/(?<=[.!?]) /);
+  const sentences = said.replace(TARGET_FIELD, (name) => TARGET[name] ?? name).split(/(?<=[.!?]) /);
   const forAdmin = sentences.filter((each) => SETTING.test(each));
   const plain = sentences.filter((each) => !forAdmin.includes(each));
   if (forAdmin.length > 0) plain.push("Your admin needs to check how WhyLedger is set up.");

@@ -66,7 +66,7 @@ def erase_session(
         )
         if work.ids and not (own and access.allows("owner")):
             raise Forbidden(
-                "This session's decisions, questions and artifacts are the team's, so only an "
+                "This session's decisions, questions and documents are the team's, so only an "
                 "owner can erase them. Repeat with ?keep=work to erase the conversation alone.",
                 code="role_too_low",
             )

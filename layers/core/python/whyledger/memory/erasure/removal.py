@@ -103,4 +103,4 @@ def _require_forgettable(item: MemoryItem) -> None:
             code="is_decision",
         )
     if item.tier == "document":
-        raise Conflict("This is a passage of an artifact; edit that instead.", code="is_artifact")
+        raise Conflict("This is a passage of a document; edit that instead.", code="is_artifact")

@@ -37,7 +37,7 @@ def write(settings: Settings, brief: WritingBrief) -> Writing:
     writing.left_out = _left_out(writing.content, brief)
     if len(writing.content) > ARTIFACT_CHARS:
         raise Invalid(
-            f"The text would have {len(writing.content):,} characters, and an artifact holds at "
+            f"The text would have {len(writing.content):,} characters, and a document holds at "
             f"most {ARTIFACT_CHARS:,}. Split it into smaller ones."
         )
     try:
