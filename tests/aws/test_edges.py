@@ -171,7 +171,7 @@ def test_a_writer_follows_its_secret_and_outlives_a_broken_one(aim_at, monkeypat
 
     with serving(secrets_manager) as url, serve(sandbox_app()) as site:
         aim_at(url)
-        assert "WHYLEDGER_ATLASSIAN_SITE" in check_project(Child("jira", "secret")).cause
+        assert "No Atlassian site" in check_project(Child("jira", "secret")).cause
         monkeypatch.setenv("WHYLEDGER_ATLASSIAN_SITE", site)
         child = Child("jira", "secret")
         for value in (keyed(""), keyed("expired")):

@@ -29,7 +29,7 @@ def follow_links(page):
         return page.get_by_role("link", name=name, exact=True)
 
     heading = page.get_by_role("heading", name="Late returns")
-    expect(page.get_by_text("A booking that nobody takes up is given away.")).to_be_visible()
+    expect(page.get_by_text("A booking that nobody takes up is given away.").first).to_be_visible()
     expect(page.locator("body")).not_to_contain_text("secret")
     for name in ("explained below", "Late returns"):
         expect(heading).not_to_be_in_viewport()
