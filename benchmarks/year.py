@@ -21,7 +21,7 @@ from benchmarks import year_data
 from benchmarks.measure import report
 from benchmarks.recall_data import BUILD
 from benchmarks.running import Up, up
-from benchmarks.year_data import DAYS, PROJECT
+from benchmarks.year_data import DAYS, PROJECT, TEAM
 
 KEPT, SIZES, ROUNDS = BUILD / "year", (DAYS // 10, DAYS), 11
 PAGE = "limit=20"
@@ -38,7 +38,8 @@ class Team:
         self.server, self.client = server, server.client("pm")
         self.times: defaultdict[str, list[float]] = defaultdict(list)
         self.peak = 0
-        self.project = f"/projects/{self.client.call('GET', '/projects')['items'][0]['project_id']}"
+        self.key = self.client.call("GET", "/projects")["items"][0]["project_id"]
+        self.project = f"/projects/{self.key}"
         self.cold = self.timed("", self.passages, 0) / 1000
         self.session = self.client.session(PROJECT)
         listed = self.client.call("GET", f"/artifacts?project={PROJECT}&limit=500")["items"]
@@ -58,8 +59,10 @@ class Team:
         return ms
 
     def passages(self, number: int) -> None:
+        """The members take turns."""
         query = f"Who was confused by the {year_data.subject(number)}?"
-        assert self.client.call("POST", "/memory/passages", query=query, project=PROJECT)["items"]
+        member = self.server.client(TEAM[number % len(TEAM)])
+        assert member.call("POST", "/memory/passages", query=query, project=self.key)["items"]
 
     def write(self, number: int) -> None:
         chance, client = random.Random(number), self.client

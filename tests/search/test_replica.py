@@ -115,13 +115,30 @@ def test_memory_is_bounded_and_what_was_dropped_is_rebuilt(pm):
     pm.write(store.add, items)
     assert len(index.search(pm.scope(), "note").hits) == 10
     for _ in range(5):
-        index.search(Scope(uuid4().hex, ()), "note")
+        index.search(Scope(pm.user, (uuid4(),)), "note")
     assert len(index._replicas) == 2
     assert len(index.search(pm.scope(), "note").hits) == 10
     pm.write(store.remove, [item.item_id for item in items[1:]])
     for _ in range(2):
         assert len(index.search(pm.scope(), "note").hits) == 1
-    assert index._replicas[pm.scope()].size == 2
+    assert index._replicas[Scope(None, (pm.project_id,))].size == 2
+
+
+def test_members_share_one_replica_and_what_is_private_to_one_sways_nothing_for_another(pm):
+    def found(user_id):
+        hits = pm.index.search(Scope(user_id, (pm.project_id,)), "zeppelin or car?").hits
+        return [(hit.text, hit.score, hit.relevance) for hit in hits]
+
+    pm.say("Is it a zeppelin?", "No, a car.", private_to=None)
+    pm.say("My zeppelin", conversation="chat", private_to="ana")
+    pm.embed()
+    before = found("ana"), found(None)
+    pm.say("Zeppelin?", "A secret zeppelin", "An automobile", conversation="chat")
+    pm.say("A secret aside on the car")
+    pm.embed()
+    assert [len(found(each)) for each in (pm.user, "ana", "bo")] == [6, 3, 2]
+    assert (found("ana"), found(None)) == before
+    assert len(pm.index._replicas) == 1
 
 
 def test_rows_restored_from_a_cluster_with_later_transaction_ids_are_found(pm):

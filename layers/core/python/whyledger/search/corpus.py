@@ -1,4 +1,4 @@
-"""What one user can search, laid out in memory for ranking. It holds no text, only terms."""
+"""What some projects hold, laid out in memory for ranking. It holds no text, only terms."""
 
 import re
 from array import array
@@ -42,7 +42,7 @@ class Row(NamedTuple):
     valid: list[float]  # start, end, start, end...
     replaced_by: UUID | None
     embedding: bytes | None
-    shared: bool = True
+    private_to: str | None = None
 
 
 class Corpus:
@@ -70,7 +70,9 @@ class Corpus:
         self.thread = np.zeros(1, np.intp)  # a slot that stands for its conversation, or 0
         self.chars_before = np.zeros(1, np.int64)  # in its conversation
         self.thread_chars = np.zeros(1, np.int64)
-        self.shared = np.zeros(1, bool)
+        self.owner = np.zeros(1, np.int32)  # 0 if it is shared
+        self.reader: str | None = None
+        self._owners: dict[str | None, int] = {None: 0}
         self.vectors = Vectors()
         self.earlier_spans: dict[int, list[tuple[float, float]]] = {}
         self.replaced_by: dict[int, UUID] = {}
@@ -82,7 +84,7 @@ class Corpus:
         self._uses: dict[str, array[int]] = defaultdict(partial(array, "i"))
         self._by_root: dict[str, list[str]] = defaultdict(list)
         self._by_row_num: dict[int, tuple[int, int]] = {}  # the slot, and a hash of what filled it
-        self._threads: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._threads: dict[tuple[str, str | None, str], list[int]] = defaultdict(list)
         self._thread_of: dict[int, list[int]] = {}
         self._in_order: dict[int, Slots] = {}
         self._unlinked: dict[int, list[int]] = {}
@@ -91,6 +93,12 @@ class Corpus:
     def wasteful(self) -> bool:
         """Slots are not reused, so after many removals it is better built afresh."""
         return self.size > 2 * len(self.slots) + 100
+
+    def readable(self) -> NDArray[np.bool_]:
+        """The living items that are shared, or are the reader's own."""
+        owner, own = self.owner[: self.size], self._owners.get(self.reader, 0)
+        readable: NDArray[np.bool_] = self.alive[: self.size] & ((owner == 0) | (owner == own))
+        return readable
 
     def uses(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """The slot of each use of a term, ascending, and whether that use was in a question."""
@@ -120,14 +128,13 @@ class Corpus:
             self._drop(row_num)
         embedded: dict[int, bytes | None] = {}
         for row in rows:
-            content = hash((row.text, row.at, row.speaker, row.position))
+            content = hash((row.text, row.at, row.speaker, row.position, row.private_to))
             slot, known_content = self._by_row_num.get(row.row_num, (0, None))
             if content != known_content:
                 self._drop(row.row_num)
                 slot = self._append(row)
                 self._by_row_num[row.row_num] = slot, content
             self._set_validity(slot, row)
-            self.shared[slot] = row.shared
             embedded[slot] = row.embedding
         self.vectors.put(self.size, embedded)
         while self._unlinked:
@@ -145,6 +152,7 @@ class Corpus:
         self.slots[row.item_id] = slot
         self.ids.append(row.item_id)
         self.alive[slot] = True
+        self.owner[slot] = self._owners.setdefault(row.private_to, len(self._owners))
         self.kind[slot] = KINDS.index(row.kind)
         self.at[slot] = row.at
         self.scene[slot] = slot
@@ -155,8 +163,8 @@ class Corpus:
         self.position[slot] = row.position or 0
         threaded = False
         if row.kind == "turn" and row.conversation is not None and row.position is not None:
-            threaded = True
-            thread = self._thread_of[slot] = self._threads[row.project, row.conversation]
+            threaded, key = True, (row.project, row.private_to, row.conversation)
+            thread = self._thread_of[slot] = self._threads[key]
             thread.append(slot)
             self._unlinked[id(thread)] = thread
         self._read(slot, row.text, answerable=threaded)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -74,8 +75,8 @@ class SearchIndex:
             return Found([])
         filters = ranking.Filters(conversation, kinds, as_of, exclude)
         replica = self._replica(scope)
-        vector, missing = self._topic_vector(replica, query, filters)
-        with replica.corpus() as corpus:
+        vector, missing = self._topic_vector(replica, scope, query, filters)
+        with replica.corpus(scope.user_id) as corpus:
             ranked = ranking.rank(corpus, query, vector, filters, top_k, self._shortlist)
             around = []
             if run_chars:
@@ -95,11 +96,11 @@ class SearchIndex:
         from whyledger.search import ranking, runs
 
         replica = self._replica(scope)
-        with replica.corpus() as corpus:
+        with replica.corpus(scope.user_id) as corpus:
             if not (query.strip() and runs.scope_of(corpus, conversations).any()):
                 return Found([])
-        vector, missing = self._topic_vector(replica, query, ranking.Filters())
-        with replica.corpus() as corpus:
+        vector, missing = self._topic_vector(replica, scope, query, ranking.Filters())
+        with replica.corpus(scope.user_id) as corpus:
             turns = runs.scope_of(corpus, conversations)
             found = runs.rank(corpus, turns, query, vector, budget, self._shortlist)
         return Found([], missing, found)
@@ -119,7 +120,7 @@ class SearchIndex:
         if vector is None:
             return Found([], _NO_EMBEDDER)
         filters = ranking.Filters(conversation, kinds=["turn"])
-        with self._replica(scope).corpus() as corpus:
+        with self._replica(scope).corpus(scope.user_id) as corpus:
             ranked = ranking.nearest(corpus, vector, filters, top_k, self._shortlist)
         return Found(self._hits(scope, ranked))
 
@@ -128,7 +129,7 @@ class SearchIndex:
         from whyledger.search import view_ranking
 
         replica = self._replica(scope)
-        with replica.corpus() as corpus:
+        with replica.corpus(scope.user_id) as corpus:
             if not corpus.slots:
                 return views.Matches([], 0)
             waiting = view_ranking.unembedded(corpus)[-_FRESH_VIEWS:]
@@ -144,7 +145,7 @@ class SearchIndex:
                 self._embed(texts, wait=False)
             replica.catch_up(self._db)
         frames = self._frame_vectors() if vector else []
-        with replica.corpus() as corpus:
+        with replica.corpus(scope.user_id) as corpus:
             return view_ranking.rank(corpus, question, vector if frames else None, frames)
 
     def pending(self, user_id: str | None = None) -> int:
@@ -178,14 +179,14 @@ class SearchIndex:
                 store.save_embeddings(tx, self._embedder.name, texts, vectors)
 
     def _topic_vector(
-        self, replica: "Replica", query: str, filters: "Filters"
+        self, replica: "Replica", scope: Scope, query: str, filters: "Filters"
     ) -> tuple[Vector | None, tuple[str, ...]]:
         """The vector, if there is one, and what an answer without it must say it lacks."""
         from whyledger.search import ranking
 
         if self._embedder is None:
             return None, ()
-        with replica.corpus() as corpus:
+        with replica.corpus(scope.user_id) as corpus:
             topic = ranking.topic_of(corpus, query, filters)
         vector = self._vector(topic)
         return vector, _NO_EMBEDDER if vector is None else ()
@@ -205,6 +206,7 @@ class SearchIndex:
     def _replica(self, scope: Scope) -> "Replica":
         from whyledger.search.replica import Replica
 
+        scope = replace(scope, user_id=None)
         with self._lock:
             if scope not in self._replicas:
                 self._replicas[scope] = Replica(

@@ -182,7 +182,7 @@ def _choose(corpus: Corpus, points: Scores, among: Mask, top_k: int) -> Slots:
 def scope_of(corpus: Corpus, filters: Filters) -> tuple[Mask, Mask]:
     """The items that the query is matched with, and those of them that may be shown."""
     size = corpus.size
-    scope = corpus.alive[:size].copy()
+    scope = corpus.readable()
     if filters.kinds is not None:
         scope &= np.array([kind in filters.kinds for kind in KINDS]).take(corpus.kind[:size])
     if filters.conversation is not None:

@@ -11,12 +11,12 @@ from psycopg.rows import args_row
 from whyledger.db.database import Database, Params, Tx
 from whyledger.search.corpus import Corpus, Row
 from whyledger.search.items import Scope
-from whyledger.search.store import OPEN_TO_USER, REMOVALS_KEPT
+from whyledger.search.store import REMOVALS_KEPT
 
 # The indexes hold domain knowledge under this id, so that one scan finds it with the projects'.
 _DOMAIN = UUID(int=0)
 _IN_PROJECTS = f"coalesce(project_id, '{_DOMAIN}') = ANY(%(projects)s)"
-_IN_SCOPE = f"{_IN_PROJECTS} AND {OPEN_TO_USER} AND (kind = 'view') = %(views)s"
+_IN_SCOPE = f"{_IN_PROJECTS} AND (kind = 'view') = %(views)s"
 # The upper bound passes over the transaction ids that a restored dump brings from another cluster.
 _UNSEEN = """written_in >= pg_snapshot_xmin(%(seen)s::pg_snapshot)
     AND written_in < pg_snapshot_xmax(pg_current_snapshot())
@@ -35,16 +35,16 @@ _ROWS = f"""
            ARRAY(SELECT date_part('epoch', edge) FROM unnest(valid) span,
                  unnest(ARRAY[lower(span), coalesce(upper(span), 'infinity')]) edge),
            replaced_by, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END,
-           private_to IS NULL
+           private_to
     FROM search_items WHERE {_IN_SCOPE}"""
 
 
 class Replica:
-    """The items of one scope."""
+    """The items of some projects, whoever's they are. One serves all of their members."""
 
     def __init__(self, scope: Scope, embedder: str | None) -> None:
         projects = [_DOMAIN, *scope.project_ids]
-        self._params = scope.params | {"projects": projects, "embedder": embedder}
+        self._params = {"projects": projects, "views": scope.views, "embedder": embedder}
         self._corpus = Corpus()
         self._seen: str | None = None
         self._recovered_at: datetime | None = None
@@ -56,8 +56,10 @@ class Replica:
         return self._corpus.size
 
     @contextmanager
-    def corpus(self) -> Iterator[Corpus]:
+    def corpus(self, reader: str | None) -> Iterator[Corpus]:
+        """Ranking sees what is shared, and what is private to this reader."""
         with self._lock:
+            self._corpus.reader = reader
             yield self._corpus
 
     def catch_up(self, db: Database) -> None:

@@ -47,7 +47,7 @@ class Evidence:
 def scope_of(corpus: Corpus, conversations: Collection[str] | None) -> Mask:
     """The turns of sources: shared, valid now, and part of a conversation."""
     _, scope = ranking.scope_of(corpus, ranking.Filters())
-    scope &= corpus.shared[: corpus.size] & (corpus.thread[: corpus.size] > 0)
+    scope &= (corpus.owner[: corpus.size] == 0) & (corpus.thread[: corpus.size] > 0)
     if conversations is not None:
         wanted = [corpus.conversations.get(each, -1) for each in conversations]
         scope &= np.isin(corpus.conversation[: corpus.size], wanted)

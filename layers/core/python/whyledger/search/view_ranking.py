@@ -27,7 +27,7 @@ def unembedded(corpus: Corpus) -> Slots:
 
 def rank(corpus: Corpus, question: str, vector: Vector | None, frames: Sequence[Vector]) -> Matches:
     """`frames` are the vectors of `questions.FRAMES`."""
-    alive = corpus.alive[: corpus.size]
+    alive = corpus.readable()
     latest = _latest(corpus)[corpus.conversation[: corpus.size]] * alive
     present = np.bincount(latest, minlength=len(corpus.conversations)) > 0
     present[0] = False
