@@ -140,3 +140,39 @@ def test_a_contradiction_is_found_where_the_words_show_it(old, new, refs):
     text = "Hello.\n\nAudit logs are kept for 30 days.\n\nAlerts go out by push (D-2).\n"
     decided = {"D-1": "Audit logs are kept for 30 days", "D-2": "Alerts go out by push"}
     assert [x.ref for x in contradictions(text, text.replace(old, new), decided)] == refs
+
+
+@pytest.mark.parametrize(
+    ("source", "there", "expected"),
+    [
+        (
+            "One[^a].\n\n[^a]: Noted.\n\nTwo.\n",
+            ("Two.", "Two.\n\nNew."),
+            "One[^a].\n\n[^a]: Noted.\n\nTwo.\n\nNew.\n",
+        ),
+        (
+            "One[^a] two[^b].\n\n[^b]: Second note.\n\nEnd.\n\n[^a]: First remark.\n",
+            ("Second note", "Second thought"),
+            "One[^a] two[^b].\n\n[^b]: Second thought.\n\nEnd.\n\n[^a]: First remark.\n",
+        ),
+        (
+            "One.\n[^unused]: Private.\n",
+            ("One.", "One.\n\n> New."),
+            "One.\n\n> New.\n\n[^unused]: Private.\n",
+        ),
+        (
+            "## One\n[old]: https://private.example\n",
+            ("One", "One\n\nNew."),
+            "## One\n\nNew.\n\n[old]: https://private.example\n",
+        ),
+    ],
+)
+def test_a_definition_is_neither_published_nor_doubles_its_neighbour(source, there, expected):
+    seen = as_published(source)
+    assert merge(source, source, applied(source, seen, seen.replace(*there))).text == expected
+
+
+def test_an_item_that_both_sides_added_to_a_list_stands_once():
+    base, ours = "- one\n- two\n\n- three\n", "- new\n- one\n- two\n\n- three\n"
+    theirs = "- one\n- two\n- new\n- more\n\n- three\n- new\n"
+    assert merge(base, ours, theirs).text == "- new\n- one\n- two\n- more\n\n- three\n- new\n"

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from whyledger.documents.alignment import Hunk, hunks, likeness, paired
+from whyledger.documents.markdown.dialect import Notes, block_tokens
 from whyledger.documents.markdown.source import blanked
 from whyledger.documents.private_parts import private_places, without_private
 from whyledger.documents.prose import lines_of, newline_of
@@ -17,6 +19,8 @@ Side = Literal["ours", "theirs", "both"]
 # Two edits in one sentence could make a sentence that neither person wrote, so none is split.
 _STATEMENT_END = re.compile(r"(?<=[.!?] )(?=[^a-z(\[])|(?<=[。！？])|(?<=[^\\]\|)")
 _RIVALS = 0.7
+_ITEM = re.compile(r"[\s>]*(?:[-*+|]|\d+[.)]) ")
+_DEFINITION = re.compile(r" {0,3}\[[^\[\]]+\]:")
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,9 @@ def merge(base: str, ours: str, theirs: str, take: Mapping[str, Side] | None = N
         old, mine, other = (
             text[x.start : x.stop] for text, x in zip((b, o, t), region, strict=True)
         )
+        if not (old or mine):
+            added = _block_at(o, region.ours.start) - _block_at(b, region.base.start)
+            other = [line for line in other if not (line in added and _ITEM.match(line))]
         lines = _joined(old, mine, other)
         if lines is None:
             clash = clash_of(*map("\n".join, (old, mine, other)), line=region.ours.start + 1)
@@ -72,7 +79,7 @@ def merge(base: str, ours: str, theirs: str, take: Mapping[str, Side] | None = N
             out += (line + newline for line in lines)
             at = region.ours.stop
     text = "".join(out) + "".join(o[n] + ends[n] for n in range(at, len(o)))
-    text = _still_private(ours, text, newline)
+    text = _still_defined(ours, _still_private(ours, text, newline), newline)
     if ours and not ours.endswith(("\n", "\r")):
         text = text.removesuffix(newline)
     return Merged("\ufeff" * ours.startswith("\ufeff") + text, conflicts)
@@ -137,6 +144,12 @@ def _joined(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | 
     return ["".join(o).removesuffix(" ")]
 
 
+def _block_at(lines: list[str], at: int) -> set[str]:
+    """The lines between the blank ones around a place. Both sides may add one item to a list."""
+    sides = (range(at - 1, -1, -1), range(at, len(lines)))
+    return {line for side in sides for line in takewhile(str.strip, (lines[n] for n in side))}
+
+
 def _holds(lines: list[str], others: list[str]) -> bool:
     return all(line in lines for line in others if line.strip())
 
@@ -144,7 +157,7 @@ def _holds(lines: list[str], others: list[str]) -> bool:
 def _taken(side: Side, ours: list[str], theirs: list[str]) -> list[str]:
     """Their side never saw our comments, so taking it does not remove them."""
     if side != "theirs":
-        is_prose = ours and theirs and not re.match(r"[\s>]*(?:[-*+|]|\d+[.)]) ", theirs[0])
+        is_prose = ours and theirs and not _ITEM.match(theirs[0])
         return ours if side == "ours" else [*ours, *[""] * bool(is_prose), *theirs]
     mine, other = "\n".join(ours), "\n".join(theirs)
     notes = [mine[a:b] for a, b in private_places(mine) if mine[a:b] not in other]
@@ -164,6 +177,22 @@ def _still_private(ours: str, text: str, newline: str) -> str:
         start, end = (at := public.index(exposed)), at + len(exposed)
         text = text[:start].rstrip(" ") + text[end:] + newline + exposed + newline
     return text
+
+
+def _still_defined(ours: str, text: str, newline: str) -> str:
+    """A link's or footnote's definition is published as words if their paragraph runs into it."""
+    definitions = {line.strip() for line in _bare_lines(ours) if _DEFINITION.match(line)}
+    if not definitions:
+        return text
+    before, after = _shown(ours), _shown(text)
+    exposed = {line for line in definitions if line in after and line not in before}
+    return "".join(newline * (line.strip() in exposed) + line for line in lines_of(text))
+
+
+def _shown(text: str) -> str:
+    lines = _bare_lines(without_private(text))
+    tokens = block_tokens(lines, {"notes": Notes(range(1, len(lines) + 1))})
+    return "\n".join(token.content for token in tokens)
 
 
 def _with_moves(

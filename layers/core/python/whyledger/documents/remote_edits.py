@@ -6,11 +6,12 @@ found between two readings of the site, and made in only the words that it touch
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
+from operator import attrgetter
 
-from whyledger.documents.alignment import hunks, likeness, paired
+from whyledger.documents.alignment import hunks, likeness, matches, paired
 from whyledger.documents.markdown.comments import without_comments
 from whyledger.documents.markdown.dialect import Notes, block_tokens
 from whyledger.documents.markdown.front_matter import split_front_matter
@@ -38,6 +39,7 @@ class _Leaf:
     """What stands between the leaf before it and its first line."""
     block: int
     words: str
+    in_footnote: bool
 
     @property
     def markers(self) -> str:
@@ -75,10 +77,12 @@ class _Edit:
         self.source, self.newline = source, newline_of(source)
         self.own, self.before, self.after = map(_leaves, (source, before, after))
         self.private = private_places(source)
-        self.place = _places(self.before, self.own)
+        places = _paired(self.own, self.before, attrgetter("words"))
+        self.place = {i: self.own[at] for i, at in places.items()}
+        """For each leaf that the site gave back, the one of ours that it came from."""
         # Below the front matter and the title.
         self.top = min((own.start for own in self.place.values()), default=len(source))
-        self.was = paired([x.key for x in self.before], [x.key for x in self.after])
+        self.was = _paired(self.before, self.after, attrgetter("key"))
         # What was moved is taken from its old place, with the citations and comments in it.
         same = {i for j, i in self.was.items() if self.before[i].key == self.after[j].key}
         self.moved = {x.key: i for i, x in enumerate(self.before) if i not in same}
@@ -199,17 +203,21 @@ def _plain(tokens: Sequence[str], *, breaks: bool = False) -> list[str]:
     ]
 
 
-def _places(before: Sequence[_Leaf], own: Sequence[_Leaf]) -> dict[int, _Leaf]:
-    """For each leaf that the site gave back, the one of ours that it came from."""
-    pairs = paired([x.words for x in own], [x.words for x in before])
-    # Footnotes are defined anywhere in the text, and come last on the site.
-    free = [at for at in sorted({*range(len(own))} - {*pairs.values()}) if "[^" in own[at].text]
-    for i, leaf in enumerate(before):
-        likest = max(free, key=lambda at: likeness(own[at].words, leaf.words), default=None)
-        if i not in pairs and likest is not None and leaf.text.startswith("[^"):
-            free.remove(likest)
-            pairs[i] = likest
-    return {i: own[at] for i, at in pairs.items()}
+def _paired(
+    old: Sequence[_Leaf], new: Sequence[_Leaf], key: Callable[[_Leaf], str]
+) -> dict[int, int]:
+    """Footnotes are defined anywhere and in any order, so they are paired apart from the text."""
+    a, b = ([at for at, x in enumerate(each) if not x.in_footnote] for each in (old, new))
+    found = paired([key(old[i]) for i in a], [key(new[j]) for j in b])
+    pairs = {b[j]: a[i] for j, i in found.items()}
+    a, b = ([at for at, x in enumerate(each) if x.in_footnote] for each in (old, new))
+    same = matches([old[i].words for i in a], [new[j].words for j in b])
+    pairs |= {b[j]: a[i] for i, j in same}
+    left = product({*a} - {*pairs.values()}, {*b} - pairs.keys())
+    for _, i, j in sorted((-likeness(old[i].words, new[j].words), i, j) for i, j in left):
+        if j not in pairs and i not in pairs.values():
+            pairs[j] = i
+    return pairs
 
 
 def _leaves(text: str) -> list[_Leaf]:
@@ -221,9 +229,10 @@ def _leaves(text: str) -> list[_Leaf]:
     private = private_places(text)
     tokens = block_tokens(source.lines, {"notes": Notes(source.numbers)})
     leaves: list[_Leaf] = []
-    block = -1
+    block, footnotes = -1, 0
     for at, token in enumerate(tokens):
         block += token.level == 0 and token.nesting >= 0
+        footnotes += token.nesting * token.type.startswith("footnote_reference")
         is_empty = token.nesting == 1 and tokens[at + 1].nesting == -1
         if not token.map or not (token.type in _LEAVES or is_empty):
             continue
@@ -241,12 +250,14 @@ def _leaves(text: str) -> list[_Leaf]:
             words = " ".join(re.findall(r"[^\W_]+", shown)) or token.tag
             words = f"{token.tag} {words}" if token.type == "heading_open" else words
             lead = text[above:start] if leaves else "\n\n"
-            leaves.append(_Leaf(start, end, text[start:end], lead, block, words))
+            leaves.append(_Leaf(start, end, text[start:end], lead, block, words, footnotes > 0))
     return leaves
 
 
 def _differences(text: str, wanted: str) -> dict[int, Counter[str]]:
     """By block of `wanted`, the tokens in which the two would differ once published."""
+    if text == wanted:
+        return {}
     ours, theirs = (_leaves(as_published(x)) for x in (text, wanted))
     found: dict[int, Counter[str]] = {}
     for hunk in hunks([x.text for x in ours], [x.text for x in theirs]):
