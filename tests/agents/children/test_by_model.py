@@ -323,6 +323,13 @@ def test_a_revision_keeps_the_private_parts_that_its_model_never_sees(model, edi
     assert f"%% Secret{newline}two %%" in content
 
 
+def test_a_revision_that_unlinks_a_mention_is_asked_again(model):
+    mention = "[@Ana](kept:3f2a9c1b07)"
+    model.script = [edits(("replace", 3, f"## Channels\n\nAsk {x}.")) for x in ("@Ana", mention)]
+    text = PRIVATE.replace("## Channels\n", f"## Channels\n\n{mention}\n")
+    assert f"Ask {mention}." in write(model.settings(), revising(text, feedback="Shorter")).content
+
+
 def test_a_revision_cannot_move_a_private_comment_into_code(model):
     model.script = [edits(("replace", 3, "## Channels\n\nPush (D-1). `<!-- private 1 -->`"))] * 2
     with pytest.raises(ModelFailed, match="outside code"):

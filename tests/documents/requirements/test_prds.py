@@ -108,3 +108,9 @@ def test_a_prd_without_requirements_says_so_and_one_with_them_says_where_they_we
     some = drafted("# Alerts\n\n## 2. Key features\n\n- **Mute:** silence one alert\n")
     assert "They come from “Key features”." in some.change_summary
     assert "US-1: Mute: Silence one alert" in some.content
+
+
+def test_a_macro_or_an_image_of_an_adopted_page_is_no_requirement():
+    prd = "## Scope\n\n[Jira macro: project = DEMO](kept:92a94912ab)\n\n- Buyers can pay by card.\n"
+    (found,) = requirements_in(prd)
+    assert "macro" not in repr(found)

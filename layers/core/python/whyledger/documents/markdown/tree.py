@@ -1,11 +1,14 @@
 """The parsed document: the few shapes that both renderers and the story parser read."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Tone = Literal["note", "tip", "important", "warning", "caution"]
 PART_SCHEME = "kept:"
+PART_LINK = re.compile(rf"\[((?:\\.|[^\[\]\\])*)\]\(({PART_SCHEME}[0-9a-f]+)\)")
+"""Its groups are the label and the address."""
 
 
 @dataclass(frozen=True, slots=True)

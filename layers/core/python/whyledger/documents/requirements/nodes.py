@@ -214,7 +214,7 @@ def _lines(paragraph: tree.Paragraph, marks: Marks) -> list[Words]:
         text = bare(words.text)
         if found and sentences.CLAUSE.match(text) and not text.lower().startswith("as "):
             found[-1] += words
-        elif words.text:
+        elif any(span.text.strip() and not span.part for span in words.spans):  # not a macro alone
             found.append(words)
     return found
 

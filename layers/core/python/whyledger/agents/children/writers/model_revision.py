@@ -19,6 +19,7 @@ from whyledger.agents.children.writers.portions import (
 from whyledger.agents.children.writers.stand_ins import StandIns
 from whyledger.agents.children.writers.task_prompt import revision_blocks, task_blocks
 from whyledger.delegation.briefs import DecisionBrief, Revision, WritingBrief
+from whyledger.documents.markdown.tree import PART_LINK
 from whyledger.documents.prose import cited, lines_of, mentioned
 from whyledger.documents.sections import Document, Section
 from whyledger.models.prompt_text import block, quoted, unquoted
@@ -136,7 +137,13 @@ class Reviser:
         tried.doubts += [
             f"Keep the PM's own line as it is: {private.hidden(x)}" for x in tried.lost
         ]
-        if problem := unpublishable(self.brief, after.text):
+        text = after.text
+        tried.doubts += [
+            f"Unless you were asked to remove it, keep this link whole: {link[0]}"
+            for link in PART_LINK.finditer(private.document.text)
+            if link[2] not in text
+        ]
+        if problem := unpublishable(self.brief, text):
             inherited = unpublishable(self.brief, self.revision.content)
             (tried.doubts if inherited else tried.faults).append(problem)
 
