@@ -113,6 +113,21 @@ def test_drafted_stories_have_the_dependencies_and_labels_of_their_requirements(
     assert (pay["blocks"], tip["labels"]) == ([refund["title"], tip["title"]], ["web", "pay"])
 
 
+def test_an_issue_of_release_0_2_0_gets_its_labels_unless_it_is_started(pm, sandbox, site_stack):
+    stated = [saying(n, "Priority: High", "Labels: web") for n in (1, 2)]
+    stories = pm.publish(pm.stories(*stated, epic=""))
+    with site_stack.services.db.transaction() as tx:
+        sql = "UPDATE publications SET ticket = '{}' WHERE artifact_id = %s"
+        tx.run(sql, (stories["artifact_id"],))
+    for key in ("DEMO-1", "DEMO-2"):
+        edit(sandbox, key, fields={"priority": {"name": "Medium"}, "labels": []})
+    sandbox.control("issues/DEMO-2/edit", status="Done")
+    assert "labels and priority of DEMO-1, DEMO-2" in pm.preview(stories)["warnings"][0]
+    stories = pm.republish(stories, backlog(*stated, 3, epic=""))
+    found = [(x["fields"]["priority"]["name"], x["fields"]["labels"]) for x in sandbox.issues[:2]]
+    assert (found, pm.preview(stories)["warnings"]) == ([("High", ["web"]), ("Medium", [])], [])
+
+
 @pytest.mark.parametrize("from_0_2_0", [False, True])
 def test_a_moved_epic_and_story_and_rewritten_adf_are_no_edit(pm, sandbox, site_stack, from_0_2_0):
     stories = pm.publish(pm.stories(saying(1, "Priority: High"), 2))

@@ -12,6 +12,7 @@ from whyledger.publishing.fingerprints import EMPTY, fingerprint, is_points
 from whyledger.publishing.problems import PublishProblem
 from whyledger.publishing.publications import Row
 from whyledger.publishing.targets import ConfluenceTarget, JiraTarget, Target
+from whyledger.publishing.tickets import Stated
 
 if TYPE_CHECKING:
     from whyledger.publishing.items import Item
@@ -55,6 +56,14 @@ def owes_points(item: Item, row: Row) -> bool:
         return False
     held = (v for k, v in (row.written.fields | row.written.ours).items() if is_points(k))
     return next(held, EMPTY) != fingerprint(item.points)
+
+
+def owes_details(item: Item, row: Row) -> bool:
+    """Whether release 0.2.0 wrote the issue, and so left out the item's labels or priority."""
+    return row.ticket.stated is None and item.stated != Stated() and not _is_declined(row)
+
+
+_OWED = {"story points": owes_points, "labels and priority": owes_details}
 
 
 def _is_declined(row: Row) -> bool:
@@ -118,7 +127,7 @@ def preview_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> l
     return [
         *(f"Publishing will ask: {_question(item, old).detail}" for item, old in asked),
         *(_taken_back_notes(items, rows, target)),
-        *_points_notes(items, rows, target),
+        *_owed_notes(items, rows, target),
         *removal_notes(row for row in removed(items, rows) if row.item_id not in in_question),
     ]
 
@@ -135,16 +144,12 @@ def _taken_back_notes(items: Sequence[Item], rows: Rows, target: Target | None) 
             )
 
 
-def _points_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> Iterator[str]:
-    live = [(item, rows[item.item_id]) for item in items if item.item_id in rows]
-    owed = [
-        row.external_id or ""
-        for item, row in live
-        if owes_points(item, row) and change(item, rows, target) == "unchanged"
-    ]
-    if owed:
-        more = f" and {len(owed) - _KEYS_NAMED} more" * (len(owed) > _KEYS_NAMED)
-        yield f"Publishing also sets the story points of {', '.join(owed[:_KEYS_NAMED])}{more}."
+def _owed_notes(items: Sequence[Item], rows: Rows, target: Target | None) -> Iterator[str]:
+    unchanged = [(x, rows[x.item_id]) for x in items if change(x, rows, target) == "unchanged"]
+    for what, owes in _OWED.items():
+        if owed := [row.external_id or "" for item, row in unchanged if owes(item, row)]:
+            more = f" and {len(owed) - _KEYS_NAMED} more" * (len(owed) > _KEYS_NAMED)
+            yield f"Publishing also sets the {what} of {', '.join(owed[:_KEYS_NAMED])}{more}."
 
 
 def _with_overwrites(items: Sequence[Item], rows: Rows) -> Rows:
@@ -192,7 +197,9 @@ def plan(
             row = row.but(state="stopped")  # sending stops at the first; the PM answers them all
         elif row.in_doubt:
             row = row.but(state="unknown")
-        elif change(item, rows, target) != "unchanged" or owes_points(item, row):
+        elif change(item, rows, target) != "unchanged" or any(
+            owes(item, row) for owes in _OWED.values()
+        ):
             row = row.but(state="pending")
         else:
             row = row.finished()

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def completed(jira: JiraWriter, row: Row, item: Item, form: Form) -> Row:
     points_field = form.points_field_of(row) if changes.owes_points(item, row) else None
-    stated = row.ticket.stated or item.stated
+    stated = row.ticket.stated or Stated()
     wanted = [
         *([points_field] if points_field else []),
         *["labels"] * (stated.labels != item.labels),
@@ -35,6 +35,9 @@ def completed(jira: JiraWriter, row: Row, item: Item, form: Form) -> Row:
         return row
     if points_field:
         row = jira.saved(_with_points(jira, row, issue, item.points, points_field))
+    if issue.started and changes.owes_details(item, row):
+        jira.note(f"The labels and priority of {issue.key} stay: it is already {issue.status}.")
+        return row.with_ticket(stated=item.stated)
     if "labels" in wanted:
         row = jira.saved(_with_labels(jira, row, issue, item.labels, stated))
     if "priority" in wanted:

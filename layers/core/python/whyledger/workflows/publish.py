@@ -94,7 +94,7 @@ def fail(locked: LockedArtifact) -> None:
         publications.mark_live(tx, artifact)
     if len(rows) > 1:
         states = Counter(row.state for row in rows)
-        error += f" {states['published'] + states['kept']} of {len(rows)} issues are done"
+        error += f" {states['published'] + states['kept']} of {len(rows)} issues are up to date"
         error += f"; {states['stopped']} wait for you." if states["stopped"] > 1 else "."
     _record_result(locked, f"was not published: {attempt.problem.code}.", [])
     locked.move("fail_publishing", "publishing failed", error=error)
