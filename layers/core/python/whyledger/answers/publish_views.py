@@ -13,6 +13,7 @@ from whyledger.answers.story_changes import StoryChanges
 from whyledger.artifacts import citations, freshness, versions
 from whyledger.artifacts.citations import SourceCitation
 from whyledger.artifacts.store import ArtifactRow
+from whyledger.artifacts.versions import StoredVersion
 from whyledger.atlassian import markers
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
@@ -39,6 +40,7 @@ from whyledger.publishing.target_choice import target_config
 
 if TYPE_CHECKING:
     from whyledger.publishing.items import Item, Rendered
+    from whyledger.publishing.page_bodies import PageText
 
 Links = tuple[list[str], list[str]]
 _LISTED = 50
@@ -106,29 +108,32 @@ class Publishing(DeferredModel):
 def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
     from whyledger.publishing.reasons import with_reasons
 
-    document = _rendered(tx, artifact, citations.of_version(tx, artifact, artifact.version))[0]
+    version = versions.current(tx, artifact)
+    if version is None:
+        raise Conflict("This artifact has no text yet.")
+    document = _rendered(artifact, version, citations.of_version(tx, artifact, artifact.version))[0]
     document = issue_originals.restored(tx, artifact, document)
     return document.model_copy(update={"items": with_reasons(tx, artifact, document.items)})
 
 
 @cached(
     LRUCache(_CACHED_CHARS, getsizeof=lambda entry: entry[1]),
-    key=lambda _, artifact, cited: (
+    key=lambda artifact, version, cited: (
         artifact.artifact_id,
         artifact.version,
+        hash((version.title, version.content)),  # A pull renders its version before it commits.
         *((x.title, x.held_on) for x in cited),
     ),
     lock=Lock(),
 )
-def _rendered(tx: Tx, artifact: ArtifactRow, cited: list[SourceCitation]) -> tuple[Rendered, int]:
+def _rendered(
+    artifact: ArtifactRow, version: StoredVersion, cited: list[SourceCitation]
+) -> tuple[Rendered, int]:
     """A version never changes, and its preview and every step of its publish need its items."""
     from whyledger.documents import marks
     from whyledger.documents.outline import Outline
     from whyledger.publishing.items import render
 
-    version = versions.current(tx, artifact)
-    if version is None:
-        raise Conflict("This artifact has no text yet.")
     kind = artifact.artifact_type, artifact.publish_target
     document = render(
         *kind, version.title, version.content, Outline.model_validate(version.outline), cited
@@ -222,9 +227,27 @@ def _fill_page(
     from whyledger.publishing.page_bodies import PageText
 
     text = PageText.of(tx, artifact, item, row)
-    copy, marker = text.expected(), markers.marker(artifact.artifact_id, item.item_id)
-    shown.title, shown.body = copy.page_title, text.body(copy, marker)
-    return text.warnings(copy)
+    shown.title, shown.body, warnings = _page(
+        text, markers.marker(artifact.artifact_id, item.item_id)
+    )
+    return warnings
+
+
+@cached(
+    LRUCache(4 * _CACHED_CHARS, getsizeof=lambda entry: max(len(entry[1]), _ENTRY_CHARS)),
+    key=lambda text, marker: markers.digest(
+        marker,
+        changes.digest(text.item),
+        text.content,
+        text.seen and text.seen.copy_id,
+        *text.parts,
+    ),
+    lock=Lock(),
+)
+def _page(text: PageText, marker: str) -> tuple[str, str, list[str]]:
+    """Working a text into a long page takes seconds, and a preview is read again and again."""
+    copy = text.expected()
+    return copy.page_title, text.body(copy, marker), text.warnings(copy)
 
 
 def _gone(cited: list[SourceCitation]) -> list[str]:
