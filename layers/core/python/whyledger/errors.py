@@ -82,6 +82,10 @@ def with_details(plain: str, details: str) -> str:
     return f"{plain} Details: {details}"
 
 
+def without_details(message: str) -> str:
+    return message.partition(" Details: ")[0]
+
+
 def require_version(what: str, seen: int | None, current: int, by: str | None = None) -> None:
     """Whatever approves or overwrites names the version that was seen, unless there is one only.
 

@@ -206,7 +206,7 @@ def _refusal(status: int, error: BaseException, settings: Settings) -> str:
         check = (
             "Check the model's name and the address in Settings; most of OpenAI's kind end in /v1."
         )
-        return with_details(f"{missing}. {check}", f"It answered 404. {words}")
+        return with_details(f"The provider has no such model. {check}", f"{missing} (404). {words}")
     if status >= 500:
         return with_details(
             "The model's provider failed. Try again shortly.", f"It answered {status}."

@@ -1,6 +1,5 @@
 """The revision machine's steps: write, wait for the verdict, and revise."""
 
-import re
 from dataclasses import dataclass, replace
 
 from whyledger import limits
@@ -14,7 +13,7 @@ from whyledger.artifacts.new_text import NewText
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.ties import WriterRun
 from whyledger.delegation.briefs import Writing, WritingBrief
-from whyledger.errors import ChildFailed, Invalid, Overtaken
+from whyledger.errors import ChildFailed, Invalid, Overtaken, without_details
 from whyledger.ledger import runs, usage
 from whyledger.ledger.entries import Note, StepMoved, StepStatus
 from whyledger.ledger.events import ChildEvent
@@ -24,7 +23,6 @@ from whyledger.services import Services
 from whyledger.workflows.steps import Call, by_name, held, stop_waiting
 
 WRITING_LEASE_SECONDS = 960
-_REFUSAL = re.compile(r"\(4\d\d\)")
 
 NEXT = {
     "draft": "write",
@@ -88,14 +86,14 @@ def write(services: Services, call: Call) -> None:
 
 
 def _for_the_team(services: Services, artifact: ArtifactRow, cause: str) -> str:
-    """A refusal names the model and quotes its provider, and a person's own are private."""
-    if not (services.settings.own_model and (status := _REFUSAL.search(cause))):
+    """The details name the model and quote its provider, and a person's own are private."""
+    if not services.settings.own_model or (plain := without_details(cause)) == cause:
         return cause
     with services.db.autocommit() as tx:
         if not members.ever_shared(tx, artifact.access):
             return cause
         name = people.names(tx, [artifact.access.user_id])[artifact.access.user_id]
-    return f"The model that {name} connected refused {status[0]}; they can test it in Settings."
+    return f"The model that {name} connected failed. {plain}"
 
 
 def record_failure(services: Services, call: Call) -> None:
