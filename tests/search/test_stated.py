@@ -55,6 +55,13 @@ STATED = [
     ("Bulk edit: yes. Bulk delete: no way.", "No bulk delete", "Bulk delete: no way"),
     ("we can't touch billing before Q2", "Billing cannot be changed before Q2"),
     ("If the user has no photo we show initials", "Show initials when the user has no photo"),
+    ("Three things: 1) min order is 12 euros 2) chat only", "Chat only", "chat only"),
+    ("Here's where we landed:\n- no Windows app\n- EU hosting", "EU hosting", "EU hosting"),
+    ("After the review we agreed that alcohol is out of scope", "Alcohol is out of scope"),
+    ("Pricing: we'll charge 9 dollars", "Charge 9 dollars", "we'll charge 9 dollars"),
+    ("Talked to legal, we'll keep logs for 90 days", "Keep logs for 90 days"),
+    ("Ideas:\n- SMS\n\nRefunds take 5 days", "Refunds take 5 days", "Refunds take 5 days"),
+    ('The button says "Save and close"', 'The button says "Save and close"'),
     ("Wir verschicken keine SMS", "Keine SMS verschicken"),
     ("我们决定第一版不发邮件了", "第一版不发邮件", "第一版不发邮件"),
 ]
@@ -101,6 +108,19 @@ NOT_STATED = [
     ("need to decide if we keep the old API", "Keep the old API", "keep the old API"),
     ("should we do invite only", "Invite only", "invite only"),
     ("Notifications off by default", "Notifications are on by default"),
+    ("Imagine we charge 25% commission.", "Charge 25% commission"),
+    ("Remind me why we cap the radius", "Cap the radius", "we cap the radius"),
+    ("According to the deck, we take cash", "Take cash", "we take cash"),
+    ("Notion empties the trash after 30 days", "Empty the trash after 30 days"),
+    ("We're evaluating Okta for SSO", "Use Okta for SSO"),
+    ("Sollen wir nur mit Karte starten", "Nur mit Karte starten"),
+    ("Don't record this yet: commission is 18%", "Commission is 18%", "commission is 18%"),
+    ("Options:\n\n- chat only\n- phone support", "Phone support", "phone support"),
+    ("ops: we're going with Mapbox\neng: fine", "Use Mapbox", "we're going with Mapbox"),
+    ("> Orders are prepaid.\n> Refunds take 10 days.", "Refunds take 10 days", "Refunds take 10"),
+    ('It reads "Too many mails. The digest must be opt-in."', "The digest must be opt-in"),
+    ("Removing the feed would annoy people", "Remove the feed"),
+    ("Invoices as PDF, not sure", "Invoices as PDF"),
     ("yes, do that", "Cap alerts at five a day"),
 ]
 
@@ -118,6 +138,12 @@ def test_what_was_not_stated_is_refused(case):
 def test_a_message_of_the_greatest_length_that_repeats_itself_is_judged():
     message = "we use the new email flow and it is good " * 780
     assert objection("Use the email flow", "the new email flow", message) is None
+
+
+def test_what_is_recorded_beside_a_statement_accounts_for_the_words_before_it():
+    case = "Push only", "push only", "Email is too slow, push only"
+    assert "email is too slow" in objection(*case)
+    assert objection(*case, beside="Email is too slow") is None
 
 
 def test_an_earlier_message_may_supply_the_subject_and_no_figure():

@@ -60,11 +60,14 @@ class Word:
     position: int
     clause: int
     sentence: int
+    pause: str
+    """The marks and line breaks that end its clause."""
 
 
 @dataclass
 class _Clause:
     sentence: int
+    pause: str = ""
     words: list[tuple[str, bool]] = field(default_factory=list)
     """Each with whether it is joined to the one before."""
 
@@ -73,7 +76,7 @@ def words_in(text: str) -> list[Word]:
     clauses, questions = _clauses(text)
     words: list[Word] = []
     for number, clause in enumerate(clauses):
-        place = number, clause.sentence
+        place = number, clause.sentence, clause.pause
         for marks in _marked(clause.words):
             words.append(Word(*marks, clause.sentence in questions, len(words), *place))
     return words
@@ -83,7 +86,7 @@ def _clauses(text: str) -> tuple[list[_Clause], set[int]]:
     """The clauses, and the numbers of the sentences that are questions."""
     text = fold(text).replace("−", "-")
     clauses, questions = [_Clause(0)], set()
-    word_end, in_aside = -1, False
+    word_end, in_aside, spoken = -1, False, clauses[0]
     tokens = list(re.finditer(_TOKEN, text))
     for at, token in enumerate(tokens):
         clause, following = clauses[-1], [each[0] for each in tokens[at + 1 : at + 5]]
@@ -95,6 +98,7 @@ def _clauses(text: str) -> tuple[list[_Clause], set[int]]:
             if token[0] == "?" and not _is_a_tag(clauses):
                 questions.add(clause.sentence)
             if not (is_aside or _is_wrapped(text, token, last)):
+                spoken.pause += "" if _is_inside_a_word(text, token) else token[0]
                 clauses.append(_Clause(clause.sentence + (token[0][0] in ".;!?。।\n")))
             in_aside = token[0] in ",(" and opens_aside
             continue
@@ -106,6 +110,7 @@ def _clauses(text: str) -> tuple[list[_Clause], set[int]]:
         figure = _THOUSANDS.sub("", token["figure"] or "")
         clause.words += [(sign, False) for sign in re.findall("[$€£¥]", figure)]
         clause.words.append((re.sub("[$€£¥]", "", figure) or token[0], joined))
+        spoken = clause
     return clauses, questions
 
 
@@ -118,6 +123,11 @@ def _opens_a_clause(word: str, following: list[str]) -> bool:
     return word in _NEW_CLAUSE or (
         word in ("and", "as") and not _SUBJECTS.isdisjoint(following[:1])
     )
+
+
+def _is_inside_a_word(text: str, pause: re.Match[str]) -> bool:
+    """The colon of 9:30, or of a link."""
+    return pause[0] == ":" and bool(re.match(r"[0-9]|//", text[pause.end() : pause.end() + 2]))
 
 
 def _is_a_tag(clauses: list[_Clause]) -> bool:

@@ -4,11 +4,12 @@ This understands nothing. It looks for signs that the model is wrong; a false al
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
 
 from whyledger.models.prompt_text import unquoted
+from whyledger.search import lead_ins
 from whyledger.search.clauses import Word, word_set, words_in
 from whyledger.search.quotation import figures_in, places, unsupported_figures
 from whyledger.search.words import fold, is_function_word, is_light, terms
@@ -49,7 +50,7 @@ _UNSURE = re.compile(
     r"""\b(?:maybe|perhaps|possibly|might|wonder(?:ing)?|what\ if|leaning|tempted|undecided|tbd|tbc
     |(?:not|n't)\ (?:yet\ |quite\ )?(?:sure|decided|convinced)|unsure|toying|mulling|hypothetically
     |(?:thinking|think)\ (?:about|of)|considering\ (?:whether|\w+ing)|suppose|whether
-    |(?:we|i|you)\ could|one\ (?:option|idea)|probably|^either|would\ be\ (?:nice|good|great)
+    |could|would|one\ (?:option|idea)|probably|^either
     |last\ (?:year|time)|used\ to|competitors?|torn|(?:pushing|asking)\ for
     |(?:one|a|random)\ thought
     |(?:need|have|yet)\ to\ (?:decide|pick|choose)|^(?:should|shall|do|can|could)\ we
@@ -84,14 +85,40 @@ class _Term:
 
 
 def is_supported(statement: str, quote: str | None, message: str) -> bool:
-    return objection(statement, quote, message) is None
+    """For a preference, whose value may be a single word of its sentence."""
+    return _objection(statement, quote, message, "", lambda *_: None) is None
 
 
-def objection(statement: str, quote: str | None, message: str, known: str = "") -> str | None:
+def objection(
+    statement: str, quote: str | None, message: str, known: str = "", beside: str = ""
+) -> str | None:
     """Why the message cannot be taken to state this, if it cannot.
 
     `known` is what the same person said earlier. It may supply the subject, and nothing more.
+    `beside` is what else is recorded of the message: other statements, and reasons.
     """
+    if any(lead_ins.is_only_quoted(each, message) for each in (statement, quote or "")):
+        return "The message only quotes that."
+    own, others = set(terms(unquoted(statement))), set(terms(beside))
+    ours = {each.text for each in _terms(words_in(unquoted(statement)), or_any=True)}
+
+    def led_up_to(place: Sequence[Word], said: Sequence[Word]) -> str | None:
+        first = next((x for x in place if ours.intersection(_all_terms(x.text))), place[0])
+        if first.is_asked or any(x.text == "agree" for x in _agreeing(first, place)):
+            return None
+        words = lead_ins.left_out(first, said, own, others)
+        return words and f"The summary leaves out “{words}”, which leads up to it in the message."
+
+    return _objection(statement, quote, message, known, led_up_to)
+
+
+def _objection(
+    statement: str,
+    quote: str | None,
+    message: str,
+    known: str,
+    last_check: Callable[[Sequence[Word], Sequence[Word]], str | None],
+) -> str | None:
     statement, said = unquoted(statement), words_in(message)
     found = [x for each in (statement, quote or "") for x in islice(_quoted(each, said), _PLACES)]
     if not found:
@@ -99,7 +126,7 @@ def objection(statement: str, quote: str | None, message: str, known: str = "") 
     if problem := _adds_something(statement, message, known):
         return problem
     stated = words_in(statement)
-    problems = [_differs(stated, place, _near(place, said)) for place in found]
+    problems = [_differs(stated, x, _near(x, said)) or last_check(x, said) for x in found]
     return problems[0] if all(problems) else None
 
 
@@ -180,10 +207,12 @@ def _is_unsettled(stated: Sequence[Word], place: Sequence[Word], said: Sequence[
     ours = {each.text for each in _terms(stated, or_any=True)}
     shared = [x for x in place if ours.intersection(_all_terms(x.text))]
     last = shared[-1] if shared else place[-1]
-    if any(x.text in _AGREES and not x.is_asked for x in place if x.position > last.position):
+    if _agreeing(last, place):
         return False
     if last.is_asked and _is_answered_no(last, said):
         return False
+    if _UNSURE.fullmatch(_afterthought(last, said)):
+        return True
     own = {each.position for each in place}
     kept = " ".join(each.text for each in stated)
 
@@ -203,6 +232,11 @@ def _is_unsettled(stated: Sequence[Word], place: Sequence[Word], said: Sequence[
     return bool(shared) and 2 * sum(map(is_unsure, shared)) > len(shared)
 
 
+def _agreeing(after: Word, place: Sequence[Word]) -> list[Word]:
+    later = (x for x in place if x.position > after.position and x.text in _AGREES)
+    return [each for each in later if not (each.is_asked or each.follows_negation)]
+
+
 def _has_turned(words: Sequence[Word]) -> bool:
     return any(each.text in ("but", "so", "anyway") for each in words[1:])
 
@@ -212,8 +246,13 @@ def _is_answered_no(word: Word, said: Sequence[Word]) -> bool:
     if word.is_asked:
         answer = next((x for x in _from(word, said) if not x.is_asked), None)
         return answer is not None and answer.text in ("no", "nope", "nah", "not")
+    return _afterthought(word, said) in ("no", "no way", "nope")
+
+
+def _afterthought(word: Word, said: Sequence[Word]) -> str:
+    """The rest of its sentence, after its clause."""
     later = takewhile(lambda each: each.sentence == word.sentence, _from(word, said))
-    return " ".join(x.text for x in later if x.clause > word.clause) in ("no", "no way", "nope")
+    return " ".join(x.text for x in later if x.clause > word.clause)
 
 
 def _contradicts(stated: Sequence[Word], place: Sequence[Word], said: Sequence[Word]) -> bool:

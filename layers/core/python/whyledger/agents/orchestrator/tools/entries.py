@@ -67,6 +67,8 @@ def _schema() -> dict[str, Any]:
 
 class EntryTools(Toolbox):
     _refused_before: Sequence[tuple[str, str]] = ()
+    _all_given: str = ""
+    """The summaries, reasons and options of this turn's entries."""
 
     @tool(inputSchema=_schema())
     @one_step
@@ -80,6 +82,8 @@ class EntryTools(Toolbox):
                 unquoted(entry.summary).strip(),
                 bare_reason(entry.reasoning),
             )
+            words = [entry.summary, entry.reasoning or "", *(entry.rejected_options or ())]
+            self._all_given = "\n".join([self._all_given, *words])
         outside_text.was_read(self.turn)  # before the transaction begins
         self._refused_before = list(self.receipts.unconfirmed)
         write = {"question": self._question, "reason": self._reason, "answer": self._answer}
@@ -180,7 +184,8 @@ class EntryTools(Toolbox):
         turn = self.turn
         subject = self.open_question(entry.ref).text if entry.ref else ""
         known = "\n".join([subject, *turn.earlier_messages])
-        if problem := objection(entry.summary, entry.quote, turn.claimed.text, known):
+        message = turn.claimed.text
+        if problem := objection(entry.summary, entry.quote, message, known, self._all_given):
             return problem
         if not outside_text.allows(turn, entry.summary, also=subject):
             return "You have read a source, so the summary may hold only the PM's own words."
