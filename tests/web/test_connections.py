@@ -20,6 +20,13 @@ def script(request):
 def test_a_new_user_connects_a_model_and_a_site_from_the_page_and_publishes_there(app):
     with ScriptedModel(script, environ=False) as model, Sandbox().running() as site:
         app.open()
+        app.press("Skip for now")
+        app.page.reload()
+        app.sees("Start a project")
+        app.sees("No model connected")
+        expect(app.page.get_by_role("region", name="Get set up")).to_have_count(0)
+        app.page.evaluate(f"localStorage.removeItem('whyledger.setup-skipped.{app.pm.user_id}')")
+        app.page.reload()
         app.press("Connect a model")
         app.field("Provider").select_option(label="Your own server")
         app.field("Server address").fill(f"{model.url}/v1")

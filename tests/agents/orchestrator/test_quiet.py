@@ -46,6 +46,22 @@ def test_a_message_of_several_decisions_has_one_receipt_and_one_undo(talk, model
     assert [each.ref for each in talk.in_force()] == ["D-1", "D-3", "D-4"]
 
 
+def test_a_repeat_records_nothing_and_an_undo_reopens_the_question_that_was_settled(talk, model):
+    talk.say("/question How do we bill?")
+    model.script = doing(call("write_ledger", entries=[ENTRIES[0] | {"ref": "Q-1"}, ENTRIES[1]]))
+    turn = talk.say(THREE)
+    assert "That resolves Q-1." in model.requests[-1].results[0]
+    model.script = doing(call("write_ledger", entries=ENTRIES[:2]))
+    again = talk.say(THREE)
+    assert ("**D-2** is in force already" in again.reply, again.options) == (True, [])
+    undone = talk.pick(turn, "Undo both")
+    assert len(talk.context().open_questions) == 1
+    talk.say("/restore D-2")
+    talk.pick(undone, "Put them back")
+    assert [each.ref for each in talk.in_force()] == ["D-1", "D-2"]
+    assert talk.context().open_questions == []
+
+
 def test_a_call_with_a_wrong_entry_records_none_and_a_second_try_needs_no_button(talk, model):
     loose = {"summary": "Customers prepay twelve months", "quote": "Bill yearly"}
     model.script = [
@@ -86,6 +102,8 @@ def test_one_button_confirms_a_change_and_then_revises(talk, model):
     )
     turn = talk.say("Make it monthly because churn, and update the PRD")
     assert labels(turn) == ["Replace D-1 and revise “PRD”", "Only replace D-1", "No, leave it"]
+    twice = talk.say("Make it monthly because churn, and update the PRD")
+    assert labels(talk.say("/open")) == labels(turn)
     assert talk.context().artifact_refs[0].status == "review"
     done = talk.pick(turn, "Replace D-1 and")
     assert [(each.summary, each.reasoning) for each in talk.in_force()] == [
@@ -93,6 +111,8 @@ def test_one_button_confirms_a_change_and_then_revises(talk, model):
     ]
     assert talk.context().artifact_refs[0].status == "revision_requested"
     assert ("stale" in done.reply, labels(done)) == (False, ["Undo D-2"])
+    assert "D-1 has changed since" in talk.pick(twice, "Replace D-1 and").reply
+    assert "“PRD” is still being revised" in talk.pick(done, "Undo D-2").reply
 
 
 def test_a_reply_says_a_thing_once_and_adds_no_question_to_the_models_own(talk, model):

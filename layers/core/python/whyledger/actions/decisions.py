@@ -15,7 +15,7 @@ from whyledger.answers import topics
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Invalid
-from whyledger.ledger import decision_log, decisions, links, scopes
+from whyledger.ledger import decision_log, decisions, links, questions, scopes
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.ledger.entries import Options
 from whyledger.ledger.project_ledger import Actor, Change, NewStep
@@ -169,6 +169,7 @@ def withdraw(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = No
         step = steps.log(change, decision, "undone", reasoning, related=back)
         decisions.close(change, step, "undone", next(iter(back), None))
         steps.report_stale(change, decision, "was undone")
+        questions.reopen_without(change, decision_id)
     return steps.get(change, decision_id)
 
 
@@ -195,6 +196,7 @@ def restore(tx: Tx, actor: Actor, decision_id: UUID, reasoning: str | None = Non
     step = steps.reopen(change, decision, reasoning)
     for old in replaced:
         steps.supersede(change, old, decision, step.effective_at)
+    questions.resolve_again(change, decision_id)
     return steps.get(change, decision_id)
 
 

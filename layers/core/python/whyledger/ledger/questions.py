@@ -10,7 +10,7 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.events import QuestionEvent
-from whyledger.ledger.project_ledger import Actor, Change, NewStep
+from whyledger.ledger.project_ledger import Actor, Change, NewStep, steps_of
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.projects.access import access_to as project_access
@@ -139,6 +139,22 @@ def reopen(tx: Tx, actor: Actor, question_id: UUID) -> QuestionState:
     return question if question.open else _move(change, question, "reopened", None, None)
 
 
+def reopen_without(change: Change, decision_id: UUID) -> None:
+    """Reopen those whose only answer was a decision that has been undone."""
+    only_by_it = "NOT open AND answer IS NULL AND decision_id = %s"
+    for question in _where(change.tx, change.access, Question, only_by_it, decision_id):
+        _move(change, question, "reopened", None, decision_id)
+
+
+def resolve_again(change: Change, decision_id: UUID) -> None:
+    """Take `reopen_without` back, now that the decision is in force again."""
+    still_open = {each.question_id: each for each in open_in(change.tx, change.access)}
+    taken = steps_of(change.tx, change.access, list(still_open))
+    for last in {x.subject_id: x for x in taken if x.action == "reopened"}.values():
+        if decision_id in last.related_entries:
+            _move(change, still_open[last.subject_id], "resolved", None, decision_id)
+
+
 def get(tx: Tx, access: Access, question_id: UUID) -> QuestionState:
     for question in _where(tx, access, QuestionState, "question_id = %s", question_id):
         return question
@@ -230,7 +246,8 @@ def _move(
         )
     )
     change.show(QuestionEvent(change=action, ref=question.ref))
-    return _update(change, question, action == "reopened", answer, decision_id)
+    is_open = action == "reopened"
+    return _update(change, question, is_open, answer, None if is_open else decision_id)
 
 
 def _update(

@@ -22,6 +22,7 @@ from whyledger.agents.orchestrator.options import (
 )
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
+from whyledger.answers.artifact_views import impact
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger import decisions, events, project_ledger, questions, quotes, scopes
@@ -138,7 +139,8 @@ def undo(turn: Turn, action: Undo) -> Reply:
         raise Conflict(f"{before.ref} has changed since this was offered.")
     actions.withdraw(turn.tx, turn.actor(), action.decision_id, action.reasoning)
     said = quoting("Undid **{}**: {}", before.ref, quotes.summary(before))
-    said += _why(action.reasoning) + joined(map(_back_in_force, _replaced_by(turn, before)))
+    back = _replaced_by(turn, before)
+    said += _why(action.reasoning) + joined(map(_back_in_force, back)) + _in_revision(turn, back)
     way_back = Offer(f"Put {before.ref} back in force", Restore(decision_id=before.decision_id))
     return said + consequences(turn, before.decision_id) + offering(way_back)
 
@@ -263,6 +265,14 @@ def _replaced_by(turn: Turn, decision: Decision) -> list[Decision]:
 
 def _back_in_force(decision: Decision) -> Reply:
     return quoting("**{}** is back in force: {}", decision.ref, quotes.summary(decision))
+
+
+def _in_revision(turn: Turn, back: Sequence[Decision]) -> Reply:
+    """A writer that was started with the change goes on."""
+    resting = (x for old in back for x in impact(turn.tx, turn.access, old.decision_id))
+    busy = {x.artifact_id: x for x in resting if x.status in ("revision_requested", "revising")}
+    said = "“{}” is still being revised. If its new version has the change, restore the one before."
+    return joined(quoting(said, quotes.title(each)) for each in busy.values())
 
 
 def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:

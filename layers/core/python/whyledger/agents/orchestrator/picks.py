@@ -8,6 +8,7 @@ from whyledger.agents.orchestrator.options import (
     Action,
     GiveReason,
     KeepBoth,
+    Restore,
     SearchOutside,
     Several,
     SkipReason,
@@ -38,7 +39,8 @@ def action_of(turn: Turn, option_id: UUID) -> Action:
 def outdated(turn: Turn, action: Action, offered_at: datetime) -> str | None:
     """The reference of a decision that it names, and that has changed since."""
     if isinstance(action, Several):
-        return next(filter(None, (outdated(turn, x, offered_at) for x in action.actions)), None)
+        steps = (each for each in action.actions if not _is_back_already(turn, each))
+        return next(filter(None, (outdated(turn, each, offered_at) for each in steps)), None)
     named = list(filter(None, action.model_dump(include=_NAMING_A_DECISION).values()))
     named += action.old_ids if isinstance(action, KeepBoth) else []
     about_reason = isinstance(action, GiveReason | SkipReason)
@@ -46,6 +48,13 @@ def outdated(turn: Turn, action: Action, offered_at: datetime) -> str | None:
         if _has_changed(turn, decision, offered_at, about_reason=about_reason):
             return decision.ref
     return None
+
+
+def _is_back_already(turn: Turn, action: Action) -> bool:
+    """One that was restored by itself must not hold the others back."""
+    if not isinstance(action, Restore):
+        return False
+    return decisions.get(turn.tx, turn.access, action.decision_id).status == "active"
 
 
 def _has_changed(turn: Turn, decision: Decision, since: datetime, *, about_reason: bool) -> bool:

@@ -31,7 +31,11 @@ def listed(turn: Turn) -> Reply:
 
 
 def _still_open(turn: Turn, found: list[Unanswered]) -> Iterator[Choice]:
+    """Of a question that was asked again in the same terms, the latest."""
+    latest: dict[str, Unanswered] = {}
     for each in found:
+        if latest.setdefault(str([x.action for x in each.offers]), each) is not each:
+            continue
         offers = [
             Offer(
                 _quoted(offer.label, each.turn_id),

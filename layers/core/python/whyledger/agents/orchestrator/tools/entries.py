@@ -12,8 +12,9 @@ from whyledger.agents.orchestrator.replies import Reply, quoting
 from whyledger.agents.orchestrator.roles import WHAT_IS_LEFT
 from whyledger.agents.orchestrator.tools.toolbox import Proposed, Toolbox, bare_reason, one_step
 from whyledger.errors import Invalid
-from whyledger.ledger import journal, quotes
+from whyledger.ledger import decisions, journal, quotes
 from whyledger.ledger.choices import Offer
+from whyledger.ledger.decisions import Decision
 from whyledger.ledger.entries import NewEntry
 from whyledger.models.blocks import Item, bounded
 from whyledger.models.prompt_text import unquoted
@@ -34,7 +35,8 @@ class Entry(BaseModel):
     ] = Field(
         "decision",
         description="By default decision. question: to be settled later. "
-        "reason: for an earlier decision. answer: closes a question and decides nothing.",
+        "reason: for an earlier decision. answer: closes a question and decides nothing. "
+        "user_clarification: background that is none of these.",
     )
     summary: str = Field("", description="One sentence in the PM's words, without the reason.")
     quote: str | None = Field(None, description="The exact words of the message that state it.")
@@ -107,6 +109,11 @@ class EntryTools(Toolbox):
             return self._clarify(new.summary, new.scope, problem)
         if any(x.decision.summary.casefold() == new.summary.casefold() for x in receipts.recorded):
             return "It has been recorded in this turn already."
+        if not (problem or entry.ref) and (held := self._held_already(new.summary, reason)):
+            if reason and not held.reasoning:
+                return self._reason(entry.model_copy(update={"ref": held.ref}))
+            self.offered(quoting("**{}** is in force already: {}", held.ref, quotes.summary(held)))
+            return f"It is in force already, as {held.ref}."
         if rejected := [x for x in entry.rejected_options or () if mentions(x, message)]:
             proposal.alternatives = [entry.summary, *rejected]
         # A second try at the same words of the message takes the place of the first.
@@ -127,7 +134,14 @@ class EntryTools(Toolbox):
         self.wrote(told, in_receipt=False)
         turn.material.add_decision(recorded.decision)
         lost = f" {_NOT_THEIR_REASON}" if entry.reasoning and not reason else ""
-        return f"Recorded as {recorded.decision.ref}.{lost}"
+        settled = f" {recorded.effects.text}" if proposal.answers else ""
+        return f"Recorded as {recorded.decision.ref}.{settled.rstrip()}{lost}"
+
+    def _held_already(self, summary: str, reason: str | None) -> Decision | None:
+        """A message that is sent twice records nothing twice."""
+        held = decisions.in_force(self.turn.tx, self.turn.access)
+        same = (each for each in held if each.summary.casefold() == summary.casefold())
+        return next((x for x in same if not reason or x.reasoning in (None, reason)), None)
 
     def _reason(self, entry: Entry) -> str:
         decision = self.in_force(entry.ref or "")
