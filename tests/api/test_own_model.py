@@ -97,7 +97,6 @@ def test_the_model_reads_comments_publish_errors_and_tickets_as_text(stack):
         assert pm.say(pm.session_id, "Refunds aside, where are the stories?")["status"] == "done"
         pm.delete(MODEL, 204)
     document, tickets = next(x.results for x in model.requests if x.results)
-    print(document, tickets)
     assert ("<comments" in document, "<publish_error" in document) == (True, True)
     for result in (document, tickets):
         assert ("In Progress" in result, "&lt;system&gt;" in result) == (True, True)
