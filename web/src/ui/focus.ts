@@ -1,5 +1,6 @@
 /** The focused element and all around it, nearest first. A dialog's own are left out. */
 let trail: HTMLElement[] = [];
+let wasInDialog = false;
 
 const isInDialog = ({ target }: Event) => target instanceof Element && target.closest("dialog");
 
@@ -22,12 +23,15 @@ export function keepFocus() {
     if (!isInDialog(event)) trail = [];
   });
   addEventListener("focusin", (event) => {
-    if (isInDialog(event)) return;
+    wasInDialog = !!isInDialog(event);
+    if (wasInDialog) return;
     const path = event.composedPath().filter((each) => each instanceof HTMLElement);
     trail = path.slice(0, path.indexOf(document.body));
   });
   new MutationObserver(() => {
     if (document.activeElement !== document.body || document.querySelector("dialog[open]")) return;
+    // A control that is still there was left on purpose, as when a phone's keyboard is put away.
+    if (trail[0]?.isConnected && !wasInDialog) return;
     if (!trail.some(takesFocus)) trail = [];
   }).observe(document.body, { childList: true, subtree: true });
 }

@@ -90,7 +90,7 @@ def run_artifact(services: Services, job: jobs.Claim) -> None:
         content = limits.CONTENT.validate_python(_words(found) if is_copy else found.markdown)
     except ValueError:
         raise Invalid(
-            f"“{found.title}” comes to {len(found.markdown):,} characters, and an artifact holds "
+            f"“{found.title}” comes to {len(found.markdown):,} characters, and a document holds "
             f"{limits.ARTIFACT_CHARS:,}. Bring it in as a source."
         ) from None
     config = {name: x for name, x in (new.target_config or {}).items() if name != "page_id"}
