@@ -115,6 +115,10 @@ def job(cloud):
     assert Editor.of(pm, "legacy").call("search", query="push alerts")["documents"]
 
     assert pm.post("/api/connections/atlassian/test", 200)["ok"]
+    pm.post(f"{cloud.site}/sandbox/issues/{story}/edit", criterion="It is loud")
+    synced = pm.post(f"/api/artifacts/{stories['artifact_id']}/sync", 200)
+    assert synced["publications"][-1]["remote"]["state"] == "edited"
+    assert "It is loud" in pm.act(stories, "pull", 200)["content"]
 
     note = {"external_id": "1", "conversation": "standup", "speaker": "Engineer"}
     note |= {"text": f"The {PRIVATE} gateway is slow", "timestamp": "2025-03-04T10:00:00Z"}
@@ -174,9 +178,14 @@ def test_a_persons_token_is_encrypted_by_the_api_and_decrypted_by_the_writers(
     name = cloud.templates.only("RDS::DBCluster")["DatabaseName"]
     with closing(Database(postgres.url(name))) as db, db.autocommit() as tx:
         assert TOKEN not in str(connections.get(tx, "pm-own", "atlassian").secrets)
-        for token, works in ((TOKEN, True), ("expired", False)):
+        for token, works in (("expired", False), (TOKEN, True)):
             connections.save(tx, own.with_secret(kms.Kms("key"), "token", SecretStr(token)))
             assert pm.post(f"{path}/test", 200)["ok"] is works
+    page = pm.post(f"{cloud.site}/sandbox/pages", title="Team plan")
+    new = {"project": "Own", "url": page["url"]}
+    assert pm.post("/api/sources", 201, **new)["title"] == "Team plan"
+    kind = {"artifact_type": "prd", "publish_target": "confluence"}
+    assert pm.post("/api/artifacts", 201, **new, **kind)["external_id"] == page["id"]
     used = {(caller, action) for caller, action, _ in cloud.calls if action.startswith("kms")}
     assert used == {("api", "kms:Encrypt"), ("confluence", "kms:Decrypt"), ("jira", "kms:Decrypt")}
 
