@@ -108,3 +108,11 @@ def test_no_description_or_summary_changes_which_stories_there_are():
     assert [(each.kind, each.epic) for each in items] == [("epic", None), *[("story", "Doors")] * 3]
     assert "I want a key" in json.dumps(items[0].body)
     assert (items[3].points, items[3].priority, items[3].labels) == (0.5, "High", ["a_b"])
+
+
+def test_a_paragraph_above_a_storys_first_line_stays_in_that_story():
+    content = "".join(f"{n}. **US-{n}: Go {n}**\n   As a guest, I want door {n}.\n" for n in (1, 2))
+    old = fields_of(content, 1)
+    pulled, _ = edited(content, {1: (old, replace(old, description=f"Ask.\n\n{old.description}"))})
+    found = [(item.title, "Ask." in json.dumps(item.body)) for item in preview(pulled).items]
+    assert found == [("Go 1", False), ("Go 2", True)]

@@ -1,6 +1,5 @@
 """Starting from a page or issues on the connected site: as an artifact, or as a source."""
 
-import re
 from typing import Any
 from uuid import UUID
 
@@ -28,7 +27,6 @@ from whyledger.services import Services
 from whyledger.sources.held import DayOrTime
 
 ARTIFACT_JOB, SOURCE_JOB = "adopt", "import_url"
-_PART = re.compile(r"\[((?:\\.|[^\[\]\\])*)\]\(kept:[0-9a-f]+\)")
 
 
 class Adopted(DeferredModel):
@@ -204,7 +202,9 @@ def _find(
 
 def _words(found: Found) -> str:
     """A text that is not tied to its page has only the labels of that page's macros."""
-    return _PART.sub(r"\1", found.markdown)
+    from whyledger.documents.markdown.tree import PART_LINK
+
+    return PART_LINK.sub(r"\1", found.markdown)
 
 
 def _titled(title: str, markdown: str) -> str:

@@ -1,6 +1,7 @@
 """A pull from Jira: the document as its edited issues were last seen, and as they are now."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -11,13 +12,14 @@ from whyledger.artifacts import versions
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.artifacts.versions import StoredVersion
 from whyledger.db.database import Tx
+from whyledger.documents.alignment import words_in
 from whyledger.documents.backlog import issue_text
 from whyledger.documents.backlog.issue_edits import Change, Fields, edited
 from whyledger.documents.backlog.spans import LineSpan, spans
 from whyledger.documents.markdown import adf_originals
 from whyledger.documents.markdown.adf_originals import Description
 from whyledger.documents.outline import Outline, sole_kind
-from whyledger.documents.prose import escaped
+from whyledger.documents.prose import as_shown, escaped
 from whyledger.documents.remote_edits import applied
 from whyledger.errors import Conflict, Invalid
 from whyledger.publishing import changes, issue_originals, publications, remote_issues, syncs
@@ -93,21 +95,35 @@ class _Pull:
         values = issue_originals.values(tx, artifact, hashes)
         back: dict[int, Change] = {}
         forth: dict[int, Change] = {}
+        readers: dict[int, Callable[[dict[str, Any]], tuple[Fields, Description]]] = {}
         for row in self.rows:
             index = self.order.index(row.item_id)
             span = next(iter(found[index].spans), None) if found else None
-            fields = partial(self._fields, row, span, plain[index])
+            readers[index] = fields = partial(self._fields, row, span, plain[index])
             last = self._items(tx, sent[row.item_id]).get(row.item_id, own[row.item_id])
             seen, _ = fields(self._seen(row, last, values))
             now, self.descriptions[row.item_id] = fields(self._now(row))
             back[index], forth[index] = (fields(_of(own[row.item_id]))[0], seen), (seen, now)
         base_title, base, _ = _with(version.title, version.content, back, is_sole)
-        title, theirs, left_out = _with(base_title, base, forth, is_sole)
-        placeless = [row for row in self.rows if self.order.index(row.item_id) in left_out]
-        unpulled += (_NO_PLACE.format(row.external_id) for row in placeless)
-        self.rows = [row for row in self.rows if row not in placeless]
+        # Words that land outside their story would be deleted from its issue by a later publish.
+        left_out: set[int] = set()
+        while True:
+            made = {at: change for at, change in forth.items() if at not in left_out}
+            title, theirs, placeless = _with(base_title, base, made, is_sole)
+            items = _plain(artifact, version, title, theirs) if made else []
+            astray = {
+                at
+                for at, (seen, now) in made.items()
+                if at not in placeless and not is_sole
+                if _words(now) - _words(seen) - _words(readers[at](_of(items[at]))[0])
+            }
+            left_out |= placeless | astray
+            if not astray:
+                break
+        unplaced = [row for row in self.rows if self.order.index(row.item_id) in left_out]
+        unpulled += (_NO_PLACE.format(row.external_id) for row in unplaced)
+        self.rows = [row for row in self.rows if row not in unplaced]
         if self.rows:
-            items = _plain(artifact, version, title, theirs)
             self.theirs = dict(zip(self.order, items, strict=True))
         elif unpulled:
             raise Conflict(" ".join(unpulled), code="cannot_pull")
@@ -245,6 +261,10 @@ def _plain(artifact: ArtifactRow, version: StoredVersion, title: str, content: s
     """A text's issues without reasons, sources' names or originals. The ids are `version`'s."""
     outline = Outline.model_validate(version.outline)
     return render(artifact.artifact_type, "jira", title, content, outline).items
+
+
+def _words(fields: Fields) -> frozenset[str]:
+    return words_in(as_shown(fields.description))
 
 
 def _of(item: Item) -> dict[str, Any]:

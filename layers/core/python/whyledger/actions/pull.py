@@ -78,6 +78,8 @@ def run(services: Services, job: jobs.Claim) -> None:
         notes = list(remote.notes)
         if (title, content) != (ours.title, ours.content):
             summary = f"Pulled edits from {artifact.publish_target.title()}"
+            if notes:  # A document need not have a session to tell.
+                summary = shortened(f"{summary}. {' '.join(notes)}", limits.SUMMARY_CHARS)
             locked.artifact = artifacts.by_hand(tx, actor, locked.artifact, title, content, summary)
             notes += _propose(tx, locked.artifact, ours.content, content)
         remote.mark_seen(tx, locked.artifact, (title, content) == (remote.title, remote.theirs))

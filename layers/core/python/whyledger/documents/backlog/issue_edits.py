@@ -181,6 +181,13 @@ def _with_opening(typed: str, old: Fields, new: Fields) -> str:
     """A description may begin with the story's title, which the story needs if that is deleted."""
     opening, shown = old.description.partition("\n")[0], as_shown(new.description)
     is_opening = as_shown(opening) == as_shown(typed.partition("\n")[0])
+    above, first, below = f"\n\n{new.description}\n\n".partition(
+        "\n\n" + old.description.strip().partition("\n\n")[0] + "\n\n"
+    )
+    # Text above a story's first paragraph is no part of it, unless a heading begins the story.
+    is_first = typed[:1] != "#" and as_shown(opening) in as_shown(typed.partition("\n\n")[0])
+    if is_first and first and above.strip():
+        return "\n\n".join(filter(None, (x.strip("\n") for x in (first, above, below)))) + "\n"
     is_title = (
         old.summary in as_shown(opening) and is_opening and not sentences.is_sentence(old.summary)
     )
