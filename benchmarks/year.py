@@ -1,8 +1,10 @@
 """One project after a year beside a tenth of it, on two servers that take turns.
 
-The data is built once and kept under build/year. Each run works on a copy.
+The data is kept under build/year until the schema or its recipe changes.
+Each run works on a copy.
 """
 
+import hashlib
 import random
 import shutil
 import statistics
@@ -22,6 +24,7 @@ from benchmarks.measure import report
 from benchmarks.recall_data import BUILD
 from benchmarks.running import Up, up
 from benchmarks.year_data import DAYS, PROJECT, TEAM
+from whyledger.db.migrate import MIGRATIONS
 
 KEPT, SIZES, ROUNDS = BUILD / "year", (DAYS // 10, DAYS), 11
 PAGE = "limit=20"
@@ -98,7 +101,9 @@ class Team:
 
 
 def built(days: int) -> Path:
-    home = KEPT / str(days)
+    inputs = [Path(year_data.__file__), *sorted(MIGRATIONS.glob("*.sql"))]
+    digest = hashlib.sha256(b"".join(each.read_bytes() for each in inputs)).hexdigest()
+    home = KEPT / f"{days}-{digest[:8]}"
     if not home.exists():
         unfinished = home.with_suffix(".part")
         shutil.rmtree(unfinished, ignore_errors=True)

@@ -120,7 +120,7 @@ class Year:
             proposal_rows.edit(tx, key, {"tags": [FEATURES[day // DAYS_PER_FEATURE]]})
         self.made += proposals.confirm_all(tx, actor.access.user_id, wanted, {})
         if day % 2:
-            proposal_rows.settle(tx, [other], "dismissed")
+            proposal_rows.dismiss(tx, actor.access, [other])
 
     def _decide(self, tx: Tx, actor: Actor, day: int, at: datetime) -> None:
         """Six more, of which one changes a recent decision. One in twenty has no reason."""

@@ -7,7 +7,8 @@ every later source, correction and undo.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, time
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Literal
 from uuid import UUID
 
@@ -28,6 +29,10 @@ from whyledger.sources.proposal_rows import FoundBy, FoundIn, Row
 
 Status = Literal["open", "confirmed", "dismissed", "skipped"]
 Skipped = Literal["repeated", "replaced", "superseded", "rejected", "undecided"]
+
+# Every reading goes through all of a project's summaries.
+_plain = lru_cache(20_000)(wording.plain)
+_key_terms = lru_cache(20_000)(key_terms)
 
 
 class Related(DeferredModel):
@@ -148,7 +153,7 @@ class Inbox:
 
     def sharing_words(self, text: str, limit: int) -> list[Related]:
         """The decisions in force and the open proposals that have most of its telling words."""
-        counts = Counter(key for term in key_terms(text) for key in self._by_term.get(term, ()))
+        counts = Counter(chain(*(self._by_term.get(term, ()) for term in key_terms(text))))
         return [related for key, _ in counts.most_common(limit) if (related := self.related(key))]
 
     def related(self, key: UUID, *, follow: bool = False) -> Related | None:
@@ -209,16 +214,16 @@ class Inbox:
         """Of those in the same words, the one that says most is offered, and then the oldest."""
         recorded: defaultdict[str, list[_Decision]] = defaultdict(list)
         for decision in self._ledger.values():
-            recorded[wording.plain(decision.summary)].append(decision)
+            recorded[_plain(decision.summary)].append(decision)
         for each in self.having("confirmed"):
             if each.decision_id:
                 for summary in (each.summary, self.rows[each.proposal_id].summary):
-                    recorded[wording.plain(summary)].append(self._ledger[each.decision_id])
+                    recorded[_plain(summary)].append(self._ledger[each.decision_id])
         offered: dict[str, Proposal] = {}
         passages = [x for key, x in self._all.items() if self.rows[key].found_by == "person"]
         unrecorded = [each for each in passages if each.status == "open"]
         for proposal in sorted(self.having("open"), key=_preference) + unrecorded:
-            row, words = self.rows[proposal.proposal_id], wording.plain(proposal.summary)
+            row, words = self.rows[proposal.proposal_id], _plain(proposal.summary)
             same: _Decision | Proposal | None = _repeated(proposal, recorded[words])
             if row.found_by != "person":
                 same = same or offered.get(words)
@@ -281,7 +286,7 @@ class Inbox:
         summaries |= {each.proposal_id: each.summary for each in self.having("open")}
         keys: defaultdict[str, list[UUID]] = defaultdict(list)
         for key, summary in summaries.items():
-            for term in key_terms(summary):
+            for term in _key_terms(summary):
                 keys[term].append(key)
         return keys
 
