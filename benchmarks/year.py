@@ -22,7 +22,7 @@ import psutil
 from benchmarks import year_data
 from benchmarks.measure import report
 from benchmarks.recall_data import BUILD
-from benchmarks.running import Up, up
+from benchmarks.running import Client, Up, up
 from benchmarks.year_data import DAYS, PROJECT, TEAM
 from whyledger.db.migrate import MIGRATIONS
 
@@ -38,7 +38,7 @@ class Team:
     """What a PM does on one server, with the milliseconds of each thing."""
 
     def __init__(self, server: Up) -> None:
-        self.server, self.client = server, server.client("pm")
+        self.server = server
         self.times: defaultdict[str, list[float]] = defaultdict(list)
         self.peak = 0
         self.key = self.client.call("GET", "/projects")["items"][0]["project_id"]
@@ -52,6 +52,11 @@ class Team:
             )
             for has_tags in (True, False)
         )
+
+    @property
+    def client(self) -> Client:
+        """A new one, since the server closes a connection while the other has its turn."""
+        return self.server.client("pm")
 
     def timed(self, what: str, work: Callable[..., object], *args: object, **body: object) -> float:
         start = time.perf_counter()
@@ -68,10 +73,10 @@ class Team:
         assert member.call("POST", "/memory/passages", query=query, project=self.key)["items"]
 
     def write(self, number: int) -> None:
-        chance, client = random.Random(number), self.client
+        chance = random.Random(number)
         summary, reason = year_data.statement(chance, f"the {year_data.THINGS[number]} of partners")
         body = {"project": PROJECT, "summary": summary, "reasoning": reason}
-        self.timed("Recording a decision", client.call, "POST", "/decisions", **body)
+        self.timed("Recording a decision", self.client.call, "POST", "/decisions", **body)
         summary, reason = year_data.statement(chance, f"trial {year_data.THINGS[-number]}")
         for text in (
             f"/decide {summary} because {reason}",
@@ -80,12 +85,12 @@ class Team:
         ):
             self.settle()
             kind = text.split()[0] if text.startswith("/") else "free text"
-            self.timed(f"A turn: {kind}", client.turn, self.session, text)
+            self.timed(f"A turn: {kind}", self.client.turn, self.session, text)
         self.settle()
 
     def read(self, number: int) -> None:
-        call, question = self.client.call, f"Why that rule for {year_data.subject(number * 7)}?"
-        self.timed("Why", call, "POST", "/why", question=question, project=PROJECT)
+        question = f"Why that rule for {year_data.subject(number * 7)}?"
+        self.timed("Why", self.client.call, "POST", "/why", question=question, project=PROJECT)
         self.timed("Passages", self.passages, number * 7)
         paths = {f"List: {name}": f"/{name}?project={PROJECT}&{PAGE}" for name in LISTS}
         paths |= {f"List: {name}": f"{self.project}/{name}?{PAGE}" for name in PROJECT_LISTS}
@@ -93,7 +98,7 @@ class Team:
         paths["Opening a document"] = f"/artifacts/{self.tagged}"
         paths["Opening one with no tags"] = f"/artifacts/{self.untagged}"
         for what, path in paths.items():
-            self.timed(what, call, "GET", path)
+            self.timed(what, self.client.call, "GET", path)
 
     def settle(self) -> None:
         """Background work would be timed with whatever came next."""
