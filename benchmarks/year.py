@@ -44,6 +44,7 @@ class Team:
         self.key = self.client.call("GET", "/projects")["items"][0]["project_id"]
         self.project = f"/projects/{self.key}"
         self.cold = self.timed("", self.passages, 0) / 1000
+        self.settle()
         self.session = self.client.session(PROJECT)
         listed = self.client.call("GET", f"/artifacts?project={PROJECT}&limit=500")["items"]
         self.tagged, self.untagged = (
