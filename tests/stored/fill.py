@@ -7,17 +7,28 @@ Run it once for each release that adds a migration, and never change what it wro
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from tests.stored.team_work import CHATTING, CONNECTED, MEMBERS, fill_team, team_answers
 from tests.support.main_job import main_job
 from tests.support.pm import eventually
 from tests.support.server import Server
+from whyledger.answers.user_rows import PLUMBING
 from whyledger.local.postgres import Postgres
 from whyledger.local.postgres_programs import postgres_programs
 
+HOME_FILES = ("sandbox.json", "connections.key")
+"""What the data folder holds beside the database. The key guards only made-up secrets."""
+MAY_BE_EMPTY = PLUMBING | {
+    *("agentcore_events", "agentcore_learned", "agentcore_purges", "agentcore_recalled"),
+    *("agentcore_records", "compared_turns", "memory_notes", "shared_context", "memory_settings"),
+    *("erasures", "memory_tombstones", "preference_tombstones", "templates"),
+}
+"""Any other table must hold a row, so a new one is not left out unnoticed."""
 MEETING = [
     ("Designer", "The onboarding checklist confused the pilot group."),
     ("Engineer", "Error E-4012 appears when the token has expired."),
@@ -77,16 +88,33 @@ def dump(url):
     return subprocess.run(command, check=True, capture_output=True).stdout
 
 
+def sync_all(pm):
+    for each in pm.items("/api/artifacts"):
+        if any(item["external_id"] for item in each["publications"]):
+            pm.post(f"/api/artifacts/{each['artifact_id']}/sync", 200)
+
+
 def main(folder):
-    folder.mkdir(parents=True)
+    assert not folder.exists(), f"{folder} is there already"
     with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server:
         fill(server.pm())
+        token = fill_team(server)
+        people = {name: server.pm(name) for name in ("pm", *MEMBERS, CHATTING, CONNECTED)}
+        for name in ("pm", MEMBERS[0]):
+            sync_all(people[name])
         assert server.run("maintain").returncode == 0
-        said = json.dumps(answers(server.pm()), indent=1)
+        said = {name: answers(pm) | team_answers(pm) for name, pm in people.items()}
+        files = {name: (server.home / name).read_bytes() for name in HOME_FILES}
+        files["answers.json"] = json.dumps(said.pop("pm"), indent=1).encode()
+        files["team.json"] = json.dumps({"answers": said, "token": token}, indent=1).encode()
         postgres = Postgres(server.home)
         with postgres.running():
-            (folder / "dump.sql.gz").write_bytes(gzip.compress(dump(postgres.url())))
-    (folder / "answers.json.gz").write_bytes(gzip.compress(said.encode()))
+            files["dump.sql"] = dump(postgres.url())
+    empty = set(re.findall(r"^COPY public\.(\w+) .*\n\\\.$", files["dump.sql"].decode(), re.M))
+    assert empty <= MAY_BE_EMPTY, f"Store something in {sorted(empty - MAY_BE_EMPTY)}"
+    folder.mkdir(parents=True)
+    for name, content in files.items():
+        (folder / f"{name}.gz").write_bytes(gzip.compress(content))
 
 
 if __name__ == "__main__":
