@@ -18,6 +18,7 @@ from typing import Any
 from whyledger.local.tokens import Tokens
 
 _ID = re.compile(r"[0-9a-f-]{36}")
+_IDLE_SECONDS = 60
 
 
 class Client:
@@ -26,10 +27,14 @@ class Client:
     def __init__(self, port: int, token: str) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self._headers = {"Authorization": f"Bearer {token}"}
+        self._used_at = time.perf_counter()
         self.times: defaultdict[str, list[float]] = defaultdict(list)
 
     def call(self, method: str, path: str, **body: Any) -> Any:
         start = time.perf_counter()
+        if start - self._used_at > _IDLE_SECONDS:
+            self._connection.close()  # before the server does; the request opens another
+        self._used_at = start
         payload = None if method == "GET" else json.dumps(body).encode()
         self._connection.request(method, f"/api{path}", payload, self._headers)
         response = self._connection.getresponse()
@@ -59,6 +64,16 @@ class Client:
         if answer["error"]:
             raise RuntimeError(answer["error"])
         return answer
+
+    def finished(self, path: str, pause: float, **body: Any) -> Any:
+        """POST, and wait for the job if that is the answer."""
+        answer = self.call("POST", path, **body)
+        if "job_id" not in answer:
+            return answer
+        job = self.until(f"/jobs/{answer['job_id']}", lambda j: j["result"] or j["error"], pause)
+        if job["error"]:
+            raise RuntimeError(job["error"])
+        return job["result"]
 
     def session(self, project: str) -> str:
         return f"/sessions/{self.call('POST', '/sessions', project=project)['session_id']}"

@@ -6,13 +6,14 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import count, cycle, islice
+from itertools import count, cycle, islice, permutations
 
 import httpx
 import pytest
 
 from tests.support.pm import BUSY, eventually
 from tests.support.server import Server
+from tests.support.team import join
 
 KILLS = int(os.environ.get("WHYLEDGER_TEST_KILLS", "4"))
 SETTLED, JUST_STARTED = (1, 6), (0, 0.5)
@@ -25,6 +26,9 @@ ROUND = [
     ("both", JUST_STARTED),
 ]
 USERS = 20
+"""In pairs, each with one project."""
+MINUTES = "Product Manager: Decision: Heard {name}\nTech Lead: Fine.\nProduct Manager: Next.\n"
+ENDED = ("done", "failed")
 STORIES = "".join(f"### US-{n}: {{name}} story {n}\nAs a PM, I want thing {n}.\n\n" for n in (1, 2))
 
 
@@ -36,31 +40,61 @@ class Acknowledged:
     messages: list = field(default_factory=list)
     decisions: list = field(default_factory=list)
     artifacts: dict = field(default_factory=dict)
+    sources: list = field(default_factory=list)
+    started: set = field(default_factory=set)
 
 
-def work(server, user, stop):
+def work(server, user, teammate, project, stop):
     pm, told, pace = server.pm(user), Acknowledged(), random.Random(user)
+    other, sandbox = server.pm(teammate), server.sandbox_url
     keys = count()
 
-    def insist(method, path, **body):
+    def insist(method, path, by=pm, **body):
         """Repeat until there is an answer. A 409 to a repeat means that the first got through."""
-        headers, tries = {"Idempotency-Key": str(next(keys))}, count()
+        headers, tries = {"Idempotency-Key": f"{user}-{next(keys)}"}, count()
 
         def attempt():
             stop.wait(pace.uniform(0.2, 1))
             repeat = next(tries)
             try:
-                response = pm.http.request(method, path, json=body or None, headers=headers)
+                response = by.http.request(method, path, json=body or None, headers=headers)
             except httpx.TransportError:
                 return None
             if response.status_code == 503:
                 return None
             assert response.is_success or (repeat and response.status_code == 409), response.text
-            return [response.json()]
+            return [response.json() if response.content else None]
 
         return eventually(attempt, 300)[0]
 
-    told.session_id = insist("POST", "/api/sessions")["session_id"]
+    def finished(path, **body):
+        """The result of a POST that may be a job. One that was cut off too often is asked again."""
+        while "job_id" in (answer := insist("POST", path, **body)):
+            at = f"/api/jobs/{answer['job_id']}"
+            job = eventually(lambda: (j := insist("GET", at))["status"] in ENDED and j, 300)  # noqa: B023
+            if job["error"] is None:
+                return job["result"]
+            assert job["error"]["code"] == "job_cut_off", job
+        return answer
+
+    def bring_in_minutes(name):
+        body = {"project": project, "name": name, "text": MINUTES.format(name=name)}
+        source = finished("/api/sources", **body)
+        told.sources.append(name)
+        (found,) = insist("GET", f"/api/proposals?source_id={source['source_id']}")["items"]
+        insist("POST", "/api/proposals/confirm", ids=[found["proposal_id"]])
+        told.decisions.append(f"Heard {name}")
+
+    def start_work_and_sync(path):
+        artifact = eventually(lambda: (a := insist("GET", path))["status"] not in BUSY and a, 300)
+        if artifact["status"] == "published":
+            if (first := artifact["publications"][0])["kind"] != "page":
+                edit = f"{sandbox}/sandbox/issues/{first['external_id']}/edit"
+                insist("POST", edit, status="In Progress")
+                told.started.add(first["external_id"])
+            finished(f"{path}/sync", by=other)
+
+    told.session_id = insist("POST", "/api/sessions", project=project)["session_id"]
     session = f"/api/sessions/{told.session_id}"
     for number in count():
         name = f"{user} round {number}"
@@ -68,6 +102,8 @@ def work(server, user, stop):
         told.messages.append(f"{session}/turns/{turn['turn_id']}")
         insist("POST", f"{session}/decisions", summary=f"Posted {name}")
         told.decisions += [f"Said {name}", f"Posted {name}"]
+
+        bring_in_minutes(name)
 
         kind, target, place = pace.choice(
             [("prd", "confluence", "space"), ("user_stories", "jira", "project")]
@@ -80,9 +116,10 @@ def work(server, user, stop):
         drafted = insist("GET", path)
         assert drafted["error"] is None
         insist("PUT", path, content=STORIES.format(name=name), version=1)
-        insist("POST", f"{path}/review", action="approve", version=2)
+        insist("POST", f"{path}/review", by=other, action="approve", version=2)
         insist("POST", f"{path}/publish", version=2, target_config={place: "DEMO"})
         told.artifacts[path] = name
+        start_work_and_sync(path)
         if stop.is_set():
             return told
     return None
@@ -90,7 +127,7 @@ def work(server, user, stop):
 
 def check(pm, told, in_atlassian):
     ended = [
-        eventually(lambda: (t := pm.get(path))["status"] in ("done", "failed") and t, 300)  # noqa: B023
+        eventually(lambda: (t := pm.get(path))["status"] in ENDED and t, 300)  # noqa: B023
         for path in told.messages
     ]
     lost = [turn for turn in ended if not (turn["reply"] or "").startswith("Recorded decision")]
@@ -99,10 +136,12 @@ def check(pm, told, in_atlassian):
     assert replied == Counter(turn["turn_id"] for turn in ended)
     (session,) = pm.items("/api/sessions")
     assert session["turn_count"] == len(told.messages)
-    assert Counter(each["summary"] for each in pm.items("/api/decisions")) == Counter(
-        told.decisions
+    decided = [x["summary"] for x in pm.items("/api/decisions") if x["recorded_by"] == pm.user_id]
+    assert Counter(decided) == Counter(told.decisions)
+    brought = [x for x in pm.items("/api/sources") if x["created_by"] == pm.user_id]
+    assert Counter((x["name"], x["version"], x["turn_count"]) for x in brought) == Counter(
+        (name, 1, 3) for name in told.sources
     )
-    assert len(pm.items("/api/artifacts")) == len(told.artifacts)
     for path, name in told.artifacts.items():
         artifact = eventually(lambda: (a := pm.get(path))["status"] not in BUSY and a, 300)  # noqa: B023
         assert (artifact["version"], artifact["content"]) == (2, STORIES.format(name=name))
@@ -112,13 +151,35 @@ def check(pm, told, in_atlassian):
         for each in artifact["publications"]:
             copies = in_atlassian()[each["title"]]
             assert copies == 1 if each["external_id"] else copies <= 1
+        if artifact["status"] == "published":
+            for each in pm.post(f"{path}/sync", 200)["publications"]:
+                assert (each["remote"]["state"], each["remote"]["error"]) == ("same", None)
+                is_started = each["remote"]["category"] == "in_progress"
+                assert is_started == (each["external_id"] in told.started)
+
+
+def check_pair(members, told):
+    """Both see all of the project's work, numbered with no gap, and nothing else."""
+    for pm in members:
+        for kind, letter in (("decisions", "D"), ("sources", "S")):
+            total = sum(len(getattr(each, kind)) for each in told)
+            refs = Counter(each["ref"] for each in pm.items(f"/api/{kind}"))
+            assert refs == Counter(f"{letter}-{n + 1}" for n in range(total))
+        assert len(pm.items("/api/artifacts")) == sum(len(each.artifacts) for each in told)
+        assert pm.items("/api/proposals") == []
 
 
 @pytest.mark.timeout(400 + 60 * KILLS)
 def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path):
     stop, dice = threading.Event(), random.Random(0)
     with Server(tmp_path) as server, ThreadPoolExecutor(USERS) as pool:
-        users = {f"pm-{n}": pool.submit(work, server, f"pm-{n}", stop) for n in range(USERS)}
+        pairs, users = [(f"pm-{n}", f"pm-{n + 1}") for n in range(0, USERS, 2)], {}
+        for pair in pairs:
+            owner, editor = map(server.pm, pair)
+            project = owner.post("/api/projects", name="Shared")["project_id"]
+            join(owner, project, editor)
+            for user, teammate in permutations(pair):
+                users[user] = pool.submit(work, server, user, teammate, project, stop)
         try:
             for victims, seconds in islice(cycle(ROUND), KILLS):
                 stop.wait(dice.uniform(*seconds))
@@ -141,4 +202,6 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path
 
         for user in users:
             check(server.pm(user), told[user], in_atlassian)
+        for pair in pairs:
+            check_pair(map(server.pm, pair), [told[user] for user in pair])
         assert set(in_atlassian().values()) == {1}
