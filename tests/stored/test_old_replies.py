@@ -78,6 +78,7 @@ def test_old_replies_read_the_same_until_what_they_quote_is_erased(old):
 
     with old.transaction() as tx:
         read = events.after(tx, second, seq, 100)
+        told[3]["refused"] = False  # a field that the release did not store
         assert [x.model_dump(mode="json", exclude={"seq", "at", "turn_id"}) for x in read] == told
         assert len(findings.of_session(tx, second)) == 3
         erasure.erase_session(tx, "pm", first, confirm=True)
