@@ -12,7 +12,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from tests.support.scripted_model import http_error
 from tests.support.scripted_wire import Call, Reply, Request
 
 CHARS_PER_TOKEN = 3.5
@@ -74,7 +73,7 @@ class Model:
             tokens, answer = len(sent) / CHARS_PER_TOKEN, self.answers.get(name)
             self.asked.append(Asked(name, caller, self.message, tokens, prefix, bool(answer)))
         if answer is None:
-            return http_error(400, f"The recording has no answer for {name}.")
+            return Reply(f"The recording has no answer for {name}.", status=400)
         whole = _NUMBERED_ID.sub(lambda found: ids[int(found[1])], answer.model_dump_json())
         answer = Answer.model_validate_json(whole)
         return Reply(answer.text, tuple(Call(x.name, x.arguments) for x in answer.tool_calls))

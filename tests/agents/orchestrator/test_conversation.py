@@ -250,8 +250,12 @@ def test_a_normal_turn_is_cheap(talk, model, monkeypatch):
     talk.say("Hello")
     queries, searches, execute, search = [], [], psycopg.Connection.execute, SearchIndex.search
 
+    with talk.services.db.autocommit() as tx:
+        dsn = tx.connection.info.dsn
+
     def counted(connection, sql, *args, **kwargs):
-        queries.append(sql)
+        if connection.info.dsn == dsn:  # the timers of the shared stack run in this process too
+            queries.append(sql)
         return execute(connection, sql, *args, **kwargs)
 
     def before_reply(text):

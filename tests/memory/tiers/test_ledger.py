@@ -150,7 +150,7 @@ def test_idle_work_is_one_read_for_each_kind(project):
     with patch.object(psycopg.Connection, "execute", autospec=True, side_effect=execute) as spy:
         assert maintenance.work(project.backend)
     ours = [c for c in spy.call_args_list if c.args[1] and c.args[0].info.dsn == dsn_of(project)]
-    assert len(ours) == 4  # catching up, embedding, comparing, and the engines
+    assert len(ours) == 5  # catching up, embedding, comparing, who has a model, and the engines
 
 
 def test_asking_for_the_backlog_reads_nothing_that_is_done_however_stale_the_statistics(project):

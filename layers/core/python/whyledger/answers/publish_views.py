@@ -110,7 +110,7 @@ def rendered(tx: Tx, artifact: ArtifactRow) -> Rendered:
 
     version = versions.current(tx, artifact)
     if version is None:
-        raise Conflict("This artifact has no text yet.")
+        raise Conflict("This document has no text yet.")
     document = _rendered(artifact, version, citations.of_version(tx, artifact, artifact.version))[0]
     document = issue_originals.restored(tx, artifact, document)
     return document.model_copy(update={"items": with_reasons(tx, artifact, document.items)})

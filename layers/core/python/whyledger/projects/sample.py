@@ -15,6 +15,7 @@ def find_or_create(tx: Tx, user_id: str) -> UUID:
     sql = "SELECT project_id FROM projects WHERE created_by = %s AND is_sample LIMIT 1"
     numbers = count(1)
     project_id: UUID | None
+    project_id: UUID | None
     while (project_id := tx.value(sql, (user_id,))) is None:
         number = next(numbers)
         name = "Price alerts (sample)" if number == 1 else f"Price alerts (sample {number})"

@@ -32,4 +32,5 @@ CREATE TABLE former_members (
 -- null if each of those has another project of that name.
 ALTER TABLE projects ALTER created_by DROP NOT NULL;
 
+ALTER TABLE invitations ALTER code_hash SET STATISTICS 0;
 CALL stop_sampling_text();

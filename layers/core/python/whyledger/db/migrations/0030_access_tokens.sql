@@ -18,4 +18,5 @@ ALTER TABLE proposals
     ADD proposed_by text,
     ADD dismissed_by text;
 
+ALTER TABLE access_tokens ALTER digest SET STATISTICS 0;
 CALL stop_sampling_text();
