@@ -71,7 +71,7 @@ def issues_of(text: str) -> list[Item]:
 
 def comes_back_from_jira(text: str, added: str) -> bool:
     """With `added` below each description, the next publish would send nothing else."""
-    items, changes = issues_of(text), {}
+    items, changes = issues_of(text), dict[int, tuple[Fields, Fields]]()
     for at, (item, found) in enumerate(zip(items, spans(text), strict=True)):
         sent = item.body if isinstance(item.body, dict) else {}
         blocks = [*sent.get("content", []), *([paragraph(added)] if added else [])]
