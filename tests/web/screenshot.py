@@ -11,7 +11,7 @@ from tests.support.browser import App, chromium_path
 from tests.support.stack import running_stack
 
 PICTURE = Path(__file__).parents[2] / "docs/screenshot.png"
-WINDOW = {"viewport": {"width": 1360, "height": 930}, "device_scale_factor": 1.5}
+WINDOW = {"viewport": {"width": 1360, "height": 960}, "device_scale_factor": 1.5}
 
 
 def main():
