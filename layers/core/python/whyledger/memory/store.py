@@ -118,8 +118,13 @@ def listed(
     keys = page(
         tx,
         _Key,
-        f"""SELECT m.item_id, m.learned_at FROM {JOINED}
-            WHERE {IN_SCOPE} AND m.tier = ANY(%(tiers)s) AND (%(past)s OR {HOLDS})
+        # Sorted first and looked up one by one: a plain join reads every turn of the project.
+        f"""SELECT m.item_id, m.learned_at FROM (
+                SELECT item_id, project_id, type, learned_at FROM memory_items
+                WHERE (project_id = ANY(%(projects)s) OR project_id IS NULL)
+                  AND tier = ANY(%(tiers)s) ORDER BY learned_at DESC, item_id DESC OFFSET 0) m,
+                LATERAL (SELECT * FROM {index.ITEMS} i WHERE item_id = m.item_id LIMIT 1) s
+            WHERE {index.OPEN_TO_USER} AND (%(past)s OR {HOLDS})
               AND (%(type)s::text IS NULL OR m.type = %(type)s)""",
         scope.params | {"tiers": list(tiers), "type": type, "past": with_past},
         window,
