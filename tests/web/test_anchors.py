@@ -38,7 +38,7 @@ def follow_links(page):
         link("the top").click()
         expect(link("explained below")).to_be_in_viewport()
     link("[1]").click()
-    expect(page.get_by_text("Five pounds.")).to_be_in_viewport()
+    expect(page.get_by_text("Five pounds.").first).to_be_in_viewport()
 
 
 def test_links_contents_and_footnotes_lead_to_their_places(app):

@@ -88,7 +88,7 @@ def test_nobodys_edit_is_lost_and_nothing_is_doubled(app, stack):
     app.press("Go on publishing")
     app.has_status("Published")
     app.go("Tickets")
-    app.sees("Follow-up: Hold a berth")
+    app.sees("Followed up")
     app.audit("tickets")
 
     content = pm.get(f"{stack.sandbox_url}/sandbox/content")

@@ -16,11 +16,11 @@ def test_from_the_page_and_on_within_the_sandbox(app, published):
     with app.context.expect_page() as opened:
         app.page.locator(f"a[href='{published['external_url']}']").first.click()
     tab = opened.value
-    expect(tab.get_by_text("Secret plan.")).to_be_visible()
+    expect(tab.get_by_role("article").get_by_text("Secret plan.")).to_be_visible()
     tab.get_by_role("link", name="WhyLedger sandbox").click()
     expect(tab.get_by_role("link", name=published["title"])).to_be_visible()
     tab.go_back()
-    expect(tab.get_by_text("Secret plan.")).to_be_visible()
+    expect(tab.get_by_role("article").get_by_text("Secret plan.")).to_be_visible()
     assert app.context.cookies() == []
 
 
@@ -42,5 +42,5 @@ def test_from_a_terminal_only_once_signed_in(app, published, host):
     app.open()
     expect(app.page.get_by_role("navigation").first).to_be_visible()
     tab.reload(wait_until="commit")
-    expect(tab.get_by_text("Secret plan.")).to_be_visible()
+    expect(tab.get_by_role("article").get_by_text("Secret plan.")).to_be_visible()
     assert tab.url.endswith("#part")

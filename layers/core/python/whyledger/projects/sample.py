@@ -14,14 +14,13 @@ def find_or_create(tx: Tx, user_id: str) -> UUID:
     """An ordinary project that has the sample's name is left alone."""
     sql = "SELECT project_id FROM projects WHERE created_by = %s AND is_sample LIMIT 1"
     numbers = count(1)
-    project_id: UUID | None
-    project_id: UUID | None
-    while (project_id := tx.value(sql, (user_id,))) is None:
+    while (found := tx.value(sql, (user_id,))) is None:
         number = next(numbers)
         name = "Price alerts (sample)" if number == 1 else f"Price alerts (sample {number})"
         with suppress(Conflict):
             made = projects.create(tx, user_id, name)
             tx.run("UPDATE projects SET is_sample = true WHERE project_id = %s", (made.project_id,))
+    project_id: UUID = found
     return project_id
 
 
