@@ -56,14 +56,14 @@ def test_a_document_is_open_while_it_waits_for_someone(pm, shop):
 def test_the_chat_lists_what_is_open_and_keeps_none_of_it_once_erased(stack, pm):
     first, second = pm.session("Shop"), pm.session("Shop")
     assert pm.say(second, "/open")["reply"] == "Nothing is open in this project."
-    pm.say(first, "/question Who owns the *quokka* copy?")
-    pm.say(first, "/decide Ship the quokka theme")
+    pm.say(first, "/question Who owns the *kowari* copy?")
+    pm.say(first, "/decide Ship the kowari theme")
     reply = pm.say(second, "/open")["reply"]
-    assert "**Q-1**: Who owns the *quokka* copy?" in reply
+    assert "**Q-1**: Who owns the *kowari* copy?" in reply
     assert "`/because D-1 REASON`" in reply
     pm.delete(f"/api/sessions/{first}", 204, confirm=True)
-    assert tables_holding(stack.services.db, "quokka theme") == []
-    assert tables_holding(stack.services.db, "*quokka* copy") == []
+    assert tables_holding(stack.services.db, "kowari theme") == []
+    assert tables_holding(stack.services.db, "*kowari* copy") == []
 
 
 def test_why_gives_the_latest_reversals_when_asked_for_them(pm, shop):

@@ -40,14 +40,14 @@ def stale(pm, artifact):
     return [each["ref"] for each in pm.get(path_of(artifact))["stale"]]
 
 
-@pytest.mark.parametrize(("given", "title"), [(None, "Quokka"), ("Mine", "Mine")])
+@pytest.mark.parametrize(("given", "title"), [(None, "Bandicoot"), ("Mine", "Mine")])
 def test_a_session_of_documents_alone_is_named_for_the_first_until_erased(stack, pm, given, title):
     session = pm.session(title=given)
-    for name in ("Quokka", "Second"):
+    for name in ("Bandicoot", "Second"):
         pm.artifact(session, "Text.", title=name)
     assert pm.get(f"/api/sessions/{session}")["title"] == title
     pm.delete(f"/api/sessions/{session}", 204, confirm=True)
-    assert not tables_holding(stack.services.db, "quokka")
+    assert not tables_holding(stack.services.db, "bandicoot")
 
 
 def test_an_import_is_in_review_and_exports_byte_for_byte(pm, session):

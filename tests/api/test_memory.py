@@ -73,24 +73,24 @@ def test_a_fact_shows_its_sources_and_one_call_forgets_those_that_are_named(new_
 
 
 def test_a_kept_finding_names_the_turn_that_it_quotes_and_goes_with_it(stack, pm):
-    said = [turn(1, "Wombat charges two percent per refund"), turn(2, "A refund takes three days")]
+    said = [turn(1, "Cuscus charges two percent per refund"), turn(2, "A refund takes three days")]
     said[1]["conversation"] = "Another call"
     pm.post("/api/memory/turns", 202, project="Alerts", turns=said)
     session = pm.session()
     path = f"/api/sessions/{session}/findings"
     pm.say(session, "/research refund")
-    findings = {"Wombat" in each["summary"]: each["id"] for each in pm.items(path)}
+    findings = {"Cuscus" in each["summary"]: each["id"] for each in pm.items(path)}
     pm.post(path, keep=list(findings.values()))
     (source,) = pm.items(f"/api/memory/{findings[True]}/sources")
     assert source["external_id"] == "t1"
     maintenance.everything(stack.services.memory)
 
     pm.delete(f"/api/memory/{source['id']}", 204)
-    assert tables_holding(stack.services.db, "wombat") == []
+    assert tables_holding(stack.services.db, "cuscus") == []
     assert [(each["id"], each["kept"]) for each in pm.items(path)] == [(findings[False], True)]
     pm.put("/api/templates/prd", content="## Research\n\n{{findings}}")
     later = pm.say(session, "/research refund")["reply"], pm.artifact(session)["content"]
-    assert [("three days" in text, "Wombat" in text) for text in later] == [(True, False)] * 2
+    assert [("three days" in text, "Cuscus" in text) for text in later] == [(True, False)] * 2
 
 
 def test_a_repeated_idempotency_key_gives_the_first_answer(pm):

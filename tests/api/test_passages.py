@@ -60,8 +60,8 @@ def test_nonsense_and_other_projects_give_nothing(pm):
 
 
 def test_what_research_quoted_goes_with_any_turn_of_the_passage(stack, pm):
-    bring(pm, MEETING.replace("bank", "Quokka"))
+    bring(pm, MEETING.replace("bank", "Dunnart"))
     session = pm.session(project="Shop")
-    assert "Ben: By Quokka transfer" in pm.say(session, "/research refunds")["reply"]
+    assert "Ben: By Dunnart transfer" in pm.say(session, "/research refunds")["reply"]
     pm.delete(f"/api/memory/{passages(pm, 'refunds')[0]['turns'][1]['turn_id']}")
-    assert tables_holding(stack.services.db, "quokka") == []
+    assert tables_holding(stack.services.db, "dunnart") == []

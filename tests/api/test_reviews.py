@@ -165,7 +165,7 @@ def test_a_thread_waits_for_whoever_did_not_speak_last_until_it_is_resolved(stac
     ask(editor, prd, team.owner)
     thread = comment(reviewer, prd, "Why 30?", 3)
     assert (waiting(editor), waiting(reviewer)) == ([("comment", "Comments from Reviewer: 1")], [])
-    body = {"json": {"text": "Quokka"}, "headers": {"Idempotency-Key": "reply"}}
+    body = {"json": {"text": "Potoroo"}, "headers": {"Idempotency-Key": "reply"}}
     said = editor.call("POST", f"{thread}/replies", 201, **body)
     assert editor.call("POST", f"{thread}/replies", 201, **body) == said
     assert (waiting(editor), waiting(reviewer)) == ([], [("comment", "Comments from Editor: 1")])
@@ -178,13 +178,13 @@ def test_a_thread_waits_for_whoever_did_not_speak_last_until_it_is_resolved(stac
     assert not waiting(reviewer)
     editor.post(f"{thread}/reopen")
     assert is_open()
-    assert "Quokka" not in str(editor.get(path_of(prd, "/preview")))
+    assert "Potoroo" not in str(editor.get(path_of(prd, "/preview")))
 
     reply = path_of(prd, f"/comments/{said['comments'][1]['comment_id']}")
     reviewer.delete(reply, 403)
     editor.delete(reply, 204)
     assert not {"thread_comments", "idempotency_keys"} & {
-        *tables_holding(stack.services.db, "quokka")
+        *tables_holding(stack.services.db, "potoroo")
     }
 
 

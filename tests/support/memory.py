@@ -106,7 +106,7 @@ def context_block(memory, query):
 
 
 def tables_holding(db, text):
-    """Where a dump of the database would show the text."""
+    """Where a dump would show the text. On the shared stack, use a word that no other file has."""
     with db.autocommit() as tx:
         tables = tx.values("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
         query = sql.SQL("SELECT true FROM {} t WHERE t::text ILIKE %s LIMIT 1")
