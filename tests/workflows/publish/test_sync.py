@@ -123,6 +123,21 @@ def test_what_a_teammates_own_account_cannot_see_is_told_to_them_alone(pm, sandb
     assert remotes(sync(pm, stories)) == ["gone"]
 
 
+def test_issues_that_a_teammate_cannot_see_stay_as_they_were_for_the_team(pm, sandbox, site_stack):
+    stories = sync(pm, pm.publish(pm.stories(1, 2, epic="")))
+    editor = join(pm, stories["project_id"], site_stack.pm(), "editor")
+    editor.put("/api/connections/atlassian", site=sandbox.url, email="e@example.com", token="own")
+    path = f"/api/artifacts/{stories['artifact_id']}"
+    sandbox.control("issues/DEMO-1/delete")  # Jira answers the same for one that is hidden.
+    sandbox.control("issues/DEMO-2/edit", summary="Quieter alerts")
+    refused = editor.post(f"{path}/sync", 409)
+    assert (refused["code"], "DEMO-1" in refused["detail"]) == ("not_visible", True)
+    assert remotes(pm.get(path)) == ["same", "edited"]
+    assert remotes(editor.post(f"{path}/pull", version=1)) == ["same", "same"]
+    assert remotes(sync(pm, stories)) == ["gone", "same"]
+    assert remotes(editor.post(f"{path}/sync", 200)) == ["gone", "same"]
+
+
 def test_issues_known_only_by_key_are_followed_when_they_move(pm, sandbox, site_stack):
     stories = pm.publish(pm.stories(1, 2, 3))
     in_database(site_stack, "UPDATE publications SET remote_id = NULL", stories)

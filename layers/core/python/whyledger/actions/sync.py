@@ -14,7 +14,6 @@ from whyledger.db import jobs
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound, TooMany
-from whyledger.projects import connections
 from whyledger.projects.access import granted
 from whyledger.publishing import remote_issues, syncs
 from whyledger.publishing.publications import Row
@@ -28,6 +27,7 @@ from whyledger.services import Services
 JOB = "sync"
 _ARTIFACTS_A_SWEEP = 200
 _BACKLOGS_A_JOB = 10
+_MOST_NAMED = 5
 
 
 class Sync(DeferredModel):
@@ -95,38 +95,34 @@ def _sync(
             else:
                 reading = remote_issues.read(site, published)
                 found = [reading.checked(row, now) for row in rows]
-            is_all_gone = all(x.remote and x.remote.state == "gone" for x in found)
-            if is_all_gone and _has_other_connection(services, artifact):
-                raise Conflict(
-                    "Your Atlassian account finds nothing of this document. It may be hidden "
-                    "from you, or deleted.",
-                    code="not_visible",
-                )
-            _store(services, artifact, rows, found)
+            if unseen := _store(services, artifact, rows, found):
+                raise _not_visible(unseen)
             done += 1
     except (SiteError, Conflict) as error:
         for artifact, published in artifacts[done:]:
-            if _has_other_connection(services, artifact):
-                raise
+            with services.db.autocommit() as tx:
+                if syncs.has_other_connection(tx, artifact):
+                    raise
             failed = [row.unchecked(error.detail) for row in published.rows]
             _store(services, artifact, published.rows, failed)
 
 
-def _has_other_connection(services: Services, artifact: ArtifactRow) -> bool:
-    """Than the member who published it. What fails then is the caller's trouble, not the team's."""
-    caller = artifact.access.user_id
-    with services.db.autocommit() as tx:
-        sender = syncs.sender(tx, artifact) or caller
-        if sender == caller or not granted(tx, sender, artifact.project_id):
-            return False
-        return any(connections.get(tx, each, "atlassian") for each in (caller, sender))
+def _not_visible(rows: Sequence[Row]) -> Conflict:
+    keys = ", ".join(row.external_id or "" for row in rows[:_MOST_NAMED])
+    more = f" and {len(rows) - _MOST_NAMED} more" * (len(rows) > _MOST_NAMED)
+    return Conflict(
+        f"Your Atlassian account cannot find {'the page' if rows[0].kind == 'page' else keys}"
+        f"{more}. {'They' if rows[1:] else 'It'} may be hidden from you, or deleted.",
+        code="not_visible",
+    )
 
 
 def _store(
     services: Services, artifact: ArtifactRow, before: Sequence[Row], after: Sequence[Row]
-) -> None:
+) -> list[Row]:
     """A publish owns the rows while it runs. An artifact may also have been erased by now."""
     with suppress(NotFound), services.db.transaction() as tx:
         artifact = store.get(tx, artifact.access, artifact.artifact_id, lock=True)
         if artifact.status != "publishing":
-            syncs.store(tx, artifact, before, after)
+            return syncs.store(tx, artifact, before, after)
+    return []

@@ -8,6 +8,8 @@ from uuid import UUID
 from whyledger.artifacts.published import follow_move
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
+from whyledger.projects import connections
+from whyledger.projects.access import granted
 from whyledger.publishing import attempts, publications
 from whyledger.publishing.fingerprints import is_points
 from whyledger.publishing.publications import SET_ASIDE, Row
@@ -91,17 +93,22 @@ def take_due(tx: Tx, most: int) -> dict[UUID, str | None]:
     return {row["artifact_id"]: senders.get(row["artifact_id"]) for row in rows}
 
 
-def store(tx: Tx, artifact: ArtifactRow, before: Sequence[Row], after: Sequence[Row]) -> None:
+def store(tx: Tx, artifact: ArtifactRow, before: Sequence[Row], after: Sequence[Row]) -> list[Row]:
     """Keep what was found of each row that nothing has changed meanwhile. Lock the artifact first.
 
     Two rows can turn out to be one issue, linked under its old and its new key. The second keeps
-    its old key.
+    its old key. Atlassian answers alike for what is deleted and what is hidden, so a row that
+    only a teammate's own connection finds gone stays as it was. Those rows are returned.
     """
     stored = {row.item_id: row for row in _rows_of(tx, artifact)}
     holders = {row.external_id: row.item_id for row in stored.values()}
-    rows, moved = [], {}
+    rows, moved, unseen = [], {}, []
+    is_teammate = has_other_connection(tx, artifact)
     for old, new in zip(before, after, strict=True):
         if stored.get(old.item_id) != old:
+            continue
+        if is_teammate and _is_gone(new) and not _is_gone(old):
+            unseen.append(old)
             continue
         if holders.setdefault(new.external_id, new.item_id) != new.item_id:
             new = old.but(remote=new.remote)
@@ -110,12 +117,21 @@ def store(tx: Tx, artifact: ArtifactRow, before: Sequence[Row], after: Sequence[
         rows.append(new)
     publications.save(tx, rows)
     follow_move(tx, artifact, moved)
-    sql = "UPDATE publications SET synced_at = now() WHERE artifact_id = %s"
-    tx.run(sql, (artifact.artifact_id,))
+    if not unseen:  # or else the scheduled sync, with the publisher's connection, stays due
+        sql = "UPDATE publications SET synced_at = now() WHERE artifact_id = %s"
+        tx.run(sql, (artifact.artifact_id,))
+    return unseen
 
 
-def sender(tx: Tx, artifact: ArtifactRow) -> str | None:
-    """Who last published or adopted it."""
+def has_other_connection(tx: Tx, artifact: ArtifactRow) -> bool:
+    """Than the member who published it. What fails then is the caller's trouble, not the team's."""
+    caller = artifact.access.user_id
     sql = "SELECT max(sent_by) FROM publications WHERE artifact_id = %s"
-    user_id: str | None = tx.value(sql, (artifact.artifact_id,))
-    return user_id
+    sender = tx.value(sql, (artifact.artifact_id,)) or caller
+    if sender == caller or not granted(tx, sender, artifact.project_id):
+        return False
+    return any(connections.get(tx, each, "atlassian") for each in (caller, sender))
+
+
+def _is_gone(row: Row) -> bool:
+    return bool(row.remote and row.remote.state == "gone")
