@@ -21,6 +21,9 @@ def labels(turn):
         ("Ship in May\r\n  because a because b ", ("Ship in May", "a because b")),
         ("Ship in May because", ("Ship in May", None)),
         ('Rename the "because" field', ('Rename the "because" field', None)),
+        ("Ship in May mainly because Bo is away", ("Ship in May", "mainly because Bo is away")),
+        ("Push only because nobody reads email", ("Push only", "nobody reads email")),
+        ("Never refund just because they ask", ("Never refund just because they ask", None)),
         ("because it is cheap", ("", "it is cheap")),
     ],
 )

@@ -246,3 +246,24 @@ def test_a_closing_objection_is_dissent_and_no_reason(ending):
 def test_agreeing_with_a_speaker_is_no_decision():
     text = "Bo: Agreed: that's bad for everyone.\n\nAnn: Agreed: we refund to the wallet."
     assert summaries(text) == ["We refund to the wallet"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "summary", "reasoning"),
+    [
+        ("Alert by push only because nobody reads email", "Alert by push only", "Nobody reads email"),
+        ("Keep the fax line, only because Legal needs it", "Keep the fax line", "Only because Legal needs it"),
+        ("Keep the fax line if only because Legal needs it", "Keep the fax line", "If only because Legal needs it"),
+        ("Pay through Adyen mainly because it is cheap", "Pay through Adyen", "Mainly because it is cheap"),
+        ("Pay through Adyen just because it is cheap", "Pay through Adyen", "Just because it is cheap"),
+        ("Pay through Adyen (partly because of fees)", "Pay through Adyen", "Partly because of fees"),
+        ("Do not use Stripe, not least because of fees", "Do not use Stripe", "Not least because of fees"),
+        ("Pay through Adyen not because it is cheap but because it is up", "Pay through Adyen", "Not because it is cheap but because it is up"),
+        ("Never refund just because a buyer asks", "Never refund just because a buyer asks", None),
+        ("Don't ban only because of one report, because reports are abused", "Don't ban only because of one report", "Reports are abused"),
+        ("Make the archive read-only because audits need it", "Make the archive read-only", "Audits need it"),
+    ],
+)  # fmt: skip
+def test_a_word_that_leads_into_because_goes_where_it_belongs(stated, summary, reasoning):
+    (it,) = found(f"Decision: {stated}")
+    assert (it.summary, it.reasoning or None) == (summary, reasoning)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from whyledger import references
+from whyledger.documents import reason_clause
 from whyledger.ledger import tags
 
 _COMMAND = re.compile(r"[\s\ufeff\u200b]*/[ \t]*([a-z]+|\?)(?::|\s|$)(.*)", re.I | re.S)
@@ -25,13 +26,16 @@ def command_in(text: str) -> TypedCommand | None:
 
 def split_reason(text: str) -> tuple[str, str | None]:
     """`X because Y` as X and Y, at the first `because`."""
-    found = _BECAUSE.search(text)
-    if found is None:
+    for found in _BECAUSE.finditer(text):
+        if (start := reason_clause.start(text, found.start())) is not None:
+            break
+    else:
         return text.strip(), None
     reason = text[found.end() :].lstrip(_JOINERS).rstrip()
-    if re.match(r"of\s", reason, re.I):  # "of the audit" is no reason without its first word
-        reason = text[found.start() :].rstrip()
-    statement = text[: found.start()].rstrip(_JOINERS).removesuffix(" -")
+    # "Mainly" is part of the reason, and "of the audit" is none without its first word.
+    if reason and (start < found.start() or re.match(r"of\s", reason, re.I)):
+        reason = text[start:].rstrip()
+    statement = text[:start].rstrip(_JOINERS).removesuffix(" -")
     return statement.strip(), reason or None
 
 

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from whyledger.documents import reason_clause
+
 SUMMARY_CHARS = 300
 
 _SENTENCE_END = re.compile(
@@ -10,10 +12,11 @@ _SENTENCE_END = re.compile(
     r"[.!?。][\"”')]?(?= +[^a-z\d ])"
 )
 _BECAUSE = re.compile(
-    r"""(?<!\bnot)(?<!\bjust)(?<!\bonly)(?<!\bever)(?<!\ )[\ ,;:(—–-]{1,4}
+    r"""(?<=[\ ,;:(—–-])
         (?:because[,:]?(?:\ |$)|(?:since|(?<=,\ )as)\ (?=(?:it|they|this|there)\b))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_JOINERS = " ,;:(—–-"
 _OBJECTS = r"(?:[A-Z][\w'’-]*,? (?:and )?){1,5}(?:disagree[ds]|object(?:ed|s)|dissent(?:ed|s))\b"
 _DISSENT = re.compile(rf" \(({_OBJECTS}[^()]*)\)\.?$|(?<=[.;]) ({_OBJECTS}[^.]*\.?)$")
 _CHOSEN = re.compile(r"""["“](?P<option>.+?)["”](?=[,.]? because|[,.]? *$|\. | [-–—(])""", re.I)
@@ -44,13 +47,18 @@ def sentences(text: str) -> list[str]:
 
 def without_reason(text: str) -> tuple[str, str]:
     """What stands before "because", and what follows it."""
-    found = _BECAUSE.search(text)
-    if found is None:
+    for found in _BECAUSE.finditer(text):
+        start = reason_clause.start(text, found.start())
+        if start and (statement := text[:start].rstrip(_JOINERS)):
+            break
+    else:
         return text, ""
     reason = text[found.end() :]
-    if "(" in found[0]:
+    if reason and (start < found.start() or reason.startswith("of ")):
+        reason = capitalised(text[start:])
+    if "(" in text[len(statement) : start]:
         reason = reason.replace(")", "", 1)
-    return text[: found.start()], f"Because {reason}" if reason.startswith("of ") else reason
+    return statement, reason
 
 
 def without_dissent(text: str) -> tuple[str, list[str]]:
