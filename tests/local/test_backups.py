@@ -55,6 +55,7 @@ def from_a_newer_release(members):
 
 def test_it_is_restored_whole_once_and_only_into_what_is_empty(saved, tmp_path, new_database_url):
     original, file = saved
+    assert (file.stat().st_mode & 0o777, file.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     with pytest.raises(Conflict, match="has tables already"):
         backups.restore(original.model_copy(update={"home": tmp_path}), file)
     url = new_database_url("template0")

@@ -17,7 +17,10 @@ def backup(file: File) -> None:
 
     settings = Settings.load()
     backups.back_up(settings, file)
-    say(f"Saved {settings.home} to {file}. It holds the sign-in key, so keep it private.")
+    say(
+        f"Saved {settings.home} to {file}. Keep it private: whoever has it can sign in as "
+        "anyone, and read the saved Atlassian tokens and model keys."
+    )
 
 
 def restore(file: File) -> None:
