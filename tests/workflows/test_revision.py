@@ -1,10 +1,12 @@
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.pm import eventually
 from whyledger.actions import recovery
+from whyledger.delegation.briefs import Writing
 from whyledger.delegation.client import Children
 from whyledger.errors import Overtaken
 from whyledger.ledger import runs
@@ -179,3 +181,56 @@ def test_a_lost_start_is_made_up_by_the_sweep(stack, pm, monkeypatch):
     recovery.revive(stack.services.db)
     waiting(stack, artifact)
     assert executions(artifact) == {2: "RUNNING"}
+
+
+def writing_as(proceed, services, event, write):
+    children = SimpleNamespace(call=lambda _, x: Writing(content=write(x), change_summary="Done"))
+    return proceed(replace(services, children=children), event)
+
+
+@pytest.mark.parametrize("moment", ["before the writer starts", "while it writes"])
+@pytest.mark.parametrize("change", ["replaced", "retracted"])
+def test_undoing_a_change_stops_the_revision_that_followed_it(pm, intercept, moment, change):
+    session = pm.session()
+    changed = old = pm.decide(session, "Bill yearly")
+    prd = pm.artifact(session, "# PRD\n\nWe bill yearly (D-1).\n")
+    if change == "replaced":
+        changed = pm.decide(session, "Bill monthly", supersedes=old["decision_id"])
+    else:
+        pm.post(f"/api/decisions/{old['decision_id']}/retract")
+    waiting_undo, briefs = {moment: f"/api/decisions/{changed['decision_id']}/undo"}, []
+
+    def undo_at(now):
+        if path := waiting_undo.pop(now, None):
+            pm.post(path)
+
+    def write(brief):
+        briefs.append(brief)
+        undo_at("while it writes")
+        return "# PRD\n\nThere is no yearly plan.\n"
+
+    def step(*call):
+        undo_at("before the writer starts")
+        return writing_as(*call, write)
+
+    intercept("write", step)
+    stopped = pm.act(prd, "review", action="request_revision", feedback="Drop the yearly plan")
+    assert (stopped["content"], stopped["stale"]) == (prd["content"], [])
+    assert (stopped["status"], "D-1 is back in force" in stopped["error"]) == ("review", True)
+    assert revise(pm, stopped)["version"] == 2
+    assert "Drop the yearly plan" not in briefs[-1].model_dump_json()
+
+
+def test_a_text_that_restates_what_was_undone_meanwhile_is_stale(pm, intercept):
+    session = pm.session()
+    pm.decide(session, "Bill yearly")
+    prd = pm.artifact(session, "# PRD\n\nWe bill yearly (D-1).\n")
+    new = pm.decide(session, "Send every invoice by registered post")
+
+    def write(_):
+        pm.post(f"/api/decisions/{new['decision_id']}/undo")
+        return f"{prd['content']}\nWe send every invoice by registered post.\n"
+
+    intercept("write", lambda *call: writing_as(*call, write))
+    revised = pm.approve(revise(pm, prd))
+    assert pm.act(revised, "publish", 409, target_config={"space": "DEMO"})["code"] == "stale"

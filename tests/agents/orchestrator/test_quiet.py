@@ -112,7 +112,7 @@ def test_one_button_confirms_a_change_and_then_revises(talk, model):
     assert talk.context().artifact_refs[0].status == "revision_requested"
     assert ("stale" in done.reply, labels(done)) == (False, ["Undo D-2"])
     assert "D-1 has changed since" in talk.pick(twice, "Replace D-1 and").reply
-    assert "“PRD” is still being revised" in talk.pick(done, "Undo D-2").reply
+    assert "The revision of “PRD” stops" in talk.pick(done, "Undo D-2").reply
 
 
 def test_a_reply_says_a_thing_once_and_adds_no_question_to_the_models_own(talk, model):

@@ -1,6 +1,7 @@
 """What each version rests on."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any, NamedTuple, Self
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from whyledger.artifacts.seen import Seen
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decision_log, decisions
+from whyledger.ledger import decision_log, decisions, project_ledger
 from whyledger.ledger.decisions import DecisionRef, Kind, Status
 from whyledger.projects.access import Access
 
@@ -145,6 +146,18 @@ def save(tx: Tx, artifact: ArtifactRow, version: int, ties: Iterable[Tie]) -> No
 def of_version(tx: Tx, artifact: ArtifactRow, version: int) -> dict[UUID, Tie]:
     sql = "SELECT * FROM artifact_basis WHERE artifact_id = %s AND version = %s"
     return {tie.decision_id: tie for tie in tx.all(Tie, sql, (artifact.artifact_id, version))}
+
+
+def restored_since(tx: Tx, artifact: ArtifactRow, moment: datetime) -> list[str]:
+    """The references of what it rests on, or its successors, that came back in force since."""
+    access = artifact.access
+    own = states(tx, access, of_version(tx, artifact, artifact.version))
+    later = (decisions.successor(tx, access, x.decision_id) for x in own if x.status != "active")
+    refs = {x.decision_id: x.named["ref"] for x in own if x.status == "active"}
+    refs |= {x.decision_id: x.ref for x in later if x}
+    steps = project_ledger.steps_of(tx, access, refs)
+    back = {x.subject_id for x in steps if x.action == "restored" and x.timestamp > moment}
+    return [ref for key, ref in refs.items() if key in back]
 
 
 def stated_in(tx: Tx, artifact: ArtifactRow) -> set[int]:

@@ -89,7 +89,8 @@ def unanswered(tx: Tx, artifact: ArtifactRow) -> list[Review]:
     They are as the writer gets them: the last has its threads among its remarks.
     """
     requests = _latest(tx, artifact, "request_revision")
-    return [*requests[:-1], *(_with_threads(tx, artifact, each) for each in requests[-1:])]
+    earlier = [x for x in requests[:-1] if not (x.done and (x.feedback or x.inline_comments))]
+    return [*earlier, *(_with_threads(tx, artifact, each) for each in requests[-1:])]
 
 
 def _latest(tx: Tx, artifact: ArtifactRow, action: Action) -> list[Review]:

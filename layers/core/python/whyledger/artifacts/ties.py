@@ -113,7 +113,7 @@ class Ties:
             is_old = decision.decision_id in self.earlier.ties or (
                 decision.status == "superseded" and not self.earlier.lines
             )
-            if decision.status == "active" or (is_old and not self.writer):
+            if self._was_in_force(decision) or (is_old and not self.writer):
                 summaries[number, False] = decision.summary
             outdated = self.writer and self.writer.outdated.get(decision.decision_id)
             if (
@@ -154,6 +154,11 @@ class Ties:
         return bool(dropped_lines.ref_of(text)) or (
             decision.status == "retracted" and dropped_lines.says_dropped(text, decision.summary)
         )
+
+    def _was_in_force(self, decision: DecisionState) -> bool:
+        """Now, or when the writer began."""
+        told = self.writer.decisions.get(decision.decision_id) if self.writer else None
+        return any(each and each.status == "active" for each in (decision, told))
 
     def _successors(self, decision: DecisionState) -> Iterator[int]:
         while decision.successor is not None:

@@ -103,7 +103,7 @@ def record_failure(services: Services, call: Call) -> None:
 def _begin(services: Services, run: runs.Run) -> Job | None:
     with services.db.transaction() as tx:
         locked = LockedArtifact.by_run(tx, run, WRITING_LEASE_SECONDS)
-        if NEXT.get(locked.artifact.stage) != "write":
+        if NEXT.get(locked.artifact.stage) != "write" or _stopped_by_undo(locked, run):
             return None
         if locked.artifact.status == "revision_requested":
             locked.move("start_revising", "being revised")
@@ -141,6 +141,8 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
         locked = LockedArtifact.by_run(tx, run)
         if locked.artifact.version != text.follows or not _being_written(locked):
             raise Overtaken("This step was delivered twice, and the other has finished.")
+        if _stopped_by_undo(locked, run):
+            return
         _record_result(locked, "completed", writing.change_summary)
         kind = KINDS[job.artifact.artifact_type]
         owner = Owner(run.user_id, locked.artifact.own_session_id, agent=kind.writer.child)
@@ -149,6 +151,20 @@ def _store(services: Services, run: runs.Run, job: Job, writing: Writing) -> Non
         if services.settings.has_model and not kind.by_code:  # else it stays on the PM's own list
             reviews.set_done(tx, locked.artifact, job.review_ids, True)
         _tell(locked, "finished", f"Version {locked.artifact.version} is ready for your review")
+
+
+def _stopped_by_undo(locked: LockedArtifact, run: runs.Run) -> bool:
+    """What was asked for while a change stood may only make sense with that change."""
+    tx, artifact = locked.tx, locked.artifact
+    requests = [] if artifact.redraft else reviews.unanswered(tx, artifact)
+    if not requests or KINDS[artifact.artifact_type].by_code:
+        return False
+    if not (back := basis.restored_since(tx, artifact, requests[-1].created_at)):
+        return False
+    reviews.set_done(tx, artifact, [requests[-1].review_id], True)
+    refs = f"{', '.join(back)} {'are' if back[1:] else 'is'}"
+    fail(locked, f"{refs} back in force, so this revision was stopped.", run.user_id)
+    return True
 
 
 def _fail(services: Services, run: runs.Run, cause: str) -> None:

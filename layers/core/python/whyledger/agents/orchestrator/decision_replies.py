@@ -23,6 +23,7 @@ from whyledger.agents.orchestrator.options import (
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers.artifact_views import impact
+from whyledger.artifacts.kinds import KINDS
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger import decisions, events, project_ledger, questions, quotes, scopes
@@ -127,10 +128,12 @@ def retract(turn: Turn, action: Retract) -> Reply:
 
 
 def restore(turn: Turn, action: Restore) -> Reply:
+    was_in_force = decisions.get(turn.tx, turn.access, action.decision_id).status == "active"
     back = actions.restore(turn.tx, turn.actor(), action.decision_id, action.reasoning)
     turn.recorded.append(back)
     stale = [consequences(turn, old.decision_id) for old in back.replaces]
-    return _back_in_force(back) + _why(action.reasoning) + joined(stale)
+    said = _back_in_force(back) + _why(action.reasoning) + joined(stale)
+    return said if was_in_force else said + _in_revision(turn, [back])
 
 
 def undo(turn: Turn, action: Undo) -> Reply:
@@ -268,10 +271,11 @@ def _back_in_force(decision: Decision) -> Reply:
 
 
 def _in_revision(turn: Turn, back: Sequence[Decision]) -> Reply:
-    """A writer that was started with the change goes on."""
+    """The workflow stops a revision when it finds what the document rests on back in force."""
     resting = (x for old in back for x in impact(turn.tx, turn.access, old.decision_id))
-    busy = {x.artifact_id: x for x in resting if x.status in ("revision_requested", "revising")}
-    said = "“{}” is still being revised. If its new version has the change, restore the one before."
+    worded = (x for x in resting if not KINDS[x.artifact_type].by_code)
+    busy = {x.artifact_id: x for x in worded if x.status in ("revision_requested", "revising")}
+    said = "The revision of “{}” stops, and its text stays as it was."
     return joined(quoting(said, quotes.title(each)) for each in busy.values())
 
 
