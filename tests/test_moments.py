@@ -1,4 +1,5 @@
-from datetime import date
+import time
+from datetime import date, datetime
 
 import pytest
 
@@ -45,3 +46,48 @@ def test_a_start_that_is_no_day_says_what_to_give(typed):
 )
 def test_a_day_to_come_is_read_as_people_say_it(words, day):
     assert moments.ahead(words, date(2026, 12, 31)).isoformat() == day
+
+
+@pytest.fixture
+def set_zone(monkeypatch):
+    def move_to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    yield move_to
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("zone", "moment", "day"),
+    [
+        ("PST8", "2026-01-13T03:00Z", "2026-01-12"),
+        ("JST-9", "2026-01-12T23:00Z", "2026-01-13"),
+        ("LINT-14", "2026-01-12T12:00Z", "2026-01-12"),
+    ],
+)
+def test_a_day_is_the_installations_unless_it_has_no_hour(set_zone, zone, moment, day):
+    set_zone(zone)
+    assert str(moments.day_of(datetime.fromisoformat(moment))) == day
+    assert str(moments.day_of(moments.since(day))) == day
+
+
+def test_an_evenings_decision_has_that_day_in_all_that_a_pm_reads(set_zone, pm):
+    set_zone("PST8")
+    session = pm.session()
+    old = pm.decide(session, "Bill yearly", decided_at="2026-01-12T18:00-08:00")
+    at = "2026-01-12T19:00-08:00"
+    pm.decide(session, "Bill monthly", decided_at=at, supersedes=old["decision_id"])
+    log = pm.artifact(session, artifact_type="decision_log")["content"]
+    for text in (log, *(pm.say(session, x)["reply"] for x in ("/why D-2", "/reversals"))):
+        assert ("2026-01-12" in text, "2026-01-13" in text) == (True, False)
+    assert "No decision" in pm.say(session, "/reversals 2026-01-13")["reply"]
+
+
+def test_a_day_to_revisit_comes_at_the_installations_midnight(set_zone, pm):
+    set_zone("LINT-14")
+    decision = pm.decide(pm.session(), "Bill yearly", revisit_on=str(moments.current_day()))
+    assert decision["revisit_due"]
+    set_zone("AOE12")
+    assert not pm.get(f"/api/decisions/{decision['decision_id']}")["revisit_due"]

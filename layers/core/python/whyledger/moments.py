@@ -1,4 +1,8 @@
-"""Days and times as people give them. A time with no zone is in UTC."""
+"""Days and times as people give them. A time with no zone is in UTC.
+
+Days that people read are those of the installation's zone: the machine's, or `TZ`. A team shares
+its logs and updates, so their days do not depend on who asked for them.
+"""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
@@ -18,6 +22,16 @@ _MONTHS = (
 _MONTHS_IN = {"m": 1, "q": 3, "y": 12}
 _SPAN = re.compile(r"([0-9]{1,3}|next|a) ?(d|days?|w|weeks?|m|months?|quarters?|y|years?)")
 _AGO = re.compile(r"([0-9]{1,3}|last|past|a) ?(d|days?|w|weeks?|m|months?|y|years?)(?: ago)?")
+
+
+def day_of(moment: datetime) -> date:
+    """Noon in UTC stands for a day with no hour, which is the same day everywhere."""
+    in_utc = moment.astimezone(UTC)
+    return (in_utc if in_utc.time() == time(12) else moment.astimezone()).date()
+
+
+def current_day() -> date:
+    return datetime.now(UTC).astimezone().date()
 
 
 def as_of(given: object) -> datetime:
@@ -42,7 +56,7 @@ def past(given: object) -> datetime:
 def since(given: object, today: date | None = None) -> datetime:
     """The moment to report from. A day means its start, and may be `monday` or `2 weeks`."""
     words = " ".join(str(given).lower().split()).removeprefix("since ").removeprefix("the ")
-    today = today or datetime.now(UTC).date()
+    today = today or current_day()
     days_back = {"today": 0, "yesterday": 1, "this week": today.weekday()}
     days_back["this month"] = today.day - 1
     for number, name in enumerate(_WEEKDAYS):
@@ -55,7 +69,10 @@ def since(given: object, today: date | None = None) -> datetime:
         raise ValueError(
             "give a day such as 2026-01-31 or monday, or a span such as 2 weeks"
         ) from None
-    return read if isinstance(read, datetime) else datetime.combine(read, time.min, UTC)
+    if isinstance(read, datetime):
+        return read
+    # The zone's rules cannot be applied at the very ends of the calendar.
+    return datetime.combine(read, time.min, None if read.year in YEARS else UTC).astimezone(UTC)
 
 
 def _read(given: object) -> date | datetime:
@@ -84,7 +101,7 @@ def ahead(given: str, today: date | None = None) -> date:
     """A day to come, which may be `friday`, `march`, `Q3`, `next quarter` or `in 2 weeks`."""
     words = " ".join(given.lower().split()).rstrip(".")
     words = re.sub(r"^(?:(?:until|till|to|on|in|for|the) )+", "", words)
-    today = today or datetime.now(UTC).date()
+    today = today or current_day()
     days = {"today": 0, "tomorrow": 1}
     months = {f"q{n + 1}": 3 * n + 1 for n in range(4)}
     for number, name in enumerate(_WEEKDAYS):
@@ -129,5 +146,5 @@ Past = Annotated[
 Since = Annotated[
     datetime,
     BeforeValidator(lambda given: since(given)),
-    Field(description="A time, or a date for the start of that day in UTC."),
+    Field(description="A time, or a date for the start of that day in the server's zone."),
 ]

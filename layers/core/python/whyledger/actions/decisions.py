@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from pydantic import Field
 
-from whyledger import limits
+from whyledger import limits, moments
 from whyledger.actions import decision_links
 from whyledger.actions import decision_steps as steps
 from whyledger.actions.amendments import Amendment, amend
@@ -212,10 +212,10 @@ def _not_before(change: Change, old: Decision | None, at: datetime | None) -> da
     if old is None or at is None:
         return at
     since = _held_since(change, old)
-    if at.date() < since.date():
+    day, first = moments.day_of(at), moments.day_of(since)
+    if day < first:
         raise Invalid(
-            f"decided_at: {old.ref} holds from {since.date()}, so a decision of {at.date()} "
-            "cannot replace it."
+            f"decided_at: {old.ref} holds from {first}, so a decision of {day} cannot replace it."
         )
     return max(at, since + timedelta.resolution)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
+from whyledger import moments
 from whyledger.artifacts.kinds import KINDS
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.context.selection import query_for
@@ -138,7 +139,7 @@ def _told(allowed: Allowance) -> dict[str, object]:
 
 
 def _source(item: MemoryItem) -> Source:
-    title = f"{item.title}, {item.timestamp.date()}" if item.dated else item.title
+    title = f"{item.title}, {moments.day_of(item.timestamp)}" if item.dated else item.title
     return Source(title=title, text=item.text, kind="memory", passage_id=item.id)
 
 

@@ -1,10 +1,8 @@
 """The documents that code writes from the ledger: a decision log and a status update."""
 
-from datetime import UTC, datetime
-
-from whyledger import references
+from whyledger import moments, references
 from whyledger.answers import reversals
-from whyledger.answers.log_lines import day_of, log_lines
+from whyledger.answers.log_lines import log_lines
 from whyledger.answers.update_lines import update_lines
 from whyledger.artifacts import reviews, seen, versions
 from whyledger.artifacts.coverage import covers
@@ -30,8 +28,8 @@ def write(tx: Tx, artifact: ArtifactRow) -> tuple[Writing, Seen]:
         intro = f"The decisions of {subject}."
         body = log_lines(held, ended, decision_log.explained(steps))
     else:
-        start = f"from {day_of(artifact.since)}" if artifact.since else "from the start"
-        intro = f"What changed in {subject}, {start} to {day_of(datetime.now(UTC))}."
+        start = f"from {moments.day_of(artifact.since)}" if artifact.since else "from the start"
+        intro = f"What changed in {subject}, {start} to {moments.current_day()}."
         body = update_lines(tx, artifact, held, ended)
     lines = [("title", f"# {plain(artifact.title)}"), ("title intro", intro), *body]
     known = Seen(

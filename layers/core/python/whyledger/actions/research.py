@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from uuid import UUID, uuid4
 
+from whyledger import moments
 from whyledger.actions import preferences
 from whyledger.actions.briefs import decision_brief
 from whyledger.context.selection import query_for
@@ -87,7 +88,9 @@ def _of_passage(passage: Passage) -> Source:
 def _source(item: MemoryItem) -> Source:
     if item.tier == "document":
         return Source(title=item.title, text=item.text, passage_id=item.id)
-    title = item.ref or (f"{item.title}, {item.timestamp.date()}" if item.dated else item.title)
+    title = item.ref or (
+        f"{item.title}, {moments.day_of(item.timestamp)}" if item.dated else item.title
+    )
     kind = "decision" if item.ref else "memory"
     return Source(title=title, text=item.text, kind=kind, passage_id=item.id)
 

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
+from whyledger import moments
 from whyledger.answers import decision_records
 from whyledger.answers.user_rows import tables_of
 from whyledger.artifacts.versions import file_name
@@ -69,7 +70,10 @@ def _ledgers(tx: Tx, user_id: str, tables: Tables) -> ProjectFiles:
 
 
 def transcript(tx: Tx, session: SessionSummary) -> str:
-    parts = [f"# {session.title}", f"Started {session.created_at.date()}; {session.status}."]
+    parts = [
+        f"# {session.title}",
+        f"Started {moments.day_of(session.created_at)}; {session.status}.",
+    ]
     for turn in turns_in(tx, session.session_id):
         answer = turn.reply or turn.error or "(not answered yet)"
         parts += ["**You**", _quoted(turn.text), "**WhyLedger**", _quoted(answer)]
@@ -142,7 +146,7 @@ def _decisions(tx: Tx, access: Access, ids: list[UUID]) -> str:
         status: str = "in force" if each.status == "active" else each.status
         if each.superseded_by:
             status += f"; see {known[each.superseded_by].ref}"
-        parts.append(f"## {each.ref}: {each.kind} of {each.decided_at.date()} ({status})")
+        parts.append(f"## {each.ref}: {each.kind} of {moments.day_of(each.decided_at)} ({status})")
         parts.append(_quoted(each.summary))
         facts: dict[str, Sequence[str | None]] = {
             "Why": [each.reasoning],
@@ -168,7 +172,7 @@ def _later_steps(log: list[LogItem]) -> Iterator[str]:
         what = step.action.capitalize() + (f" ({named})" if named else "")
         if step.action == "retracted" and step.revisit_on:
             what = f"Deferred until {step.revisit_on},"
-        yield f"### {what} on {step.at.date()}, by {step.by_name}"
+        yield f"### {what} on {moments.day_of(step.at)}, by {step.by_name}"
         if "summary" in step.changed:
             yield from ("It read:", _quoted(before.summary))
         if step.reasoning and (step.action != "amended" or "reasoning" in step.changed):

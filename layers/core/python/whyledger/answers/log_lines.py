@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from uuid import UUID
 
 from whyledger.answers.reversals import Reversal
@@ -10,6 +10,7 @@ from whyledger.documents.prose import plain, sentence
 from whyledger.documents.reports import KeyedLine, section
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.project_ledger import Step
+from whyledger.moments import day_of
 
 _UPHELD = {"kept": "Kept", "restored": "Put back in force"}
 _SIGN_IN_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -71,10 +72,6 @@ def retractions(reversals: Sequence[Reversal]) -> list[tuple[str, str]]:
 def outcome(decision: Decision) -> str:
     said = f"**{decision.ref}** {sentence(decision.statement)}"
     return f"{said} *Outcome:* {sentence(decision.outcome or '')}"
-
-
-def day_of(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d}"
 
 
 def _was(old: Decision) -> str:

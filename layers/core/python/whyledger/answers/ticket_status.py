@@ -33,7 +33,8 @@ class TicketStatus(DeferredModel):
         """For a model or a terminal. Titles, statuses and names in it are other people's text."""
         if not self.epics:
             return f"“{self.title}” has no issues in Jira."
-        at = f"checked {self.checked_at:%Y-%m-%d %H:%M %Z}" if self.checked_at else "never checked"
+        checked = self.checked_at and self.checked_at.astimezone()
+        at = f"checked {checked:%Y-%m-%d %H:%M %Z}" if checked else "never checked"
         return "\n".join([f"“{self.title}”: {self.progress.text()} ({at}).", *self._lines()])
 
     def _lines(self) -> Iterator[str]:

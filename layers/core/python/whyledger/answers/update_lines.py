@@ -6,6 +6,7 @@ It is written to be sent, so it holds no feedback, comment or unconfirmed propos
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
+from whyledger import moments
 from whyledger.answers import changes, log_lines, open_items
 from whyledger.answers.changes import ProjectChange
 from whyledger.answers.reversals import Reversal
@@ -102,7 +103,7 @@ def _documents(news: Sequence[ProjectChange], documents: Sequence[ArtifactRow]) 
     items = []
     for row in (each for each in documents if each.status != "rejected"):
         if action := next((x for x in _MILESTONES if (row.artifact_id, x) in days), None):
-            day = log_lines.day_of(days[row.artifact_id, action])
+            day = moments.day_of(days[row.artifact_id, action])
             imported = action == "written" and row.created_by == "pm_edit"
             what = "brought in" if imported else _MILESTONES[action]
             items.append((str(row.artifact_id), f"**{plain(row.title)}** was {what} on {day}."))

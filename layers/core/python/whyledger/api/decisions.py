@@ -39,7 +39,9 @@ from whyledger.projects.access import Access, access_to
 router = Router()
 
 AsOf = Annotated[str | None, Query(description="A time, or a date for the end of that day in UTC.")]
-Since = Annotated[str | None, Query(description="A time, or a date for its start in UTC.")]
+Since = Annotated[
+    str | None, Query(description="A time, or a date for its start in the server's zone.")
+]
 Given = TypeVarTuple("Given")
 
 

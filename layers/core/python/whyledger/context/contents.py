@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 
-from whyledger import references
+from whyledger import moments, references
 from whyledger.context import selection
 from whyledger.context.history import PastTurn, Progress
 from whyledger.ledger import scopes
@@ -92,7 +91,7 @@ def project_brief(content: str) -> list[Item]:
 
 
 def active_session(session: Session, context: WorkingContext) -> list[Item]:
-    about = {"today": datetime.now(UTC).date()}
+    about = {"today": moments.current_day()}
     items = [Item("project", session.project, "this session", about=about)]
     if context.intent:
         items.append(Item("goal", context.intent, "this session"))
@@ -112,7 +111,7 @@ def history(chosen: Sequence[tuple[PastTurn, str]]) -> list[Item]:
             turn.text,
             why,
             str(turn.turn_id),
-            {"number": turn.turn_number, "day": turn.created_at.astimezone(UTC).date()},
+            {"number": turn.turn_number, "day": moments.day_of(turn.created_at)},
             reply=turn.answer,
             order=turn.turn_number,
         )
@@ -166,7 +165,7 @@ def recalled(
             str(each.id),
             {
                 "type": each.type,
-                "day": each.timestamp.date() if each.dated else None,
+                "day": moments.day_of(each.timestamp) if each.dated else None,
                 "speaker": each.speaker,
             },
             order=1,

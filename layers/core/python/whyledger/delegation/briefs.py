@@ -1,10 +1,11 @@
 """What a writer or the researcher is told, and what it answers. Children have no database."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Literal, Self
 from uuid import UUID
 
+from whyledger import moments
 from whyledger.deferred import DeferredModel
 from whyledger.delegation.skills import Skill
 
@@ -40,7 +41,7 @@ class DecisionBrief(DeferredModel):
 
     @property
     def decided_on(self) -> date:
-        return self.decided_at.astimezone(UTC).date()
+        return moments.day_of(self.decided_at)
 
 
 class Dropped(DeferredModel):

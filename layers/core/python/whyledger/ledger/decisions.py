@@ -1,14 +1,14 @@
 """The decisions and constraints of a project, as people see them."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
-from whyledger import references
+from whyledger import moments, references
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
 from whyledger.deferred import DeferredModel
@@ -66,6 +66,13 @@ class Decision(DecisionRef):
     source: Origin | None = Field(None, description="The words that it was taken from, if any.")
     answers: list[Question] = Field([], description="The questions that it settled.")
 
+    @field_validator("revisit_due")
+    @classmethod
+    def _only_from_its_day(cls, awaits: bool, info: ValidationInfo) -> bool:
+        """The database does not know the installation's zone, so it does not compare the day."""
+        day: date | None = info.data.get("revisit_on")
+        return awaits and day is not None and day <= moments.current_day()
+
     @property
     def statement(self) -> str:
         """Its summary, for where its scope is not shown."""
@@ -90,8 +97,7 @@ STATES = """(SELECT decision_id, project_id, number, 'D-' || number AS ref, summ
 _AWAITS_REVISIT = "d.status IN ('active', 'retracted') AND NOT d.revisited"
 _OWN_COLUMNS = f"""d.*, 'D-' || d.number AS ref,
     {name_sql("d.recorded_by")} AS recorded_by_name,
-    ({_AWAITS_REVISIT} AND d.revisit_on <= (now() AT TIME ZONE 'UTC')::date) IS TRUE
-        AS revisit_due"""
+    {_AWAITS_REVISIT} AS revisit_due"""
 _COLUMNS = f"""{_OWN_COLUMNS}, {links.DEPENDS_ON} AS depends_on, {OF_DECISION},
     {ANSWERED_BY} AS answers,
     coalesce(d.ended_reason, (SELECT reasoning FROM decisions later
@@ -347,7 +353,7 @@ def page_reversed_since(
 
 
 def _has_come(day: date | None, step: Step) -> bool:
-    return day is not None and day <= step.timestamp.astimezone(UTC).date()
+    return day is not None and day <= moments.day_of(step.timestamp)
 
 
 def _where(tx: Tx, access: Access, condition: str, *params: object) -> list[Decision]:

@@ -1,9 +1,9 @@
 """A session's finished turns become L1 items."""
 
 import re
-from datetime import UTC
 from uuid import UUID
 
+from whyledger import moments
 from whyledger.db.database import Tx
 from whyledger.ledger import long_term
 from whyledger.memory import store
@@ -47,7 +47,7 @@ def _item(turn: long_term.FinishedTurn) -> NewItem:
         speaker="PM",
         conversation=conversation_of(turn.session_id),
         position=turn.turn_number,
-        day=turn.created_at.astimezone(UTC).date(),
+        day=moments.day_of(turn.created_at),
     )
 
 

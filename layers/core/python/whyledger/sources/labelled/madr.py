@@ -5,12 +5,12 @@ Other people's records are read by their labels, which takes guesses. Ours need 
 
 import json
 import re
-from datetime import UTC, date
+from datetime import date
 from typing import Literal
 
 from pydantic import AwareDatetime, Field, ValidationError
 
-from whyledger import limits, references
+from whyledger import limits, moments, references
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import scopes
 from whyledger.ledger.decisions import Kind
@@ -70,7 +70,7 @@ class Exported(DeferredModel):
 
     @property
     def day(self) -> str:
-        return str(self.decided_at.astimezone(UTC).date())
+        return str(moments.day_of(self.decided_at))
 
     def labelled(self) -> Labelled:
         return Labelled(

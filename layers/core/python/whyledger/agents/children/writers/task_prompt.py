@@ -4,9 +4,9 @@ import re
 import textwrap
 from bisect import bisect_right
 from collections.abc import Container
-from datetime import UTC, datetime
 from itertools import accumulate
 
+from whyledger import moments
 from whyledger.delegation.briefs import AnsweredQuestion, Change, Dropped, Revision, WritingBrief
 from whyledger.delegation.templates import builtin_template
 from whyledger.documents.prose import lines_of
@@ -20,7 +20,7 @@ def task_blocks(brief: WritingBrief, part: str | None = None) -> str:
     return block(
         "task",
         quoted("title", brief.title, type=brief.artifact_type, project=brief.project),
-        quoted("today", datetime.now(UTC).date().isoformat()),
+        quoted("today", moments.current_day().isoformat()),
         brief.intent and quoted("intent", brief.intent),
         block("open_questions", *map(question_element, brief.open_questions)),
         block("answered_questions", *map(answer_element, brief.answered_questions)),

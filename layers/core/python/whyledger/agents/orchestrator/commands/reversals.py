@@ -18,7 +18,7 @@ def since(turn: Turn, text: str) -> Reply:
         moment = moments.since(text) if text else None
     except ValueError as error:
         raise Misused(f"For SINCE, {error}.") from None
-    when = f" since {moment.date()}" if moment else ""
+    when = f" since {moments.day_of(moment)}" if moment else ""
     found, earlier = reversals.latest(turn.tx, turn.access, moment, MOST_LISTED)
     if not found:
         return saying(f"No decision has been changed or retracted{when}.")

@@ -1,7 +1,5 @@
 """Commands for the rest of the work: questions, research, drafts, preferences and the goal."""
 
-from datetime import UTC, datetime
-
 from pydantic import TypeAdapter
 
 from whyledger import moments, references
@@ -96,7 +94,7 @@ def update(turn: Turn, text: str) -> Reply:
         since = moments.since(words) if words else None
     except ValueError as error:
         raise Misused(f"For the start of the update, {error}.") from None
-    title = _title(turn, f"status update of {datetime.now(UTC):%Y-%m-%d}", tags)
+    title = _title(turn, f"status update of {moments.current_day()}", tags)
     wanted = Draft(
         artifact_type="status_update", title=title, tags=tags, since=since, if_exists="separate"
     )

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from strands import tool
 
+from whyledger import moments
 from whyledger.actions.sessions import checkpoint
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.answers.session_views import context_of
@@ -128,5 +129,9 @@ def _entry(entry: Entry) -> Item:
     lines = [entry.summary]
     lines += [f"Reasoning: {entry.reasoning}"] if entry.reasoning else []
     lines += [f"Offered: {'; '.join(entry.raw_options.presented)}"] if entry.raw_options else []
-    about = {"sequence": entry.sequence_num, "day": entry.timestamp.date(), "scope": entry.scope}
+    about = {
+        "sequence": entry.sequence_num,
+        "day": moments.day_of(entry.timestamp),
+        "scope": entry.scope,
+    }
     return Item(entry.entry_type, "\n".join(lines), "", about=about)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from strands import tool
 
-from whyledger import references
+from whyledger import moments, references
 from whyledger.agents.orchestrator.tools import documents
 from whyledger.agents.orchestrator.tools.toolbox import Toolbox, one_step
 from whyledger.agents.orchestrator.turn import Turn
@@ -126,7 +126,7 @@ def _tickets(turn: Turn) -> Iterator[Item]:
 def _changes(turn: Turn) -> Iterator[Item]:
     window = Window(limit=_LATEST_CHANGES)
     for each in changes.listed(turn.tx, turn.access, None, window, newest_first=True).items:
-        yield Item("change", each.summary, "", str(each.id), {"day": each.at.date()})
+        yield Item("change", each.summary, "", str(each.id), {"day": moments.day_of(each.at)})
 
 
 def _source(turn: Turn, ref: str) -> Iterator[Item]:

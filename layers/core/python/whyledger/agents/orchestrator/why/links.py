@@ -1,8 +1,9 @@
 """Links that the page opens in place. They name things by id; plain text shows only the label."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from uuid import UUID
 
+from whyledger import moments
 from whyledger.ledger.decisions import Decision
 from whyledger.ledger.parts import Text, markdown
 
@@ -25,8 +26,8 @@ def to_recording(source_id: UUID, turn_id: UUID) -> Text:
 
 
 def day(moment: datetime) -> Text:
-    """The page shows the reader's own day. Plain text has the day in UTC."""
-    return _link(markdown(str(moment.astimezone(UTC).date())), "day", int(moment.timestamp()))
+    """The page shows the reader's own day. Plain text has the installation's."""
+    return _link(markdown(str(moments.day_of(moment))), "day", int(moment.timestamp()))
 
 
 def _link(label: Text, *path: object) -> Text:
