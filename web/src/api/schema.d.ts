@@ -1224,7 +1224,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description A time, or a date for its start in UTC. */
+                    /** @description A time, or a date for its start in the server's zone. */
                     since?: string | null;
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
