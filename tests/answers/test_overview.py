@@ -30,7 +30,9 @@ def test_a_decision_is_open_until_it_is_settled(pm, shop):
     decide(pm, "Move to Chargebee", supersedes=vendor["decision_id"])
     expected = [("conflict", no), ("dependant", tax), ("revisit", due), ("no_reason", bare)]
     assert open_in(pm, shop) == expected
-    assert pm.get(f"{shop}/open", limit=1)["counts"] == {kind: 1 for kind, _ in expected}
+    assert pm.get(f"{shop}/open/counts")["counts"] == {kind: 1 for kind, _ in expected}
+    for kind, _ in expected:
+        assert [x["type"] for x in pm.get(f"{shop}/open", type=kind)["items"]] == [kind]
 
     pm.post(f"/api/decisions/{no}/keep", decision_ids=[yes])
     pm.post(f"/api/decisions/{tax}/retract")

@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 
 from whyledger.answers import resemblance
-from whyledger.ledger.statements import Statement
+from whyledger.ledger.statements import Part, Statement, Statements
 
 
 def stated(summary, number=1, scope="general", rejected=()):
@@ -11,7 +11,8 @@ def stated(summary, number=1, scope="general", rejected=()):
 
 
 def pairs(*held):
-    return [(x.newer.number, x.older.number) for x in resemblance.by_words(held)]
+    found = resemblance.by_words(Statements((Part(0, list(held)),)), held)
+    return [(x.newer.number, x.older.number) for x in found]
 
 
 @pytest.mark.parametrize(

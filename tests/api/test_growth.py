@@ -58,23 +58,21 @@ def test_later_decisions_are_counted_and_not_read(db, rows_read):
         assert len(artifact_views.view(tx, whole).newer) == 21
 
 
-def test_statements_are_read_again_only_where_they_changed_or_were_rolled_back(
-    db, rows_read, monkeypatch
-):
+def test_statements_are_read_again_only_where_they_changed_or_were_rolled_back(db, monkeypatch):
     monkeypatch.setattr(statements, "_PART", 4)
     with db.transaction() as tx:
         actor = Actor(projects.find_or_create(tx, "pm", "Shop"))
         decide(tx, actor, 11)
 
-        def last():
-            found, rows = rows_read(tx, lambda: statements.in_project(tx, actor.access))
-            return found[-1].summary, rows
-
-        assert [last()[1], last()[1]] == [3 + 11, 3]
+        first = statements.in_project(tx, actor.access)
+        assert [len(part.statements) for part in first.parts] == [3, 4, 4]
+        assert statements.in_project(tx, actor.access) == first
         for summary in ("Taken back", "Said instead"):
             with tx.connection.transaction(force_rollback=True):
                 decisions.record(tx, actor, decisions.NewDecision(summary=summary))
-                assert last() == (summary, 4 + 1)
+                *kept, added = statements.in_project(tx, actor.access).parts
+                assert tuple(kept) == first.parts
+                assert [each.summary for each in added.statements] == [summary]
 
 
 def test_refresh_names_a_few_documents_and_decisions_and_counts_the_rest(pm, monkeypatch):

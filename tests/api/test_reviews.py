@@ -171,7 +171,7 @@ def test_a_thread_waits_for_whoever_did_not_speak_last_until_it_is_resolved(stac
     assert (waiting(editor), waiting(reviewer)) == ([], [("comment", "Comments from Editor: 1")])
 
     def is_open():
-        return "comment" in editor.get(f"{team.path}/open")["counts"]
+        return "comment" in editor.get(f"{team.path}/open/counts")["counts"]
 
     assert reviewer.post(f"{thread}/resolve") == editor.post(f"{thread}/resolve")
     assert not is_open()

@@ -9,9 +9,10 @@ from whyledger import references
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, Invalid, NotFound
-from whyledger.ledger import decisions, links
+from whyledger.ledger import decisions, links, statements
 from whyledger.ledger.decisions import Decision
-from whyledger.ledger.links import Link, State, States
+from whyledger.ledger.links import Link, States
+from whyledger.ledger.statements import Recorded
 from whyledger.limits import Text
 from whyledger.projects.access import Access
 
@@ -57,9 +58,9 @@ def relink(
     tx: Tx, access: Access, old: Decision, by_hand: Collection[UUID] | None, reasoning: str | None
 ) -> None:
     """For an amendment. A reference that was in the reason before stays as it was taken then."""
-    decision_id, every = old.decision_id, links.in_project(tx, access)
-    own = {each.other_id: each for each in every if each.decision_id == decision_id}
-    states = links.states_of(tx, access, {x for each in own.values() for x in each.rested_on})
+    decision_id, every = old.decision_id, links.resting_in(tx, access)
+    own = {each.other_id: each for each in links.of(tx, access, decision_id)}
+    states = statements.in_project(tx, access).by_id
     before, after = _references(old.reasoning), _references(reasoning)
     new_by_hand = set(by_hand or ()) - set(old.depends_on)
     for link in own.values():
@@ -86,8 +87,8 @@ def keep(tx: Tx, access: Access, decision: Decision, answer: Keep) -> bool:
         raise Invalid(
             f"decision_ids: name those that changed or resemble {decision.ref}, not itself."
         )
-    every, states = links.in_project(tx, access), links.states_of(tx, access)
-    own = {each.other_id: each for each in every if each.decision_id == decision_id}
+    every, states = links.resting_in(tx, access), statements.in_project(tx, access).by_id
+    own = {each.other_id: each for each in links.of(tx, access, decision_id)}
     before = {other_id: link.model_copy(deep=True) for other_id, link in own.items()}
     for other in others:
         later = links.chain(states, other.decision_id)
@@ -109,7 +110,7 @@ def keep(tx: Tx, access: Access, decision: Decision, answer: Keep) -> bool:
 def _accept(link: Link, states: States, every: Iterable[Link]) -> None:
     """It now rests on the successor, unless that rests on it."""
     now = links.chain(states, link.other_id)[-1]
-    _add(link.seen, now.mark)
+    _add(link.seen, links.mark(now))
     if now.status == "active" and not links.path(every, now.decision_id, link.decision_id):
         if now.decision_id in link.rested_on:
             link.rested_on.remove(now.decision_id)
@@ -129,7 +130,7 @@ def _added(
     if not by_hand and not numbers:
         return []
     given, cited = named(tx, access, "depends_on", by_hand), _cited(tx, access, numbers)
-    states = links.states_of(tx, access, [each.decision_id for each in given + cited])
+    states = statements.in_project(tx, access).by_id
     added: dict[UUID, Link] = {}
     for other in given + cited:
         other_id, later = other.decision_id, links.chain(states, other.decision_id)
@@ -141,11 +142,11 @@ def _added(
         link.by_hand |= other in given
         link.in_reason |= other in cited
         link.rested_on = [other_id]
-        _add(link.seen, later[-1].mark)
+        _add(link.seen, links.mark(later[-1]))
     return sorted(added.values(), key=lambda link: states[link.other_id].number)
 
 
-def _fault(other: Decision, later: list[State], itself: UUID) -> str | None:
+def _fault(other: Decision, later: list[Recorded], itself: UUID) -> str | None:
     if other.status == "erased":
         return f"{other.ref} was erased"
     if any(each.decision_id == itself for each in later):

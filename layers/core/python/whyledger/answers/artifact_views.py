@@ -148,7 +148,7 @@ def conflicts_in(tx: Tx, row: ArtifactRow) -> list[HeldConflict]:
     stated = basis.stated_in(tx, row)
     return [
         HeldConflict.model_validate(x, from_attributes=True)
-        for x in (conflicts.in_brief(tx, row.access, stated) if len(stated) > 1 else [])
+        for x in (conflicts.among(tx, row.access, stated) if len(stated) > 1 else [])
     ]
 
 

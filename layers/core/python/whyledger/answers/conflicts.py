@@ -3,9 +3,8 @@
 Those that share words are found on reading. Those that share only a meaning were stored.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from pydantic import Field
@@ -18,7 +17,7 @@ from whyledger.db.paging import Page, Window, page_of
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decisions, links, statements
 from whyledger.ledger.decisions import Decision
-from whyledger.ledger.statements import Statement
+from whyledger.ledger.statements import Statement, Statements
 from whyledger.projects.access import Access
 
 MOST_ALIKE = 3
@@ -49,16 +48,22 @@ class Comparison(DeferredModel):
 
 def open_in(tx: Tx, access: Access) -> list[Pair]:
     """Until one replaces the other, one goes, or the PM keeps both."""
-    return _pairs(tx, access, in_brief(tx, access))
+    return _pairs(tx, access, list(in_brief(tx, access)))
 
 
-def in_brief(tx: Tx, access: Access, among: Collection[int] | None = None) -> list[Likeness]:
-    """The open ones, or those between these numbers, without reading their decisions in full."""
+def in_brief(tx: Tx, access: Access) -> Iterator[Likeness]:
+    """The open ones, found part by part as they are wanted, without their decisions in full."""
     every = statements.in_project(tx, access)
-    if among is None:
-        return _open(tx, access, every, None)
-    earlier = every[: bisect_right(every, max(among), key=_number)]
-    return [x for x in _open(tx, access, earlier, among) if x.older.number in among]
+    for count, part in enumerate(every.parts, 1):
+        by_words = _by_words(Statements(every.parts[:count]))
+        yield from _open(tx, access, every, part.statements, by_words)
+
+
+def among(tx: Tx, access: Access, numbers: Collection[int]) -> list[Likeness]:
+    every = statements.in_project(tx, access)
+    wanted = [each for each in every if each.number in numbers]
+    found = _open(tx, access, every, wanted, resemblance.by_words(every, _in_force(wanted)))
+    return [each for each in found if each.older.number in numbers]
 
 
 def page_in(tx: Tx, access: Access, window: Window) -> Page[Pair]:
@@ -69,48 +74,56 @@ def page_in(tx: Tx, access: Access, window: Window) -> Page[Pair]:
 def compared(tx: Tx, access: Access, decision: Decision) -> Comparison:
     """One decision against the earlier ones."""
     every = statements.in_project(tx, access)
-    own = next(each for each in every if each.decision_id == decision.decision_id)
+    own = every.by_id[decision.decision_id]
     if own.status != "active":
         return Comparison()
     named = topics.of(own.summary).affirmed
     in_use = {tag for each in every for tag in each.tags} if not own.tags else set()
+    still_open = _open(tx, access, every, [own], resemblance.by_words(every, [own]))
     return Comparison(
-        pairs=_pairs(tx, access, _open(tx, access, every, [own.number])),
+        pairs=_pairs(tx, access, still_open),
         precedents=_precedents(tx, access, every, own),
         tags=sorted(tag for tag in in_use if named & topics.of(tag).subject),
     )
 
 
 def _open(
-    tx: Tx, access: Access, every: Sequence[Statement], only: Collection[int] | None
+    tx: Tx,
+    access: Access,
+    every: Statements,
+    wanted: Sequence[Statement],
+    by_words: Iterable[Likeness],
 ) -> list[Likeness]:
-    in_force = tuple(each for each in every if each.status == "active")
-    rivals = links.between_rivals(tx, access, only)
-    held = {each.decision_id: each for each in in_force} if rivals else {}
+    """Those in which one of the wanted is the newer."""
     found: defaultdict[int, dict[int, Likeness]] = defaultdict(dict)
     kept = set()
-    for link in rivals:
-        if link.decision_id in held and link.other_id in held:
-            older, newer = sorted((held[link.decision_id], held[link.other_id]), key=_number)
+    for link in links.between_rivals(tx, access, [each.decision_id for each in wanted]):
+        both = filter(None, map(every.by_id.get, (link.decision_id, link.other_id)))
+        if len(held := sorted(_in_force(both), key=_number)) == 2:
+            older, newer = held
             now = links.wordings(older, newer)
             if now in link.kept_both:
                 kept.add((newer.number, older.number))
             if link.resembles == now and resemblance.by_meaning(newer, older, link.nearness):
                 found[newer.number][older.number] = Likeness(newer, older, link.nearness)
-    for each in _by_words(in_force, frozenset(only) if only else None):
+    for each in by_words:
         found[each.newer.number][each.older.number] = each
     return [
         each
-        for number in sorted(found if only is None else only)
+        for number in map(_number, wanted)
         for each in _best(found[number].values())
         if (number, each.older.number) not in kept
     ]
 
 
-@lru_cache(maxsize=32)
-def _by_words(held: tuple[Statement, ...], only: frozenset[int] | None) -> list[Likeness]:
-    """Cached, because the page reads a project's conflicts again and again."""
-    return list(resemblance.by_words(held, only))
+@lru_cache(maxsize=400)
+def _by_words(so_far: Statements) -> list[Likeness]:
+    """Of the last part. No later decision bears on it, so a new one leaves the rest cached."""
+    return list(resemblance.by_words(so_far, _in_force(so_far.parts[-1].statements)))
+
+
+def _in_force(some: Iterable[Statement]) -> list[Statement]:
+    return [each for each in some if each.status == "active"]
 
 
 def _pairs(tx: Tx, access: Access, still_open: Sequence[Likeness]) -> list[Pair]:
@@ -126,9 +139,7 @@ def _pairs(tx: Tx, access: Access, still_open: Sequence[Likeness]) -> list[Pair]
     ]
 
 
-def _precedents(
-    tx: Tx, access: Access, every: Sequence[Statement], own: Statement
-) -> list[Precedent]:
+def _precedents(tx: Tx, access: Access, every: Statements, own: Statement) -> list[Precedent]:
     found = _best(list(_reversed_like(every, own)))
     known = _read(tx, access, [each.older for each in found])
     return [
@@ -139,7 +150,7 @@ def _precedents(
     ]
 
 
-def _reversed_like(every: Sequence[Statement], own: Statement) -> Iterator[Likeness]:
+def _reversed_like(every: Statements, own: Statement) -> Iterator[Likeness]:
     for older in every:
         if older.number < own.number and older.status in ("superseded", "retracted"):
             if option := resemblance.turned_down(own, older):

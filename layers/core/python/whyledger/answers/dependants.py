@@ -13,11 +13,12 @@ from pydantic import Field
 
 from whyledger.answers.mentions import Mentions
 from whyledger.db.database import Tx
+from whyledger.db.paging import Page, Window, page_of
 from whyledger.ledger import decision_log, decisions, links, project_ledger, statements
 from whyledger.ledger.decisions import Decision, DecisionRef, Status
-from whyledger.ledger.links import Link, State
+from whyledger.ledger.links import Link
 from whyledger.ledger.project_ledger import Step
-from whyledger.ledger.statements import Statement
+from whyledger.ledger.statements import Recorded
 from whyledger.projects.access import Access
 
 MOST_SUGGESTED = 5
@@ -40,9 +41,9 @@ class Dependant(Decision):
 
 
 @dataclass(frozen=True)
-class _Found:
-    decision_id: UUID
-    rests_on: UUID
+class Resting:
+    decision: Recorded
+    rests_on: Recorded
     link: How
     unanswered: bool
 
@@ -51,142 +52,156 @@ def of(tx: Tx, access: Access, decision_id: UUID) -> list[Dependant]:
     """Those that must be answered first, and of each kind the recorded ones first."""
     project = _Project(tx, access)
     found = project.dependants(project.leading_to([decision_id]), with_unchanged=True)
-    own = [each for each in found if each.rests_on == decision_id]
-    return project.told(sorted(own, key=lambda each: not each.unanswered))
+    own = [each for each in found if each.rests_on.decision_id == decision_id]
+    return project.told(project.once(sorted(own, key=lambda each: not each.unanswered)))
 
 
 def unanswered(tx: Tx, access: Access, after: Collection[UUID] | None = None) -> list[Dependant]:
     """In the project, or `after` a change of these. One may be listed for two changes."""
     project = _Project(tx, access)
-    roots = project.states.keys() if after is None else project.leading_to(after)
-    return project.told(each for each in project.dependants(roots) if each.unanswered)
+    return project.told(project.unanswered(None if after is None else project.leading_to(after)))
+
+
+def in_brief(tx: Tx, access: Access) -> Iterator[Resting]:
+    """The unanswered ones, found as they are wanted, without their decisions in full."""
+    return _Project(tx, access).unanswered()
+
+
+def page_in(tx: Tx, access: Access, window: Window) -> Page[Dependant]:
+    project = _Project(tx, access)
+    found = page_of(project.unanswered(), window)
+    return Page(items=project.told(found.items), next=found.next)
 
 
 class _Project:
-    """One reading of a project. The texts are read only if something is to be suggested."""
+    """One reading of a project. Its words are indexed only if something is to be suggested."""
 
     def __init__(self, tx: Tx, access: Access) -> None:
         self.tx, self.access = tx, access
         # Decisions are never deleted, so reading them second finds all that a link names.
         self.links_of: defaultdict[UUID, list[Link]] = defaultdict(list)
-        for link in links.in_project(tx, access):
+        for link in links.resting_in(tx, access):
             self.links_of[link.decision_id].append(link)
-        self.states = links.states_of(tx, access)
+        self.every = statements.in_project(tx, access)
+        self.states = self.every.by_id
 
     def leading_to(self, ids: Collection[UUID]) -> set[UUID]:
-        return {x for x in self.states if any(y.decision_id in ids for y in self._chain(x))}
-
-    def dependants(self, roots: Collection[UUID], *, with_unchanged: bool = False) -> list[_Found]:
-        found = list(self._recorded(roots))
-        for root in sorted((self.states[each] for each in roots), key=lambda each: each.number):
-            if with_unchanged or root.status != "active" or root.summary_version > 1:
-                found += self._suggested(root, with_unchanged)
+        replaced = self.every.index(_successor)
+        found = {each for each in ids if each in self.states}
+        for later in (reached := list(found)):
+            earlier = {each.decision_id for each in replaced[later]} - found
+            found |= earlier
+            reached += earlier
         return found
 
-    def told(self, found: Iterable[_Found]) -> list[Dependant]:
+    def unanswered(self, roots: Collection[UUID] | None = None) -> Iterator[Resting]:
+        return self.once(each for each in self.dependants(roots) if each.unanswered)
+
+    def dependants(
+        self, roots: Collection[UUID] | None, *, with_unchanged: bool = False
+    ) -> Iterator[Resting]:
+        """Of these, or of all."""
+        yield from self._recorded(self.states if roots is None else roots)
+        wanted = (
+            self.every
+            if roots is None
+            else sorted(map(self.states.__getitem__, roots), key=_number)
+        )
+        for root in wanted:
+            if with_unchanged or root.status != "active" or root.summary_version > 1:
+                yield from self._suggested(root, with_unchanged)
+
+    def once(self, found: Iterable[Resting]) -> Iterator[Resting]:
         """A decision is asked about once for a whole line of changes."""
-        once: dict[tuple[UUID, UUID], _Found] = {}
-        suggested = Counter[UUID]()
+        asked: set[tuple[Recorded, Recorded]] = set()
+        suggested = Counter[Recorded]()
         for each in found:
-            key = each.decision_id, self._chain(each.rests_on)[-1].decision_id
-            if key not in once:
+            key = each.decision, self._chain(each.rests_on.decision_id)[-1]
+            if key not in asked:
                 suggested[each.rests_on] += each.link == "suggested"
                 if each.link == "recorded" or suggested[each.rests_on] <= MOST_SUGGESTED:
-                    once[key] = each
-        ids = {x for each in once.values() for x in (each.decision_id, each.rests_on)}
+                    asked.add(key)
+                    yield each
+
+    def told(self, found: Iterable[Resting]) -> list[Dependant]:
+        lines = [(each, self._chain(each.rests_on.decision_id)) for each in found]
+        ids = {each.decision.decision_id for each, _ in lines}
         known = {x.decision_id: x for x in decisions.by_ids(self.tx, self.access, ids)}
         return [
             Dependant(
-                **vars(known[each.decision_id]),
+                **vars(known[each.decision.decision_id]),
                 link=each.link,
                 rests_on=Ground(
-                    **vars(known[each.rests_on]),
-                    successors=[x.decision_id for x in self._chain(each.rests_on)[1:]],
+                    **vars(ground), ref=ground.ref, successors=[x.decision_id for x in later]
                 ),
                 unanswered=each.unanswered,
-                changed_in=max(
-                    x.changed_in
-                    for x in (self.states[each.decision_id], *self._chain(each.rests_on))
-                ),
+                changed_in=max(x.changed_in for x in (each.decision, ground, *later)),
             )
-            for each in once.values()
+            for each, (ground, *later) in lines
         ]
 
-    def _recorded(self, roots: Collection[UUID]) -> Iterator[_Found]:
-        for decision_id in sorted(self.links_of, key=lambda each: self.states[each].number):
-            own = self.states[decision_id]
-            for link in self.links_of[decision_id] if own.status == "active" else ():
-                if link.is_recorded and any(each in roots for each in link.rested_on):
+    def _recorded(self, roots: Collection[UUID]) -> Iterator[Resting]:
+        for own in sorted(map(self.states.__getitem__, self.links_of), key=_number):
+            for link in self._recorded_by(own.decision_id) if own.status == "active" else ():
+                if any(each in roots for each in link.rested_on):
                     later = self._chain(link.other_id)
                     if own not in later:
-                        is_open = later[-1].mark not in link.seen
-                        yield _Found(decision_id, link.target(self.states), "recorded", is_open)
+                        is_open = links.mark(later[-1]) not in link.seen
+                        yield Resting(
+                            own, self.states[link.target(self.states)], "recorded", is_open
+                        )
 
-    def _suggested(self, root: State, with_unchanged: bool) -> Iterator[_Found]:
+    def _suggested(self, root: Recorded, with_unchanged: bool) -> Iterator[Resting]:
         later = self._chain(root.decision_id)
         line = {each.decision_id for each in later}
         beneath = {x for each in line for link in self._recorded_by(each) for x in link.rested_on}
         candidates = (
             (other, has_changed)
             for other, has_changed in self._naming(root, later, with_unchanged)
-            if other not in line and other not in beneath
-            if not any(line.intersection(link.rested_on) for link in self._recorded_by(other))
+            if (key := other.decision_id) not in line and key not in beneath
+            if not any(line.intersection(link.rested_on) for link in self._recorded_by(key))
         )
         for other, has_changed in islice(candidates, _CONSIDERED):
-            kept = [link for link in self.links_of.get(other, ()) if link.other_id in line]
-            is_open = has_changed and not any(later[-1].mark in link.seen for link in kept)
+            kept = [x for x in self.links_of.get(other.decision_id, ()) if x.other_id in line]
+            is_open = has_changed and not any(links.mark(later[-1]) in x.seen for x in kept)
             # One that was kept rests on what it was kept under.
-            under = [x.target(self.states) for x in kept if x.seen] or [root.decision_id]
-            target = max(
-                under, key=lambda x: (self.states[x].status == "active", self.states[x].number)
-            )
-            yield _Found(other, target, "suggested", is_open)
+            under = [self.states[x.target(self.states)] for x in kept if x.seen] or [root]
+            target = max(under, key=lambda each: (each.status == "active", each.number))
+            yield Resting(other, target, "suggested", is_open)
 
     def _naming(
-        self, root: State, later: list[State], with_unchanged: bool
-    ) -> Iterator[tuple[UUID, bool]]:
+        self, root: Recorded, later: list[Recorded], with_unchanged: bool
+    ) -> Iterator[tuple[Recorded, bool]]:
         """Those that name what a wording of it named, and whether that wording has gone since."""
-        now, times = self._statements[root.decision_id], self._backgrounds
-        standing = [self._statements[x.decision_id].summary for x in later if x.status == "active"]
-        after = standing + [self._statements[x.decision_id].summary for x in later[1:2]]
+        after = [x.summary for x in later if x.status == "active"] + [x.summary for x in later[1:2]]
         # Nothing came to rest on an undone decision before it was recorded.
-        begun = times[root.decision_id].decided_at if root.status == "undone" else None
-        for summary, until in self._past_wordings(now):
-            for other in self._mentions.of(replace(now, summary=summary), after):
-                made = times[other.decision_id].decided_at
-                if other.decision_id in self.states and (begun or made) <= made <= until:
-                    yield other.decision_id, True
+        begun = root.decided_at if root.status == "undone" else None
+        for wording, until in self._past_wordings(root):
+            for other in self._mentions.of(wording, after):
+                if (begun or other.decided_at) <= other.decided_at <= until:
+                    yield other, True
         if with_unchanged and root.status == "active":
-            for other in self._mentions.of(now, []):
-                if other.decision_id in self.states:
-                    yield other.decision_id, False
+            for other in self._mentions.of(root, []):
+                yield other, False
 
-    def _past_wordings(self, now: Statement) -> Iterator[tuple[str, datetime]]:
-        ended_at = self._backgrounds[now.decision_id].ended_at
-        if ended_at and now.status != "active":
-            yield now.summary, ended_at
-        for before, after in pairwise(self._wordings.get(now.decision_id, ())):
+    def _past_wordings(self, now: Recorded) -> Iterator[tuple[Recorded, datetime]]:
+        if now.ended_at and now.status != "active":
+            yield now, now.ended_at
+        for before, after in pairwise(
+            self._wordings[now.decision_id] if now.summary_version > 1 else ()
+        ):
             if before.summary not in (after.summary, now.summary):
-                yield before.summary, after.effective_at
+                yield replace(now, summary=before.summary), after.effective_at
 
     def _recorded_by(self, decision_id: UUID) -> list[Link]:
         return [link for link in self.links_of.get(decision_id, ()) if link.is_recorded]
 
-    def _chain(self, decision_id: UUID) -> list[State]:
+    def _chain(self, decision_id: UUID) -> list[Recorded]:
         return links.chain(self.states, decision_id)
 
     @cached_property
-    def _statements(self) -> dict[UUID, Statement]:
-        return {each.decision_id: each for each in statements.in_project(self.tx, self.access)}
-
-    @cached_property
-    def _backgrounds(self) -> dict[UUID, statements.Background]:
-        return statements.backgrounds(self.tx, self.access)
-
-    @cached_property
     def _mentions(self) -> Mentions:
-        known = self._backgrounds
-        return Mentions((x for x in self._statements.values() if x.decision_id in known), known)
+        return Mentions(self.every)
 
     @cached_property
     def _wordings(self) -> dict[UUID, list[Step]]:
@@ -195,3 +210,11 @@ class _Project:
         for step in decision_log.wordings(project_ledger.steps_of(self.tx, self.access, reworded)):
             found[step.subject_id].append(step)
         return found
+
+
+def _successor(of: Recorded) -> list[UUID | None]:
+    return [of.superseded_by]
+
+
+def _number(of: Recorded) -> int:
+    return of.number

@@ -1,8 +1,9 @@
 """All that waits for someone in a project. It is derived, so settling a thing removes it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Literal, get_args
 from uuid import UUID
 
@@ -55,84 +56,140 @@ class OpenItem(DeferredModel):
     summary: str = Field(description="All of that in one line.")
 
 
-class OpenItems(Page[OpenItem]):
-    counts: dict[str, int] = Field(description="Of each type that has any, over all pages.")
+class OpenCounts(DeferredModel):
+    counts: dict[OpenType, int] = Field(description="Of each type that has any.")
 
 
 def of(tx: Tx, access: Access) -> list[OpenItem]:
-    found = [*_decisions(tx, access), *_artifacts(tx, access)]
-    for each in questions.all_in(tx, access, only_open=True):
-        whose = each.assigned_to_name and f"For {each.assigned_to_name}"
-        found.append(_item("question", each.question_id, each.ref, each.text, whose))
-    inbox = Inbox.read(tx, access)
-    found += _disowned(tx, access, inbox)
-    waiting = inbox.having("open")
-    found += [_item("proposal", x.proposal_id, None, x.summary) for x in waiting]
-    return sorted(found, key=lambda item: get_args(OpenType).index(item.type))
+    return list(_Project(tx, access).items())
 
 
-def listed(tx: Tx, access: Access, window: Window) -> OpenItems:
-    every = of(tx, access)
-    return OpenItems(**vars(page_of(every, window)), counts=Counter(each.type for each in every))
+def listed(tx: Tx, access: Access, window: Window, kind: OpenType | None = None) -> Page[OpenItem]:
+    """Nothing beyond the page is worked out."""
+    return page_of(_Project(tx, access).items(kind), window)
 
 
-def _decisions(tx: Tx, access: Access) -> Iterator[OpenItem]:
-    for pair in conflicts.in_brief(tx, access):
-        how = "Was turned down by" if pair.turned_down else "May conflict with"
-        yield _decision("conflict", pair.newer, f"{how} {pair.older.ref}", pair.older)
-    for each in dependants.unanswered(tx, access):
-        status = each.rests_on.status
-        verb = "Rests on" if each.link == "recorded" else "May rest on"
-        detail = f"{verb} the {_CHANGED.get(status, status)} {each.rests_on.ref}"
-        yield _decision("dependant", each, detail, each.rests_on)
-    for due in decisions.to_revisit(tx, access, datetime.now(UTC).date()):
-        verb = "To revisit on" if due.status == "active" else "Deferred until"
-        yield _decision("revisit", due, f"{verb} {due.revisit_on}")
-    unexplained = statements.without_reason(tx, access)
-    for held in statements.in_project(tx, access):
-        if held.decision_id in unexplained:
-            yield _decision("no_reason", held, None)
+def counts(tx: Tx, access: Access) -> OpenCounts:
+    return OpenCounts(counts=Counter(each.type for each in of(tx, access)))
 
 
-def _disowned(tx: Tx, access: Access, inbox: Inbox) -> Iterator[OpenItem]:
-    """Until it is changed or retracted, or the PM has revisited it since its source changed."""
-    for decision_id, row in inbox.disowned().items():
-        since = sources.versions(tx, access, row.source_id)[0].created_at if row.source_id else None
-        steps = decision_log.steps(tx, access, decision_id)
-        if since and not any(x.action == "amended" and x.timestamp > since for x in steps):
-            detail = f"{row.ref} now says that it is {row.standing}"
-            yield _decision("revisit", decisions.get(tx, access, decision_id), detail)
+class _Project:
+    """One reading of a project. What several types need is read once, when the first needs it."""
 
+    def __init__(self, tx: Tx, access: Access) -> None:
+        self.tx, self.access = tx, access
 
-def _artifacts(tx: Tx, access: Access) -> Iterator[OpenItem]:
-    rows = [each for each in store.all_in(tx, access) if not lifecycle.is_busy(each.stage)]
-    lags, to_do = freshness.counted(tx, rows), reviews.to_do_counts(tx, access)
-    requests, talk = review_requests.open_in(tx, access), threads.open_in(tx, access)
-    changed = syncs.changed(tx, rows)
-    for row in rows:
-        if row.status == "publish_failed":
-            yield _artifact("failed_publish", row, f"Version {row.version} was not published")
-        if what := changed[row.artifact_id].text():
-            yield _artifact("remote_change", row, what)
-        if changed[row.artifact_id].failed:
-            yield _artifact(
-                "failed_sync", row, f"{row.publish_target.title()} could not be checked"
-            )
-        if behind := _behind(lags[row.artifact_id]):
-            yield _artifact("stale", row, behind)
-        if row.status == "review":
-            asked = [x.reviewer_name for x in requests[row.artifact_id] if x.state == "waiting"]
-            by = f" by {_named(asked)}" if asked else ""
-            yield _artifact("review", row, f"Version {row.version} waits for review{by}")
-        elif row.stage == lifecycle.FAILED_DRAFT:
-            yield _artifact("review", row, "The draft failed")
-        counts = {
-            "Requests for changes still to work in": to_do.get(row.artifact_id),
-            "Open comments": len(talk[row.artifact_id]),
+    def items(self, only: OpenType | None = None) -> Iterator[OpenItem]:
+        finders: dict[OpenType, Callable[[], Iterator[OpenItem]]] = {
+            "failed_publish": self._failed_publishes,
+            "conflict": self._conflicts,
+            "dependant": self._dependants,
+            "remote_change": self._remote_changes,
+            "stale": self._stale,
+            "review": self._reviews,
+            "comment": self._comments,
+            "failed_sync": self._failed_syncs,
+            "revisit": self._revisits,
+            "proposal": self._proposals,
+            "question": self._questions,
+            "no_reason": self._unexplained,
         }
-        remarks = ". ".join(f"{what}: {count}" for what, count in counts.items() if count)
-        if row.status != "rejected" and remarks:
-            yield _artifact("comment", row, remarks)
+        for kind in [only] if only else get_args(OpenType):
+            yield from finders[kind]()
+
+    def _failed_publishes(self) -> Iterator[OpenItem]:
+        for row in store.with_status(self.tx, self.access, "publish_failed"):
+            yield _artifact("failed_publish", row, f"Version {row.version} was not published")
+
+    def _conflicts(self) -> Iterator[OpenItem]:
+        for pair in conflicts.in_brief(self.tx, self.access):
+            how = "Was turned down by" if pair.turned_down else "May conflict with"
+            yield _decision("conflict", pair.newer, f"{how} {pair.older.ref}", pair.older)
+
+    def _dependants(self) -> Iterator[OpenItem]:
+        for each in dependants.in_brief(self.tx, self.access):
+            ground = each.rests_on
+            verb = "Rests on" if each.link == "recorded" else "May rest on"
+            detail = f"{verb} the {_CHANGED.get(ground.status, ground.status)} {ground.ref}"
+            yield _decision("dependant", each.decision, detail, ground)
+
+    def _remote_changes(self) -> Iterator[OpenItem]:
+        for row in self._artifacts:
+            if what := self._synced[row.artifact_id].text():
+                yield _artifact("remote_change", row, what)
+
+    def _stale(self) -> Iterator[OpenItem]:
+        lags = freshness.counted(self.tx, self._artifacts)
+        for row in self._artifacts:
+            if behind := _behind(lags[row.artifact_id]):
+                yield _artifact("stale", row, behind)
+
+    def _reviews(self) -> Iterator[OpenItem]:
+        requests = review_requests.open_in(self.tx, self.access)
+        for row in self._artifacts:
+            if row.status == "review":
+                asked = [x.reviewer_name for x in requests[row.artifact_id] if x.state == "waiting"]
+                by = f" by {_named(asked)}" if asked else ""
+                yield _artifact("review", row, f"Version {row.version} waits for review{by}")
+            elif row.stage == lifecycle.FAILED_DRAFT:
+                yield _artifact("review", row, "The draft failed")
+
+    def _comments(self) -> Iterator[OpenItem]:
+        to_do = reviews.to_do_counts(self.tx, self.access)
+        talk = threads.open_in(self.tx, self.access)
+        for row in self._artifacts:
+            waiting = {
+                "Requests for changes still to work in": to_do.get(row.artifact_id),
+                "Open comments": len(talk[row.artifact_id]),
+            }
+            remarks = ". ".join(f"{what}: {count}" for what, count in waiting.items() if count)
+            if row.status != "rejected" and remarks:
+                yield _artifact("comment", row, remarks)
+
+    def _failed_syncs(self) -> Iterator[OpenItem]:
+        for row in self._artifacts:
+            if self._synced[row.artifact_id].failed:
+                detail = f"{row.publish_target.title()} could not be checked"
+                yield _artifact("failed_sync", row, detail)
+
+    def _revisits(self) -> Iterator[OpenItem]:
+        """One that its source disowns stays until it is changed, retracted or revisited."""
+        tx, access = self.tx, self.access
+        for due in decisions.to_revisit(tx, access, datetime.now(UTC).date()):
+            verb = "To revisit on" if due.status == "active" else "Deferred until"
+            yield _decision("revisit", due, f"{verb} {due.revisit_on}")
+        for decision_id, row in self._inbox.disowned().items():
+            since = row.source_id and sources.versions(tx, access, row.source_id)[0].created_at
+            steps = decision_log.steps(tx, access, decision_id)
+            if since and not any(x.action == "amended" and x.timestamp > since for x in steps):
+                detail = f"{row.ref} now says that it is {row.standing}"
+                yield _decision("revisit", decisions.get(tx, access, decision_id), detail)
+
+    def _proposals(self) -> Iterator[OpenItem]:
+        for each in self._inbox.having("open"):
+            yield _item("proposal", each.proposal_id, None, each.summary)
+
+    def _questions(self) -> Iterator[OpenItem]:
+        for each in questions.all_in(self.tx, self.access, only_open=True):
+            whose = each.assigned_to_name and f"For {each.assigned_to_name}"
+            yield _item("question", each.question_id, each.ref, each.text, whose)
+
+    def _unexplained(self) -> Iterator[OpenItem]:
+        for each in statements.in_project(self.tx, self.access):
+            if each.status == "active" and not each.reasoning:
+                yield _decision("no_reason", each, None)
+
+    @cached_property
+    def _artifacts(self) -> list[ArtifactRow]:
+        return [x for x in store.all_in(self.tx, self.access) if not lifecycle.is_busy(x.stage)]
+
+    @cached_property
+    def _synced(self) -> Mapping[UUID, syncs.Changed]:
+        return syncs.changed(self.tx, self._artifacts)
+
+    @cached_property
+    def _inbox(self) -> Inbox:
+        return Inbox.read(self.tx, self.access)
 
 
 def _behind(lag: CountedLag) -> str:
@@ -153,14 +210,11 @@ def _decision(
     kind: OpenType,
     decision: Decision | Statement,
     detail: str | None,
-    other: DecisionRef | Statement | None = None,
+    other: Statement | None = None,
 ) -> OpenItem:
     named = None
     if other:
-        summary = shortened(
-            other.statement if isinstance(other, Decision | Statement) else other.summary,
-            SUBJECT_CHARS,
-        )
+        summary = shortened(other.statement, SUBJECT_CHARS)
         named = DecisionRef(decision_id=other.decision_id, ref=other.ref, summary=summary)
     return _item(kind, decision.decision_id, decision.ref, decision.statement, detail, named)
 

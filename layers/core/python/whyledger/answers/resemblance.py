@@ -1,16 +1,16 @@
 """Rules for when one decision may be meant to replace another, or decides what it turned down."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise, takewhile
-from operator import eq
+from operator import attrgetter, eq
 
 from whyledger.answers import topics
 from whyledger.answers.topics import Topic
 from whyledger.ledger.scopes import OUT_OF_SCOPE
-from whyledger.ledger.statements import Statement
+from whyledger.ledger.statements import Recorded, Statement, Statements
 from whyledger.memory.comparison import CROWD, NEAR
 
 _ALIKE = 0.7
@@ -26,27 +26,22 @@ class Likeness:
     turned_down: str | None = None
 
 
-def by_words(held: Sequence[Statement], only: Collection[int] | None = None) -> Iterator[Likeness]:
-    """Each statement, or those with these numbers, against the earlier ones.
+def by_words(every: Statements, wanted: Iterable[Statement]) -> Iterator[Likeness]:
+    """Each of those wanted, against the earlier ones in force.
 
     Words that a crowd of decisions share are a pattern and lead nowhere. That bounds the work.
     """
-    wanted = {key for each in held if each.number in (only or ()) for key in _keys(each.summary)}
-    having: defaultdict[Hashable, list[Statement]] = defaultdict(list)
-    rejecting: defaultdict[str, list[Statement]] = defaultdict(list)
-    for newer in held:
-        keys = _keys(newer.summary) & wanted if wanted else _keys(newer.summary)
-        if only is None or newer.number in only:
-            found = [having[key] for key in keys if len(having[key]) <= CROWD]
-            found += [rejecting[term][-CROWD:] for term in topics.of(newer.summary).affirmed]
-            for older in dict.fromkeys(chain(*found)):
-                if alike := _compared(newer, older):
-                    yield alike
-        for key in keys:
-            having[key].append(newer)
-        if newer.rejected_options:
-            for term in _rejected_terms(newer):
-                rejecting[term].append(newer)
+    having, rejecting = every.index(_keys), every.index(_rejected_terms)
+    for newer in wanted:
+        found = [x for key in _keys(newer) if len(x := _before(newer, having[key])) <= CROWD]
+        found += [_before(newer, rejecting[x])[-CROWD:] for x in topics.of(newer.summary).affirmed]
+        for older in dict.fromkeys(chain(*found)):
+            if alike := _compared(newer, older):
+                yield alike
+
+
+def _before(newer: Statement, others: list[Recorded]) -> list[Recorded]:
+    return others[: bisect_left(others, newer.number, key=attrgetter("number"))]
 
 
 @lru_cache(maxsize=50_000)
@@ -57,9 +52,9 @@ def _compared(newer: Statement, older: Statement) -> Likeness | None:
     return Likeness(newer, older, score) if score >= _ALIKE else None
 
 
-@lru_cache(maxsize=20_000)
 def _rejected_terms(of: Statement) -> set[str]:
-    return {term for option in of.rejected_options for term in _new_in(option, of)}
+    options = of.rejected_options if of.status == "active" else ()
+    return {term for option in options for term in _new_in(option, of)}
 
 
 def by_meaning(newer: Statement, older: Statement, cosine: float) -> bool:
@@ -163,8 +158,9 @@ def _share_only_a_name(ours: Topic, theirs: Topic) -> bool:
     return bool(shared) and shared <= ours.names | theirs.names and each_has_more
 
 
-@lru_cache(maxsize=20_000)
-def _keys(summary: str) -> frozenset[Hashable]:
-    topic = topics.of(summary)
-    wholes = (topic.subject, topic.general, (topic.subject, topic.amounts), (summary.casefold(),))
-    return frozenset([*topic.subject, *pairwise(topic.in_order), *wholes])
+def _keys(of: Statement) -> set[Hashable]:
+    if of.status != "active":
+        return set()
+    topic, whole = topics.of(of.summary), (of.summary.casefold(),)
+    wholes = (topic.subject, topic.general, (topic.subject, topic.amounts), whole)
+    return {*topic.subject, *pairwise(topic.in_order), *wholes}

@@ -162,7 +162,7 @@ def unanswered_dependants(
     project_id: UUID, cursor: Cursor = None, limit: Limit = 100
 ) -> Page[Dependant]:
     with _reading_project(project_id) as (tx, access):
-        return page_of(dependants.unanswered(tx, access), Window(cursor, limit))
+        return dependants.page_in(tx, access, Window(cursor, limit))
 
 
 @router.get("/api/projects/<project_id>/conflicts", summary="Decisions that may contradict")

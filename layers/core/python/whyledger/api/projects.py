@@ -9,7 +9,7 @@ from aws_lambda_powertools.event_handler.api_gateway import Router
 from whyledger.actions import erasure
 from whyledger.answers import changes, open_items
 from whyledger.answers.changes import ProjectChange
-from whyledger.answers.open_items import OpenItems
+from whyledger.answers.open_items import OpenCounts, OpenItem, OpenType
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.paging import Page, Window
 from whyledger.deferred import DeferredModel
@@ -71,11 +71,20 @@ def erase_project(project_id: UUID, confirm: bool = False) -> Response[None]:
 
 
 @router.get("/api/projects/<project_id>/open", summary="All that waits, the most pressing first")
-def list_open(project_id: UUID, cursor: Cursor = None, limit: Limit = 100) -> OpenItems:
+def list_open(
+    project_id: UUID, type: OpenType | None = None, cursor: Cursor = None, limit: Limit = 100
+) -> Page[OpenItem]:
     request = current()
     with request.reading() as tx:
         access = access_to(tx, request.user_id, project_id)
-        return open_items.listed(tx, access, Window(cursor, limit))
+        return open_items.listed(tx, access, Window(cursor, limit), type)
+
+
+@router.get("/api/projects/<project_id>/open/counts", summary="How much waits, of each type")
+def count_open(project_id: UUID) -> OpenCounts:
+    request = current()
+    with request.reading() as tx:
+        return open_items.counts(tx, access_to(tx, request.user_id, project_id))
 
 
 @router.get("/api/projects/<project_id>/changes", summary="What changed, oldest first")

@@ -186,6 +186,10 @@ def all_in(tx: Tx, access: Access) -> list[ArtifactRow]:
     return _where(tx, access, "true ORDER BY created_at")
 
 
+def with_status(tx: Tx, access: Access, status: lifecycle.Status) -> list[ArtifactRow]:
+    return _where(tx, access, "status = %s ORDER BY created_at", status)
+
+
 def of_type(tx: Tx, access: Access, artifact_type: ArtifactType) -> list[ArtifactRow]:
     """The most recently touched first."""
     return _where(tx, access, "artifact_type = %s ORDER BY updated_at DESC", artifact_type)

@@ -1,8 +1,9 @@
 """Keyset paging: a page costs the same however many rows come before it."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
@@ -56,13 +57,14 @@ def page(
     return Page(items=[model.model_validate(row) for row in shown], next=cursor)
 
 
-def page_of(items: Sequence[Item], window: Window) -> Page[Item]:
-    """One page of a list that code has put together. Its cursor is a count."""
+def page_of(items: Iterable[Item], window: Window) -> Page[Item]:
+    """One page of a list that code puts together, as far as is needed. Its cursor is a count."""
     cursor = window.cursor or "0"
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
         raise _foreign_cursor()
     start, end = int(cursor), int(cursor) + window.limit
-    return Page(items=list(items[start:end]), next=str(end) if end < len(items) else None)
+    found = list(islice(items, start, end + 1))
+    return Page(items=found[: window.limit], next=str(end) if len(found) > window.limit else None)
 
 
 def _position(cursor: str) -> tuple[object, object]:

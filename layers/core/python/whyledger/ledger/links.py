@@ -4,13 +4,12 @@ Whether a link needs an answer is derived from that and never stored, so an undo
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Self
 from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
-from whyledger.ledger.statements import Statement
+from whyledger.ledger.statements import Recorded, Statement
 from whyledger.projects.access import Access
 
 
@@ -41,24 +40,7 @@ class Link(DeferredModel):
         return (in_force or self.rested_on)[-1]
 
 
-@dataclass(frozen=True)
-class State:
-    decision_id: UUID
-    number: int
-    status: str
-    superseded_by: UUID | None
-    summary_version: int
-    changed_in: int
-
-    @property
-    def mark(self) -> str:
-        """A wording in force is the same state each time. Each ending is a new one."""
-        if self.status == "active":
-            return f"{self.decision_id}:{self.summary_version}"
-        return f"{self.decision_id}@{self.changed_in}"
-
-
-States = Mapping[UUID, State]
+States = Mapping[UUID, Recorded]
 
 DEPENDS_ON = """ARRAY(
     SELECT decision_id FROM (
@@ -72,7 +54,7 @@ DEPENDS_ON = """ARRAY(
 """Of the decision `d`. It does not rest on one that it has replaced."""
 
 
-def chain(states: States, decision_id: UUID) -> list[State]:
+def chain(states: States, decision_id: UUID) -> list[Recorded]:
     """The decision, then each that took its place. The last one says how it stands."""
     found = [states[decision_id]]
     while (later := found[-1].superseded_by) and states[later] not in found:
@@ -80,30 +62,24 @@ def chain(states: States, decision_id: UUID) -> list[State]:
     return found
 
 
-def wordings(one: State | Statement, other: State | Statement) -> str:
+def mark(of: Statement) -> str:
+    """A wording in force is the same state each time. Each ending is a new one."""
+    if of.status == "active":
+        return f"{of.decision_id}:{of.summary_version}"
+    return f"{of.decision_id}@{of.changed_in}"
+
+
+def wordings(one: Statement, other: Statement) -> str:
     """Names the summaries that two decisions have now, whichever is given first."""
     pair = (one, other) if one.number < other.number else (other, one)
     return f"{pair[0].summary_version}:{pair[1].summary_version}"
 
 
-def states_of(tx: Tx, access: Access, ids: Collection[UUID] | None = None) -> dict[UUID, State]:
-    """Of the project's decisions, or of these and all that took their place."""
-    rows = tx.rows(
-        """WITH RECURSIVE wanted AS (
-               SELECT decision_id, number, status, superseded_by, summary_version, changed_in
-               FROM decisions WHERE project_id = %(project)s
-                 AND (%(ids)s::uuid[] IS NULL OR decision_id = ANY(%(ids)s))
-               UNION SELECT d.decision_id, d.number, d.status, d.superseded_by, d.summary_version,
-                   d.changed_in
-               FROM decisions d JOIN wanted ON d.decision_id = wanted.superseded_by)
-           SELECT * FROM wanted""",
-        {"project": access.project_id, "ids": None if ids is None else list(ids)},
-    )
-    return {row["decision_id"]: State(**row) for row in rows}
-
-
-def in_project(tx: Tx, access: Access) -> list[Link]:
-    return tx.all(Link, "SELECT * FROM decision_links WHERE project_id = %s", (access.project_id,))
+def resting_in(tx: Tx, access: Access) -> list[Link]:
+    """All but those that only say that two are alike, which may be thousands."""
+    sql = """SELECT * FROM decision_links WHERE project_id = %s
+             AND (by_hand OR in_reason OR seen <> '{}' OR kept_both <> '{}')"""
+    return tx.all(Link, sql, (access.project_id,))
 
 
 def of(tx: Tx, access: Access, decision_id: UUID) -> list[Link]:
@@ -111,16 +87,14 @@ def of(tx: Tx, access: Access, decision_id: UUID) -> list[Link]:
     return tx.all(Link, sql, (decision_id, access.project_id))
 
 
-def between_rivals(tx: Tx, access: Access, numbers: Collection[int] | None) -> list[Link]:
-    """The rows that say two are alike or were both kept; with `numbers`, those about these."""
+def between_rivals(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Link]:
+    """The rows which say that one of these is like an earlier one, or is kept beside another."""
     return tx.all(
         Link,
-        """SELECT l.* FROM decision_links l
-           WHERE project_id = %(project)s AND (resembles IS NOT NULL OR kept_both <> '{}')
-             AND (%(numbers)s::int[] IS NULL OR ARRAY[decision_id, other_id] && ARRAY(
-                 SELECT decision_id FROM decisions
-                 WHERE project_id = %(project)s AND number = ANY(%(numbers)s)))""",
-        {"project": access.project_id, "numbers": None if numbers is None else list(numbers)},
+        """SELECT * FROM decision_links WHERE project_id = %(project)s
+               AND (decision_id = ANY(%(ids)s) AND (resembles IS NOT NULL OR kept_both <> '{}')
+                   OR other_id = ANY(%(ids)s) AND kept_both <> '{}')""",
+        {"project": access.project_id, "ids": list(ids)},
     )
 
 

@@ -1,12 +1,17 @@
 """What each of a project's decisions says: a light form, for comparing thousands at once."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from itertools import chain
 from threading import Lock
 from typing import Literal
 from uuid import UUID
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
+from pydantic import TypeAdapter
 
 from whyledger import references
 from whyledger.db.database import WITHOUT_FLUSH, Tx
@@ -17,6 +22,7 @@ UNCOMPARED = """(SELECT decision_id, project_id, number, summary, summary_versio
     WHERE status = 'active' AND compared_version <> summary_version)"""
 """Those whose summary has yet to be compared by meaning, for other packages' queries to join."""
 
+ENDED_AT = "CASE WHEN isempty(in_force) THEN decided_at ELSE upper(in_force) END"
 
 _PART = 64
 
@@ -45,54 +51,107 @@ class Statement:
         return scopes.label(self.scope) + self.summary
 
 
-@dataclass(frozen=True)
-class Background:
-    decision_id: UUID
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recorded(Statement):
     reasoning: str | None
+    superseded_by: UUID | None
     decided_at: datetime
     ended_at: datetime | None
 
 
-def in_project(tx: Tx, access: Access) -> list[Statement]:
-    """In order. They are cached in parts, and only a part that has changed is read again.
+KeysOf = Callable[[Recorded], Iterable[Hashable]]
+_Lookup = dict[Hashable, list[Recorded]]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Decisions with neighbouring numbers. What is worked out from them lasts as long as it."""
+
+    stamp: int
+    statements: list[Recorded]
+    _lookups: dict[KeysOf, _Lookup] = field(default_factory=dict)
+
+    @cached_property
+    def by_id(self) -> dict[UUID, Recorded]:
+        return {each.decision_id: each for each in self.statements}
+
+    def lookup(self, keys_of: KeysOf) -> _Lookup:
+        if keys_of not in self._lookups:
+            found: _Lookup = defaultdict(list)
+            for each in self.statements:
+                for key in keys_of(each):
+                    found[key].append(each)
+            self._lookups[keys_of] = found
+        return self._lookups[keys_of]
+
+
+class Index(_Lookup):
+    """The statements that have each key, in order. A key is looked for when it is first wanted."""
+
+    def __init__(self, lookups: Sequence[_Lookup]) -> None:
+        self._lookups = lookups
+
+    def __missing__(self, key: Hashable) -> list[Recorded]:
+        self[key] = [each for lookup in self._lookups if key in lookup for each in lookup[key]]
+        return self[key]
+
+
+@dataclass(frozen=True)
+class Statements:
+    """A project's, in order. Two are equal while no decision has changed between them."""
+
+    parts: tuple[Part, ...] = ()
+
+    def __iter__(self) -> Iterator[Recorded]:
+        return chain.from_iterable(each.statements for each in self.parts)
+
+    @cached_property
+    def by_id(self) -> dict[UUID, Recorded]:
+        found: dict[UUID, Recorded] = {}
+        for part in self.parts:
+            found |= part.by_id
+        return found
+
+    def index(self, keys_of: KeysOf) -> Index:
+        """`keys_of` is a module's function: each part keeps its answers."""
+        return Index([each.lookup(keys_of) for each in self.parts])
+
+
+_READ = TypeAdapter(list[Recorded], config={"defer_build": True})
+_latest: LRUCache[UUID, Statements] = LRUCache(64)
+_lock = Lock()
+
+
+def in_project(tx: Tx, access: Access) -> Statements:
+    """They are cached in parts, and only a part that has changed is read again.
 
     Any write moves a row and names its transaction, so a part's stamp also tells a change that is
     later rolled back from the next one. The project's counter would not.
     """
-    parts = tx.rows(
-        f"""SELECT number / {_PART} AS part,
-                sum(hashtidextended(ctid, xmin::text::bigint)) AS stamp
-            FROM decisions WHERE project_id = %s GROUP BY 1 ORDER BY 1""",
-        (access.project_id,),
-    )
-    return [each for x in parts for each in _part(tx, access.project_id, x["part"], x["stamp"])]
-
-
-@cached(LRUCache(400), key=lambda _, *key: key, lock=Lock())
-def _part(tx: Tx, project_id: UUID, part: int, _stamp: object) -> list[Statement]:
+    with _lock:
+        known = {each.stamp: each for each in _latest.get(access.project_id, Statements()).parts}
     rows = tx.rows(
-        """SELECT decision_id, number, status, summary, summary_version, changed_in, scope, tags,
-               rejected_options, kind
-           FROM decisions WHERE project_id = %s AND number BETWEEN %s AND %s ORDER BY number""",
-        (project_id, part * _PART, (part + 1) * _PART - 1),
+        f"""SELECT stamp, CASE WHEN stamp <> ALL(%(known)s::bigint[]) THEN (
+                SELECT json_agg(d ORDER BY number)::text FROM (
+                    SELECT decision_id, number, status, summary, summary_version, changed_in, scope,
+                        tags, rejected_options, kind, reasoning, superseded_by, decided_at,
+                        {ENDED_AT} AS ended_at
+                    FROM decisions WHERE project_id = %(project)s
+                      AND number BETWEEN part * {_PART} AND (part + 1) * {_PART} - 1) d) END AS read
+            FROM (SELECT number / {_PART} AS part,
+                      bit_xor(hashtidextended(ctid, xmin::text::bigint)) AS stamp
+                  FROM decisions WHERE project_id = %(project)s GROUP BY 1) parts
+            ORDER BY part""",
+        {"project": access.project_id, "known": list(known)},
     )
-    return [Statement(**row) for row in rows]
-
-
-def without_reason(tx: Tx, access: Access) -> set[UUID]:
-    sql = """SELECT decision_id FROM decisions
-             WHERE project_id = %s AND status = 'active' AND coalesce(reasoning, '') = '' """
-    return set(tx.values(sql, (access.project_id,)))
-
-
-def backgrounds(tx: Tx, access: Access) -> dict[UUID, Background]:
-    rows = tx.rows(
-        """SELECT decision_id, reasoning, decided_at,
-               CASE WHEN isempty(in_force) THEN decided_at ELSE upper(in_force) END AS ended_at
-           FROM decisions WHERE project_id = %s""",
-        (access.project_id,),
+    found = Statements(
+        tuple(
+            known.get(x["stamp"]) or Part(x["stamp"], _READ.validate_json(x["read"])) for x in rows
+        )
     )
-    return {row["decision_id"]: Background(**row) for row in rows}
+    with _lock:
+        _latest[access.project_id] = found
+    return found
 
 
 def mark_compared(tx: Tx, decision_id: UUID, summary_version: int) -> None:
