@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, get_args
 from uuid import UUID
 
 from pydantic import Field
 
+from whyledger import moments
 from whyledger.answers import conflicts, dependants
 from whyledger.artifacts import freshness, lifecycle, review_requests, reviews, store, threads
 from whyledger.artifacts.freshness import CountedLag
@@ -155,7 +155,7 @@ class _Project:
     def _revisits(self) -> Iterator[OpenItem]:
         """One that its source disowns stays until it is changed, retracted or revisited."""
         tx, access = self.tx, self.access
-        for due in decisions.to_revisit(tx, access, datetime.now(UTC).date()):
+        for due in decisions.to_revisit(tx, access, moments.current_day()):
             verb = "To revisit on" if due.status == "active" else "Deferred until"
             yield _decision("revisit", due, f"{verb} {due.revisit_on}")
         for decision_id, row in self._inbox.disowned().items():

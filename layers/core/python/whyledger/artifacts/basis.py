@@ -195,9 +195,10 @@ def tied_to(tx: Tx, access: Access, decision_id: UUID) -> dict[tuple[UUID, int],
                 SELECT %(id)s::uuid AS decision_id
                 UNION SELECT d.decision_id FROM {decisions.STATES} d
                 JOIN family ON d.superseded_by = family.decision_id)
-            SELECT b.*, a.tags AS artifact_tags FROM family
-                JOIN artifact_basis b USING (decision_id) JOIN artifacts a USING (artifact_id)
-            WHERE project_id = %(project)s AND (decision_id = %(id)s OR acknowledged IS NOT NULL)
+            SELECT b.*, a.tags AS artifact_tags
+            FROM artifact_basis b JOIN artifacts a USING (artifact_id)
+            WHERE decision_id = ANY(ARRAY(SELECT decision_id FROM family))
+              AND project_id = %(project)s AND (decision_id = %(id)s OR acknowledged IS NOT NULL)
             ORDER BY decision_id = %(id)s""",
         {"id": decision_id, "project": access.project_id},
     )

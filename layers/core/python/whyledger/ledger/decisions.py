@@ -102,7 +102,7 @@ _COLUMNS = f"""{_OWN_COLUMNS}, {links.DEPENDS_ON} AS depends_on, {OF_DECISION},
     {ANSWERED_BY} AS answers,
     coalesce(d.ended_reason, (SELECT reasoning FROM decisions later
         WHERE later.decision_id = d.superseded_by AND d.status = 'superseded')) AS ended_because,
-    CASE WHEN isempty(d.in_force) THEN d.decided_at ELSE upper(d.in_force) END AS ended_at, (
+    {statements.ENDED_AT} AS ended_at, (
     SELECT coalesce(json_agg(json_build_object(
         'decision_id', old.decision_id, 'ref', 'D-' || old.number, 'summary', old.summary)
         ORDER BY old.number), '[]')
@@ -325,12 +325,15 @@ def list_in(
         (True, False): "in_force @> %(as_of)s",
         (True, True): "decided_at <= %(as_of)s",
     }[as_of is not None, with_past]
+    project_ids = [each.project_id for each in accesses]
+    # Only a plain equality lets the index give the order, so that the rest is not read.
+    within = "(%(projects)s::uuid[])[1]" if len(project_ids) == 1 else "ANY(%(projects)s)"
     return page(
         tx,
         Decision,
         f"""SELECT {_COLUMNS}, {_IN_ORDER} AS place FROM decisions d
-            WHERE project_id = ANY(%(projects)s) AND status <> 'erased' AND {when}""",
-        {"projects": [each.project_id for each in accesses], "as_of": as_of},
+            WHERE project_id = {within} AND status <> 'erased' AND {when}""",
+        {"projects": project_ids, "as_of": as_of},
         window,
         by=("decided_at", "place"),
         newest_first=False,
