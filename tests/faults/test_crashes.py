@@ -67,11 +67,11 @@ def work(server, user, teammate, project, stop):
 
         return eventually(attempt, 300)[0]
 
-    def finished(path, **body):
+    def finished(path, by=pm, **body):
         """The result of a POST that may be a job. One that was cut off too often is asked again."""
-        while "job_id" in (answer := insist("POST", path, **body)):
+        while "job_id" in (answer := insist("POST", path, by, **body)):
             at = f"/api/jobs/{answer['job_id']}"
-            job = eventually(lambda: (j := insist("GET", at))["status"] in ENDED and j, 300)  # noqa: B023
+            job = eventually(lambda: (j := insist("GET", at, by))["status"] in ENDED and j, 300)  # noqa: B023
             if job["error"] is None:
                 return job["result"]
             assert job["error"]["code"] == "job_cut_off", job
@@ -125,7 +125,8 @@ def work(server, user, teammate, project, stop):
     return None
 
 
-def check(pm, told, in_atlassian):
+def check(pm, told):
+    """Gives the user's pages and issues, once nothing of theirs is busy."""
     ended = [
         eventually(lambda: (t := pm.get(path))["status"] in ENDED and t, 300)  # noqa: B023
         for path in told.messages
@@ -142,20 +143,20 @@ def check(pm, told, in_atlassian):
     assert Counter((x["name"], x["version"], x["turn_count"]) for x in brought) == Counter(
         (name, 1, 3) for name in told.sources
     )
+    publications = []
     for path, name in told.artifacts.items():
         artifact = eventually(lambda: (a := pm.get(path))["status"] not in BUSY and a, 300)  # noqa: B023
         assert (artifact["version"], artifact["content"]) == (2, STORIES.format(name=name))
         assert [each["action"] for each in pm.items(f"{path}/reviews")] == ["approve", "publish"]
         states = {each["state"] for each in artifact["publications"]}
         assert artifact["status"] == "published" or "unknown" in states, artifact["error"]
-        for each in artifact["publications"]:
-            copies = in_atlassian()[each["title"]]
-            assert copies == 1 if each["external_id"] else copies <= 1
+        publications += artifact["publications"]
         if artifact["status"] == "published":
             for each in pm.post(f"{path}/sync", 200)["publications"]:
                 assert (each["remote"]["state"], each["remote"]["error"]) == ("same", None)
                 is_started = each["remote"]["category"] == "in_progress"
                 assert is_started == (each["external_id"] in told.started)
+    return publications
 
 
 def check_pair(members, told):
@@ -167,6 +168,14 @@ def check_pair(members, told):
             assert refs == Counter(f"{letter}-{n + 1}" for n in range(total))
         assert len(pm.items("/api/artifacts")) == sum(len(each.artifacts) for each in told)
         assert pm.items("/api/proposals") == []
+
+
+def check_atlassian(content, publications):
+    """Each page and issue is there once. One whose answer was lost may be missing."""
+    titles = Counter(page["title"] for page in content["pages"].values())
+    titles.update(issue["fields"]["summary"] for issue in content["issues"].values())
+    assert set(titles.values()) == {1}
+    assert {each["title"] for each in publications if each["external_id"]} <= set(titles)
 
 
 @pytest.mark.timeout(400 + 60 * KILLS)
@@ -191,17 +200,8 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path
         finally:
             stop.set()
         told = {user: job.result() for user, job in users.items()}
-        sandbox = server.sandbox_url
-
-        def in_atlassian():
-            content = server.pm().get(f"{sandbox}/sandbox/content")
-            titles = [page["title"] for page in content["pages"].values()]
-            return Counter(
-                titles + [issue["fields"]["summary"] for issue in content["issues"].values()]
-            )
-
-        for user in users:
-            check(server.pm(user), told[user], in_atlassian)
+        sent = [each for user in users for each in check(server.pm(user), told[user])]
         for pair in pairs:
             check_pair(map(server.pm, pair), [told[user] for user in pair])
-        assert set(in_atlassian().values()) == {1}
+        check_atlassian(server.pm().get(f"{server.sandbox_url}/sandbox/content"), sent)
+        assert any(each.started for each in told.values()), "no sync had a change to find"
