@@ -46,6 +46,16 @@ def test_an_edit_is_saved_as_a_new_version(chat, pm, monkeypatch):
     assert "Email only." in pm.get(f"/api/artifacts/{artifact['artifact_id']}")["content"]
 
 
+def test_a_mark_is_settled_a_document_rejected_and_the_session_paused(chat, pm):
+    (listed,) = pm.items("/api/artifacts")
+    pm.edit(listed, "No email.\n[Changed: D-1 was retracted. Check this text.]\n")
+    output = chat("/artifacts", "/show 1", "/marks", "keep", "/reject Too thin", "/pause")
+    assert f"1. {listed['title']}" in output
+    artifact = pm.settled(listed)
+    assert (artifact["content"].strip(), artifact["status"]) == ("No email.", "rejected")
+    assert [each["status"] for each in pm.items("/api/sessions")] == ["paused"]
+
+
 def test_a_list_is_read_to_its_last_page(stack, pm):
     opened = {pm.session() for _ in range(3)}
     client = Client(stack.url, stack.tokens.issue(pm.user_id))

@@ -48,6 +48,8 @@ def test_pip_installs_it_in_a_fresh_environment(origin, tmp_path, monkeypatch):
     programs = tmp_path / "venv/bin"
     subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
     subprocess.run([programs / "pip", "install", "--quiet", "--no-compile", package], check=True)
+    where = [programs / "python", "-c", "import whyledger; print(whyledger.__file__)"]
+    assert subprocess.check_output(where, text=True).startswith(str(programs.parent))
     with Server(tmp_path / "home", [programs / "whyledger"]) as server:
         assert "<script" in read(server.url)
         main_job(server.pm())
