@@ -33,7 +33,7 @@ NOT_RUN = {
 }
 
 _VARIABLES = r"(?:[A-Z_]+=\S+ )*(?:\.venv/bin/)?"
-_PROGRAMS = "whyledger|make|cdk|aws|npm|python|pytest|uv|pre-commit|curl"
+_PROGRAMS = "whyledger|make|cdk|aws|npm|python|pytest|uv|pip|pre-commit|curl"
 _PLACEHOLDERS = {
     "8765": "0",
     "N": "0",
@@ -165,7 +165,13 @@ def check_script(*arguments):
         assert (ROOT / script).is_file()
 
 
+def check_pip(*arguments):
+    """It takes minutes, so end_to_end/test_wheel.py runs it only on request."""
+    assert arguments == ("install", "git+URL")
+
+
 CHECKS = {"make": check_make, "cdk": check_cdk, "aws": check_aws, "npm": check_npm}
+CHECKS |= {"pip": check_pip}
 CHECKS |= dict.fromkeys(("python", "pytest", "uv"), check_script)
 OTHERS = [each for each in COMMANDS if words(each)[0] not in ("whyledger", "api()")]
 
