@@ -145,3 +145,17 @@ def test_a_meeting_gives_the_passage_until_it_is_forgotten(stack, pm):
         sql = "SELECT text FROM search_items WHERE kind = 'view' AND project_id = %s"
         assert tx.values(sql, (source["project_id"],)) == ["Deliver to doors only"]
     assert found(pm, "insurer") == []
+
+
+def test_a_sources_reference_gives_what_was_decided_in_it(pm):
+    said = "\n\n".join(f"Decision: Open a depot in {x}" for x in ("Hull", "York", "Bath", "Ely"))
+    pm.post("/api/sources", project="Alerts", name="Planning.md", text=said)
+    session = pm.session()
+    assert pm.say(session, "/why S-1")["reply"] == "No decision was recorded from S-1 “Planning”."
+    waiting = pm.items("/api/proposals", project="Alerts")
+    pm.post("/api/proposals/confirm", ids=[each["proposal_id"] for each in waiting])
+    decide(pm, "Keep files in S1")
+    assert found(pm, "Why s-1?") == [("D-1", "sure"), ("D-2", "sure"), ("D-3", "sure")]
+    assert "Also decided there: D-4." in pm.say(session, "/why S-1")["reply"]
+    assert "no source S-2" in str(pm.say(session, "/why S-2"))
+    assert ask(pm, "why S1")["source"] is None

@@ -179,7 +179,8 @@ def test_the_model_reads_a_whole_source_a_section_and_what_is_open(talk, model):
     talk.say("/question Who signs?")
     bring(talk)
     prd = document(
-        talk, "# PRD\n\n## Goals\n\nFewer calls.\n\n### Later\n\nNone.\n\n## Risks\n\nFraud.\n"
+        talk,
+        "# PRD\n\n## Goals\n\nFewer calls.\n\n### Later\n\nNone.\n\n## Risks\n\nFraud. [Gap: odds]",
     )
     reads = [
         {"what": "s1"},
@@ -194,6 +195,7 @@ def test_the_model_reads_a_whole_source_a_section_and_what_is_open(talk, model):
     assert ("None." in goals, "Fraud" in goals) == (True, False)
     assert "It has: PRD; Goals; Later; Risks" in missing
     assert ("Who signs?" in waiting, "waits for review" in waiting) == (True, True)
+    assert f'<gaps artifact_id="{prd}" count="1"' in waiting
     assert ('ref="S-1"' in sources, "Q-1" in changes, proposals) == (True, True, "There is none.")
 
 

@@ -120,6 +120,19 @@ def current(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
     return get(tx, artifact, artifact.version) if artifact.version else None
 
 
+def gap_counts(tx: Tx, access: Access) -> dict[UUID, int]:
+    """Of the current versions that have any `[Gap: …]`, unless they were rejected."""
+    from whyledger.documents import marks
+
+    rows = tx.rows(
+        """SELECT artifact_id, v.content FROM artifacts
+               JOIN artifact_versions v USING (artifact_id, version)
+           WHERE project_id = %s AND status <> 'rejected' AND v.content ILIKE '%%[gap:%%'""",
+        (access.project_id,),
+    )
+    return {row["artifact_id"]: n for row in rows if (n := len(marks.gaps(row["content"])))}
+
+
 def last_import(tx: Tx, artifact: ArtifactRow) -> StoredVersion | None:
     sql = f"""SELECT *, {_NAME} FROM artifact_versions WHERE artifact_id = %s AND created_by = %s
              AND change_summary = %s ORDER BY version DESC LIMIT 1"""

@@ -48,6 +48,10 @@ def add(tx: Tx, decision_id: UUID, origin: Origin, turn_ids: Collection[UUID]) -
     )
 
 
+def taken_from(tx: Tx, source_id: UUID) -> list[UUID]:
+    return tx.values("SELECT decision_id FROM decision_origins WHERE source_id = %s", (source_id,))
+
+
 def remove(tx: Tx, decision_ids: Collection[UUID]) -> None:
     tx.run("DELETE FROM decision_origins WHERE decision_id = ANY(%s)", (list(decision_ids),))
 

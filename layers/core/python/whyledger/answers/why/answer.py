@@ -51,6 +51,16 @@ class Subject(DeferredModel):
     others: list[DecisionRef] = Field(description="What it rests on beyond the first three.")
 
 
+class NamedSource(DeferredModel):
+    """The source that the question named by its reference."""
+
+    source_id: UUID
+    project_id: UUID
+    ref: str
+    title: str
+    others: list[DecisionRef] = Field(description="What was decided in it beyond the first three.")
+
+
 class WhyAnswer(DeferredModel):
     decisions: list[Explained] = Field([], description="At most three, best first.")
     passages: list[Passage] = Field([], description="Where it was said or discussed.")
@@ -58,6 +68,7 @@ class WhyAnswer(DeferredModel):
         [], description="Those whose answer was not recorded as a decision."
     )
     subject: Subject | None = None
+    source: NamedSource | None = None
 
     @property
     def sure(self) -> list[Explained]:
@@ -69,4 +80,6 @@ class WhyAnswer(DeferredModel):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.decisions or self.questions or self.passages or self.subject)
+        return not (
+            self.decisions or self.questions or self.passages or self.subject or self.source
+        )

@@ -25,7 +25,12 @@ def of(
     with backend.db.autocommit() as tx:
         made_in = [_around(tx, x.source) for x in answer.sure or answer.decisions if x.source]
         said = list({each.best_turn_id: each for each in made_in if each}.values())
-        if answer.subject or (said and answer.sure) or not _has_sources(tx, accesses):
+        if (
+            answer.subject
+            or answer.source
+            or (said and answer.sure)
+            or not _has_sources(tx, accesses)
+        ):
             return said
     if answer.sure:
         question = answer.sure[0].summary

@@ -11,6 +11,7 @@ from whyledger.answers.why.answer import (
     MOST_DECISIONS,
     Explained,
     Match,
+    NamedSource,
     ResolvedQuestion,
     Subject,
     WhyAnswer,
@@ -19,7 +20,7 @@ from whyledger.artifacts.titles import Titled
 from whyledger.context.selection import query_for
 from whyledger.db.database import Tx
 from whyledger.errors import NotFound
-from whyledger.ledger import decisions
+from whyledger.ledger import decisions, origins
 from whyledger.ledger import questions as ledger_questions
 from whyledger.ledger.decisions import Decision, DecisionRef
 from whyledger.memory import catch_up
@@ -27,6 +28,7 @@ from whyledger.memory.backend import Backend
 from whyledger.projects.access import Access
 from whyledger.search import questions, views
 from whyledger.search.items import Scope
+from whyledger.sources import sources
 
 Maybes = Literal["in_full", "outlined", "none"]
 """How much is read of the guesses that words lead to."""
@@ -53,6 +55,8 @@ def decisions_for(
     with backend.db.autocommit() as tx:
         if answering := _answering(tx, accesses, references.find("Q", question)):
             return _answer(tx, accesses, answering, "in_full")
+        if in_source := _from_source(tx, accesses, subjects.source_ref(question)):
+            return in_source
         named = subjects.named(tx, accesses, question)
     if named:
         return _behind(backend, accesses, question, named[0])
@@ -101,6 +105,24 @@ def _answering(tx: Tx, accesses: Sequence[Access], refs: list[str]) -> dict[UUID
         if each.ref in refs and each.answer
     ]
     return dict.fromkeys(found[:MOST_DECISIONS], "sure" if len(found) == 1 else "maybe")
+
+
+def _from_source(tx: Tx, accesses: Sequence[Access], ref: str | None) -> WhyAnswer | None:
+    """Each project has an S-3 of its own, so among several it names none."""
+    named = []
+    for access in accesses if ref else ():
+        with suppress(NotFound):
+            named.append((access, sources.by_ref(tx, access, ref or "")))
+    if len(named) != 1:
+        return None
+    ((access, source),) = named
+    taken = decisions.by_ids(tx, access, origins.taken_from(tx, source.source_id))
+    found = sorted((x for x in taken if x.status != "undone"), key=lambda x: x.status != "active")
+    others = [DecisionRef(**vars(each)) for each in found[MOST_DECISIONS:]]
+    return WhyAnswer(
+        decisions=[accounts.explain(tx, access, each, "sure") for each in found[:MOST_DECISIONS]],
+        source=NamedSource(**vars(source) | {"project_id": access.project_id}, others=others),
+    )
 
 
 def _behind(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from uuid import UUID
 
-from whyledger import limits
+from whyledger import limits, references
 from whyledger.answers.why.answer import Match
 from whyledger.artifacts import basis, store, titles, versions
 from whyledger.artifacts.store import ArtifactRow
@@ -29,6 +29,14 @@ def external_ids(question: str) -> list[str]:
 def is_address(question: str) -> bool:
     """It is a key or a URL, and asks nothing else."""
     return bool(_ONLY_AN_ADDRESS.fullmatch(question.strip()))
+
+
+def source_ref(question: str) -> str | None:
+    """If it is a source's reference, and asks nothing else. `S3` is more likely Amazon's."""
+    words = _WHY.sub("", question.strip())
+    return (
+        next(iter(references.find("S", words)), None) if references.number_of("S", words) else None
+    )
 
 
 def named(tx: Tx, accesses: Sequence[Access], question: str) -> list[Titled]:

@@ -12,7 +12,7 @@ from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking
 from whyledger.agents.orchestrator.why.grounds import Grounds
 from whyledger.answers import changes, open_items, proposals, ticket_status
-from whyledger.artifacts import store
+from whyledger.artifacts import store, versions
 from whyledger.db.paging import Window
 from whyledger.errors import Invalid
 from whyledger.ledger import decisions, questions
@@ -79,6 +79,10 @@ def _open(turn: Turn) -> Iterator[Item]:
         yield Item(each.type, each.summary, "", str(each.id), about)
     if waiting := len(proposals.open_in(turn.tx, turn.access)):
         yield Item("proposals", "Read proposals for these.", "", about={"count": waiting})
+    gaps = versions.gap_counts(turn.tx, turn.access)
+    for row in store.by_ids(turn.tx, turn.access, gaps):
+        about = {"artifact_id": row.artifact_id, "count": gaps[row.artifact_id]}
+        yield Item("gaps", row.title, "", str(row.artifact_id), about)
 
 
 def _decisions(turn: Turn) -> Iterator[Item]:

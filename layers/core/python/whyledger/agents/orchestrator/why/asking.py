@@ -61,7 +61,9 @@ def here(turn: Turn, question: str, maybes: Maybes = "outlined") -> WhyAnswer:
 
 def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
     """In the PM's other projects, if one has a better answer than this one."""
-    own_reference = why.refs_in(question) or references.find("Q", question)
+    own_reference = (
+        why.refs_in(question) or references.find("Q", question) or subjects.source_ref(question)
+    )
     if found_here.is_sure or found_here.subject or own_reference or not questions.subject(question):
         return WhyAnswer()
     with turn.services.db.autocommit() as tx:
@@ -78,6 +80,8 @@ def elsewhere(turn: Turn, question: str, found_here: WhyAnswer) -> WhyAnswer:
 def require_known(question: str, found: WhyAnswer) -> None:
     if (refs := why.refs_in(question)) and not found.decisions:
         raise NotFound(f"This project has no decision {refs[0]}.")
+    if (ref := subjects.source_ref(question)) and not found.source:
+        raise NotFound(f"This project has no source {ref}.")
 
 
 def _meant(turn: Turn, access: Access, question: str) -> str | None:

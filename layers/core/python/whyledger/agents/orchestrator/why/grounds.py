@@ -38,6 +38,8 @@ class Grounds:
 
         if found.subject:
             add("asked_about", replies.subject(found.subject, found))
+        if found.source:
+            add("asked_about", replies.source(found.source, found))
         for each in found.decisions:
             turn.material.add_decision(each)
             told = reasons.account(each, turn.user_id) + replies.around(each)

@@ -11,7 +11,13 @@ from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoti
 from whyledger.agents.orchestrator.syntax import split_reason
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.agents.orchestrator.why import asking, links
-from whyledger.answers.why.answer import Explained, ResolvedQuestion, Subject, WhyAnswer
+from whyledger.answers.why.answer import (
+    Explained,
+    NamedSource,
+    ResolvedQuestion,
+    Subject,
+    WhyAnswer,
+)
 from whyledger.ledger import quotes
 from whyledger.ledger.choices import Offer
 from whyledger.ledger.parts import Excerpt, Part, Quotation, Text, Words, phrase, shortened
@@ -47,6 +53,7 @@ def whole(turn: Turn, question: str, found: WhyAnswer) -> Reply:
 def of(turn: Turn, found: WhyAnswer) -> Reply:
     unsure = [each for each in found.decisions if each.match == "maybe"]
     reply = subject(found.subject, found) if found.subject else Reply()
+    reply += source(found.source, found) if found.source else Reply()
     for decision in found.sure:
         reply += reasons.account(decision, turn.user_id) + around(decision)
     reply += joined(resolved(each) for each in found.questions if each.match == "sure")
@@ -57,10 +64,12 @@ def of(turn: Turn, found: WhyAnswer) -> Reply:
         which = "this one" if len(guesses) == 1 else "one of these"
         reply += saying(f"I am not sure which decision you mean. Maybe {which}:")
         reply += joined(guesses, "\n")
-    if found.subject and (others := found.subject.others):
+    if (named := found.subject or found.source) and (others := named.others):
         more = f" and {len(others) - _OTHERS_SHOWN} more" if others[_OTHERS_SHOWN:] else ""
         refs = ", ".join(each.ref for each in others[:_OTHERS_SHOWN])
-        reply += saying(f"It also rests on {refs}{more}.")
+        reply += saying(
+            f"{'It also rests on' if found.subject else 'Also decided there:'} {refs}{more}."
+        )
     if discussed := unrecorded(found):
         lead = "It was also discussed:" if found.decisions or found.questions else _ONLY_DISCUSSED
         reply += saying(lead) + joined(map(passage, discussed))
@@ -167,6 +176,13 @@ def subject(named: Subject, found: WhyAnswer) -> Reply:
     if found.sure:
         return quoting("{} rests on:", title)
     return quoting("{} cites no decision, so it is taken to rest on all of its time.", title)
+
+
+def source(named: NamedSource, found: WhyAnswer) -> Reply:
+    name = phrase("{} “{}”", named.ref, quotes.excerpt(named.title, named.source_id))
+    if not found.decisions:
+        return quoting("No decision was recorded from {}.", name)
+    return quoting("Decided in {}:", name)
 
 
 def _best(found: Passage) -> PassageTurn:
