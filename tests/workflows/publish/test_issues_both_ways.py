@@ -165,3 +165,36 @@ def test_a_conflict_is_asked_about_and_a_wholly_reworded_story_keeps_its_issue(p
     sandbox.control("issues/DEMO-2/edit", text="Soon.")
     stories = edit(pm, stories, "- As a porter, I want a compass.\n", "")
     assert "DEMO-2 stays in Jira alone" in pull(pm, stories, 409)["detail"]
+
+
+@pytest.mark.parametrize("began", ["in Jira", "here"])
+def test_a_story_added_to_an_epic_is_shown_and_joins_when_it_is_adopted_again(pm, sandbox, began):
+    if began == "here":
+        stories = pm.publish(pm.stories(1, "## Epic: Reports\n\n", 2))
+    else:
+        sandbox.control("issues", summary="Alerts", type="Epic")
+        sandbox.control("issues", summary="Siren", parent="DEMO-1", text="Sound an alert 1")
+        stories = adopt(pm, f"{sandbox.url}/browse/DEMO-1")
+    stories = edit(pm, stories, "alert 1", "alarm 1")
+    key = sandbox.control("issues", summary="Strobe", parent="DEMO-1", description=RICH)["key"]
+    synced = pm.post(f"/api/artifacts/{stories['artifact_id']}/sync")
+    assert synced["publications"][0]["remote"]["added"] == [key]
+
+    joined = adopt(pm, f"{sandbox.url}/browse/DEMO-1")
+    assert (joined["artifact_id"], joined["version"]) == (stories["artifact_id"], 3)
+    assert (key in joined["external_id"], joined["publications"][0]["remote"]["added"]) == (
+        True,
+        [],
+    )
+    (item,) = (each for each in pm.preview(joined)["items"] if each["title"] == "Strobe")
+    assert (item["epic"], item["change"]) == ("Alerts", "unchanged")
+    assert adopt(pm, f"{sandbox.url}/browse/DEMO-1")["version"] == 3
+    (sent,) = publish(pm, sandbox, joined)[1]
+    assert "alarm 1" in json.dumps(sent)
+
+
+def test_a_query_that_adds_an_issue_of_no_adopted_epic_is_refused(pm, sandbox, epic):
+    stories = adopt(pm, epic)
+    query = f"{sandbox.url}/issues/?jql=project%3DDEMO"
+    assert adopt(pm, query, 409)["code"] == "already_adopted"
+    assert pm.settled(stories)["version"] == 1

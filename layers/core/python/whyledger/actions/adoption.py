@@ -111,6 +111,8 @@ def run_artifact(services: Services, job: jobs.Claim) -> None:
             jobs.finish(tx, job, Adopted(artifact_id=artifact.artifact_id), artifact.project_id)
     except _AdoptedBefore as earlier:
         with services.db.transaction() as tx:
+            if earlier.new_ids:
+                _extend(tx, Actor(_access(tx, job, asked), asked.session_id), found, earlier)
             jobs.finish(tx, job, Adopted(artifact_id=earlier.artifact_id))
 
 
@@ -130,23 +132,34 @@ def run_source(services: Services, job: jobs.Claim) -> None:
 class _AdoptedBefore(Exception):
     """Takes the new artifact back, since this project has one for the same page or issues."""
 
-    def __init__(self, artifact_id: UUID) -> None:
-        self.artifact_id = artifact_id
+    def __init__(self, artifact_id: UUID, new_ids: list[str], refusal: Conflict) -> None:
+        self.artifact_id, self.new_ids, self.refusal = artifact_id, new_ids, refusal
+
+
+def _extend(tx: Tx, actor: Actor, found: Found, earlier: _AdoptedBefore) -> None:
+    """Stories that were added to its epics since then join the artifact, as a new version."""
+    tx.run("SELECT pg_advisory_xact_lock(hashtext(%s))", (found.destination,))
+    holder = LockedArtifact.by_pm(tx, actor, earlier.artifact_id).artifact
+    is_free = not claims.claims_on(tx, holder, found.destination, earlier.new_ids)
+    if not (is_free and found.extend and found.extend(tx, actor, holder, earlier.new_ids)):
+        raise earlier.refusal
 
 
 def _attach(tx: Tx, actor: Actor, artifact: ArtifactRow, site: Site, found: Found) -> None:
     if held := claims.claims_on(tx, artifact, found.destination, found.external_ids):
         holder = held[0].holder
         ids = [x.row.external_id or "" for x in held if x.holder.artifact_id == holder.artifact_id]
-        if holder.project_id == artifact.project_id and len(ids) == len(found.external_ids):
-            raise _AdoptedBefore(holder.artifact_id)
         what = "That page" if found.publish_target == "confluence" else ", ".join(ids[:20])
-        raise Conflict(
+        refusal = Conflict(
             f"{what} already belongs to “{holder.title}”, in the project {holder.access.project}. "
             "Work on it there, or bring this in as a source.",
             code="already_adopted",
             artifact_id=holder.artifact_id,
         )
+        if holder.project_id != artifact.project_id:
+            raise refusal
+        new_ids = [each for each in found.external_ids if each not in ids]
+        raise _AdoptedBefore(holder.artifact_id, new_ids, refusal)
     found.attach(tx, artifact)
     attempt = Attempt(
         artifact_id=artifact.artifact_id, site=site.name, destination=found.destination

@@ -1,26 +1,32 @@
 """Starting from what is in Jira: an epic with its stories, one issue, a filter or a query."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from whyledger import limits
+from whyledger.actions import artifacts
 from whyledger.answers.publish_views import rendered
+from whyledger.artifacts import store, versions
+from whyledger.artifacts.changes import LockedArtifact
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.atlassian import issue_read_skills as skills
 from whyledger.atlassian import markers, urls
 from whyledger.atlassian.issue_read_skills import FetchedIssue
 from whyledger.atlassian.skills import SiteError
 from whyledger.db.database import Tx
+from whyledger.documents.backlog.issue_edits import with_stories
 from whyledger.documents.backlog.issue_text import IssueText, section
 from whyledger.documents.markdown import adf_originals
 from whyledger.documents.markdown.adf_originals import Description
 from whyledger.documents.outline import sole_kind
 from whyledger.documents.prose import escaped
 from whyledger.errors import Invalid
-from whyledger.publishing import issue_originals, publications, remote_issues, targets
+from whyledger.ledger.parts import shortened
+from whyledger.ledger.project_ledger import Actor
+from whyledger.publishing import issue_originals, publications, remote_issues, syncs, targets
 from whyledger.publishing.fingerprints import fingerprints
 from whyledger.publishing.publications import Row
 from whyledger.publishing.pulls import Found
@@ -62,6 +68,7 @@ def find(
         external_ids=[issue.key for issue, _ in texts],
         attach=partial(_attach, texts=texts, destination=destination, points_field=points_field),
         url=texts[0][0].url,
+        extend=partial(_extend, texts=texts, destination=destination, points_field=points_field),
     )
 
 
@@ -195,12 +202,71 @@ def _attach(
             "to this text. Bring them in as a source, or fewer at a time.",
             code="cannot_adopt",
         )
-    pairs = list(zip(items, texts, strict=True))
-    issue_originals.keep(tx, artifact, {item.item_id: text for item, (_, text) in pairs})
-    issues = {item.item_id: issue for item, (issue, _) in pairs}
+    by_item = dict(zip((item.item_id for item in items), texts, strict=True))
+    _tie(tx, artifact, by_item, destination, points_field)
+    publications.mark_live(tx, artifact)
+
+
+def _extend(
+    tx: Tx,
+    actor: Actor,
+    artifact: ArtifactRow,
+    keys: Collection[str],
+    *,
+    texts: Texts,
+    destination: str,
+    points_field: str | None,
+) -> bool:
+    """Each story goes at the end of its epic. If this gives False, roll the transaction back."""
+    published = syncs.published(tx, artifact)
+    if not published or published.rows[0].destination != destination:
+        return False
+    rows, before = published.rows, rendered(tx, artifact).items
+    epic_ids = {row.remote_id: row.item_id for row in rows if row.kind == "epic"}
+    places = {item.item_id: index for index, item in enumerate(before)}
+    new = [(issue, text) for issue, text in texts if issue.key in keys]
+    if artifact.artifact_type != "user_stories" or not all(
+        x.parent_id and epic_ids.get(x.parent_id) in places for x, _ in new
+    ):
+        return False
+    new.sort(key=lambda each: places[epic_ids[each[0].parent_id]])
+    stories = [(places[epic_ids[issue.parent_id]], text.markdown) for issue, text in new]
+    content = with_stories(versions.get(tx, artifact, artifact.version).content, stories)
+    summary = shortened(f"Brought in from Jira: {', '.join(keys)}", limits.SUMMARY_CHARS)
+    artifact = artifacts.by_hand(tx, actor, artifact, artifact.title, content, summary)
+    after, known = rendered(tx, artifact).items, {row.item_id for row in rows} | places.keys()
+    added = [item for item in after if item.item_id not in known]
+    is_read_back = [x.epic_item_id for x in added] == [epic_ids[x.parent_id] for x, _ in new]
+    if not is_read_back or len(after) != len(before) + len(new):
+        return False
+    positions = {item.item_id: index for index, item in enumerate(after)}
+    moved = (row.but(position=positions.get(row.item_id, row.position)) for row in rows)
+    publications.save(tx, (row.with_added(set(row.added) - set(keys)) for row in moved))
+    by_item = dict(zip((item.item_id for item in added), new, strict=True))
+    _tie(tx, artifact, by_item, destination, published.points_field or points_field)
+    publications.mark_adopted(tx, artifact, list(by_item))
+    locked = LockedArtifact.by_pm(tx, actor, artifact.artifact_id)
+    every = ",".join(filter(None, [artifact.external_id, *keys]))
+    store.update(locked.change, locked.artifact, external_id=every)
+    return True
+
+
+def _tie(
+    tx: Tx,
+    artifact: ArtifactRow,
+    texts: Mapping[str, tuple[FetchedIssue, Description]],
+    destination: str,
+    points_field: str | None,
+) -> None:
+    """Make each issue the publication of the item with that id."""
+    issue_originals.keep(tx, artifact, {item_id: text for item_id, (_, text) in texts.items()})
+    keys = {x.item_id: x.lasting_key for x in publications.at(tx, artifact, destination).values()}
+    keys |= {item_id: issue.key for item_id, (issue, _) in texts.items()}
     rows, values, now = [], dict[str, Any](), datetime.now(UTC)
     for position, item in enumerate(rendered(tx, artifact).items):
-        issue = issues[item.item_id]
+        if item.item_id not in texts:
+            continue
+        issue = texts[item.item_id][0]
         names = {"summary", "description", "parent", "priority"}
         names |= {points_field} if points_field and item.kind == "story" else set()
         fields = {name: value for name, value in issue.fields.items() if name in names}
@@ -217,7 +283,7 @@ def _attach(
             external_url=issue.url,
             remote_id=issue.issue_id,
         )
-        parent = issues[item.epic_item_id].key if item.epic_item_id else None
+        parent = keys[item.epic_item_id] if item.epic_item_id else None
         if item.kind == "epic" or fields["parent"] is None:
             del fields["parent"]
         row = as_seen(row, item, parent, fields)
@@ -227,4 +293,3 @@ def _attach(
         values |= {theirs[name]: fields[name] for name in ours if ours[name] != theirs[name]}
     issue_originals.keep_values(tx, artifact, values)
     publications.save(tx, rows)
-    publications.mark_live(tx, artifact)

@@ -15,13 +15,13 @@ from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound, TooMany
 from whyledger.projects.access import granted
-from whyledger.publishing import remote_issues, syncs
+from whyledger.publishing import claims, remote_issues, syncs
 from whyledger.publishing.publications import Row
 from whyledger.publishing.remote import Remote
 from whyledger.publishing.remote_pages import remote_states
 from whyledger.publishing.site_reads import RetryingSite
 from whyledger.publishing.syncs import Published
-from whyledger.publishing.writer_calls import site_for
+from whyledger.publishing.writer_calls import Site, site_for
 from whyledger.services import Services
 
 JOB = "sync"
@@ -93,8 +93,7 @@ def _sync(
                     x.but(remote=Remote(state=states[x.reference], checked_at=now)) for x in rows
                 ]
             else:
-                reading = remote_issues.read(site, published)
-                found = [reading.checked(row, now) for row in rows]
+                found = _checked_issues(services, site, artifact, published, now)
             if unseen := _store(services, artifact, rows, found):
                 raise _not_visible(unseen)
             done += 1
@@ -105,6 +104,21 @@ def _sync(
                     raise
             failed = [row.unchecked(error.detail) for row in published.rows]
             _store(services, artifact, published.rows, failed)
+
+
+def _checked_issues(
+    services: Services, site: Site, artifact: ArtifactRow, published: Published, now: datetime
+) -> list[Row]:
+    reading = remote_issues.read(site, published)
+    added = remote_issues.added(site, published, reading)
+    with services.db.autocommit() as tx:
+        keys = [key for some in added.values() for key in some]
+        held = claims.claims_on(tx, artifact, published.rows[0].destination, keys)
+    taken = {x.row.external_id for x in held if x.holder.project_id == artifact.project_id}
+    return [
+        row.with_added([key for key in added.get(row.item_id, row.added) if key not in taken])
+        for row in (reading.checked(each, now) for each in published.rows)
+    ]
 
 
 def _not_visible(rows: Sequence[Row]) -> Conflict:

@@ -41,6 +41,8 @@ class TicketStatus(DeferredModel):
         for each in self.epics:
             yield f"{_line(each.epic) if each.epic else 'In no epic'}; {each.progress.text()}"
             yield from (f"- {_line(story)}" for story in each.stories)
+            if each.epic and each.epic.remote and (added := each.epic.remote.added):
+                yield f"- Added in Jira, and not in this document: {', '.join(added)}"
 
 
 def of(tx: Tx, access: Access, artifact_id: UUID) -> TicketStatus:

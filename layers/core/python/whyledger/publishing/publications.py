@@ -1,6 +1,6 @@
 """One row for each page or issue: what was sent, what became of it, and what it waits for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 from uuid import UUID
@@ -111,6 +111,14 @@ class Row(Publication):
         """The row after a failed check. What was last found stays, with its time."""
         return self.but(remote=(self.remote or Remote()).model_copy(update={"error": cause}))
 
+    @property
+    def added(self) -> list[str]:
+        return self.remote.added if self.remote else []
+
+    def with_added(self, keys: Collection[str]) -> Self:
+        ordered = sorted(keys, key=lambda key: (len(key), key))
+        return self.but(remote=self.remote and self.remote.model_copy(update={"added": ordered}))
+
     def relinked(self, external_id: str | None) -> Self:
         """The row for another page or issue, or for none, so nothing known of the old one holds."""
         known = ("external_url", "remote_id", "first_key", "remote", "linked_to")
@@ -200,6 +208,12 @@ def mark_live(tx: Tx, artifact: ArtifactRow) -> None:
     )
     sql = "UPDATE publications SET sent_by = %s WHERE artifact_id = %s"
     tx.run(sql, (artifact.access.user_id, artifact.artifact_id))
+
+
+def mark_adopted(tx: Tx, artifact: ArtifactRow, item_ids: Sequence[str]) -> None:
+    """Only these hold the current version's text: the others' edits may be unpublished."""
+    sql = "UPDATE publications SET live_version = %s WHERE artifact_id = %s AND item_id = ANY(%s)"
+    tx.run(f"{sql} AND current", (artifact.version, artifact.artifact_id, list(item_ids)))
 
 
 def live(tx: Tx, artifacts: Iterable[ArtifactRow]) -> list[Live]:

@@ -1,12 +1,13 @@
 """What reading a site gives to a pull and to an adoption, for a page or for issues."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from whyledger.artifacts.kinds import PublishTarget
 from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx
+from whyledger.ledger.project_ledger import Actor
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,5 @@ class Found:
     attach: Callable[[Tx, ArtifactRow], None]
     """Makes them the publications of the artifact that has this text, or raises."""
     url: str | None = None
+    extend: Callable[[Tx, Actor, ArtifactRow, Collection[str]], bool] | None = None
+    """Adds those with these ids to an artifact that has the rest. False if they have no place."""

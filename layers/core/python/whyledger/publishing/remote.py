@@ -22,6 +22,9 @@ class Remote(DeferredModel):
     status: str | None = Field(None, description="An issue's, in the site's own words.")
     category: Category | None = None
     assignee: str | None = None
+    added: list[str] = Field(
+        [], description="Of an epic: the keys of the issues under it that no document here has."
+    )
     checked_at: datetime | None = Field(None, description="When the rest was last found true.")
     error: str | None = Field(None, description="Why the latest check failed.")
 

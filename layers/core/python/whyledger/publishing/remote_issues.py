@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from whyledger import limits
 from whyledger.atlassian.issue_read_skills import (
     FETCH_ISSUES,
     MOST_FETCHED,
+    SEARCH_ISSUES,
     FetchedIssue,
     FetchedIssues,
     IssuesQuery,
+    SearchQuery,
 )
 from whyledger.publishing.fingerprints import EMPTY, fingerprints, is_points
 from whyledger.publishing.publications import SET_ASIDE, Row
@@ -76,7 +79,28 @@ class Reading:
             return row.but(remote=Remote(state="gone", checked_at=now))
         state: RemoteState = "edited" if self.edited(row) else "same"
         remote = remote_of(issue, "archived" if issue.archived else state, now)
-        return row.found_at(issue.key, issue.url, issue.issue_id).but(remote=remote)
+        return (
+            row.found_at(issue.key, issue.url, issue.issue_id)
+            .but(remote=remote)
+            .with_added(row.added)
+        )
+
+
+def added(site: Site, published: Published, reading: Reading) -> dict[str, list[str]]:
+    """By an epic's item id, the keys of the issues under it that are not this artifact's."""
+    rows = (x for x in published.rows if x.kind == "epic" and x.state not in SET_ASIDE)
+    epics = {issue.issue_id: x.item_id for x in rows if (issue := reading.issues.get(x.item_id))}
+    found: dict[str, list[str]] = {item_id: [] for item_id in epics.values()}
+    if not epics:
+        return found
+    query = SearchQuery(jql=f"parent in ({', '.join(epics)})", most=2 * limits.BACKLOG_STORIES)
+    own = {x.remote_id for x in published.rows} | {x.issue_id for x in reading.issues.values()}
+    for issue in fetch(
+        site, [x for x in site.ask(SEARCH_ISSUES, query).ids if x not in own], ()
+    ).issues:
+        if issue.parent_id in epics and not issue.archived:
+            found[epics[issue.parent_id]].append(issue.key)
+    return found
 
 
 def remote_of(issue: FetchedIssue, state: RemoteState, now: datetime) -> Remote:

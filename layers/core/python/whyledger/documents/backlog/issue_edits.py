@@ -90,6 +90,19 @@ def edited(content: str, changes: Mapping[int, Change]) -> tuple[str, set[int]]:
     return spliced(content, safe(list(planned))), left_out
 
 
+def with_stories(content: str, stories: Sequence[tuple[int, str]]) -> str:
+    """The backlog with each story's Markdown after the last story of the epic at that place."""
+    found, lines = spans(content), lines_of(content)
+    after = [""] * len(lines)
+    for epic, markdown in stories:
+        family = (x for at, x in enumerate(found) if epic in (at, x.epic) and x.spans)
+        after[max((x.spans[0].last for x in family), default=len(lines)) - 1] += f"\n{markdown}\n"
+    for at in (at for at, text in enumerate(after) if text):
+        is_followed = any(map(str.strip, lines[at + 1 : at + 2]))
+        lines[at] += "\n" * (not lines[at].endswith("\n")) + after[at] + "\n" * is_followed
+    return "".join(lines)
+
+
 def _is_same(was: Located, now: Located, change: Change | None) -> bool:
     """A title changes with the summary, or with the sentence of the description that it is."""
     if (was.kind, was.epic) != (now.kind, now.epic):
