@@ -99,10 +99,16 @@ def replace(
     if decision_id == old_id:
         raise Invalid("A decision cannot replace itself.")
     if all(each.decision_id != old_id for each in new.replaces):
-        old = steps.in_force(change, old_id)
-        at = new.decided_at if new.decided_at >= _held_since(change, old) else None
-        steps.supersede(change, old, new, at, reasoning)
+        put_in_place(change, new, steps.in_force(change, old_id), reasoning)
     return steps.get(change, decision_id)
+
+
+def put_in_place(
+    change: Change, new: Decision, old: Decision, reasoning: str | None = None
+) -> None:
+    """Both were read under the project's lock, and are in force."""
+    at = new.decided_at if new.decided_at >= _held_since(change, old) else None
+    steps.supersede(change, old, new, at, reasoning)
 
 
 def retract(

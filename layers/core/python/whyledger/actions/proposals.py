@@ -16,7 +16,7 @@ from whyledger.errors import Conflict, Invalid, NotFound
 from whyledger.ledger import decisions, origins, sessions
 from whyledger.ledger.decisions import Decision, Kind
 from whyledger.ledger.parts import shortened
-from whyledger.ledger.project_ledger import Actor
+from whyledger.ledger.project_ledger import Actor, Change
 from whyledger.ledger.scopes import Scope
 from whyledger.ledger.tags import Tags
 from whyledger.limits import Summary, Text, Title
@@ -263,8 +263,9 @@ class _Batch:
             decision = actions.restore(tx, self.actor, row.decision_id)
         else:
             decision = actions.record(tx, self.actor, new, imported=True)
-        for old in older:
-            actions.replace(tx, self.actor, decision.decision_id, old.decision_id)
+        done = {decision.decision_id, *(each.decision_id for each in decision.replaces)}
+        for old in {x.decision_id: x for x in older if x.decision_id not in done}.values():
+            actions.put_in_place(Change.begin(tx, self.actor), decision, old)
         if proposal.source:
             origins.add(tx, decision.decision_id, proposal.source, row.turn_ids)
         proposal_rows.settle(tx, [proposal.proposal_id], "confirmed", decision.decision_id)

@@ -116,6 +116,10 @@ _REVERSED = f"""SELECT * FROM (
         WHERE project_id = %(project)s AND status IN ('superseded', 'retracted')) ended
     WHERE ended_at >= coalesce(%(since)s::timestamptz, '-infinity')"""
 _ONE = "decision_id = %(id)s AND project_id = %(project)s"
+_LATER = f"""later AS (
+    SELECT decision_id, superseded_by FROM decisions WHERE {_ONE}
+    UNION SELECT d.decision_id, d.superseded_by
+    FROM decisions d JOIN later ON d.decision_id = later.superseded_by)"""
 
 
 def access_to(tx: Tx, user_id: str, decision_id: UUID) -> Access:
@@ -292,22 +296,21 @@ def history(tx: Tx, access: Access, decision_id: UUID) -> list[Decision]:
     """The decision with all that it replaced and all that replaced it, oldest first."""
     return tx.all(
         Decision,
-        f"""WITH RECURSIVE later AS (
-                SELECT decision_id, superseded_by FROM decisions WHERE {_ONE}
-                UNION SELECT d.decision_id, d.superseded_by
-                FROM decisions d JOIN later ON d.decision_id = later.superseded_by),
+        f"""WITH RECURSIVE {_LATER},
             family AS (
                 SELECT decision_id FROM later
                 UNION SELECT d.decision_id
                 FROM decisions d JOIN family ON d.superseded_by = family.decision_id)
-            {_SELECT} JOIN family USING (decision_id) ORDER BY number""",
+            {_SELECT} WHERE decision_id = ANY(ARRAY(TABLE family)) ORDER BY number""",
         {"id": decision_id, "project": access.project_id},
     )
 
 
 def successor(tx: Tx, access: Access, decision_id: UUID) -> Decision | None:
     """The decision now in force in this one's place: itself, a later one, or none."""
-    return next((x for x in history(tx, access, decision_id) if x.status == "active"), None)
+    sql = f"""WITH RECURSIVE {_LATER} {_SELECT}
+              WHERE decision_id = ANY(ARRAY(SELECT decision_id FROM later)) AND status = 'active'"""
+    return tx.first(Decision, sql, {"id": decision_id, "project": access.project_id})
 
 
 def list_in(
