@@ -9,6 +9,7 @@ from urllib.request import proxy_bypass_environment
 import pytest
 from typer.testing import CliRunner
 
+from tests.support.sandbox import Sandbox
 from tests.support.scripted_model import ScriptedModel, http_error
 from tests.support.server import Server
 from whyledger import cli
@@ -228,3 +229,23 @@ def test_sigterm_unwinds_a_command_as_ctrl_c_does(tmp_path):
     ):
         reader.terminate()
         assert reader.wait(60) == 130
+
+
+def test_doctor_tries_the_connections_that_were_saved(run, new_stack, monkeypatch):
+    with (
+        ScriptedModel([http_error(401)], environ=False) as model,
+        Sandbox().running() as site,
+        new_stack() as stack,
+    ):
+        pm, settings = stack.pm("pm"), stack.services.settings
+        pm.put("/api/connections/atlassian", site=site.url, email="a@example.com", token="hush")
+        address, key = model.env["OPENAI_BASE_URL"], model.env["OPENAI_API_KEY"]
+        pm.put("/api/connections/model", model="openai:own", base_url=address, api_key=key)
+        monkeypatch.setenv("WHYLEDGER_HOME", str(settings.home))
+        monkeypatch.setenv("WHYLEDGER_DATABASE_URL", settings.database_url.get_secret_value())
+        said = run("doctor", exit_code=1)
+        assert (f"ok      atlassian: {site.url}" in said, "FAILED  model" in said) == (True, True)
+        assert ("hush" in said, len(model.requests)) == (False, 1)
+        (settings.home / "connections.key").unlink()
+        said = run("doctor", exit_code=1)
+        assert (said.count("FAILED"), len(model.requests)) == (2, 1)

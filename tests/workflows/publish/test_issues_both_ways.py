@@ -198,3 +198,15 @@ def test_a_query_that_adds_an_issue_of_no_adopted_epic_is_refused(pm, sandbox, e
     query = f"{sandbox.url}/issues/?jql=project%3DDEMO"
     assert adopt(pm, query, 409)["code"] == "already_adopted"
     assert pm.settled(stories)["version"] == 1
+
+
+def test_an_edit_with_no_place_in_its_story_is_refused_and_stays_in_jira(pm, sandbox):
+    table = "| Story | Points |\n|---|---|\n| As a nurse, I want a pager. | 1 |\n"
+    stories = pm.publish(pm.stories(f"{table}| As a porter, I want a map. | 2 |\n", epic=""))
+    sandbox.control("issues/DEMO-1/edit", text="It must be loud.")
+    assert "DEMO-1 was not pulled, since it has no place" in pull(pm, stories, 409)["detail"]
+    sandbox.control("issues/DEMO-2/edit", points=5)
+    pulled = pull(pm, stories)
+    assert pulled["content"] == stories["content"].replace("| 2 |", "| 5 |")
+    assert [each["remote"]["state"] for each in pulled["publications"]] == ["edited", "same"]
+    assert "DEMO-1 was not pulled" in pm.notices()[-1]

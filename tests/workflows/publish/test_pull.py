@@ -1,9 +1,14 @@
 """Adopting a page, and pulling its edits."""
 
 from pathlib import Path
+from uuid import uuid4
 
+import pytest
+
+from tests.support.memory import tables_holding
 from tests.support.pages import RICH
 from tests.support.pm import eventually
+from whyledger.answers.export import files_of
 from whyledger.cli.imports import Kind, import_files
 from whyledger.local import data_folder
 
@@ -154,3 +159,19 @@ def test_unresolved_comments_are_read_with_their_replies_and_a_failed_read_is_sh
     path = f"/api/artifacts/{done['artifact_id']}/reviews"
     (asked,) = eventually(lambda: [x["feedback"] for x in pm.items(path) if x["feedback"]])
     assert ("Why not email?\nReply: Too slow" in asked, "Settled" in asked) == (True, False)
+
+
+@pytest.mark.parametrize("erased", ["session", "project"])
+def test_the_copies_of_an_adopted_page_are_exported_and_erased(pm, sandbox, site_stack, erased):
+    word, db = f"wombat{uuid4().hex}", site_stack.services.db
+    page = sandbox.control("pages", title="Team plan", body=RICH.replace("On track", word))
+    kind = {"artifact_type": "prd", "publish_target": "confluence"}
+    adopted = pm.post(f"/api/sessions/{pm.session_id}/artifacts", 201, url=page["url"], **kind)
+    tables = ("page_copies", "kept_parts")
+    assert set(tables_holding(db, word)) >= set(tables)
+    with db.transaction() as tx:
+        for user_id, is_theirs in ((pm.user_id, True), ("someone-else", False)):
+            files = {path.as_posix(): text for path, text in files_of(tx, user_id)}
+            assert [word in files[f"data/{each}.json"] for each in tables] == [is_theirs] * 2
+    pm.delete(f"/api/{erased}s/{adopted[f'{erased}_id']}", 204, confirm=True)
+    assert tables_holding(db, word) == []
