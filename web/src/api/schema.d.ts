@@ -73,6 +73,7 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
+                    type?: ("failed_publish" | "conflict" | "dependant" | "remote_change" | "stale" | "review" | "comment" | "failed_sync" | "revisit" | "proposal" | "question" | "no_reason") | null;
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
                     limit?: number;
@@ -88,7 +89,39 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["OpenItems"];
+                        "application/json": components["schemas"]["Page_OpenItem_"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/open/counts": {
+        parameters: {
+        };
+        /** How much waits, of each type */
+        get: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenCounts"];
                     };
                 };
                 /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
@@ -7967,6 +8000,31 @@ export interface components {
             /** Name */
             name: string;
         };
+        /**
+         * NamedSource
+         * @description The source that the question named by its reference.
+         */
+        NamedSource: {
+            /**
+             * Source Id
+             * Format: uuid
+             */
+            source_id: string;
+            /**
+             * Project Id
+             * Format: uuid
+             */
+            project_id: string;
+            /** Ref */
+            ref: string;
+            /** Title */
+            title: string;
+            /**
+             * Others
+             * @description What was decided in it beyond the first three.
+             */
+            others: components["schemas"]["DecisionRef"][];
+        };
         /** NewAccessToken */
         NewAccessToken: {
             /**
@@ -8330,6 +8388,16 @@ export interface components {
              */
             options: number[];
         };
+        /** OpenCounts */
+        OpenCounts: {
+            /**
+             * Counts
+             * @description Of each type that has any.
+             */
+            counts: {
+                [key: string]: number;
+            };
+        };
         /** OpenItem */
         OpenItem: {
             /**
@@ -8362,20 +8430,6 @@ export interface components {
              * @description All of that in one line.
              */
             summary: string;
-        };
-        /** OpenItems */
-        OpenItems: {
-            /** Items */
-            items: components["schemas"]["OpenItem"][];
-            /** Next */
-            next: string | null;
-            /**
-             * Counts
-             * @description Of each type that has any, over all pages.
-             */
-            counts: {
-                [key: string]: number;
-            };
         };
         /** Option */
         Option: {
@@ -8528,6 +8582,13 @@ export interface components {
         Page_MemoryItem_: {
             /** Items */
             items: components["schemas"]["MemoryItem"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Page[OpenItem] */
+        Page_OpenItem_: {
+            /** Items */
+            items: components["schemas"]["OpenItem"][];
             /** Next */
             next: string | null;
         };
@@ -9666,6 +9727,12 @@ export interface components {
             category: ("not_started" | "in_progress" | "done") | null;
             /** Assignee */
             assignee: string | null;
+            /**
+             * Added
+             * @description Of an epic: the keys of the issues under it that no document here has.
+             * @default []
+             */
+            added: string[];
             /**
              * Checked At
              * @description When the rest was last found true.
@@ -11109,6 +11176,7 @@ export interface components {
              */
             questions: components["schemas"]["ResolvedQuestion"][];
             subject: components["schemas"]["Subject"] | null;
+            source: components["schemas"]["NamedSource"] | null;
         };
         /** WhyQuestion */
         WhyQuestion: {

@@ -81,8 +81,8 @@ def _open(turn: Turn) -> Iterator[Item]:
         yield Item("proposals", "Read proposals for these.", "", about={"count": waiting})
     gaps = versions.gap_counts(turn.tx, turn.access)
     for row in store.by_ids(turn.tx, turn.access, gaps):
-        about = {"artifact_id": row.artifact_id, "count": gaps[row.artifact_id]}
-        yield Item("gaps", row.title, "", str(row.artifact_id), about)
+        counted = {"artifact_id": row.artifact_id, "count": gaps[row.artifact_id]}
+        yield Item("gaps", row.title, "", str(row.artifact_id), counted)
 
 
 def _decisions(turn: Turn) -> Iterator[Item]:
