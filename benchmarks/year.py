@@ -31,7 +31,8 @@ PAGE = "limit=20"
 """The smaller project has twenty artifacts, so with this the two pages are of one size."""
 LISTS = ("decisions", "artifacts", "sources", "proposals", "questions", "sessions", "memory")
 PROJECT_LISTS = ("open", "changes", "reversals", "conflicts", "dependants", "members")
-TARGETS = {"Passages": 3}
+COUNTING = "Counting all open items"
+TARGETS = {"Passages": 3, COUNTING: None}
 
 
 class Team:
@@ -46,6 +47,9 @@ class Team:
         self.cold = self.timed("", self.passages, 0) / 1000
         self.settle()
         self.session = self.client.session(PROJECT)
+        self.latest = self.client.call(
+            "POST", "/decisions", project=PROJECT, summary="Pay partners"
+        )
         listed = self.client.call("GET", f"/artifacts?project={PROJECT}&limit=500")["items"]
         self.tagged, self.untagged = (
             next(
@@ -96,10 +100,21 @@ class Team:
         paths = {f"List: {name}": f"/{name}?project={PROJECT}&{PAGE}" for name in LISTS}
         paths |= {f"List: {name}": f"{self.project}/{name}?{PAGE}" for name in PROJECT_LISTS}
         paths["List: waiting"] = f"/waiting?{PAGE}"
+        paths[COUNTING] = f"{self.project}/open/counts"
         paths["Opening a document"] = f"/artifacts/{self.tagged}"
         paths["Opening one with no tags"] = f"/artifacts/{self.untagged}"
         for what, path in paths.items():
+            self.reword()
             self.timed(what, self.client.call, "GET", path)
+
+    def reword(self) -> None:
+        """A change before each list, so that none is timed on what the one before it worked out."""
+        key, version = self.latest["decision_id"], self.latest["version"]
+        summary = f"Partners are paid within {version} days"
+        self.latest = self.client.call(
+            "POST", f"/decisions/{key}/amend", version=version, summary=summary
+        )
+        self.settle()
 
     def settle(self) -> None:
         """Background work would be timed with whatever came next."""

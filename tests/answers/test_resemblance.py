@@ -11,7 +11,7 @@ def stated(summary, number=1, scope="general", rejected=()):
 
 
 def pairs(*held):
-    found = resemblance.by_words(Statements((Part(0, list(held)),)), held)
+    found = resemblance.by_words(Statements((Part(list(held)),)), held)
     return [(x.newer.number, x.older.number) for x in found]
 
 

@@ -123,8 +123,7 @@ def _fields(
 
 def view(tx: Tx, row: ArtifactRow) -> Artifact:
     lag = freshness.behind(tx, [row])[row.artifact_id]
-    for each in lag.newer:
-        each.summary = shortened(each.summary, NEWER_CHARS)
+    lag.newer = [x if len(x.summary) <= NEWER_CHARS else _cut(x) for x in lag.newer]
     summary, current = _fields(tx, [row], {row.artifact_id: lag})[0], versions.current(tx, row)
     if current is None:
         return Artifact(**summary, content="", problem=None)
@@ -142,6 +141,10 @@ def view(tx: Tx, row: ArtifactRow) -> Artifact:
         conflicts=conflicts_in(tx, row),
         unused_tags=coverage.unused(row.tags, basis.groups(tx, row.access)) if row.tags else [],
     )
+
+
+def _cut(newer: DecisionRef) -> DecisionRef:
+    return newer.model_copy(update={"summary": shortened(newer.summary, NEWER_CHARS)})
 
 
 def conflicts_in(tx: Tx, row: ArtifactRow) -> list[HeldConflict]:

@@ -61,7 +61,7 @@ def in_brief(tx: Tx, access: Access) -> Iterator[Likeness]:
 
 def among(tx: Tx, access: Access, numbers: Collection[int]) -> list[Likeness]:
     every = statements.in_project(tx, access)
-    wanted = [each for each in every if each.number in numbers]
+    wanted = [every.by_number[number] for number in sorted(numbers)]
     found = _open(tx, access, every, wanted, resemblance.by_words(every, _in_force(wanted)))
     return [each for each in found if each.older.number in numbers]
 
@@ -97,10 +97,9 @@ def _open(
     """Those in which one of the wanted is the newer."""
     found: defaultdict[int, dict[int, Likeness]] = defaultdict(dict)
     kept = set()
-    for link in links.between_rivals(tx, access, [each.decision_id for each in wanted]):
-        both = filter(None, map(every.by_id.get, (link.decision_id, link.other_id)))
-        if len(held := sorted(_in_force(both), key=_number)) == 2:
-            older, newer = held
+    for link in links.rivals(tx, access, [each.decision_id for each in wanted]):
+        newer, older = every.by_number.get(link.newer), every.by_number.get(link.older)
+        if newer and older and newer.status == older.status == "active":
             now = links.wordings(older, newer)
             if now in link.kept_both:
                 kept.add((newer.number, older.number))

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from functools import lru_cache
 
 from whyledger import references
 from whyledger.answers import resemblance, topics
@@ -27,17 +28,17 @@ class Mentions:
 
     def of(self, old: Recorded, later: Sequence[str]) -> Iterator[Recorded]:
         """Best first, those that name what `old` names and the `later` wordings no longer do."""
-        topic = topics.of(old.summary)
-        gone = topic.subject - topic.denied - topic.actors
-        gone = gone.difference(*(topics.of(each).affirmed for each in later))
+        topic, gone = topics.of(old.summary), _gone(old.summary, *later)
         named = {term for term in gone if self._naming[term]}
         borrowed = {name for name in named if self._is_borrowed(name, old, bool(later))}
         # With a name at stake, the plain words around it only order those that have the name.
         telling = named - borrowed or gone - borrowed
         found = defaultdict(float, dict.fromkeys(self._citing[old.number], _REFERENCE))
         for term in telling:
-            is_name = term in named
-            having = {each for each in self._in_summary[term] if each.number != old.number}
+            is_name, sharing = term in named, self._in_summary[term]
+            if not is_name and len(sharing) > _RARE + 1:
+                continue
+            having = {each for each in sharing if each.number != old.number}
             if is_name or len(having) <= _RARE:
                 for other in having.union(self._in_reason[term]) if is_name else having:
                     weight = (_NAME if is_name else 1) * (1 if other in having else _IN_REASON)
@@ -68,6 +69,14 @@ class Mentions:
 
     def _rarity(self, term: str) -> float:
         return math.log(1 + self._in_force / (1 + len(self._in_summary[term])))
+
+
+@lru_cache(maxsize=20_000)
+def _gone(summary: str, *later: str) -> frozenset[str]:
+    topic = topics.of(summary)
+    return (topic.subject - topic.denied - topic.actors).difference(
+        *(topics.of(each).affirmed for each in later)
+    )
 
 
 def _status(of: Recorded) -> list[str]:

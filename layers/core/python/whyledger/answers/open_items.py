@@ -189,7 +189,7 @@ class _Project:
 
     @cached_property
     def _inbox(self) -> Inbox:
-        return Inbox.read(self.tx, self.access)
+        return Inbox.waiting(self.tx, self.access)
 
 
 def _behind(lag: CountedLag) -> str:

@@ -23,7 +23,7 @@ class Listed(Page[Proposal]):
 
 def open_in(tx: Tx, access: Access) -> list[Proposal]:
     """Those that wait for a person, in the order in which they were found."""
-    return Inbox.read(tx, access).having("open")
+    return Inbox.waiting(tx, access).having("open")
 
 
 def list_in(
@@ -33,9 +33,10 @@ def list_in(
     status: Status = "open",
     source_id: UUID | None = None,
 ) -> Listed:
+    read = Inbox.waiting if status in ("open", "skipped") else Inbox.read
     inboxes = {
         each.proposal_id: inbox
-        for inbox in (Inbox.read(tx, access) for access in accesses)
+        for inbox in (read(tx, access) for access in accesses)
         for each in inbox.having(status)
         if source_id in (None, inbox.rows[each.proposal_id].source_id)
     }

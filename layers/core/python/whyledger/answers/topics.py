@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from whyledger.search.words import is_light, key_terms, terms
 
@@ -47,7 +47,7 @@ class Topic:
     excludes: bool
     """It denies something, or allows `only` something."""
 
-    @property
+    @cached_property
     def affirmed(self) -> frozenset[str]:
         return (self.subject | self.amounts) - self.denied
 

@@ -100,7 +100,8 @@ def _artifacts(tx: Tx, access: Access, team: Mapping[str, str]) -> Iterator[Wait
     to_do, authors = reviews.to_do_counts(tx, access), versions.authors_in(tx, access)
     by_other = review_rules.get(tx, access).approval_by_other
     reviewers = review_rules.reviewers(tx, access)
-    for row in store.all_in(tx, access):
+    written = {key for key, people in authors.items() if _falls_to(access, team, people)}
+    for row in store.unwritten_or(tx, access, {*written, *requests, *talk}):
         if row.status == "rejected" or lifecycle.is_busy(row.stage):
             continue
         key = row.artifact_id

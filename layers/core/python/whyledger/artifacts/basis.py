@@ -115,12 +115,6 @@ def numbered(tx: Tx, access: Access, numbers: Collection[int]) -> list[DecisionS
     return _states(tx, access, "d.number = ANY(%s::int[])", list(numbers)) if numbers else []
 
 
-def refs(tx: Tx, access: Access, numbers: Collection[int]) -> list[DecisionRef]:
-    sql = f"""SELECT decision_id, ref, summary FROM {decisions.STATES} d
-              WHERE project_id = %s AND number = ANY(%s::int[]) ORDER BY number"""
-    return tx.all(DecisionRef, sql, (access.project_id, list(numbers))) if numbers else []
-
-
 def _states(tx: Tx, access: Access, condition: str, *params: object) -> list[DecisionState]:
     return tx.all(
         DecisionState,

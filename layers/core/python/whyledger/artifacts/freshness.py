@@ -81,7 +81,7 @@ def counted(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Count
 
 def behind(tx: Tx, artifacts: Iterable[ArtifactRow]) -> defaultdict[UUID, Lag]:
     lags = {
-        row.artifact_id: Lag(**vars(found.lag), newer=basis.refs(tx, row.access, found.newer))
+        row.artifact_id: Lag(**vars(found.lag), newer=decisions.refs(tx, row.access, found.newer))
         for row, found in _each(tx, artifacts)
     }
     return defaultdict(Lag, lags)

@@ -186,6 +186,12 @@ def all_in(tx: Tx, access: Access) -> list[ArtifactRow]:
     return _where(tx, access, "true ORDER BY created_at")
 
 
+def unwritten_or(tx: Tx, access: Access, ids: Collection[UUID]) -> list[ArtifactRow]:
+    """These, and those that have no text yet."""
+    condition = "(version = 0 OR artifact_id = ANY(%s)) ORDER BY created_at"
+    return _where(tx, access, condition, list(ids))
+
+
 def with_status(tx: Tx, access: Access, status: lifecycle.Status) -> list[ArtifactRow]:
     return _where(tx, access, "status = %s ORDER BY created_at", status)
 

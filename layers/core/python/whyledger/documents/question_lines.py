@@ -60,6 +60,8 @@ class Listing:
 
     def line_of(self, ref: str, question: str) -> Line | None:
         words = _asked(question)
+        if not (self.asking or ref in self.by_ref or words in self.by_words):
+            return None
         near = [self.by_ref.get(ref), self.by_words.get(words)]
         near += [line for line in self.asking if words in line.words]
         return next((line for line in near if line and line.lists(ref, question)), None)

@@ -292,6 +292,17 @@ def _conclusion(statement: statements.Statement) -> Conclusion:
     return Conclusion.model_validate(statement, from_attributes=True)
 
 
+def refs(tx: Tx, access: Access, numbers: Collection[int]) -> list[DecisionRef]:
+    """There may be thousands, so they are shared, and nothing may change them."""
+    known = statements.in_project(tx, access).by_number if numbers else {}
+    return [_ref(known[number]) for number in sorted(numbers)]
+
+
+@lru_cache(maxsize=20_000)
+def _ref(statement: statements.Statement) -> DecisionRef:
+    return DecisionRef.model_validate(statement, from_attributes=True)
+
+
 def history(tx: Tx, access: Access, decision_id: UUID) -> list[Decision]:
     """The decision with all that it replaced and all that replaced it, oldest first."""
     return tx.all(

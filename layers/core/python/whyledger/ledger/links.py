@@ -4,7 +4,7 @@ Whether a link needs an answer is derived from that and never stored, so an undo
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Self
+from typing import NamedTuple, Self
 from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
@@ -38,6 +38,16 @@ class Link(DeferredModel):
         """What it rests on now. `DEPENDS_ON` is the same rule for a query."""
         in_force = [each for each in self.rested_on if states[each].status == "active"]
         return (in_force or self.rested_on)[-1]
+
+
+class Rivals(NamedTuple):
+    """Two decisions' numbers, and what their link says of their likeness."""
+
+    newer: int
+    older: int
+    resembles: str | None
+    nearness: float
+    kept_both: list[str]
 
 
 States = Mapping[UUID, Recorded]
@@ -87,15 +97,20 @@ def of(tx: Tx, access: Access, decision_id: UUID) -> list[Link]:
     return tx.all(Link, sql, (decision_id, access.project_id))
 
 
-def between_rivals(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Link]:
-    """The rows which say that one of these is like an earlier one, or is kept beside another."""
-    return tx.all(
-        Link,
-        """SELECT * FROM decision_links WHERE project_id = %(project)s
-               AND (decision_id = ANY(%(ids)s) AND (resembles IS NOT NULL OR kept_both <> '{}')
-                   OR other_id = ANY(%(ids)s) AND kept_both <> '{}')""",
+def rivals(tx: Tx, access: Access, ids: Collection[UUID]) -> list[Rivals]:
+    """Where one of these is like an earlier one, or was kept beside another."""
+    rows = tx.rows(
+        """SELECT greatest(own.number, other.number) AS newer,
+               least(own.number, other.number) AS older, resembles, nearness, kept_both
+           FROM decision_links l,
+               LATERAL (SELECT number FROM decisions WHERE decision_id = l.decision_id LIMIT 1) own,
+               LATERAL (SELECT number FROM decisions WHERE decision_id = other_id LIMIT 1) other
+           WHERE l.project_id = %(project)s
+             AND (l.decision_id = ANY(%(ids)s) AND (resembles IS NOT NULL OR kept_both <> '{}')
+                 OR other_id = ANY(%(ids)s) AND kept_both <> '{}')""",
         {"project": access.project_id, "ids": list(ids)},
     )
+    return [Rivals(**row) for row in rows]
 
 
 def note_alike(

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
-from threading import Lock
+from operator import ior
 from typing import Literal
 from uuid import UUID
 
-from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from whyledger import references
 from whyledger.db.database import WITHOUT_FLUSH, Tx
+from whyledger.db.stamps import Stamped, stamp, unless_known
 from whyledger.ledger import scopes
 from whyledger.projects.access import Access
 
@@ -67,13 +67,16 @@ _Lookup = dict[Hashable, list[Recorded]]
 class Part:
     """Decisions with neighbouring numbers. What is worked out from them lasts as long as it."""
 
-    stamp: int
     statements: list[Recorded]
     _lookups: dict[KeysOf, _Lookup] = field(default_factory=dict)
 
     @cached_property
     def by_id(self) -> dict[UUID, Recorded]:
         return {each.decision_id: each for each in self.statements}
+
+    @cached_property
+    def by_number(self) -> dict[int, Recorded]:
+        return {each.number: each for each in self.statements}
 
     def lookup(self, keys_of: KeysOf) -> _Lookup:
         if keys_of not in self._lookups:
@@ -107,10 +110,11 @@ class Statements:
 
     @cached_property
     def by_id(self) -> dict[UUID, Recorded]:
-        found: dict[UUID, Recorded] = {}
-        for part in self.parts:
-            found |= part.by_id
-        return found
+        return reduce(ior, (each.by_id for each in self.parts), {})
+
+    @cached_property
+    def by_number(self) -> dict[int, Recorded]:
+        return reduce(ior, (each.by_number for each in self.parts), {})
 
     def index(self, keys_of: KeysOf) -> Index:
         """`keys_of` is a module's function: each part keeps its answers."""
@@ -118,40 +122,22 @@ class Statements:
 
 
 _READ = TypeAdapter(list[Recorded], config={"defer_build": True})
-_latest: LRUCache[UUID, Statements] = LRUCache(64)
-_lock = Lock()
+_parts = Stamped(lambda json: Part(_READ.validate_json(json)))
 
 
 def in_project(tx: Tx, access: Access) -> Statements:
-    """They are cached in parts, and only a part that has changed is read again.
-
-    Any write moves a row and names its transaction, so a part's stamp also tells a change that is
-    later rolled back from the next one. The project's counter would not.
-    """
-    with _lock:
-        known = {each.stamp: each for each in _latest.get(access.project_id, Statements()).parts}
-    rows = tx.rows(
-        f"""SELECT stamp, CASE WHEN stamp <> ALL(%(known)s::bigint[]) THEN (
-                SELECT json_agg(d ORDER BY number)::text FROM (
-                    SELECT decision_id, number, status, summary, summary_version, changed_in, scope,
-                        tags, rejected_options, kind, reasoning, superseded_by, decided_at,
-                        {ENDED_AT} AS ended_at
-                    FROM decisions WHERE project_id = %(project)s
-                      AND number BETWEEN part * {_PART} AND (part + 1) * {_PART} - 1) d) END AS read
-            FROM (SELECT number / {_PART} AS part,
-                      bit_xor(hashtidextended(ctid, xmin::text::bigint)) AS stamp
+    """Only a part that has changed is read again."""
+    part = f"""SELECT json_agg(d ORDER BY number) FROM (
+        SELECT decision_id, number, status, summary, summary_version, changed_in, scope, tags,
+            rejected_options, kind, reasoning, superseded_by, decided_at, {ENDED_AT} AS ended_at
+        FROM decisions WHERE project_id = %(project)s
+          AND number BETWEEN part * {_PART} AND (part + 1) * {_PART} - 1) d"""
+    sql = f"""SELECT stamp, {unless_known(part)} FROM (
+                  SELECT number / {_PART} AS part, bit_xor({stamp("decisions")}) AS stamp
                   FROM decisions WHERE project_id = %(project)s GROUP BY 1) parts
-            ORDER BY part""",
-        {"project": access.project_id, "known": list(known)},
-    )
-    found = Statements(
-        tuple(
-            known.get(x["stamp"]) or Part(x["stamp"], _READ.validate_json(x["read"])) for x in rows
-        )
-    )
-    with _lock:
-        _latest[access.project_id] = found
-    return found
+              ORDER BY part"""
+    params = {"project": access.project_id}
+    return Statements(tuple(_parts.read(tx, access.project_id, sql, params)))
 
 
 def mark_compared(tx: Tx, decision_id: UUID, summary_version: int) -> None:

@@ -8,19 +8,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, time
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import Literal
 from uuid import UUID
 
 from pydantic import Field
 
+from whyledger import moments
 from whyledger.db.database import Tx
 from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
-from whyledger.ledger import decisions
+from whyledger.ledger import statements
 from whyledger.ledger.decisions import Kind
-from whyledger.ledger.long_term import DECISIONS
 from whyledger.ledger.origins import Dissent, Origin
+from whyledger.ledger.statements import Recorded, Statements
 from whyledger.projects.access import Access
 from whyledger.search import wording
 from whyledger.search.words import key_terms
@@ -30,7 +30,7 @@ from whyledger.sources.proposal_rows import FoundBy, FoundIn, Row
 Status = Literal["open", "confirmed", "dismissed", "skipped"]
 Skipped = Literal["repeated", "replaced", "superseded", "rejected", "undecided"]
 
-# Every reading goes through all of a project's summaries.
+# Every reading goes through the summaries of all that wait.
 _plain = lru_cache(20_000)(wording.plain)
 _key_terms = lru_cache(20_000)(key_terms)
 
@@ -79,30 +79,21 @@ class Proposal(DeferredModel):
     created_at: datetime
 
 
-class _Decision(DeferredModel):
-    decision_id: UUID
-    ref: str
-    summary: str
-    status: decisions.Status
-    superseded_by: UUID | None
-    decided_at: datetime
-    ended_at: datetime | None
-
-
 def is_older(at: datetime | None, than: datetime | None) -> bool:
     """A day with no hour is noon, so it is neither before nor after a time of that day."""
     if at is None or than is None:
         return False
-    at, than = at.astimezone(UTC), than.astimezone(UTC)
-    return at.date() < than.date() if time(12) in (at.time(), than.time()) else at < than
+    if time(12) in (at.astimezone(UTC).time(), than.astimezone(UTC).time()):
+        return moments.day_of(at) < moments.day_of(than)
+    return at < than
 
 
 class Inbox:
     """One project's proposals, against its ledger and against one another."""
 
-    def __init__(self, access: Access, rows: Sequence[Row], ledger: Sequence[_Decision]) -> None:
+    def __init__(self, access: Access, rows: Sequence[Row], ledger: Statements) -> None:
         self.rows = {row.proposal_id: row for row in rows}
-        self._ledger = {each.decision_id: each for each in ledger}
+        self._statements, self._ledger = ledger, ledger.by_id
         self._all = {row.proposal_id: self._shown(access, row) for row in rows}
         self._older = supersession.superseded({x.proposal_id: x.record for x in rows if x.record})
         self._gone = {
@@ -125,10 +116,13 @@ class Inbox:
     @classmethod
     def read(cls, tx: Tx, access: Access, *, shared_only: bool = False) -> "Inbox":
         rows = proposal_rows.in_project(tx, access, shared_only=shared_only)
-        sql = f"""SELECT decision_id, ref, summary, status, superseded_by, decided_at,
-                     CASE WHEN isempty(in_force) THEN decided_at ELSE upper(in_force) END ended_at
-                  FROM {DECISIONS} d WHERE project_id = %s ORDER BY number"""
-        return cls(access, rows, tx.all(_Decision, sql, (access.project_id,)) if rows else [])
+        return cls(access, rows, statements.in_project(tx, access) if rows else Statements())
+
+    @classmethod
+    def waiting(cls, tx: Tx, access: Access) -> "Inbox":
+        """The open and the skipped ones are as in `read`. Most of the settled ones are left out."""
+        rows = proposal_rows.in_project(tx, access, with_history=False)
+        return cls(access, rows, statements.in_project(tx, access) if rows else Statements())
 
     def having(self, *statuses: Status) -> list[Proposal]:
         shown = (each for key, each in self._all.items() if key not in self._gone)
@@ -153,8 +147,12 @@ class Inbox:
 
     def sharing_words(self, text: str, limit: int) -> list[Related]:
         """The decisions in force and the open proposals that have most of its telling words."""
-        counts = Counter(chain(*(self._by_term.get(term, ()) for term in key_terms(text))))
-        return [related for key, _ in counts.most_common(limit) if (related := self.related(key))]
+        counts = Counter[Recorded | UUID]()
+        for term in _key_terms(text):
+            counts.update(self._decisions_by_term[term])
+            counts.update(self._open_by_term.get(term, ()))
+        most = (x if isinstance(x, UUID) else x.decision_id for x, _ in counts.most_common(limit))
+        return list(filter(None, map(self.related, most)))
 
     def related(self, key: UUID, *, follow: bool = False) -> Related | None:
         """The open proposal or decision in force; with `follow`, also one that took its place."""
@@ -193,6 +191,7 @@ class Inbox:
             "decided_by": row.decided_by or row.speaker_of(row.decider_turn_id),
             "speaker": said.speaker if said else row.speaker,
             "source": source,
+            "replaces": [],
             "status": "confirmed" if is_recorded else row.status.replace("confirmed", "open"),
             "decision_id": row.decision_id if is_recorded else None,
         }
@@ -212,9 +211,7 @@ class Inbox:
 
     def _skip_repeats(self) -> None:
         """Of those in the same words, the one that says most is offered, and then the oldest."""
-        recorded: defaultdict[str, list[_Decision]] = defaultdict(list)
-        for decision in self._ledger.values():
-            recorded[_plain(decision.summary)].append(decision)
+        recorded = self._statements.index(_plain_words)
         for each in self.having("confirmed"):
             if each.decision_id:
                 for summary in (each.summary, self.rows[each.proposal_id].summary):
@@ -224,7 +221,7 @@ class Inbox:
         unrecorded = [each for each in passages if each.status == "open"]
         for proposal in sorted(self.having("open"), key=_preference) + unrecorded:
             row, words = self.rows[proposal.proposal_id], _plain(proposal.summary)
-            same: _Decision | Proposal | None = _repeated(proposal, recorded[words])
+            same: Recorded | Proposal | None = _repeated(proposal, recorded[words])
             if row.found_by != "person":
                 same = same or offered.get(words)
             same = same or self._said_to_repeat(proposal)
@@ -234,7 +231,7 @@ class Inbox:
             else:
                 offered[words] = proposal
 
-    def _said_to_repeat(self, proposal: Proposal) -> _Decision | Proposal | None:
+    def _said_to_repeat(self, proposal: Proposal) -> Recorded | Proposal | None:
         """What a model took it for a repeat of, unless a person has reworded it since."""
         row = self.rows[proposal.proposal_id]
         key = None if "summary" in row.edits else row.repeats_id
@@ -274,21 +271,32 @@ class Inbox:
             older += self._reworded.get(row.source_id, [])
         return older
 
-    def _as_related(self, it: _Decision | Proposal) -> Related:
-        if isinstance(it, _Decision):
-            return Related.model_validate(vars(it) | {"id": it.decision_id, "type": "decision"})
-        named = {"id": it.proposal_id, "type": "proposal", "ref": self.rows[it.proposal_id].ref}
+    def _as_related(self, it: Recorded | Proposal) -> Related:
+        if isinstance(it, Recorded):
+            named = {"id": it.decision_id, "type": "decision", "ref": it.ref}
+        else:
+            named = {"id": it.proposal_id, "type": "proposal", "ref": self.rows[it.proposal_id].ref}
         return Related.model_validate(vars(it) | named)
 
     @cached_property
-    def _by_term(self) -> dict[str, list[UUID]]:
-        summaries = {key: x.summary for key, x in self._ledger.items() if x.status == "active"}
-        summaries |= {each.proposal_id: each.summary for each in self.having("open")}
+    def _decisions_by_term(self) -> statements.Index:
+        return self._statements.index(_terms_in_force)
+
+    @cached_property
+    def _open_by_term(self) -> dict[str, list[UUID]]:
         keys: defaultdict[str, list[UUID]] = defaultdict(list)
-        for key, summary in summaries.items():
-            for term in _key_terms(summary):
-                keys[term].append(key)
+        for each in self.having("open"):
+            for term in _key_terms(each.summary):
+                keys[term].append(each.proposal_id)
         return keys
+
+
+def _plain_words(of: Recorded) -> list[str]:
+    return [_plain(of.summary)]
+
+
+def _terms_in_force(of: Recorded) -> list[str]:
+    return _key_terms(of.summary) if of.status == "active" else []
 
 
 def _skip(proposal: Proposal, reason: Skipped) -> None:
@@ -307,7 +315,7 @@ def _preference(proposal: Proposal) -> tuple[bool, bool, datetime]:
     )
 
 
-def _repeated(proposal: Proposal, same: Iterable[_Decision]) -> _Decision | None:
+def _repeated(proposal: Proposal, same: Iterable[Recorded]) -> Recorded | None:
     """One that has ended is repeated too, unless the proposal comes after that and renews it."""
     held = [each for each in same if each.status not in ("undone", "erased")]
     held.sort(key=lambda each: each.status != "active")

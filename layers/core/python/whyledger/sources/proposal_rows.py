@@ -7,9 +7,11 @@ from uuid import UUID
 
 from whyledger.db.database import Tx, jsonb
 from whyledger.db.paging import Page, Window, page
+from whyledger.db.stamps import Stamped, stamp, unless_known
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import origins
 from whyledger.ledger.decisions import Kind
+from whyledger.ledger.long_term import DECISIONS
 from whyledger.projects.access import Access
 from whyledger.projects.people import name_sql
 from whyledger.search.store import ITEMS, OPEN_TO_USER
@@ -101,6 +103,18 @@ class _Key(DeferredModel):
 
 
 _FOUND = list(NewProposal.model_fields)
+_rows = Stamped(Row.model_validate_json)
+
+_IS_HISTORY = f"""standing = 'accepted' AND record IS NULL AND replaces_id IS NULL
+    AND NOT edits ?| '{{summary,supersedes}}'
+    AND CASE WHEN decision_id IS NULL THEN status = 'dismissed' ELSE (decision_id, summary) IN (
+        SELECT decision_id, summary FROM {DECISIONS} d
+        WHERE project_id = %(project)s AND status <> 'undone') END
+    AND proposal_id NOT IN (
+        SELECT named FROM proposals, unnest(ARRAY[repeats_id, replaces_id]) named
+        WHERE project_id = %(project)s AND coalesce(repeats_id, replaces_id) IS NOT NULL
+          AND named IS NOT NULL)"""
+"""Dismissed, or confirmed in the words that its decision has, and it bears on no other proposal."""
 
 
 def project_of(tx: Tx, proposal_id: UUID) -> UUID | None:
@@ -109,25 +123,34 @@ def project_of(tx: Tx, proposal_id: UUID) -> UUID | None:
     return project_id
 
 
-def in_project(tx: Tx, access: Access, *, shared_only: bool = False) -> list[Row]:
-    """In the order in which they were found."""
-    return tx.all(
-        Row,
-        f"""SELECT {", ".join(f"p.{name}" for name in _FOUND if name != "title")},
-                status, decision_id, edits, p.created_at, s.ref, i.speaker,
-                {name_sql("p.proposed_by")} AS proposed_by_name,
-                dismissed_by, {name_sql("p.dismissed_by")} AS dismissed_by_name,
-                coalesce(s.title, p.title, i.conversation, '') AS title,
-                (SELECT coalesce(json_object_agg(t.turn_id, t), '{{}}') FROM (
-                     SELECT DISTINCT ON (turn_id) turn_id, speaker, timestamp, version, is_current
-                     FROM {sources.TURNS} t WHERE turn_id = ANY(p.turn_ids)
-                     ORDER BY turn_id, version DESC) t) AS turns
-            FROM (SELECT * FROM proposals WHERE project_id = %(project)s AND {OPEN_TO_USER}) p
-                LEFT JOIN {sources.NAMES} s USING (source_id)
-                LEFT JOIN {ITEMS} i ON item_id = turn_id
-            WHERE status <> 'erased' ORDER BY p.created_at, proposal_id""",
-        {"project": access.project_id, "user": None if shared_only else access.user_id},
-    )
+def in_project(
+    tx: Tx, access: Access, *, shared_only: bool = False, with_history: bool = True
+) -> list[Row]:
+    """In the order in which they were found. They are shared, so nothing may change them.
+
+    A row is read again once it, its source or a name in it has changed.
+    """
+    row = f"""SELECT to_json(r) FROM (
+        SELECT {", ".join(f"p.{name}" for name in _FOUND if name != "title")},
+            status, decision_id, edits, p.created_at, ref, i.speaker,
+            proposed_by_name, dismissed_by, dismissed_by_name,
+            coalesce(source_title, p.title, i.conversation, '') AS title,
+            (SELECT coalesce(json_object_agg(t.turn_id, t), '{{}}') FROM (
+                 SELECT DISTINCT ON (turn_id) turn_id, speaker, timestamp, version, is_current
+                 FROM {sources.TURNS} t WHERE turn_id = ANY(p.turn_ids)
+                 ORDER BY turn_id, version DESC) t) AS turns
+        FROM (SELECT) one LEFT JOIN {ITEMS} i ON item_id = p.turn_id) r"""
+    sql = f"""SELECT stamp, {unless_known(row)} FROM (
+                  SELECT p.*, s.ref, s.title AS source_title, named.*, hashtextextended(
+                      (source_stamp, proposed_by_name, dismissed_by_name)::text, {stamp("p")}) stamp
+                  FROM proposals p LEFT JOIN {sources.NAMES} s USING (source_id), LATERAL (
+                      SELECT {name_sql("p.proposed_by")} AS proposed_by_name,
+                          {name_sql("p.dismissed_by")} AS dismissed_by_name) named
+                  WHERE p.project_id = %(project)s AND status <> 'erased' AND {OPEN_TO_USER}
+                    AND {"true" if with_history else f"NOT ({_IS_HISTORY})"}) p
+              ORDER BY created_at, proposal_id"""
+    params = {"project": access.project_id, "user": None if shared_only else access.user_id}
+    return _rows.read(tx, (*params.values(), with_history), sql, params)
 
 
 def paged(tx: Tx, ids: Collection[UUID], window: Window) -> Page[_Key]:

@@ -9,6 +9,7 @@ from pydantic import Field
 from whyledger import references
 from whyledger.db.database import Tx
 from whyledger.db.paging import Page, Window, page
+from whyledger.db.stamps import stamp
 from whyledger.deferred import DeferredModel
 from whyledger.errors import NotFound
 from whyledger.projects import projects
@@ -61,9 +62,9 @@ class SourceVersion(DeferredModel):
     created_at: datetime
 
 
-NAMES = """(SELECT source_id, project_id, number, 'S-' || number AS ref, version, name,
-    conversation, title, kind, held_at, held_on, day_only, in_force, created_by, created_at
-    FROM sources)"""
+NAMES = f"""(SELECT source_id, project_id, number, 'S-' || number AS ref, version, name,
+    conversation, title, kind, held_at, held_on, day_only, in_force, created_by, created_at,
+    {stamp("sources")} AS source_stamp FROM sources)"""
 """For other packages' queries to join."""
 TURNS = """(SELECT turn_id, source_id, project_id, t.version, t.version = s.version AS is_current,
     position, external_id, heading, coalesce(speaker_names ->> label, label) AS speaker,
