@@ -1,16 +1,19 @@
 """What a read costs as a project grows, in rows and characters."""
 
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
 from whyledger.actions import artifacts, decisions
 from whyledger.agents.orchestrator import staleness
-from whyledger.answers import artifact_views
+from whyledger.answers import artifact_views, conflicts
 from whyledger.db.database import Tx
+from whyledger.db.paging import Window
 from whyledger.ledger import statements
 from whyledger.ledger.project_ledger import Actor
 from whyledger.projects import projects
+from whyledger.projects.access import access_to
+from whyledger.sources.inbox import Inbox
 
 
 @pytest.fixture
@@ -73,6 +76,43 @@ def test_statements_are_read_again_only_where_they_changed_or_were_rolled_back(d
                 *kept, added = statements.in_project(tx, actor.access).parts
                 assert tuple(kept) == first.parts
                 assert [each.summary for each in added.statements] == [summary]
+
+
+def test_conflicts_span_parts_and_follow_a_change_to_an_early_one(db, monkeypatch):
+    monkeypatch.setattr(statements, "_PART", 2)
+    with db.transaction() as tx:
+        actor = Actor(projects.find_or_create(tx, "pm", "Shop"))
+        made = [
+            decisions.record(tx, actor, decisions.NewDecision(summary=f"{what} kept {days} days"))
+            for days in (30, 60)
+            for what in ("Kiln logs are", "Glaze samples are", "Clay invoices are")
+        ]
+
+        def pairs():
+            return [(x.newer.ref, x.older.ref) for x in conflicts.in_brief(tx, actor.access)]
+
+        assert pairs() == [("D-4", "D-1"), ("D-5", "D-2"), ("D-6", "D-3")]
+        first = conflicts.page_in(tx, actor.access, Window(limit=1))
+        rest = conflicts.page_in(tx, actor.access, Window(first.next, limit=2))
+        assert [x.newer.ref for x in first.items + rest.items] == ["D-4", "D-5", "D-6"]
+        assert rest.next is None
+        decisions.retract(tx, actor, made[0].decision_id)
+        assert pairs() == [("D-5", "D-2"), ("D-6", "D-3")]
+
+
+def test_the_proposals_that_wait_are_read_without_the_settled_ones(pm, stack):
+    lines = [f"Ann: Decision: {what} ends." for what in ("raku", "glazing", "lunch", "the raffle")]
+    pm.post("/api/sources", project="Kiln", name="planning.md", text="\n\n".join(lines))
+    undone, confirmed, dismissed, waiting = pm.items("/api/proposals")
+    ids = [undone["proposal_id"], confirmed["proposal_id"]]
+    first = pm.post("/api/proposals/confirm", ids=ids)["items"][0]
+    pm.post("/api/proposals/dismiss", ids=[dismissed["proposal_id"]])
+    pm.post(f"/api/decisions/{first['decision_id']}/undo")
+    with stack.services.db.autocommit() as tx:
+        access = access_to(tx, first["recorded_by"], UUID(first["project_id"]))
+        light, whole = Inbox.waiting(tx, access), Inbox.read(tx, access)
+    assert [x.summary for x in light.rows.values()] == [undone["summary"], waiting["summary"]]
+    assert light.having("open", "skipped") == whole.having("open", "skipped")
 
 
 def test_refresh_names_a_few_documents_and_decisions_and_counts_the_rest(pm, monkeypatch):

@@ -143,4 +143,11 @@ def test_no_column_that_can_hold_words_is_sampled(upgraded):
                  AND attstattarget IS DISTINCT FROM 0
                  AND (t.typcategory = 'S' OR t.typname IN ('json', 'jsonb', 'bytea', 'tsvector'))"""
         )
-    assert sampled == [], "End the migration that adds these with CALL stop_sampling_text();"
+        from_a_list = tx.values(
+            """SELECT conrelid::regclass || '.' || attname
+               FROM pg_constraint c JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+               WHERE pg_get_constraintdef(c.oid) LIKE 'CHECK ((' || attname || ' = ANY (ARRAY[%'"""
+        )
+    unsafe = set(sampled) - set(from_a_list)
+    assert not unsafe, "End the migration that adds these with CALL stop_sampling_text();"
+    assert "decisions.status" in sampled

@@ -15,7 +15,7 @@ from whyledger.artifacts.store import ArtifactRow
 from whyledger.db.database import Tx, jsonb
 from whyledger.deferred import DeferredModel
 from whyledger.ledger import decision_log, decisions, project_ledger
-from whyledger.ledger.decisions import DecisionRef, Kind, Status
+from whyledger.ledger.decisions import Kind, Status
 from whyledger.projects.access import Access
 
 
