@@ -22,6 +22,7 @@ from whyledger.ledger.parts import shortened
 from whyledger.ledger.statements import Statement
 from whyledger.projects.access import Access
 from whyledger.publishing import syncs
+from whyledger.publishing.remote import Changed
 from whyledger.sources import sources
 from whyledger.sources.inbox import Inbox
 
@@ -184,7 +185,7 @@ class _Project:
         return [x for x in store.all_in(self.tx, self.access) if not lifecycle.is_busy(x.stage)]
 
     @cached_property
-    def _synced(self) -> Mapping[UUID, syncs.Changed]:
+    def _synced(self) -> Mapping[UUID, Changed]:
         return syncs.changed(self.tx, self._artifacts)
 
     @cached_property
