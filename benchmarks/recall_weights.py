@@ -11,7 +11,7 @@ from benchmarks.measure import report
 from benchmarks.recall_data import History, locomo
 from whyledger.models.embedders import Embedder, LocalEmbedder
 from whyledger.search import ranking
-from whyledger.search.corpus import Corpus, Row
+from whyledger.search.corpus import Corpus, Rows
 
 SHIPPED = np.array(list(ranking.WEIGHTS.values()))
 
@@ -27,13 +27,14 @@ def halfvec(vector: list[float]) -> bytes:
 def cases(history: History, embedder: Embedder) -> Iterator[Case]:
     corpus, filters = Corpus(), ranking.Filters()
     vectors = embedder.embed([turn.text for turn in history.turns])
-    corpus.update(
-        Row(
-            *(number, uuid4(), "turn", turn.text, turn.timestamp.timestamp(), turn.speaker),
-            *(turn.conversation, number, "", [0, math.inf], None, halfvec(vector)),
+    rows = Rows.of(
+        (
+            *(number, uuid4().bytes, "turn", turn.text, turn.timestamp.timestamp(), turn.speaker),
+            *(turn.conversation, number, "", 0, math.inf, None, None, halfvec(vector), None),
         )
         for number, (turn, vector) in enumerate(zip(history.turns, vectors, strict=True))
     )
+    corpus.update([rows])
     scope, absent = corpus.alive[: corpus.size], np.zeros(corpus.size)
     for question in history.questions:
         vector = embedder.embed_query(ranking.topic_of(corpus, question.text, filters))

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from unittest.mock import Mock
 from uuid import uuid4
 
 import pytest
@@ -70,7 +71,8 @@ def test_an_erased_session_leaves_no_trace_in_a_search_or_a_table(alone):
     assert alone.ids("zeppelin") == []
 
 
-def test_a_replica_kept_up_to_date_ranks_as_one_built_afresh(pm):
+def test_a_replica_kept_up_to_date_ranks_as_one_built_afresh(pm, monkeypatch):
+    monkeypatch.setattr("whyledger.search.replica._BATCH_ROWS", 16)
     rng = random.Random(1)
     vocabulary = [f"w{n}" for n in range(12)]
     items = []
@@ -93,6 +95,16 @@ def test_a_replica_kept_up_to_date_ranks_as_one_built_afresh(pm):
         assert {hit.item_id: hit.score for hit in pm.hits(text, top_k=50)} == pytest.approx(
             {hit.item_id: hit.score for hit in fresh}, rel=1e-4
         )
+
+
+def test_a_load_that_fails_half_way_frees_its_connection_and_is_done_again(pm, monkeypatch):
+    pm.say("One zeppelin.", "Two zeppelins.")
+    with monkeypatch.context() as broken:
+        broken.setattr("whyledger.search.replica._BATCH_ROWS", 1)
+        broken.setattr("whyledger.search.postings.Postings.add", Mock(side_effect=MemoryError))
+        with pytest.raises(MemoryError):
+            pm.ids("zeppelin")
+    assert len(pm.ids("zeppelin")) == 2
 
 
 def test_concurrent_writers_each_find_their_own_write_and_store_a_shared_one_once(pm):

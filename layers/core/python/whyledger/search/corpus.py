@@ -1,11 +1,10 @@
 """What some projects hold, laid out in memory for ranking. It holds no text, only terms."""
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import partial
-from typing import Any, NamedTuple, get_args
+from collections.abc import Iterable, Sequence
+from itertools import compress, islice
+from typing import Any, NamedTuple, Self, get_args
 from uuid import UUID
 
 import numpy as np
@@ -13,7 +12,11 @@ from numpy.typing import NDArray
 
 from whyledger.search import words
 from whyledger.search.items import Kind
+from whyledger.search.postings import Postings
 from whyledger.search.vectors import Slots, Vectors, grown
+
+Gaps = list[list[float]]
+"""The start and end of each time for which an item was closed before it was reopened."""
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 # A scene is a run of one conversation's turns, likely to be about one thing.
@@ -27,22 +30,31 @@ _TIME_WORDS = """yesterday today tonight tomorrow ago last next recently since m
 _TIME_TERMS = frozenset(words.terms(_TIME_WORDS))
 
 
-class Row(NamedTuple):
-    """A row of `search_items`, with its times in seconds."""
+class Rows(NamedTuple):
+    """Some rows of `search_items`, column by column, with their times in seconds."""
 
-    row_num: int
-    item_id: UUID
-    kind: Kind
-    text: str
-    at: float
-    speaker: str | None
-    conversation: str | None
-    position: int | None
-    project: str
-    valid: list[float]  # start, end, start, end...
-    replaced_by: UUID | None
-    embedding: bytes | None
-    private_to: str | None = None
+    row_num: Sequence[int]
+    item_id: Sequence[bytes]
+    kind: Sequence[Kind]
+    text: Sequence[str]
+    at: Sequence[float]
+    speaker: Sequence[str | None]
+    conversation: Sequence[str | None]
+    position: Sequence[int | None]
+    project: Sequence[str]
+    since: Sequence[float]
+    until: Sequence[float]
+    gaps: Sequence[Gaps | None]
+    replaced_by: Sequence[UUID | None]
+    embedding: Sequence[bytes | None]
+    private_to: Sequence[str | None]
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[Any]]) -> Self:
+        return cls._make(zip(*rows, strict=True))
+
+    def only(self, wanted: list[bool]) -> Self:
+        return self.of(compress(zip(*self, strict=True), wanted))
 
 
 class Corpus:
@@ -50,8 +62,9 @@ class Corpus:
 
     def __init__(self) -> None:
         self.size = 1
-        self.slots: dict[UUID, int] = {}
-        self.ids: list[UUID] = [UUID(int=0)]
+        # Ids are held as bytes, which take half the room and no time of the garbage collector's.
+        self._slots: dict[bytes, int] = {}
+        self._ids = [bytes(16)]
         self.alive = np.zeros(1, bool)
         self.kind = np.zeros(1, np.int8)
         self.at = np.zeros(1, np.float64)
@@ -61,6 +74,7 @@ class Corpus:
         self.chars = np.zeros(1, np.int32)
         self.asks = np.zeros(1, bool)
         self.tells_time = np.zeros(1, bool)
+        self.substance = np.zeros(1, np.float32)
         self.speaker = np.zeros(1, np.intp)
         self.conversation = np.zeros(1, np.int32)
         self.position = np.zeros(1, np.int64)
@@ -74,25 +88,31 @@ class Corpus:
         self.reader: str | None = None
         self._owners: dict[str | None, int] = {None: 0}
         self.vectors = Vectors()
-        self.earlier_spans: dict[int, list[tuple[float, float]]] = {}
+        self.gaps: dict[int, Gaps] = {}
         self.replaced_by: dict[int, UUID] = {}
         self.speakers: dict[str | None, int] = {None: 0}
         self.conversations: dict[str | None, int] = {None: 0}
         # For each word of a name: whose it is, and what share of that name.
         self.names: dict[str, dict[int, float]] = {}
         # For each use of a term: twice the slot, plus one if it stood in a question.
-        self._uses: dict[str, array[int]] = defaultdict(partial(array, "i"))
-        self._by_root: dict[str, list[str]] = defaultdict(list)
-        self._by_row_num: dict[int, tuple[int, int]] = {}  # the slot, and a hash of what filled it
-        self._threads: dict[tuple[str, str | None, str], list[int]] = defaultdict(list)
-        self._thread_of: dict[int, list[int]] = {}
+        self._postings = Postings()
+        self._by_row_num: dict[int, int] = {}
+        self._content = np.zeros(1, np.int64)  # a hash of what filled the slot
+        self._threads: dict[tuple[str | None, str, str | None], int] = {}
         self._in_order: dict[int, Slots] = {}
-        self._unlinked: dict[int, list[int]] = {}
+        self._unlinked: set[int] = set()
 
     @property
     def wasteful(self) -> bool:
         """Slots are not reused, so after many removals it is better built afresh."""
-        return self.size > 2 * len(self.slots) + 100
+        return self.size > 2 * len(self._slots) + 100
+
+    def id_of(self, slot: int) -> UUID:
+        return UUID(bytes=self._ids[slot])
+
+    def slot_of(self, item_id: UUID) -> int:
+        """0 if it is not here."""
+        return self._slots.get(item_id.bytes, 0)
 
     def readable(self) -> NDArray[np.bool_]:
         """The living items that are shared, or are the reader's own."""
@@ -102,7 +122,7 @@ class Corpus:
 
     def uses(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """The slot of each use of a term, ascending, and whether that use was in a question."""
-        coded = np.array(self._uses.get(term, ()), np.intp)
+        coded = np.array(self._postings.uses(term), np.intp)
         return coded >> 1, (coded & 1).astype(bool)
 
     def turns_of(self, thread: int) -> Slots:
@@ -111,118 +131,125 @@ class Corpus:
 
     def kin(self, term: str) -> list[str]:
         """Other terms with its root, which a stemmer keeps apart: finance and financial."""
-        return [each for each in self._by_root.get(words.root(term), ()) if each != term]
+        return [each for each in self._postings.with_root(words.root(term)) if each != term]
 
     def frequency(self, term: str) -> int:
-        return len(self._uses.get(term, ()))
+        return len(self._postings.uses(term))
 
     def valid_at(self, moment: float) -> NDArray[np.bool_]:
         valid = (self.since[: self.size] <= moment) & (moment < self.until[: self.size])
-        for slot, spans in self.earlier_spans.items():
-            valid[slot] |= any(start <= moment < end for start, end in spans)
+        for slot, gaps in self.gaps.items():
+            valid[slot] &= not any(start <= moment < end for start, end in gaps)
         return valid
 
-    def update(self, rows: Iterable[Row], removed: Iterable[int] = ()) -> None:
+    def update(self, batches: Iterable[Rows], removed: Iterable[int] = ()) -> None:
         """Apply changes. Applying one twice does no harm."""
         for row_num in removed:
             self._drop(row_num)
-        embedded: dict[int, bytes | None] = {}
-        for row in rows:
-            content = hash((row.text, row.at, row.speaker, row.position, row.private_to))
-            slot, known_content = self._by_row_num.get(row.row_num, (0, None))
-            if content != known_content:
-                self._drop(row.row_num)
-                slot = self._append(row)
-                self._by_row_num[row.row_num] = slot, content
-            self._set_validity(slot, row)
-            embedded[slot] = row.embedding
-        self.vectors.put(self.size, embedded)
+        for rows in batches:
+            self._put(rows)
         while self._unlinked:
-            self._link(self._unlinked.popitem()[1])
+            self._link(self._unlinked.pop())
 
-    def _append(self, row: Row) -> int:
-        slot = self.size
-        self.size += 1
-        if slot == len(self.alive):
+    def _put(self, rows: Rows) -> None:
+        """A row keeps its slot if only its validity or its vector has changed."""
+        slots = np.array([self._by_row_num.get(each, 0) for each in rows.row_num])
+        said = zip(rows.text, rows.at, rows.speaker, rows.position, rows.private_to, strict=True)
+        content = np.array(list(map(hash, said)))
+        changed = (slots == 0) | (self._content[slots] != content)
+        for row_num in compress(rows.row_num, (changed & (slots > 0)).tolist()):
+            self._drop(row_num)
+        if changed.any():
+            slots[changed] = self._append(rows if changed.all() else rows.only(changed.tolist()))
+            self._content[slots] = content
+        self._set_validity(slots, rows)
+        self.vectors.put(self.size, slots, rows.embedding)
+
+    def _append(self, rows: Rows) -> Slots:
+        slots = np.arange(self.size, self.size + len(rows.row_num))
+        self.size += len(slots)
+        if self.size > len(self.alive):
             columns: dict[str, Any] = vars(self)
             for name, column in columns.items():
                 if isinstance(column, np.ndarray):
                     columns[name] = grown(column, self.size)
-        self.alive[self.slots.get(row.item_id, 0)] = False  # its removal may not be known yet
-        self.slots[row.item_id] = slot
-        self.ids.append(row.item_id)
-        self.alive[slot] = True
-        self.owner[slot] = self._owners.setdefault(row.private_to, len(self._owners))
-        self.kind[slot] = KINDS.index(row.kind)
-        self.at[slot] = row.at
-        self.scene[slot] = slot
-        self.speaker[slot] = self._speaker_number(row.speaker)
-        self.conversation[slot] = self.conversations.setdefault(
-            row.conversation, len(self.conversations)
-        )
-        self.position[slot] = row.position or 0
-        threaded = False
-        if row.kind == "turn" and row.conversation is not None and row.position is not None:
-            threaded, key = True, (row.project, row.private_to, row.conversation)
-            thread = self._thread_of[slot] = self._threads[key]
-            thread.append(slot)
-            self._unlinked[id(thread)] = thread
-        self._read(slot, row.text, answerable=threaded)
-        return slot
+        # An item that is here under another number has been removed, which may not be known yet.
+        self.alive[[self._slots.get(each, 0) for each in rows.item_id]] = False
+        numbers = slots.tolist()
+        self._ids += rows.item_id
+        self._slots.update(zip(rows.item_id, numbers, strict=True))
+        self._by_row_num.update(zip(rows.row_num, numbers, strict=True))
+        self.alive[slots], self.scene[slots], self.at[slots] = True, slots, rows.at
+        self.kind[slots] = list(map(KINDS.index, rows.kind))
+        self.position[slots] = [each or 0 for each in rows.position]
+        self.owner[slots] = _numbered(self._owners, rows.private_to)
+        self.conversation[slots] = _numbered(self.conversations, rows.conversation)
+        self._set_speakers(slots, rows.speaker)
+        self._set_threads(slots, rows)
+        self._read(slots, rows.text)
+        return slots
 
-    def _read(self, slot: int, text: str, *, answerable: bool) -> None:
-        asks = answerable and ("?" in text or "？" in text)
-        found: list[str] = []
-        for part in _SENTENCE_END.split(text) if asks else [text]:
-            code = 2 * slot + (asks and part.rstrip().endswith(("?", "？")))
-            terms = words.terms(part)
-            for term in terms:
-                if term not in self._uses and (root := words.root(term)):
-                    self._by_root[root].append(term)
-                self._uses[term].append(code)
-            found += terms
-        self.asks[slot] = asks
-        self.chars[slot] = len(text)
-        self.length[slot] = len(found)
-        self.tells_time[slot] = not _TIME_TERMS.isdisjoint(found)
-
-    def _speaker_number(self, name: str | None) -> int:
-        if name is not None and name not in self.speakers:
-            number = self.speakers[name] = len(self.speakers)
-            parts = words.name_parts(name)
+    def _set_speakers(self, slots: Slots, speakers: Sequence[str | None]) -> None:
+        known = len(self.speakers)
+        self.speaker[slots] = _numbered(self.speakers, speakers)
+        for name, number in islice(self.speakers.items(), known, None):
+            parts = words.name_parts(name or "")
             for part in parts:
                 self.names.setdefault(part, {})[number] = 1 / len(parts)
-        return self.speakers[name]
 
-    def _set_validity(self, slot: int, row: Row) -> None:
-        spans = list(zip(row.valid[::2], row.valid[1::2], strict=True))
-        self.since[slot], self.until[slot] = spans.pop() if spans else (np.inf, -np.inf)
-        self.earlier_spans.pop(slot, None)
-        self.replaced_by.pop(slot, None)
-        if spans:
-            self.earlier_spans[slot] = spans
-        if row.replaced_by:
-            self.replaced_by[slot] = row.replaced_by
+    def _set_threads(self, slots: Slots, rows: Rows) -> None:
+        added: dict[int, list[int]] = defaultdict(list)
+        keys = zip(rows.conversation, rows.project, rows.private_to, strict=True)
+        for slot, kind, at, key in zip(slots.tolist(), rows.kind, rows.position, keys, strict=True):
+            if kind == "turn" and at is not None and key[0] is not None:
+                added[self._threads.setdefault(key, slot)].append(slot)
+        for thread, turns in added.items():
+            self.thread[turns] = thread
+            self._in_order[thread] = np.append(self._in_order.get(thread, slots[:0]), turns)
+        self._unlinked.update(added)
+
+    def _read(self, slots: Slots, texts: Sequence[str]) -> None:
+        self.chars[slots] = list(map(len, texts))
+        self.asks[slots] = (self.thread[slots] > 0) & ["?" in x or "？" in x for x in texts]
+        parts, codes = [], []
+        for slot, text, asks in zip(slots.tolist(), texts, self.asks[slots].tolist(), strict=True):
+            for part in _SENTENCE_END.split(text) if asks else [text]:
+                parts.append(part)
+                codes.append(2 * slot + (asks and part.rstrip().endswith(("?", "？"))))
+        terms, uses = self._postings.add(parts, codes)
+        self.length[slots] = np.bincount((uses >> 1) - slots[0], minlength=len(slots))
+        self.tells_time[uses[np.isin(terms, self._postings.numbers(_TIME_TERMS))] >> 1] = True
+        # A turn that says more is more often the answer, and one that asks less often.
+        said = np.log((np.minimum(self.length[slots], 40) + 1) / 16) - self.asks[slots]
+        self.substance[slots] = said * (self.thread[slots] > 0)
+
+    def _set_validity(self, slots: Slots, rows: Rows) -> None:
+        self.since[slots], self.until[slots] = rows.since, rows.until
+        for slot, gaps, successor in zip(slots.tolist(), rows.gaps, rows.replaced_by, strict=True):
+            self.gaps.pop(slot, None)
+            self.replaced_by.pop(slot, None)
+            if gaps:
+                self.gaps[slot] = gaps
+            if successor:
+                self.replaced_by[slot] = successor
 
     def _drop(self, row_num: int) -> None:
-        if row_num not in self._by_row_num:
+        if not (slot := self._by_row_num.pop(row_num, 0)):
             return
-        slot, _ = self._by_row_num.pop(row_num)
         self.alive[slot] = False
         self.replaced_by.pop(slot, None)
-        if self.slots.get(self.ids[slot]) == slot:
-            del self.slots[self.ids[slot]]
-        if thread := self._thread_of.pop(slot, None):
-            self._unlinked[id(thread)] = thread
+        if self._slots.get(self._ids[slot]) == slot:
+            del self._slots[self._ids[slot]]
+        if thread := self.thread.item(slot):
+            self._unlinked.add(thread)
 
-    def _link(self, thread: list[int]) -> None:
+    def _link(self, thread: int) -> None:
         """Join a conversation's living turns to their neighbours, and divide them into scenes."""
-        turns = np.array(thread, np.intp)
+        turns = self._in_order[thread]
         turns = turns[self.alive[turns]]
+        turns = self._in_order[thread] = turns[np.argsort(self.position[turns], kind="stable")]
         if not len(turns):
             return
-        turns = turns[np.argsort(self.position[turns], kind="stable")]
-        self.thread[turns], self._in_order[thread[0]] = thread[0], turns
         ends = np.cumsum(self.chars[turns])
         self.chars_before[turns], self.thread_chars[turns] = ends - self.chars[turns], ends[-1]
         joined = np.abs(np.diff(self.at[turns])) < SCENE_PAUSE_SECONDS
@@ -231,3 +258,10 @@ class Corpus:
         places = np.arange(len(turns))
         run_start = np.maximum.accumulate(np.where(self.before[turns] == 0, places, 0))
         self.scene[turns] = turns[places - (places - run_start) % SCENE_TURNS]
+
+
+def _numbered(numbers: dict[str | None, int], values: Sequence[str | None]) -> list[int]:
+    """Each value's number. A new value gets the next."""
+    for each in dict.fromkeys(values):
+        numbers.setdefault(each, len(numbers))
+    return [numbers[each] for each in values]

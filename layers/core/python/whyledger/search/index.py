@@ -130,10 +130,10 @@ class SearchIndex:
 
         replica = self._replica(scope)
         with replica.corpus(scope.user_id) as corpus:
-            if not corpus.slots:
+            if not corpus.alive.any():
                 return views.Matches([], 0)
             waiting = view_ranking.unembedded(corpus)[-_FRESH_VIEWS:]
-            fresh = [corpus.ids[slot] for slot in waiting.tolist()]
+            fresh = [corpus.id_of(slot) for slot in waiting.tolist()]
         asked, vector = self._last_question  # one that has no answer here is put to other projects
         if asked != question or vector is None:
             vector = self._vector(question)

@@ -84,7 +84,7 @@ def rank(
     chosen = _choose(corpus, points, matched & visible, top_k)
     return [
         Ranked(
-            corpus.ids[slot],
+            corpus.id_of(slot),
             math.exp((points[slot] - points[chosen[0]]) / SCALE),
             min(float(relevance[slot]), 1.0),
             tuple(replaces.get(slot, ())),
@@ -104,7 +104,7 @@ def nearest(
     slots = corpus.vectors.shortlist(query, embedded, shortlist)
     cosines = corpus.vectors.cosines(query, slots).clip(-1, 1)
     return [
-        Ranked(corpus.ids[slots[i]], (1 + float(cosines[i])) / 2, max(float(cosines[i]), 0.0))
+        Ranked(corpus.id_of(slots[i]), (1 + float(cosines[i])) / 2, max(float(cosines[i]), 0.0))
         for i in np.argsort(-cosines)[:top_k]
     ]
 
@@ -137,7 +137,7 @@ def gather(
         matched[:] = False
     evidence |= {"words in scene": found.scene, "all words": found.coverage > 0.999}
     evidence["recency"] = signals.recency(corpus, scope)
-    evidence["substance"] = signals.substance(corpus)
+    evidence["substance"] = corpus.substance[: corpus.size]
     if _ASKS_WHEN.match(words.fold(query)):
         evidence["tells when"] = corpus.tells_time[: corpus.size]
     embedded = scope & corpus.vectors.present[: corpus.size]
@@ -187,7 +187,7 @@ def scope_of(corpus: Corpus, filters: Filters) -> tuple[Mask, Mask]:
         scope &= np.array([kind in filters.kinds for kind in KINDS]).take(corpus.kind[:size])
     if filters.conversation is not None:
         scope &= corpus.conversation[:size] == corpus.conversations.get(filters.conversation, -1)
-    scope[[corpus.slots.get(item_id, 0) for item_id in filters.exclude]] = False
+    scope[[corpus.slot_of(item_id) for item_id in filters.exclude]] = False
     if filters.as_of is None:
         valid = corpus.until[:size] > datetime.now(UTC).timestamp()
     else:
@@ -216,7 +216,7 @@ def _promote_successors(
             points[new] = max(points[new], earned + LEAD)
             relevance[new] = max(relevance[new], relevance[old])
             matched[new] = True
-            replaces[new].append(corpus.ids[old])
+            replaces[new].append(corpus.id_of(old))
     return replaces
 
 
@@ -224,7 +224,7 @@ def _in_force(corpus: Corpus, slot: int, visible: Mask) -> int:
     """The last of an item's successors that may be shown, or 0."""
     chain = [slot]
     while successor := corpus.replaced_by.get(chain[-1]):
-        following = corpus.slots.get(successor, 0)
+        following = corpus.slot_of(successor)
         if following in chain:
             break
         chain.append(following)

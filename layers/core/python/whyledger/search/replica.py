@@ -1,18 +1,22 @@
 """Keeps a corpus in step with Postgres, whichever process wrote."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime
+from itertools import islice
+from typing import cast
 from uuid import UUID
 
-from psycopg.rows import args_row
+from psycopg.rows import TupleRow, tuple_row
 
 from whyledger.db.database import Database, Params, Tx
-from whyledger.search.corpus import Corpus, Row
+from whyledger.search.corpus import Corpus, Rows
 from whyledger.search.items import Scope
 from whyledger.search.store import REMOVALS_KEPT
 
+# Enough for numpy to pay, and few enough for their vectors to stay in the processor's cache.
+_BATCH_ROWS = 1_000
 # The indexes hold domain knowledge under this id, so that one scan finds it with the projects'.
 _DOMAIN = UUID(int=0)
 _IN_PROJECTS = f"coalesce(project_id, '{_DOMAIN}') = ANY(%(projects)s)"
@@ -30,10 +34,14 @@ _NEWS = f"""
            ARRAY(SELECT unnest(row_nums) FROM search_removals
                  WHERE {_IN_PROJECTS} AND {_UNSEEN}) AS removed"""
 _ROWS = f"""
-    SELECT row_num, item_id, kind, text, date_part('epoch', at), speaker, conversation, position,
-           coalesce(project_id::text, ''),
-           ARRAY(SELECT date_part('epoch', edge) FROM unnest(valid) span,
-                 unnest(ARRAY[lower(span), coalesce(upper(span), 'infinity')]) edge),
+    SELECT row_num, uuid_send(item_id), kind, text, date_part('epoch', at), speaker, conversation,
+           position, coalesce(project_id::text, ''),
+           date_part('epoch', coalesce(lower(valid), '-infinity')),
+           date_part('epoch', CASE WHEN isempty(valid) THEN '-infinity'
+                                   ELSE coalesce(upper(valid), 'infinity') END),
+           CASE WHEN NOT valid @> range_merge(valid) THEN ARRAY(
+               SELECT ARRAY[date_part('epoch', lower(gap)), date_part('epoch', upper(gap))]
+               FROM unnest(multirange(range_merge(valid)) - valid) gap) END,
            replaced_by, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END,
            private_to
     FROM search_items WHERE {_IN_SCOPE}"""
@@ -89,8 +97,10 @@ class Replica:
 
 
 def _load(corpus: Corpus, tx: Tx, sql: str, params: Params) -> Corpus:
-    with tx.connection.cursor(binary=True, row_factory=args_row(Row)) as cursor:
-        cursor.execute(sql, params, prepare=False)
-        while rows := cursor.fetchmany(5_000):
-            corpus.update(rows)
+    """Streamed, or the driver would hold every text and vector at once."""
+    with tx.connection.cursor(binary=True, row_factory=tuple_row) as cursor:
+        stream = cursor.stream(sql, params, size=_BATCH_ROWS)
+        # It holds the connection's lock until it is closed.
+        with closing(cast(Generator[TupleRow, None, None], stream)) as rows:
+            corpus.update(Rows.of([first, *islice(rows, _BATCH_ROWS - 1)]) for first in rows)
     return corpus

@@ -49,8 +49,9 @@ class Talk:
 def by_words(corpus: Corpus, scope: Mask, talk: Talk, terms: list[str]) -> dict[str, Scores]:
     """How much likelier the words are around each turn, and in its source, than in the scope."""
     size = corpus.size
-    lengths = np.bincount(corpus.thread[:size], corpus.chars[:size] * scope, size)
     sources, source_of = np.unique(corpus.thread[talk.slots], return_inverse=True)
+    whole = (corpus.chars[:size] * scope).sum()
+    lengths = np.array([(corpus.chars[x] * scope[x]).sum() for x in map(corpus.turns_of, sources)])
     nearby, in_source = np.zeros(len(talk.slots), np.float32), np.zeros(len(sources), np.float32)
     place = np.zeros(size, np.intp)
     place[talk.slots] = np.arange(1, len(talk.slots) + 1)
@@ -60,11 +61,11 @@ def by_words(corpus: Corpus, scope: Mask, talk: Talk, terms: list[str]) -> dict[
         shares = np.where(np.arange(len(slots)) < len(forms[0]), 1, KIN_SHARE) * scope[slots]
         if not shares.any():
             continue
-        usual = USUAL_CHARS * (shares.sum() + 1) / lengths.sum()
+        usual = USUAL_CHARS * (shares.sum() + 1) / whole
         uses = np.bincount(place[slots], shares, len(talk.slots) + 1)[1:]
         nearby += np.log1p(talk.around(uses, SUBJECT) / usual)
         uses = np.bincount(corpus.thread[slots], shares, sources[-1] + 1)[sources]
-        in_source += np.log1p(uses / usual) - np.log1p(lengths[sources] / USUAL_CHARS)
+        in_source += np.log1p(uses / usual) - np.log1p(lengths / USUAL_CHARS)
     return {"words": nearby, "words in source": in_source[source_of]}
 
 

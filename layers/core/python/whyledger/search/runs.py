@@ -76,8 +76,8 @@ def rank(
 
     return [
         Run(
-            tuple(corpus.ids[slot] for slot in talk.slots[run].tolist()),
-            corpus.ids[talk.slots[run[evidence.relevance[run].argmax()]]],
+            tuple(corpus.id_of(slot) for slot in talk.slots[run].tolist()),
+            corpus.id_of(talk.slots[run[evidence.relevance[run].argmax()]]),
             min(float(evidence.relevance[run].max()), 1.0),
         )
         for run in sorted(runs, key=standing, reverse=True)
@@ -97,10 +97,10 @@ def gather(
     if not matched.any():
         return None
     points = ranking.points_of(corpus, by_turn)
-    strong = matched & (relevance >= WEAK * relevance.max(where=matched, initial=0))
-    matched &= np.isin(
-        corpus.thread[: corpus.size], corpus.thread[np.flatnonzero(strong)], kind="table"
-    )
+    strong = matched & (relevance >= WEAK * (relevance * matched).max())
+    is_strong_thread = np.zeros(corpus.size, bool)
+    is_strong_thread[corpus.thread[np.flatnonzero(strong)]] = True
+    matched &= is_strong_thread.take(corpus.thread[: corpus.size])
     talk = _around(corpus, scope, _leading(corpus, points, matched))
     found = run_signals.by_words(corpus, scope, talk, subject.terms)
     found["best turn"] = run_signals.by_best_turn(talk, points[talk.slots])

@@ -167,13 +167,6 @@ def by_date(corpus: Corpus, scope: Mask, query: str, now: datetime) -> Scores:
     return closeness
 
 
-def substance(corpus: Corpus) -> Scores:
-    """A turn that says more is more often the answer, and one that asks less often."""
-    size = corpus.size
-    said = np.log((np.minimum(corpus.length[:size], 40) + 1) / 16) - corpus.asks[:size]
-    return np.asarray(said * (corpus.thread[:size] > 0), np.float32)
-
-
 def recency(corpus: Corpus, scope: Mask) -> Scores:
     """From 0 for the scope's oldest item to 1 for its newest."""
     at = corpus.at[: corpus.size]

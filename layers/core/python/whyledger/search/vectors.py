@@ -1,6 +1,6 @@
 """Embeddings in memory: a bit a dimension to shortlist by, and a byte to measure with."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Slots = NDArray[np.intp]
 Scores = NDArray[np.float32]
+
+# The value of each two bytes as a big-endian half. Looking it up is faster than numpy's cast.
+_FLOATS = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
 
 
 def grown(column: NDArray[Any], size: int, order: Any = "C") -> NDArray[Any]:
@@ -36,25 +39,26 @@ class Vectors:
     def dimensions(self) -> int:
         return int(self._bytes.shape[1])
 
-    def put(self, size: int, embeddings: Mapping[int, bytes | None]) -> None:
+    def put(self, size: int, slots: Slots, embeddings: Sequence[bytes | None]) -> None:
         """Make room for `size` slots, and fill these from pgvector's binary form of a halfvec."""
         if size > len(self.present):
             self.present, self._scale = grown(self.present, size), grown(self._scale, size)
             self._bytes, self._signs = grown(self._bytes, size), grown(self._signs, size, "F")
-        self.present[list(embeddings)] = False
-        given = {slot: packed for slot, packed in embeddings.items() if packed}
-        if not given:
+        self.present[slots] = list(map(bool, embeddings))
+        slots = slots[self.present[slots]]
+        if not len(slots):
             return
-        halves = np.frombuffer(b"".join(given.values()), ">f2").reshape(len(given), -1)
-        vectors = halves[:, 2:].astype(np.float32)  # each starts with four bytes of header
+        halves = np.frombuffer(b"".join(filter(None, embeddings)), np.uint16)
+        vectors = _FLOATS.take(
+            halves.reshape(len(slots), -1)[:, 2:]
+        )  # after a header of four bytes
         signs = _signs(vectors)
         if not self.dimensions:
             self._bytes = np.zeros((len(self.present), vectors.shape[1]), np.int8)
             self._signs = np.zeros((len(self.present), signs.shape[1]), np.uint64, "F")
-        slots = list(given)
         scale = np.abs(vectors).max(axis=1) / 127
         self._bytes[slots] = np.rint(vectors / scale[:, None])
-        self._scale[slots], self._signs[slots], self.present[slots] = scale, signs, True
+        self._scale[slots], self._signs[slots] = scale, signs
 
     def cosines(self, query: Scores, slots: Slots) -> Scores:
         products: Scores = np.einsum("ij,j->i", self._bytes[slots], query, dtype=np.float32)
