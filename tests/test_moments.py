@@ -4,6 +4,7 @@ from datetime import date, datetime
 import pytest
 
 from whyledger import moments
+from whyledger.search.periods import period_in
 
 A_TUESDAY = date(2026, 3, 10)
 
@@ -71,6 +72,14 @@ def test_a_day_is_the_installations_unless_it_has_no_hour(set_zone, zone, moment
     set_zone(zone)
     assert str(moments.day_of(datetime.fromisoformat(moment))) == day
     assert str(moments.day_of(moments.since(day))) == day
+
+
+@pytest.mark.parametrize("query", ["said today", "said on 12 January"])
+def test_a_search_means_the_installations_day(set_zone, query):
+    set_zone("PST8")
+    evening = datetime.fromisoformat("2026-01-13T03:00Z")
+    ((start, _),) = period_in(query, evening, range(2026, 2027)).spans
+    assert start == moments.since("2026-01-12")
 
 
 def test_an_evenings_decision_has_that_day_in_all_that_a_pm_reads(set_zone, pm):

@@ -47,3 +47,7 @@ def test_a_date_without_a_year_means_every_year_that_has_it():
         "2020-02-29 2020-03-01",
         "2024-02-29 2024-03-01",
     ]
+
+
+def test_a_period_past_the_end_of_the_calendar_is_none():
+    assert period_in("said this year", datetime(9999, 12, 31, tzinfo=UTC), range(0)) is None

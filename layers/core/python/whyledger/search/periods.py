@@ -1,8 +1,9 @@
 """The stretch of time that a query asks about: "on 3 May", "in Q2 2026", "last week"."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from whyledger.search.words import fold
 
@@ -35,7 +36,7 @@ _DEADLINE = re.compile(r"\b(?:to|by|until|till|for|due) (?:the )?$")
 
 @dataclass(frozen=True)
 class Period:
-    """Spans of whole days in UTC: one for each year, if the query gave none."""
+    """Spans of whole days in the installation's zone: one for each year, if the query gave none."""
 
     spans: tuple[tuple[datetime, datetime], ...]
     wording: str
@@ -53,7 +54,8 @@ def period_in(query: str, now: datetime, years: range) -> Period | None:
             spans = tuple(span for year in meant if (span := _span(year, parts)))
             return Period(spans, found.group()) if spans else None
     if found := _RELATIVE.search(text):
-        return Period((_relative_span(found, now.astimezone(UTC)),), "")
+        with suppress(ValueError, OverflowError):  # `now` may be at an end of the calendar
+            return Period((_relative_span(found, now.astimezone()),), "")
     return None
 
 
@@ -66,7 +68,7 @@ def _span(year: int, parts: dict[str, str]) -> tuple[datetime, datetime] | None:
         month = _MONTH_NUMBERS.get(written[:3]) or int(written)
         if not parts.get("day"):
             return _months(year, month, 1)
-        day = datetime(year, month, int(parts["day"]), tzinfo=UTC)
+        day = datetime(year, month, int(parts["day"])).astimezone()
         return day, day + timedelta(days=1)
     except (ValueError, OverflowError):  # no such day, such as 31 June
         return None
@@ -89,6 +91,6 @@ def _relative_span(found: re.Match[str], now: datetime) -> tuple[datetime, datet
 
 def _months(year: int, first: int, count: int) -> tuple[datetime, datetime]:
     def start(month: int) -> datetime:
-        return datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1, tzinfo=UTC)
+        return datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1).astimezone()
 
     return start(first), start(first + count)
