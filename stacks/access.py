@@ -38,6 +38,7 @@ class Access:
         self.role = iam.Role(stack, f"{self.title}Role", assumed_by=service)
         self.connections = 0
         self.needs_agents_layer = False
+        self.searches = False
 
     @property
     def environment(self) -> dict[str, str]:
@@ -84,15 +85,17 @@ class Access:
         return self.tell(token_key=self._data.token_key.key_arn)
 
     def model(self) -> Self:
-        return self.agents_libraries()._bedrock("WHYLEDGER_MODEL")
+        return self.agents_libraries()._bedrock("WHYLEDGER_MODEL", streaming=True)
 
     def agents_libraries(self) -> Self:
         """Strands and `mcp`, which the shared layer leaves out."""
         self.needs_agents_layer = True
         return self
 
-    def embedder(self) -> Self:
-        return self._bedrock("WHYLEDGER_EMBEDDER")
+    def search(self) -> Self:
+        """The embedder, and the memory to hold projects' indexes."""
+        self.searches = True
+        return self._bedrock("WHYLEDGER_EMBEDDER", streaming=False)
 
     def runtimes(self, **runtimes: agentcore.Runtime) -> Self:
         arns = {name: runtime.agent_runtime_arn for name, runtime in runtimes.items()}
@@ -129,9 +132,9 @@ class Access:
             }
         )
 
-    def _bedrock(self, setting: str) -> Self:
+    def _bedrock(self, setting: str, *, streaming: bool) -> Self:
         if model_id := self._chosen.bedrock_id(setting):
-            self.role.add_to_policy(bedrock.invoking(self._stack, model_id))
+            self.role.add_to_policy(bedrock.invoking(self._stack, model_id, streaming=streaming))
         return self
 
     def _named(self, service: str, resource: str, name: str) -> str:

@@ -6,7 +6,7 @@ from aws_cdk import aws_iam as iam
 from stacks.environment import PROFILE_PREFIXES
 
 
-def invoking(stack: cdk.Stack, model_id: str) -> iam.PolicyStatement:
+def invoking(stack: cdk.Stack, model_id: str, *, streaming: bool = True) -> iam.PolicyStatement:
     """An inference profile needs its model in every region to which it may route."""
     geography, _, model = model_id.partition(".")
     resources = [f"arn:aws:bedrock:{stack.region}::foundation-model/{model_id}"]
@@ -15,5 +15,7 @@ def invoking(stack: cdk.Stack, model_id: str) -> iam.PolicyStatement:
             f"arn:aws:bedrock:{stack.region}:{stack.account}:inference-profile/{model_id}",
             f"arn:aws:bedrock:*::foundation-model/{model}",
         ]
-    actions = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"]
+    actions = ["bedrock:InvokeModel"]
+    if streaming:
+        actions.append("bedrock:InvokeModelWithResponseStream")
     return iam.PolicyStatement(actions=actions, resources=resources)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, Self
+from zoneinfo import available_timezones
 
 from pydantic import (
     BaseModel,
@@ -139,7 +140,10 @@ class Environment(BaseModel):
             if given[name] != "none":
                 cls._grantable(given[name].removeprefix("bedrock:"))
         for name, value in given.items():
-            _check_setting(name, value)
+            if name != "TZ":
+                _check_setting(name, value)
+            elif value not in available_timezones():
+                raise ValueError(f"TZ: {value} is not a time zone, such as Europe/Paris")
         return given
 
     @model_validator(mode="after")

@@ -39,6 +39,7 @@ def choose(env="dev", region=None, settings=None, **changes):
         ({"settings": {"WHYLEDGER_ATLASSIAN_TOKEN": "x"}}, "does not belong in cdk.json"),
         ({"settings": {"WHYLEDGER_CONFLUENCE_TOKEN": "x"}}, "does not belong in cdk.json"),
         ({"settings": {"WHYLEDGER_ATLASSIAN_SITE": "http://a.invalid"}}, "SITE: give an https"),
+        ({"settings": {"TZ": "Paris"}}, "Paris is not a time zone"),
         ({"settings": {"WHYLEDGER_MODLE": "x"}}, "WHYLEDGER_MODLE is not a setting"),
         ({"settings": {"WHYLEDGER_PROMPT_FORMAT": "yaml"}}, "FORMAT: Input should be 'text'"),
     ],
@@ -53,6 +54,11 @@ def test_the_default_is_dev_and_the_deployers_own_settings_play_no_part(monkeypa
     chosen = choose(None, "eu-west-1", {"WHYLEDGER_MEMORY_EXTRACT_AFTER_SECONDS": "5"})
     assert (chosen.name, chosen.region) == ("dev", "eu-west-1")
     assert chosen.settings["WHYLEDGER_MEMORY_EXTRACT_AFTER_SECONDS"] == "5"
+
+
+def test_a_time_zone_is_passed_on_only_if_one_is_named():
+    assert "TZ" not in choose().settings
+    assert choose(settings={"TZ": "Asia/Tokyo"}).settings["TZ"] == "Asia/Tokyo"
 
 
 @pytest.mark.parametrize("region", environment.ZONE_IDS)
