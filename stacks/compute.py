@@ -18,7 +18,7 @@ from whyledger.aws.runtime_calls import SESSION_HOURS
 _RUNTIME = lambda_.Runtime(f"python{PYTHON}", lambda_.RuntimeFamily.PYTHON)
 _ONE_PROCESSOR_MB = 1769
 _SEARCHING_MB = 3008
-"""One large project's index stays while the next one loads. A new account allows no more."""
+"""Room for a full cache of indexes while another loads. A new account allows no more."""
 _INTERFACES = [
     f"ec2:{action}"
     for action in (

@@ -123,8 +123,9 @@ def _run_the_api_example():
 
 
 def check_make(target, *variables):
-    """CI runs `install`, `check` and `test`. A test cannot: they rebuild what it runs in."""
-    assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    """CI runs `install`, `check` and `test`. A test only plans: they rebuild what it runs in."""
+    plan = ["make", "--dry-run", "--always-make", target, *variables]
+    assert ".venv/bin/" in subprocess.check_output(plan, cwd=ROOT, text=True)
     for name in " ".join(each.removeprefix("ARGS=") for each in variables).split():
         assert (ROOT / (f"benchmarks/{name}.py" if target == "bench" else name)).exists()
 
