@@ -53,6 +53,7 @@ def test_nobodys_edit_is_lost_and_nothing_is_doubled(app, stack):
     )
     colleague(f"issues/{paid}/edit", criterion="Refunds go to the same card")
     colleague(f"issues/{held}/edit", status="Done")
+    colleague("issues", summary="Cancel a booking", parent=epic, criterion="It is free")
     app.go("Decisions")
     app.follow(HOLD)
     app.press("Change")
@@ -79,6 +80,8 @@ def test_nobodys_edit_is_lost_and_nothing_is_doubled(app, stack):
     page.get_by_role("main").get_by_role("link", name=f"{title} bookings").click()
     app.press("Pull their edits")
     app.sees("Refunds go to the same card")
+    app.press("Add to this document")
+    app.sees("Cancel a booking")
     app.press("Refresh")
     app.sees("Use the new wording")
     settle_and_approve(app)
@@ -100,7 +103,12 @@ def test_nobodys_edit_is_lost_and_nothing_is_doubled(app, stack):
         for each in content["issues"].values()
         if (each["fields"].get("parent") or {}).get("key") == epic
     }
-    assert list(stories) == ["Hold a berth", "Pay by card", "Follow-up: Hold a berth"]
+    assert list(stories) == [
+        "Hold a berth",
+        "Pay by card",
+        "Cancel a booking",
+        "Follow-up: Hold a berth",
+    ]
     assert stories["Pay by card"].count("Refunds go") == 1
     assert (HOLD in stories["Hold a berth"], "10 minutes" in stories["Hold a berth"]) == (
         True,

@@ -11,6 +11,7 @@ import { Button, LinkButton } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { Outside } from "../ui/Outside";
 import { count, When } from "../ui/words";
+import { AddedNotice } from "./AddedNotice";
 import { documentChangeOf, itemsThatAre, liveItems, type Publication } from "./labels";
 import type { Sync } from "./useSync";
 
@@ -53,6 +54,7 @@ export function RemoteNotices({ artifact, sync }: Props) {
           <Links items={edited} />
         </Notice>
       )}
+      <AddedNotice artifact={artifact} />
       {archived.length > 0 && (
         <Notice tone="warning" icon={Archive} title={`${subject(archived)} archived in ${site}`}>
           <p>Nothing that is archived can be updated until someone restores it there.</p>

@@ -95,9 +95,8 @@ def added(site: Site, published: Published, reading: Reading) -> dict[str, list[
         return found
     query = SearchQuery(jql=f"parent in ({', '.join(epics)})", most=2 * limits.BACKLOG_STORIES)
     own = {x.remote_id for x in published.rows} | {x.issue_id for x in reading.issues.values()}
-    for issue in fetch(
-        site, [x for x in site.ask(SEARCH_ISSUES, query).ids if x not in own], ()
-    ).issues:
+    others = [each for each in site.ask(SEARCH_ISSUES, query).ids if each not in own]
+    for issue in fetch(site, others, ()).issues:
         if issue.parent_id in epics and not issue.archived:
             found[epics[issue.parent_id]].append(issue.key)
     return found
