@@ -32,6 +32,12 @@ def test_a_second_person_joins_reviews_and_gets_the_reason_but_not_the_chat(new_
     first.submit("Create the link")
     second.page.goto(first.field("Invitation link").input_value())
     second.field("Your name").fill("Noor")
+    # The server lets her in, and its answer is lost.
+    second.expect_errors("ERR_FAILED")
+    second.page.route("**/join", lambda route: (route.fetch(), route.abort()), times=1)
+    second.press("Join the project")
+    second.sees("cannot be reached")
+    second.page.reload()
     second.press("Join the project")
     second.sees("Needs attention")
     expect(second.button("Record a decision")).to_have_count(0)

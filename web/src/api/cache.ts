@@ -1,4 +1,5 @@
 import { QueryClient } from "@tanstack/react-query";
+import { FOLLOWED } from "./changes";
 import { isPassing } from "./client";
 
 export const cache = new QueryClient({
@@ -13,3 +14,6 @@ export const cache = new QueryClient({
     mutations: { networkMode: "always" },
   },
 });
+
+// Not for ever: a new day makes a decision due, and a scheduled check finds edits in Atlassian.
+for (const name of FOLLOWED) cache.setQueryDefaults([name], { staleTime: 5 * 60_000 });

@@ -14,8 +14,8 @@ export const EVERYTHING = [
 
 export type Area = (typeof EVERYTHING)[number];
 
-/** What a teammate or a chat may change, but for decisions: the server tells of those apart. */
-export const OTHER_WORK: Area[] = ["questions", "documents", "sources", "sessions", "project"];
+/** The server tells of a change to these, whoever made it. */
+export const WATCHED = ["decisions", "questions", "documents", "sources", "project"] as const;
 
 /** The first match counts. */
 const WRITES: [RegExp, readonly Area[]][] = [
@@ -23,15 +23,13 @@ const WRITES: [RegExp, readonly Area[]][] = [
   [/^\w+ \/(settings|templates|connections|tokens|preferences|feedback)\b/, ["settings"]],
   // What a message changes is known only when its events come.
   [/^POST \/sessions\/[^/]+\/messages$/, ["sessions"]],
-  [/^POST (\/sessions\/[^/]+)?\/questions$|\/assignee$/, ["questions", "sessions"]],
   [
     /^(POST|PUT) (\/sessions\/[^/]+)?\/artifacts\b|^DELETE \/artifacts\/[^/]+\//,
     ["documents", "sessions"],
   ],
-  [
-    /^(POST|PUT) (\/sessions\/[^/]+)?\/(decisions|questions)\b/,
-    ["decisions", "questions", "sessions"],
-  ],
+  // The server says whether these changed one of the other kind too.
+  [/^(POST|PUT) (\/sessions\/[^/]+)?\/decisions\b/, ["decisions", "sessions"]],
+  [/^(POST|PUT) (\/sessions\/[^/]+)?\/questions\b/, ["questions", "sessions"]],
   [/^POST \/proposals(\/dismiss)?$|^PUT \/proposals\//, ["sources"]],
 ];
 
@@ -43,21 +41,35 @@ const READS: [string[], readonly Area[]][] = [
     ["projects", "sessions", "recent sessions"],
     ["project", "sessions"],
   ],
-  [["decisions", "unanswered", "conflicts", "dependants"], ["decisions"]],
   [
-    ["questions", "answered questions"],
-    ["questions", "decisions", "project"],
+    ["decisions", "past decisions", "attention", "unanswered", "conflicts", "dependants"],
+    ["decisions"],
   ],
+  [["questions"], ["questions", "project"]],
+  [["answered questions"], ["questions", "decisions", "project"]],
+  [["sources", "source", "source versions"], ["sources"]],
   [
-    ["sources", "source", "source versions", "proposals", "proposal count"],
+    ["proposals", "proposal count"],
     ["sources", "decisions"],
   ],
-  [
-    ["artifacts", "open", "changes", "waiting"],
-    ["decisions", "questions", "documents", "sources", "project"],
-  ],
+  [["decision", "artifacts", "open", "open counts", "changes", "waiting"], WATCHED],
   // It finds changes by itself, and is read before the rest.
   [["activity"], []],
+];
+
+/** These are kept current by what the server tells, so coming back to a screen reads none again. */
+export const FOLLOWED = [
+  "decisions",
+  "past decisions",
+  "attention",
+  "questions",
+  "answered questions",
+  "sources",
+  "proposals",
+  "proposal count",
+  "artifacts",
+  "open",
+  "open counts",
 ];
 
 export function touchedBy(method: string, path: string): readonly Area[] {

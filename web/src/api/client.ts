@@ -42,7 +42,7 @@ export const refusal = <Extras = unknown>(error: unknown, code: string) =>
     ? (error.problem as Schemas["Problem"] & Extras)
     : null;
 
-type Answer<T> = { data?: T; error?: Schemas["Problem"]; response: Response };
+export type Answer<T> = { data?: T; error?: Schemas["Problem"]; response: Response };
 
 /** The answer's data, or an ApiError in the server's own words. */
 export async function read<T>(request: Promise<Answer<T>>): Promise<T> {
@@ -53,8 +53,8 @@ export async function read<T>(request: Promise<Answer<T>>): Promise<T> {
   return answer.data as T;
 }
 
-type Paging = { cursor?: string; limit: number };
-type Page<T> = { items: T[]; next: string | null };
+export type Paging = { cursor?: string; limit: number };
+export type Page<T> = { items: T[]; next: string | null };
 
 export async function readAll<T>(page: (paging: Paging) => Promise<Answer<Page<T>>>) {
   const items: T[] = [];

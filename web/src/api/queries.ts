@@ -20,9 +20,6 @@ export const isBusy = ({ status, error }: { status: string; error?: string | nul
   ["revision_requested", "revising", "publishing"].includes(status) ||
   (status === "draft" && !error);
 
-/** No event tells of a change made by another client, so what a project owns is read now and then. */
-export const seldom = () => 10 * pace(false);
-
 export const useAbout = () =>
   useQuery({
     queryKey: ["about"],
@@ -34,7 +31,6 @@ export const useProjects = () =>
   useQuery({
     queryKey: ["projects"],
     queryFn: () => readAll((query) => api.GET("/api/projects", { params: { query } })),
-    refetchInterval: seldom,
   });
 
 export const readSessions = (project: string) =>
@@ -53,9 +49,15 @@ export const useRecentSessions = () =>
 export const useSession = (id = "") =>
   useQuery({
     queryKey: ["session", id],
-    queryFn: () => read(api.GET("/api/sessions/{session_id}", ofSession(id))),
+    queryFn: () =>
+      read(
+        api.GET("/api/sessions/{session_id}", {
+          params: { path: { session_id: id }, query: { project_work: false } },
+        }),
+      ),
     enabled: !!id,
-    refetchInterval: seldom,
+    // The server does not tell of a session that another client has changed.
+    refetchInterval: () => 10 * pace(false),
   });
 
 /** Every decision of the project, past ones too, as they are now or as they were at a time. */
@@ -66,13 +68,20 @@ export const readDecisions = (project: string, as_of?: string) =>
     }),
   );
 
-export const useDecisions = (project: string, asOf?: string) =>
+export const usePastDecisions = (project: string, asOf?: string) =>
   useQuery({
-    queryKey: ["decisions", project, asOf],
+    queryKey: ["past decisions", project, asOf],
     queryFn: () => readDecisions(project, asOf),
-    // Most screens and dialogs use it, and the server tells of a change to it.
-    staleTime: 20_000,
-    refetchInterval: seldom,
+    enabled: !!asOf,
+  });
+
+/** One decision as it is now, with its links, its source and the questions that it answers. */
+export const useDecision = (id = "", held?: Decision) =>
+  useQuery({
+    queryKey: ["decision", id],
+    queryFn: () => read(api.GET("/api/decisions/{decision_id}", ofDecision(id))),
+    enabled: !!id,
+    placeholderData: held,
   });
 
 export const readQuestions = (project: string) =>
@@ -82,7 +91,6 @@ export const useQuestions = (project: string) =>
   useQuery({
     queryKey: ["questions", project],
     queryFn: () => readQuestions(project),
-    refetchInterval: seldom,
   });
 
 export const readArtifacts = (project: string) =>
@@ -92,7 +100,7 @@ export const useArtifacts = (project: string) =>
   useQuery({
     queryKey: ["artifacts", project],
     queryFn: () => readArtifacts(project),
-    refetchInterval: ({ state }) => (state.data?.some(isBusy) ? 3 * pace(true) : seldom()),
+    refetchInterval: ({ state }) => !!state.data?.some(isBusy) && 3 * pace(true),
   });
 
 export const useArtifact = (id = "") =>
@@ -100,7 +108,7 @@ export const useArtifact = (id = "") =>
     queryKey: ["artifact", id],
     queryFn: () => read(api.GET("/api/artifacts/{artifact_id}", ofArtifact(id))),
     enabled: !!id,
-    refetchInterval: ({ state }) => 2 * pace(!!state.data && isBusy(state.data)),
+    refetchInterval: ({ state }) => !!state.data && isBusy(state.data) && 2 * pace(true),
   });
 
 export const useVersion = (artifact_id: string, number: number) =>

@@ -523,6 +523,10 @@ export interface paths {
         /** A session and its working context */
         get: {
             parameters: {
+                query?: {
+                    /** @description False leaves the project's lists in the context empty. */
+                    project_work?: boolean;
+                };
                 path: {
                     session_id: string;
                 };
@@ -928,6 +932,77 @@ export interface paths {
             };
         };
     };
+    "/api/projects/{project_id}/decisions": {
+        parameters: {
+        };
+        /** Keep a copy of them up to date */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description By default, all. */
+                    after?: number;
+                    /** @description The `next` of the page before. */
+                    cursor?: string | null;
+                    limit?: number;
+                };
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ChangedDecisions"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
+    "/api/projects/{project_id}/attention": {
+        parameters: {
+        };
+        /** The decisions that wait for someone */
+        get: {
+            parameters: {
+                path: {
+                    project_id: string;
+                };
+            };
+            responses: {
+                /** @description Successful Response */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Attention"];
+                    };
+                };
+                /** @description 401 not signed in, 404 unknown or another user's, 409 wrong state or version, 413 too large, 422 invalid, 429 too many, 503 try again. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["Problem"];
+                    };
+                };
+            };
+        };
+    };
     "/api/decisions/{decision_id}": {
         parameters: {
         };
@@ -1183,6 +1258,10 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
+                    /** @description Only after this decision's changes. */
+                    after?: string | null;
+                    /** @description Only this dependant. */
+                    decision_id?: string | null;
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
                     limit?: number;
@@ -1220,6 +1299,8 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
+                    /** @description Only where it is the older one. */
+                    older?: string | null;
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
                     limit?: number;
@@ -1259,6 +1340,7 @@ export interface paths {
                 query?: {
                     /** @description A time, or a date for its start in the server's zone. */
                     since?: string | null;
+                    order?: "oldest" | "newest";
                     /** @description The `next` of the page before. */
                     cursor?: string | null;
                     limit?: number;
@@ -5705,14 +5787,31 @@ export interface components {
         Activity: {
             /**
              * Fingerprint
-             * @description Differs once any of the caller's projects has changed.
+             * @description Differs once any of the others does.
              */
             fingerprint: string;
             /**
              * Decisions
-             * @description Differs once a decision in any of them has.
+             * @description Differs once a decision in the caller's projects has.
              */
             decisions: string;
+            /** Questions */
+            questions: string;
+            /**
+             * Documents
+             * @description Also with a decision or a question, which they rest on.
+             */
+            documents: string;
+            /**
+             * Sources
+             * @description Proposals count too.
+             */
+            sources: string;
+            /**
+             * Project
+             * @description Names, briefs, members and review rules.
+             */
+            project: string;
         };
         /** AgentChoices */
         AgentChoices: {
@@ -6238,6 +6337,24 @@ export interface components {
              */
             confluence_token?: string | null;
         };
+        /** Attention */
+        Attention: {
+            /**
+             * Conflict
+             * @description Both sides of each open conflict.
+             */
+            conflict: string[];
+            /**
+             * Dependant
+             * @description Those that rest on a change.
+             */
+            dependant: string[];
+            /**
+             * Revisit
+             * @description Those whose day has come.
+             */
+            revisit: string[];
+        };
         /** BasedOn */
         BasedOn: {
             /**
@@ -6288,6 +6405,18 @@ export interface components {
              * @description Needed once there is more than one.
              */
             version: number | null;
+        };
+        /** ChangedDecisions */
+        ChangedDecisions: {
+            /** Items */
+            items: components["schemas"]["Decision"][];
+            /** Next */
+            next: string | null;
+            /**
+             * Change
+             * @description Pass the first page's as `after`, to get what changes next.
+             */
+            change: number;
         };
         /**
          * Checked

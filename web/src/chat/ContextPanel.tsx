@@ -2,7 +2,14 @@ import { Circle, CircleCheck, CircleDot, CircleMinus, CircleX, Pencil } from "lu
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Schemas } from "../api/client";
-import { type Project, type Session, useArtifacts, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import {
+  type Decision,
+  type Project,
+  type Session,
+  useArtifacts,
+  useQuestions,
+} from "../api/queries";
 import { summaryOf } from "../decisions/labels";
 import { DocumentStatus } from "../documents/labels";
 import { OnlyFor } from "../members/OnlyFor";
@@ -10,7 +17,7 @@ import { ResolveDialog } from "../questions/dialogs";
 import { to } from "../shell/paths";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/useDialog";
-import { humanised } from "../ui/words";
+import { figure, humanised } from "../ui/words";
 import { SessionTokens } from "../usage/TokensUsed";
 import { GoalDialog } from "./GoalDialog";
 
@@ -36,33 +43,42 @@ function Part({ title, none, action, children }: PartProps) {
   );
 }
 
+/** The last few rows of a list, and a link to the rest. */
+function latest<T>(all: T[], href: string, row: (item: T) => ReactNode) {
+  const rows = all.slice(-SHOWN).map(row);
+  if (all.length <= SHOWN) return rows;
+  return [
+    ...rows,
+    <li key="more">
+      <Link href={href} className="muted">
+        and {figure(all.length - SHOWN)} earlier
+      </Link>
+    </li>,
+  ];
+}
+
 export function ContextPanel({ session, project }: { session: Session; project: Project }) {
-  const { intent, plan, active_decisions, active_constraints, open_questions } = session.context;
+  const { intent, plan } = session.context;
   const documents = useArtifacts(project.project_id).data ?? [];
-  const scopes = new Map(useDecisions(project.project_id).data?.map((x) => [x.ref, x.scope]));
+  const decisions = useDecisions(project.project_id).data;
+  const questions = useQuestions(project.project_id).data ?? [];
   const [resolving, setResolving] = useState<Schemas["Question"]>();
   const dialog = useDialog<"goal">();
   const active = session.status === "active";
 
-  const inForce = (all: Schemas["Conclusion"][]) => [
-    ...all.slice(-SHOWN).map((each) => (
-      <li key={each.ref}>
-        <Link href={to.decision({ ...project, ...each })}>
-          <span className="ref">{each.ref}</span>{" "}
-          <span className="clamp">{summaryOf({ ...each, scope: scopes.get(each.ref) })}</span>
-        </Link>
-      </li>
-    )),
-    ...(all.length > SHOWN
-      ? [
-          <li key="more">
-            <Link href={to.decisions(project)} className="muted">
-              and {all.length - SHOWN} earlier
-            </Link>
-          </li>,
-        ]
-      : []),
-  ];
+  const inForce = (kind: Decision["kind"]) =>
+    latest(
+      decisions?.filter((each) => each.kind === kind && each.status === "active") ?? [],
+      to.decisions(project),
+      (each) => (
+        <li key={each.ref}>
+          <Link href={to.decision(each)}>
+            <span className="ref">{each.ref}</span> <span className="clamp">{summaryOf(each)}</span>
+          </Link>
+        </li>
+      ),
+    );
+  const noneInForce = decisions ? "None in force yet." : "Loading…";
 
   const steps = (plan?.steps ?? []).map((step) => {
     const Icon = STEP_ICONS[step.status];
@@ -91,14 +107,14 @@ export function ContextPanel({ session, project }: { session: Session; project: 
       >
         {intent ? [<li key="goal">{intent}</li>, ...steps] : steps}
       </Part>
-      <Part title="Decisions" none="None in force yet.">
-        {inForce(active_decisions)}
+      <Part title="Decisions" none={noneInForce}>
+        {inForce("decision")}
       </Part>
-      <Part title="Constraints" none="None in force yet.">
-        {inForce(active_constraints)}
+      <Part title="Constraints" none={noneInForce}>
+        {inForce("constraint")}
       </Part>
       <Part title="Open questions" none="Nothing is open.">
-        {open_questions.map((question) => (
+        {latest(questions, to.questions(project), (question) => (
           <li key={question.ref}>
             <span className="ref">{question.ref}</span>{" "}
             <span className="grow">{question.text}</span>
@@ -115,14 +131,18 @@ export function ContextPanel({ session, project }: { session: Session; project: 
         ))}
       </Part>
       <Part title="Documents" none="None drafted yet.">
-        {documents.map((each) => (
-          <li key={each.artifact_id}>
-            <Link href={to.document(each)}>
-              <span className="grow clamp">{each.title}</span>
-              <DocumentStatus artifact={each} brief />
-            </Link>
-          </li>
-        ))}
+        {latest(
+          documents.toSorted((a, b) => Date.parse(a.updated_at) - Date.parse(b.updated_at)),
+          to.documents(project),
+          (each) => (
+            <li key={each.artifact_id}>
+              <Link href={to.document(each)}>
+                <span className="grow clamp">{each.title}</span>
+                <DocumentStatus artifact={each} brief />
+              </Link>
+            </li>
+          ),
+        )}
       </Part>
       <SessionTokens session={session} />
       {dialog.open && <GoalDialog session={session} onClose={dialog.close} />}

@@ -1,5 +1,6 @@
 import { CircleHelp, MessagesSquare, X } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useDecisions } from "../api/decisionCopy";
 import { type Project, type Session, useAbout } from "../api/queries";
 import { Button, IconButton, Spinner } from "../ui/Button";
 import { Empty } from "../ui/Empty";
@@ -106,8 +107,8 @@ function Reminder({ seq }: { seq: number }) {
   );
 }
 
-function Opening({ session: { context, project } }: { session: Session }) {
-  const known = context.active_decisions.length + context.active_constraints.length;
+function Opening({ session: { project, project_id } }: { session: Session }) {
+  const known = useDecisions(project_id).data?.filter((x) => x.status === "active").length ?? 0;
   return (
     <Empty icon={MessagesSquare} title="What are you working on?">
       {known > 0

@@ -1,7 +1,8 @@
 import { MessageCircleQuestion } from "lucide-react";
 import { useState } from "react";
 import { api, read } from "../api/client";
-import { type Decision, ofDecision, type Project, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import { type Decision, ofDecision, type Project } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { summaryOf } from "../decisions/labels";
 import { Button } from "../ui/Button";

@@ -7,7 +7,7 @@ import { Cited } from "../text/Cited";
 import { Button, firstClick } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { statusOf, summaryOf } from "./labels";
-import { keep, type Pair, useComparison, useConflicts } from "./queries";
+import { keep, type Pair, useComparison, useLaterRivals } from "./queries";
 
 /** What a decision may replace, and the reversed decisions that bear on it. */
 export function EarlierDecisions({ id }: { id: string }) {
@@ -36,11 +36,10 @@ export function EarlierDecisions({ id }: { id: string }) {
   );
 }
 
-/** The open conflicts in which a decision is the older one. */
 export function LaterDecisions({ decision }: { decision: Decision }) {
-  return useConflicts(decision.project_id)
-    .filter((pair) => pair.older.decision_id === decision.decision_id)
-    .map((pair) => <Question key={pair.newer.ref} pairs={[pair]} from="older" />);
+  return useLaterRivals(decision).map((pair) => (
+    <Question key={pair.newer.ref} pairs={[pair]} from="older" />
+  ));
 }
 
 const Reason = ({ text }: { text?: string | null }) => (

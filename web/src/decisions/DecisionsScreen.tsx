@@ -10,7 +10,15 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { type Decision, type Project, useDecisions, useQuestions } from "../api/queries";
+import type { Schemas } from "../api/client";
+import { useDecisions, useNewestDecisions } from "../api/decisionCopy";
+import {
+  type Decision,
+  type Project,
+  useDecision,
+  usePastDecisions,
+  useQuestions,
+} from "../api/queries";
 import { useCan } from "../api/role";
 import { OpenQuestions } from "../questions/OpenQuestions";
 import { to } from "../shell/paths";
@@ -19,7 +27,7 @@ import { Badge } from "../ui/Badge";
 import { Button, LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { SearchBox, Segments } from "../ui/fields";
-import { Loaded } from "../ui/Loaded";
+import { Loaded, Loading } from "../ui/Loaded";
 import { matches } from "../ui/matching";
 import { Notice } from "../ui/Notice";
 import { Paged } from "../ui/Paged";
@@ -28,7 +36,7 @@ import { count, dayOf } from "../ui/words";
 import { DecideDialog } from "./DecideDialog";
 import { DecisionDetail } from "./DecisionDetail";
 import { DecisionStatus, summaryOf } from "./labels";
-import { useConflicts, useTags, useUnanswered } from "./queries";
+import { useAttention, useTags } from "./queries";
 import { Reversals } from "./Reversals";
 
 const SHOWN_TAGS = 12;
@@ -36,9 +44,19 @@ const REVERSALS = "reversals";
 const QUESTIONS = "questions";
 const VIEWS = [
   ["now", "In force"],
+  ["waiting", "To check"],
   ["all", "All"],
-  ["then", "On a date"],
+  ["day", "On a date"],
 ] as const;
+
+type View = (typeof VIEWS)[number][0];
+
+const NONE: Record<View, string> = {
+  now: "None in force",
+  waiting: "Nothing to check",
+  all: "None yet",
+  day: "None in force on that day",
+};
 
 function wordsOf(decision: Decision) {
   const { ref, summary, reasoning, scope, rejected_options, ended_because, outcome } = decision;
@@ -65,68 +83,84 @@ const PastNotice = ({ day, today, onLeave }: PastProps) => (
 );
 
 /** For each decision that waits for the PM, what it waits for. */
-function useWaiting(project: string, all: Decision[] = []) {
-  const pairs = useConflicts(project).flatMap(({ newer, older }) => [newer, older]);
+function waitingIn({ revisit, dependant, conflict }: Schemas["Attention"]) {
   return new Map([
-    ...all.filter((each) => each.revisit_due).map((each) => [each.ref, "Revisit"] as const),
-    ...useUnanswered(project).map((each) => [each.ref, "Check"] as const),
-    ...pairs.map((each) => [each.ref, "Conflict"] as const),
+    ...revisit.map((ref) => [ref, "Revisit"] as const),
+    ...dependant.map((ref) => [ref, "Check"] as const),
+    ...conflict.map((ref) => [ref, "Conflict"] as const),
   ]);
 }
 
 export function DecisionsScreen({ project, selected }: { project: Project; selected?: string }) {
   const [search, setSearch] = useState("");
-  const [view, setView] = useState<"now" | "all" | "then">("now");
+  const [view, setView] = useState<View>("now");
   const [day, setDay] = useState("");
   const [picked, setPicked] = useState("");
   const dialog = useDialog<"record">();
   const mayEdit = useCan("editor");
   const all = useDecisions(project.project_id);
   const dayEnd = new Date(`${day}T23:59:59.999`);
-  const asOf = view === "then" && dayEnd.getFullYear() > 1900 ? dayEnd.toISOString() : undefined;
-  const listed = useDecisions(project.project_id, asOf);
-  const decision = all.data?.find((each) => each.decision_id === selected);
-  const waiting = useWaiting(project.project_id, all.data);
+  const asOf = view === "day" && dayEnd.getFullYear() > 1900 ? dayEnd.toISOString() : undefined;
+  const past = usePastDecisions(project.project_id, asOf);
+  const newest = useNewestDecisions(project.project_id);
+  const listed = asOf ? past.data : (all.data ?? (all.error ? undefined : newest));
+  const isWhole = !!(asOf || all.data);
+  const isView = selected === REVERSALS || selected === QUESTIONS;
+  const held = all.data?.find((each) => each.decision_id === selected);
+  const opened = useDecision(isView ? "" : selected, held);
+  const decision = opened.data;
+  const attention = useAttention(project.project_id);
+  const waiting = attention.data && waitingIn(attention.data);
   const questions = useQuestions(project.project_id).data?.length ?? 0;
   const tags = useTags(project.project_id).slice(0, SHOWN_TAGS);
   const tag = tags.includes(picked) ? picked : "";
 
-  const then = asOf && listed.data?.find((each) => each.decision_id === selected);
+  const then = asOf && past.data?.find((each) => each.decision_id === selected);
 
+  // A search finds past decisions too: the PM may remember only the old words.
+  const isInView = ({ ref, status }: Decision) =>
+    view === "waiting"
+      ? waiting?.has(ref)
+      : view === "all" || search || status === "active" || (!asOf && waiting?.has(ref));
   const list = (decisions: Decision[]) => {
-    // A search finds past decisions too: the PM may remember only the old words.
     const found = decisions
-      .filter((each) => view === "all" || search || each.status === "active" || each.revisit_due)
+      .filter(isInView)
       .filter((each) => !tag || each.tags.includes(tag))
       .filter((each) => matches(search, wordsOf(each)))
       .toReversed();
     if (found.length === 0 && all.data?.length) {
-      return (
-        <Empty icon={SearchX} title={search || tag ? "No decision matches" : "None in force"} />
-      );
+      return <Empty icon={SearchX} title={search || tag ? "No decision matches" : NONE[view]} />;
     }
     return (
-      <Paged items={found} reach={(each) => each.decision_id === selected}>
-        {(each) => (
-          <Link
-            key={each.ref}
-            href={to.decision(each)}
-            className="decision-row"
-            aria-current={each.decision_id === selected ? "page" : undefined}
-          >
-            <span className="ref">{each.ref}</span>
-            <span className="grow">
-              <span className="clamp">{summaryOf(each)}</span>
-              <small className="clamp">{each.reasoning ?? "No reason recorded"}</small>
-            </span>
-            {!asOf && waiting.has(each.ref) ? (
-              <Badge tone="warning">{waiting.get(each.ref)}</Badge>
-            ) : (
-              each.status !== "active" && <DecisionStatus decision={each} />
-            )}
-          </Link>
+      <>
+        {(search || tag || view !== "now") && isWhole && (
+          <p className="decision-count muted" role="status">
+            {count(found.length, "decision")}
+          </p>
         )}
-      </Paged>
+        <Paged key={[search, tag, view].join()} items={found}>
+          {(each) => (
+            <Link
+              key={each.ref}
+              href={to.decision(each)}
+              className="decision-row"
+              aria-current={each.decision_id === selected ? "page" : undefined}
+            >
+              <span className="ref">{each.ref}</span>
+              <span className="grow">
+                <span className="clamp">{summaryOf(each)}</span>
+                <small className="clamp">{each.reasoning ?? "No reason recorded"}</small>
+              </span>
+              {!asOf && waiting?.has(each.ref) ? (
+                <Badge tone="warning">{waiting.get(each.ref)}</Badge>
+              ) : (
+                each.status !== "active" && <DecisionStatus decision={each} />
+              )}
+            </Link>
+          )}
+        </Paged>
+        {!isWhole && <Loading />}
+      </>
     );
   };
 
@@ -152,17 +186,12 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
         </>
       }
     >
-      <div
-        className="decisions"
-        data-selected={
-          !!decision || selected === REVERSALS || selected === QUESTIONS || all.data?.length === 0
-        }
-      >
+      <div className="decisions" data-selected={!!selected || all.data?.length === 0}>
         <div className="decision-list">
           <div className="stack">
             <SearchBox label="Search decisions" value={search} onChange={setSearch} />
             <Segments label="Which decisions" options={VIEWS} value={view} onChange={setView} />
-            {view === "then" && (
+            {view === "day" && (
               <input
                 type="date"
                 aria-label="In force at the end of"
@@ -187,7 +216,7 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
           <div className="scroll">
             {questions > 0 && !search && (
               <Link
-                href={`${to.decisions(project)}/${QUESTIONS}`}
+                href={to.questions(project)}
                 className="decision-row"
                 aria-current={selected === QUESTIONS ? "page" : undefined}
               >
@@ -196,7 +225,13 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
                 </span>
               </Link>
             )}
-            <Loaded query={listed}>{list}</Loaded>
+            {view === "waiting" && !waiting ? (
+              <Loaded query={attention}>{() => null}</Loaded>
+            ) : listed ? (
+              list(listed)
+            ) : (
+              <Loaded query={asOf ? past : all}>{list}</Loaded>
+            )}
           </div>
         </div>
         <Column>
@@ -211,6 +246,8 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
                 ) : undefined
               }
             />
+          ) : selected && !isView ? (
+            <Loaded query={opened}>{() => null}</Loaded>
           ) : selected === REVERSALS ? (
             <Reversals project={project} />
           ) : selected === QUESTIONS || questions > 0 ? (

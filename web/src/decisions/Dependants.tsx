@@ -1,3 +1,4 @@
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Decision, Project } from "../api/queries";
@@ -10,7 +11,7 @@ import { Notice } from "../ui/Notice";
 import { useDialog } from "../ui/useDialog";
 import { DecideDialog } from "./DecideDialog";
 import { summaryOf } from "./labels";
-import { type Dependant, keep, useDependants, useUnanswered } from "./queries";
+import { type Dependant, keep, unansweredIn, useAttention, useDependants } from "./queries";
 import { ReasonDialog, RetractDialog } from "./steps";
 
 type Props = { decision: Decision; project: Project };
@@ -18,9 +19,11 @@ type Props = { decision: Decision; project: Project };
 /** The decisions that rest on one. Changing or retracting one here brings up its own in turn. */
 export function Dependants({ decision, project }: Props) {
   const [followed, setFollowed] = useState([decision.decision_id]);
-  const waiting = useUnanswered(project.project_id).filter(({ rests_on }) =>
-    [rests_on.decision_id, ...rests_on.successors].some((id) => followed.includes(id)),
-  );
+  const answers = useQueries({
+    queries: [...new Set(followed)].map((after) => unansweredIn(project.project_id, { after })),
+  });
+  const found = answers.flatMap(({ data = [] }) => data);
+  const waiting = [...new Map(found.map((each) => [each.ref + each.rests_on.ref, each])).values()];
   const settled = useDependants(decision.decision_id).filter(
     (each) => !each.unanswered && !waiting.some((other) => other.ref === each.ref),
   );
@@ -66,20 +69,24 @@ export function Dependants({ decision, project }: Props) {
 
 /** On a decision's own screen: something that it rests on has changed. */
 export function ChangedGrounds({ decision, project }: Props) {
-  return useUnanswered(project.project_id)
-    .filter((each) => each.decision_id === decision.decision_id)
-    .map((each) => (
-      <Notice
-        key={each.rests_on.ref}
-        tone="warning"
-        title="Does this still hold?"
-        actions={<Answers dependant={each} project={project} />}
-      >
-        <p>
-          <WhatChanged dependant={each} />
-        </p>
-      </Notice>
-    ));
+  const { decision_id, ref } = decision;
+  const hasAny = !!useAttention(project.project_id).data?.dependant.includes(ref);
+  const { data } = useQuery({
+    ...unansweredIn(project.project_id, { decision_id }),
+    enabled: hasAny,
+  });
+  return ((hasAny && data) || []).map((each) => (
+    <Notice
+      key={each.rests_on.ref}
+      tone="warning"
+      title="Does this still hold?"
+      actions={<Answers dependant={each} project={project} />}
+    >
+      <p>
+        <WhatChanged dependant={each} />
+      </p>
+    </Notice>
+  ));
 }
 
 const Name = ({ dependant }: { dependant: Dependant }) => (

@@ -1,6 +1,7 @@
 import { CalendarClock } from "lucide-react";
 import { Fragment } from "react";
-import { type Decision, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import type { Decision } from "../api/queries";
 import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { Cited } from "../text/Cited";

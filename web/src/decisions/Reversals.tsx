@@ -1,8 +1,8 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ArrowLeft, ArrowRightLeft } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { api, readAll, type Schemas } from "../api/client";
+import { api, type Schemas } from "../api/client";
+import { usePages } from "../api/pages";
 import { ofProject, type Project } from "../api/queries";
 import { nameOf } from "../publishing/labels";
 import { to } from "../shell/paths";
@@ -24,17 +24,16 @@ const SPANS = [
 
 export function Reversals({ project }: { project: Project }) {
   const [since, setSince] = useState<(typeof SPANS)[number][0]>("");
-  const reversals = useQuery({
-    queryKey: ["reversals", project.project_id, since],
-    placeholderData: keepPreviousData,
-    queryFn: () =>
-      readAll((page) =>
-        api.GET(
-          "/api/projects/{project_id}/reversals",
-          ofProject(project.project_id, { ...page, since: since || undefined }),
-        ),
-      ),
-  });
+  const reversals = usePages(["reversals", project.project_id, since], (page) =>
+    api.GET(
+      "/api/projects/{project_id}/reversals",
+      ofProject(project.project_id, {
+        ...page,
+        order: "newest" as const,
+        since: since || undefined,
+      }),
+    ),
+  );
   return (
     <section className="stack" aria-label="Reversals">
       <Link href={to.decisions(project)} className="back">
@@ -51,7 +50,7 @@ export function Reversals({ project }: { project: Project }) {
               Each change, retraction and deferral is listed here, with both reasons.
             </Empty>
           ) : (
-            <Paged items={all.toReversed()}>
+            <Paged key={since} items={all} from={reversals}>
               {(each) => <Reversal key={each.old.ref} reversal={each} />}
             </Paged>
           )

@@ -1,7 +1,8 @@
 /** A decision's scope and tags, which are saved as they are changed. */
 import { X } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
-import { type Decision, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import type { Decision } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { humanised } from "../ui/words";
 import { amend, useTags } from "./queries";

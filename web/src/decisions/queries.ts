@@ -1,27 +1,43 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { api, read, readAll, refusal, type Schemas } from "../api/client";
-import { type Decision, ofDecision, ofProject, seldom, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import { type Decision, ofDecision, ofProject } from "../api/queries";
 
 export type Dependant = Schemas["Dependant"];
 export type Pair = Schemas["Pair"];
 
-/** The decisions that rest on a change, and have not been kept, changed or retracted since. */
-export const useUnanswered = (project: string) =>
+/** The references of the decisions that wait for the PM, by what they wait for. */
+export const useAttention = (project: string) =>
   useQuery({
-    queryKey: ["unanswered", project],
+    queryKey: ["attention", project],
     queryFn: () =>
-      readAll((page) => api.GET("/api/projects/{project_id}/dependants", ofProject(project, page))),
-    refetchInterval: seldom,
-  }).data ?? [];
+      read(api.GET("/api/projects/{project_id}/attention", ofProject(project, undefined))),
+  });
 
-export const useConflicts = (project: string) =>
-  useQuery({
-    queryKey: ["conflicts", project],
+/** The decisions that rest on a change, and have not been kept, changed or retracted since. */
+export const unansweredIn = (project: string, which: { after: string } | { decision_id: string }) =>
+  queryOptions({
+    queryKey: ["unanswered", project, which],
     queryFn: () =>
-      readAll((page) => api.GET("/api/projects/{project_id}/conflicts", ofProject(project, page))),
-    refetchInterval: seldom,
-  }).data ?? [];
+      readAll((page) =>
+        api.GET("/api/projects/{project_id}/dependants", ofProject(project, { ...page, ...which })),
+      ),
+  });
+
+/** The open conflicts in which a decision is the older one. */
+export const useLaterRivals = ({ project_id, decision_id: older, ref }: Decision) => {
+  const hasAny = !!useAttention(project_id).data?.conflict.includes(ref);
+  const { data } = useQuery({
+    queryKey: ["conflicts", older],
+    queryFn: () =>
+      readAll((page) =>
+        api.GET("/api/projects/{project_id}/conflicts", ofProject(project_id, { ...page, older })),
+      ),
+    enabled: hasAny,
+  });
+  return (hasAny && data) || [];
+};
 
 export const useDependants = (id: string) =>
   useQuery({

@@ -1,10 +1,11 @@
 import type { Artifact } from "../api/queries";
 import { summaryOf } from "../decisions/labels";
 import { Cited } from "../text/Cited";
+import { Folded } from "../ui/Folded";
 import { Notice } from "../ui/Notice";
 import { RefreshButtons } from "./RefreshButtons";
 
-const SHOWN = 12;
+const SHOWN = 8;
 const AMENDED = { reason: "has a new reason:", scope: "has a new scope:", record: "has changed:" };
 
 /** What a refresh would bring in. None of it stops a publish. */
@@ -17,6 +18,12 @@ export function BehindNotice({ artifact }: { artifact: Artifact }) {
     ...uncovered.map((each) => ({ ...each, fate: "is outside its tags:" })),
   ];
   if (decisions.length + answered.length === 0) return null;
+  const answers = answered.map(({ ref, text, open, answer }) => (
+    <li key={ref}>
+      {ref} {open ? "is open again:" : "was answered:"} {text}
+      {answer && <p className="typed">Answer: {answer}</p>}
+    </li>
+  ));
   const lines = decisions.map((each) => (
     <li key={each.ref}>
       <Cited text={each.ref} /> {each.fate} {summaryOf(each)}
@@ -28,21 +35,7 @@ export function BehindNotice({ artifact }: { artifact: Artifact }) {
       // One refresh brings in everything, so the notice above has the only button for it.
       actions={stale.length === 0 && <RefreshButtons artifact={artifact} shown={decisions} />}
     >
-      <ul>
-        {answered.map(({ ref, text, open, answer }) => (
-          <li key={ref}>
-            {ref} {open ? "is open again:" : "was answered:"} {text}
-            {answer && <p className="typed">Answer: {answer}</p>}
-          </li>
-        ))}
-        {lines.slice(0, SHOWN)}
-      </ul>
-      {lines.length > SHOWN && (
-        <details>
-          <summary>Show {lines.length - SHOWN} more</summary>
-          <ul>{lines.slice(SHOWN)}</ul>
-        </details>
-      )}
+      <Folded first={SHOWN}>{[...answers, ...lines]}</Folded>
     </Notice>
   );
 }

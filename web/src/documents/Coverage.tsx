@@ -1,8 +1,13 @@
 import "./coverage.css";
+import { useState } from "react";
 import { api, read } from "../api/client";
-import { type Artifact, ofArtifact, useDecisions } from "../api/queries";
+import { type Artifact, ofArtifact } from "../api/queries";
 import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
+import { useTags } from "../decisions/queries";
+
+/** More tags than these would push the document off the screen. */
+const FEW = 8;
 
 type Props = {
   project: { project_id: string };
@@ -15,9 +20,13 @@ type Props = {
 
 /** The tags that the project's decisions have, each one click from being covered. */
 export function TagChoice({ project, value, onChange, without, disabled }: Props) {
-  const decisions = useDecisions(project.project_id).data ?? [];
-  const inUse = new Set(decisions.flatMap((each) => each.tags));
-  const tags = [...new Set([...inUse, ...value])].sort();
+  const tags = [...new Set([...useTags(project.project_id), ...value])].sort();
+  const [isOpen, setOpen] = useState(false);
+  // One that is switched off stays where it is, so that it can be switched on again.
+  const [first] = useState(value);
+  const shown = tags.filter(
+    (tag) => isOpen || tags.length <= FEW || [...first, ...value].includes(tag),
+  );
   if (tags.length === 0) return null;
   return (
     <fieldset className="coverage" disabled={disabled}>
@@ -25,7 +34,7 @@ export function TagChoice({ project, value, onChange, without, disabled }: Props
       <button type="button" aria-pressed={value.length === 0} onClick={() => onChange([])}>
         {without}
       </button>
-      {tags.map((tag) => {
+      {shown.map((tag) => {
         const isOn = value.includes(tag);
         return (
           <button
@@ -38,6 +47,16 @@ export function TagChoice({ project, value, onChange, without, disabled }: Props
           </button>
         );
       })}
+      {tags.length > FEW && !disabled && (
+        <button
+          type="button"
+          className="more"
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        >
+          {isOpen ? "Show fewer" : "Choose tags…"}
+        </button>
+      )}
     </fieldset>
   );
 }

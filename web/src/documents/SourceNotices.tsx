@@ -1,6 +1,7 @@
 import { Eraser, ListX } from "lucide-react";
 import { api, read } from "../api/client";
-import { type Artifact, ofArtifact, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import { type Artifact, ofArtifact } from "../api/queries";
 import { useAction } from "../api/useAction";
 import { Cited } from "../text/Cited";
 import { Button } from "../ui/Button";

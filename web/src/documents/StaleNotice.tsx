@@ -1,12 +1,14 @@
 import type { Artifact } from "../api/queries";
 import { summaryOf } from "../decisions/labels";
 import { Cited, useDecisionByRef, useSuccessor } from "../text/Cited";
+import { Folded } from "../ui/Folded";
 import { Notice } from "../ui/Notice";
 import { count } from "../ui/words";
 import { RefreshButtons } from "./RefreshButtons";
 
 type Stale = Artifact["stale"][number];
 
+const SHOWN = 5;
 const FATES: Record<Stale["status"], string> = {
   active: "was reworded, and now says:",
   superseded: "was replaced:",
@@ -24,11 +26,11 @@ export function StaleNotice({ artifact, readOnly }: { artifact: Artifact; readOn
         title={`This rests on ${count(stale.length, "changed decision")}`}
         actions={!readOnly && <RefreshButtons artifact={artifact} shown={stale} />}
       >
-        <ul>
+        <Folded first={SHOWN}>
           {stale.map((each) => (
             <Changed key={each.ref} was={each} />
           ))}
-        </ul>
+        </Folded>
         <p>It cannot be published until you refresh it, or say that it still holds.</p>
       </Notice>
     )

@@ -1,15 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
+import { useState } from "react";
 import { Link } from "wouter";
-import { api, readAll, type Schemas } from "../api/client";
-import { ofProject, type Project, seldom, useArtifacts } from "../api/queries";
+import { api, read, type Schemas } from "../api/client";
+import { usePages } from "../api/pages";
+import { ofProject, type Project, useArtifacts } from "../api/queries";
 import { DocumentRow } from "../documents/DocumentRow";
 import { to } from "../shell/paths";
 import { Badge, type Tone } from "../ui/Badge";
 import { explanationOf } from "../ui/explanation";
 import { Loaded } from "../ui/Loaded";
 import { Paged } from "../ui/Paged";
-import { count } from "../ui/words";
+import { count, figure } from "../ui/words";
 
 type Item = Schemas["OpenItem"];
 type Listed = Exclude<Item["type"], "question" | "proposal">;
@@ -29,32 +31,59 @@ const LABELS: Record<Listed, [string, Tone]> = {
   no_reason: ["No reason", "plain"],
 };
 
-const useOpenItems = ({ project_id }: Project) =>
+const LISTED = Object.keys(LABELS) as Listed[];
+
+const useOpenCounts = (project: string): Partial<Record<Item["type"], number>> =>
   useQuery({
-    queryKey: ["open", project_id],
+    queryKey: ["open counts", project],
     queryFn: () =>
-      readAll((query) => api.GET("/api/projects/{project_id}/open", ofProject(project_id, query))),
-    refetchInterval: seldom,
-  });
+      read(api.GET("/api/projects/{project_id}/open/counts", ofProject(project, undefined))),
+  }).data?.counts ?? {};
 
 /** What is open in the project, for whoever. Questions have a section of their own. */
 export function OpenItems({ project }: { project: Project }) {
-  const approved = useArtifacts(project.project_id).data?.filter(
-    (each) => each.status === "approved",
+  const { project_id } = project;
+  const [picked, setPicked] = useState<Listed>();
+  const counts = useOpenCounts(project_id);
+  const types = LISTED.filter((each) => counts[each]);
+  const type = types.find((each) => each === picked);
+  const open = usePages(["open", project_id, type], (page) =>
+    api.GET("/api/projects/{project_id}/open", ofProject(project_id, { ...page, type })),
   );
+  const approved = useArtifacts(project_id).data?.filter((each) => each.status === "approved");
+  const proposed = (!type && counts.proposal) || 0;
+  const total = types.reduce((sum, each) => sum + (counts[each] ?? 0), 0);
   return (
     <section aria-label="Needs attention">
       <h2>Needs attention</h2>
-      <Loaded query={useOpenItems(project)}>
+      {total > SHOWN && types.length > 1 && (
+        <div className="row chips kinds">
+          {types.map((each) => (
+            <button
+              key={each}
+              type="button"
+              className="chip"
+              aria-pressed={each === type}
+              onClick={() => setPicked(each === type ? undefined : each)}
+            >
+              {LABELS[each][0]} <b>{figure(counts[each] ?? 0)}</b>
+            </button>
+          ))}
+        </div>
+      )}
+      <Loaded query={open}>
         {(items) => {
-          const proposed = items.filter((each) => each.type === "proposal").length;
           const rows = bySubject(items);
-          const ready = (approved ?? []).filter((a) => !items.some((x) => x.id === a.artifact_id));
-          if (proposed + rows.length + ready.length === 0) {
+          const named = new Set(items.map((each) => each.id));
+          const ready =
+            type || open.hasNextPage
+              ? []
+              : (approved ?? []).filter((x) => !named.has(x.artifact_id));
+          if (proposed + rows.length + ready.length === 0 && !open.hasNextPage) {
             return <p className="muted">Nothing, for now.</p>;
           }
           return (
-            <div className="list">
+            <div className="list" aria-busy={open.isPlaceholderData}>
               {proposed > 0 && (
                 <Link href={to.proposals(project)} className="list-row">
                   <Inbox />
@@ -62,7 +91,7 @@ export function OpenItems({ project }: { project: Project }) {
                   <Badge tone="accent">To confirm</Badge>
                 </Link>
               )}
-              <Paged items={[...rows, ...ready]} first={SHOWN}>
+              <Paged key={type} items={[...rows, ...ready]} from={open} first={SHOWN}>
                 {(row) =>
                   Array.isArray(row) ? (
                     <Row key={row[0]?.id} project={project} items={row} />

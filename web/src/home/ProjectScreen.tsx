@@ -1,7 +1,8 @@
 import { FilePlus2, FolderInput, GitFork, MessageSquare, Pencil, Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import { api, read } from "../api/client";
-import { type Project, useArtifacts, useDecisions, useSessions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import { type Project, useArtifacts, useSessions } from "../api/queries";
 import { useCan } from "../api/role";
 import { DecideDialog } from "../decisions/DecideDialog";
 import { NewDocumentDialog } from "../documents/NewDocumentDialog";
@@ -16,6 +17,7 @@ import { Menu } from "../ui/Menu";
 import { Paged } from "../ui/Paged";
 import { RenameDialog } from "../ui/RenameDialog";
 import { useDialog } from "../ui/useDialog";
+import { figure } from "../ui/words";
 import { ProjectTokens } from "../usage/TokensUsed";
 import { AskBox } from "../why/AskBox";
 import { OpenItems } from "./OpenItems";
@@ -80,13 +82,13 @@ export function ProjectScreen({ project }: { project: Project }) {
         <RecentChanges project={project} onDraftUpdate={dialog.opener("update")} />
         <div className="tiles">
           <Link href={to.sources(project)}>
-            <b>{sources?.length ?? "–"}</b> Sources
+            <b>{sources ? figure(sources.length) : "–"}</b> Sources
           </Link>
           <Link href={to.decisions(project)}>
-            <b>{inForce?.length ?? "–"}</b> Decisions in force
+            <b>{inForce ? figure(inForce.length) : "–"}</b> Decisions in force
           </Link>
           <Link href={to.documents(project)}>
-            <b>{documents?.length ?? "–"}</b> Documents
+            <b>{documents ? figure(documents.length) : "–"}</b> Documents
           </Link>
         </div>
         <section>

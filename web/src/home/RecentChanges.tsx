@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { Link } from "wouter";
 import { cache } from "../api/cache";
 import { api, read, type Schemas } from "../api/client";
-import { ofProject, type Project, seldom } from "../api/queries";
+import { ofProject, type Project } from "../api/queries";
 import { useCan } from "../api/role";
 import { useOther } from "../reviews/people";
 import { sourcePath, to } from "../shell/paths";
@@ -33,7 +33,6 @@ export function RecentChanges({ project, onDraftUpdate }: Props) {
           ofProject(project_id, { order: "newest" as const, limit: MOST }),
         ),
       ),
-    refetchInterval: seldom,
   });
   const fresh = useUnseen(project, query.data?.items);
   return (

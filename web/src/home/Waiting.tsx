@@ -2,7 +2,6 @@ import { useQuery } from "@tanstack/react-query";
 import { BellDot, CircleCheck } from "lucide-react";
 import { Link } from "wouter";
 import { api, read, type Schemas } from "../api/client";
-import { seldom } from "../api/queries";
 import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Badge, type Tone } from "../ui/Badge";
@@ -30,7 +29,6 @@ export const useWaiting = () =>
   useQuery({
     queryKey: ["waiting"],
     queryFn: () => read(api.GET("/api/waiting", { params: { query: { limit: MOST } } })),
-    refetchInterval: () => 3 * seldom(),
   });
 
 function addressOf(item: Item) {

@@ -3,7 +3,7 @@ import createClient from "openapi-fetch";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { cache } from "../api/cache";
-import { ApiError, api, read, type Schemas } from "../api/client";
+import { ApiError, api, isPassing, read, type Schemas } from "../api/client";
 import { type Project, useProjects } from "../api/queries";
 import { can } from "../api/role";
 import type { paths } from "../api/schema";
@@ -15,7 +15,7 @@ import { TextField } from "../ui/fields";
 import { Loading } from "../ui/Loaded";
 import { Failure, Notice } from "../ui/Notice";
 import { Splash } from "../ui/Splash";
-import { dropInvitation } from "./joinLink";
+import { beginJoining, dropInvitation, endJoining, unfinishedJoining } from "./joinLink";
 import { asA, ROLE_RIGHTS } from "./roles";
 
 type Offer = Schemas["Offer"];
@@ -24,6 +24,7 @@ const signedOut = createClient<paths>();
 
 export function JoinScreen({ code }: { code: string }) {
   const { state, method, problem } = account.useValue();
+  const [wasCutOff] = useState(() => !!unfinishedJoining(code));
   if (method === "cognito" && state !== "signed-in") {
     return (
       <Splash title="You have been invited to WhyLedger">
@@ -33,6 +34,19 @@ export function JoinScreen({ code }: { code: string }) {
         </p>
         <Button kind="primary" onClick={() => signIn()}>
           Sign in
+        </Button>
+      </Splash>
+    );
+  }
+  if (wasCutOff) {
+    return (
+      <Splash title="Finish joining">
+        <p className="muted">
+          The connection was lost while you joined. Your link still works here.
+        </p>
+        <AsNewcomer code={code} replacesSignIn={state === "signed-in"} />
+        <Button kind="quiet" onClick={dropInvitation}>
+          Not now
         </Button>
       </Splash>
     );
@@ -122,24 +136,24 @@ function AsMyself({ code, offer }: { code: string; offer: Offer }) {
   );
 }
 
-/** If the answer is lost, the same attempt gets it again, although the link is used by then. */
-const attempt = crypto.randomUUID();
-
 /** Only a laptop has this route, so the generated client does not know it. */
 async function joinAsNewcomer(code: string, name: string): Promise<Project & { token: string }> {
-  const request = { method: "POST", body: JSON.stringify({ code, name, attempt }) };
+  const request = { method: "POST", body: JSON.stringify(beginJoining(code, name)) };
   const response = await fetch("/api/invitations/join", request).catch(() => null);
-  if (!response?.ok) throw new ApiError(response?.status ?? 0, await response?.json());
-  return response.json();
+  if (response?.ok) return response.json();
+  const error = new ApiError(response?.status ?? 0, await response?.json());
+  if (!isPassing(error)) endJoining();
+  throw error;
 }
 
 function AsNewcomer({ code, replacesSignIn }: { code: string; replacesSignIn: boolean }) {
-  const [name, setName] = useState("");
+  const [name, setName] = useState(unfinishedJoining(code)?.name ?? "");
   const arrive = useArrival();
   const join = useMutation({
     mutationFn: () => joinAsNewcomer(code, name),
     async onSuccess(joined) {
       await signIn(joined.token);
+      endJoining();
       arrive(joined);
     },
   });
@@ -156,6 +170,7 @@ function AsNewcomer({ code, replacesSignIn }: { code: string; replacesSignIn: bo
         hint="Teammates see it beside what you decide and review."
         value={name}
         onChange={setName}
+        readOnly={!!unfinishedJoining(code)}
         required
         autoFocus
       />

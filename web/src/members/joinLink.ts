@@ -22,3 +22,21 @@ export function dropInvitation() {
   sessionStorage.removeItem(KEY);
   invitation.set(null);
 }
+
+type Joining = { code: string; name: string; attempt: string };
+
+const JOINING = "whyledger.joining";
+
+/** A request to join that got no answer. Sent again, it gets in, although the link is used by then. */
+export function unfinishedJoining(code: string) {
+  const begun: Joining | null = JSON.parse(localStorage.getItem(JOINING) ?? "null");
+  return begun?.code === code ? begun : null;
+}
+
+export function beginJoining(code: string, name: string): Joining {
+  const joining = unfinishedJoining(code) ?? { code, name, attempt: crypto.randomUUID() };
+  localStorage.setItem(JOINING, JSON.stringify(joining));
+  return joining;
+}
+
+export const endJoining = () => localStorage.removeItem(JOINING);

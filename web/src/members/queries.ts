@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, readAll, type Schemas } from "../api/client";
-import { ofProject, seldom, useProjects } from "../api/queries";
+import { ofProject, useProjects } from "../api/queries";
 
 export type Member = Schemas["Member"];
 export type Invitation = Schemas["Invitation"];
@@ -10,7 +10,6 @@ export const useMembers = (project: string) =>
     queryKey: ["members", project],
     queryFn: () =>
       readAll((page) => api.GET("/api/projects/{project_id}/members", ofProject(project, page))),
-    refetchInterval: seldom,
   });
 
 export const useInvitations = (project: string) =>
@@ -20,7 +19,6 @@ export const useInvitations = (project: string) =>
       readAll((page) =>
         api.GET("/api/projects/{project_id}/invitations", ofProject(project, page)),
       ),
-    refetchInterval: seldom,
   });
 
 /** Gives the name of any member, past or present, by their id. */
@@ -29,7 +27,6 @@ export function useNames(project: string) {
     queryKey: ["people", project],
     queryFn: () =>
       readAll((page) => api.GET("/api/projects/{project_id}/people", ofProject(project, page))),
-    refetchInterval: seldom,
   });
   return (user_id: string) => data?.find((each) => each.user_id === user_id)?.name ?? user_id;
 }

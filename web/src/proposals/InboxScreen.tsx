@@ -1,5 +1,5 @@
 import "./proposals.css";
-import { Inbox, Plus, Undo2, X } from "lucide-react";
+import { Inbox, Plus, SearchX, Undo2, X } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import type { Project } from "../api/queries";
@@ -9,12 +9,13 @@ import { to } from "../shell/paths";
 import { Screen } from "../shell/Screen";
 import { Button, LinkButton } from "../ui/Button";
 import { Empty } from "../ui/Empty";
-import { Segments } from "../ui/fields";
+import { SearchBox, Segments } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
+import { matches } from "../ui/matching";
 import { Notice } from "../ui/Notice";
 import { ProposalList } from "./ProposalList";
 import { ProposeDialog } from "./ProposeDialog";
-import { type Status, useProposals } from "./queries";
+import { type Proposal, type Status, useProposals } from "./queries";
 import { useKeys } from "./useKeys";
 import { useSettling } from "./useSettling";
 
@@ -38,8 +39,22 @@ const NONE: Record<Status, [title: string, hint: string]> = {
   confirmed: ["Nothing is confirmed yet", "What you confirm becomes a decision of the project."],
 };
 
+/** A list that is taken in at a glance needs no search. */
+const FEW = 10;
+
+const wordsOf = ({ summary, reasoning, title, speaker, decided_by, source, tags }: Proposal) => [
+  summary,
+  reasoning,
+  title,
+  speaker,
+  decided_by,
+  source?.ref,
+  ...tags.map((tag) => `#${tag}`),
+];
+
 export default function InboxScreen({ project }: { project: Project }) {
   const [status, setStatus] = useState<Status>("open");
+  const [typed, setTyped] = useState("");
   const [params, setParams] = useSearchParams();
   const source = params.get("source");
   const proposals = useProposals(project.project_id, status);
@@ -69,10 +84,20 @@ export default function InboxScreen({ project }: { project: Project }) {
             </Button>
           )}
         </div>
+        {(typed || (proposals.data?.length ?? 0) > FEW) && (
+          <SearchBox
+            label="Search proposals, people and sources"
+            value={typed}
+            onChange={setTyped}
+          />
+        )}
         <Resembling />
         <Loaded query={proposals}>
           {(all) => {
-            const shown = all.filter((each) => !source || each.source?.source_id === source);
+            const shown = all
+              .filter((each) => !source || each.source?.source_id === source)
+              .filter((each) => matches(typed, wordsOf(each)));
+            if (typed && !shown.length) return <Empty icon={SearchX} title="No proposal matches" />;
             return shown.length ? (
               <ProposalList key={status} proposals={shown} {...{ status, settling }} />
             ) : (

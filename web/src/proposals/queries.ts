@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, read, readAll, type Schemas } from "../api/client";
-import { seldom } from "../api/queries";
 
 export type Proposal = Schemas["Proposal"];
 export type Status = Proposal["status"];
@@ -21,7 +20,6 @@ export const useProposals = (project: string, status: Status = "open") =>
         ...found.filter((each) => !each.decided_at),
       ];
     },
-    refetchInterval: seldom,
   });
 
 export const useProposalCount = (project: string, source_id?: string) =>
@@ -29,7 +27,6 @@ export const useProposalCount = (project: string, source_id?: string) =>
     queryKey: ["proposal count", project, source_id],
     queryFn: () =>
       read(api.GET("/api/proposals", { params: { query: { project, source_id, limit: 1 } } })),
-    refetchInterval: seldom,
   }).data?.total;
 
 export const dissentText = (dissent: Schemas["Dissent"][]) =>

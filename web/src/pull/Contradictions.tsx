@@ -7,6 +7,10 @@ import { Notice } from "../ui/Notice";
 
 /** The pulled edits that go against a decision, until their proposals are settled. */
 export function Contradictions({ artifact }: { artifact: Artifact }) {
+  return artifact.publications.length > 0 && <Pulled artifact={artifact} />;
+}
+
+function Pulled({ artifact }: { artifact: Artifact }) {
   const proposals = useProposals(artifact.project_id).data ?? [];
   return proposals
     .filter((each) => each.found_in === "pull" && each.artifact_id === artifact.artifact_id)

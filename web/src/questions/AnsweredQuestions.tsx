@@ -8,6 +8,7 @@ import { useOther } from "../reviews/people";
 import { to } from "../shell/paths";
 import { Button } from "../ui/Button";
 import { Disclosure } from "../ui/Disclosure";
+import { Paged } from "../ui/Paged";
 import { count } from "../ui/words";
 import { useMaySettle } from "./dialogs";
 
@@ -26,9 +27,9 @@ export function AnsweredQuestions({ project }: { project: Project }) {
           summary={<span className="muted">{count(answered.length, "answered question")}</span>}
         >
           <div className="list">
-            {answered.map((each) => (
-              <Answered key={each.ref} question={each} project={project} />
-            ))}
+            <Paged items={answered} first={10}>
+              {(each) => <Answered key={each.ref} question={each} project={project} />}
+            </Paged>
           </div>
         </Disclosure>
       </div>

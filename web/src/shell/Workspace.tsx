@@ -29,6 +29,14 @@ const SourceScreen = lazy(() => import("../sources/SourceScreen"));
 const InboxScreen = lazy(() => import("../proposals/InboxScreen"));
 
 export function Workspace() {
+  const { isWatching, look } = useTeammatesChanges();
+  const [path] = useLocation();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is to run on every move
+  useEffect(() => void look(), [path]);
+  return isWatching ? <Screens /> : <Loading />;
+}
+
+function Screens() {
   const session = useSession(useRoute("/sessions/:id")[1]?.id);
   const artifact = useArtifact(useRoute("/documents/:id/*?")[1]?.id);
   const named = useRoute("/projects/:id/*?")[1]?.id;
@@ -36,7 +44,6 @@ export function Workspace() {
   const projects = useProjects();
   const project = projects.data?.find((each) => each.project_id === projectId);
   useNewScreen();
-  useTeammatesChanges();
 
   const inProject = (screen: (project: Project) => ReactNode) =>
     project ? (

@@ -5,6 +5,7 @@ export const to = {
   decisions: (within: InProject) => `${to.project(within)}/decisions`,
   decision: (decision: InProject & { decision_id: string }) =>
     `${to.decisions(decision)}/${decision.decision_id}`,
+  questions: (within: InProject) => `${to.decisions(within)}/questions`,
   brief: (within: InProject) => `${to.project(within)}/brief`,
   documents: (within: InProject) => `${to.project(within)}/documents`,
   sources: (within: InProject) => `${to.project(within)}/sources`,

@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, read, readAll, type Schemas } from "../api/client";
-import { pace } from "../api/pace";
 
 export type Source = Schemas["Source"];
 export type Turn = Schemas["SourceTurn"];
@@ -12,7 +11,6 @@ export const useSources = (project: string) =>
     queryKey: ["sources", project],
     queryFn: () =>
       readAll((page) => api.GET("/api/sources", { params: { query: { ...page, project } } })),
-    refetchInterval: () => 10 * pace(false),
   });
 
 export const useSource = (id: string) =>

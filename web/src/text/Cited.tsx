@@ -1,30 +1,37 @@
 import { createContext, type ReactNode, use, useMemo } from "react";
 import { Link } from "wouter";
-import { type Decision, type Project, useDecisions } from "../api/queries";
+import { useDecisions } from "../api/decisionCopy";
+import type { Decision, Project } from "../api/queries";
 import { summaryOf } from "../decisions/labels";
 import { to } from "../shell/paths";
 
-const ByRef = createContext(new Map<string, Decision>());
+/** By reference, and by id. */
+const Known = createContext(new Map<string, Decision>());
 
 /** References that a document uses for decisions from elsewhere, and so are no links. */
 export const NotCited = createContext(new Set<string>());
 
-export const useDecisionByRef = (ref: string) => use(ByRef).get(ref);
+export const useDecisionByRef = (ref: string) => use(Known).get(ref);
 
 /** The decision that is in force in the place of a past one, if any is. */
 export function useSuccessor(ref: string) {
-  const byRef = use(ByRef);
-  const byId = new Map([...byRef.values()].map((each) => [each.decision_id, each]));
-  let next = byId.get(byRef.get(ref)?.superseded_by ?? "");
-  while (next && next.status !== "active") next = byId.get(next.superseded_by ?? "");
+  const known = use(Known);
+  let next = known.get(known.get(ref)?.superseded_by ?? "");
+  while (next && next.status !== "active") next = known.get(next.superseded_by ?? "");
   return next;
 }
 
 /** Lets the text inside it link `D-7` to that decision of the project. */
 export function Citations({ project, children }: { project: Project; children: ReactNode }) {
   const { data } = useDecisions(project.project_id);
-  const byRef = useMemo(() => new Map(data?.map((each) => [each.ref, each])), [data]);
-  return <ByRef value={byRef}>{children}</ByRef>;
+  const known = useMemo(
+    () =>
+      new Map(
+        data?.flatMap((each) => [each.ref, each.decision_id].map((key) => [key, each] as const)),
+      ),
+    [data],
+  );
+  return <Known value={known}>{children}</Known>;
 }
 
 function Citation({ text }: { text: string }) {

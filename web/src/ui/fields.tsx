@@ -141,6 +141,8 @@ export function SearchBox({ label, value, onChange }: { label: string } & Bound<
         aria-label={label}
         placeholder={label}
         value={value}
+        // In a dialog, Enter would send the form.
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         onChange={(event) => onChange(event.target.value)}
       />
     </div>

@@ -2,8 +2,10 @@ const day = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "short" });
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 
+export const figure = (number: number) => number.toLocaleString("en");
+
 export const count = (number: number, noun: string, plural = `${noun}s`) =>
-  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+  `${figure(number)} ${number === 1 ? noun : plural}`;
 
 /** `user_stories` as "User stories". */
 export const humanised = (name: string) =>

@@ -1,7 +1,7 @@
 import "./usage.css";
 import { useQuery } from "@tanstack/react-query";
 import { api, read, type Schemas } from "../api/client";
-import { ofProject, ofSession, type Project, type Session, seldom } from "../api/queries";
+import { ofProject, ofSession, type Project, type Session } from "../api/queries";
 import { Disclosure } from "../ui/Disclosure";
 import { count } from "../ui/words";
 
@@ -54,7 +54,6 @@ export function SessionTokens({ session: { session_id } }: { session: Session })
   const { data } = useQuery({
     queryKey: ["usage", session_id],
     queryFn: () => read(api.GET("/api/sessions/{session_id}/usage", ofSession(session_id))),
-    refetchInterval: seldom,
   });
   return <TokensUsed usage={data} covers="This session and the drafts that it started." />;
 }
@@ -64,7 +63,6 @@ export function ProjectTokens({ project: { project_id } }: { project: Project })
     queryKey: ["usage", project_id],
     queryFn: () =>
       read(api.GET("/api/projects/{project_id}/usage", ofProject(project_id, undefined))),
-    refetchInterval: seldom,
   });
   const covers = "Everyone's drafts and sources, and your own sessions. Others' chats are private.";
   return <TokensUsed usage={data} covers={covers} />;

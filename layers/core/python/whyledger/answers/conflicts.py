@@ -6,6 +6,7 @@ Those that share words are found on reading. Those that share only a meaning wer
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
+from uuid import UUID
 
 from pydantic import Field
 
@@ -66,8 +67,9 @@ def among(tx: Tx, access: Access, numbers: Collection[int]) -> list[Likeness]:
     return [each for each in found if each.older.number in numbers]
 
 
-def page_in(tx: Tx, access: Access, window: Window) -> Page[Pair]:
-    found = page_of(in_brief(tx, access), window)
+def page_in(tx: Tx, access: Access, window: Window, older: UUID | None = None) -> Page[Pair]:
+    wanted = (x for x in in_brief(tx, access) if older in (None, x.older.decision_id))
+    found = page_of(wanted, window)
     return Page(items=_pairs(tx, access, found.items), next=found.next)
 
 

@@ -67,9 +67,12 @@ def in_brief(tx: Tx, access: Access) -> Iterator[Resting]:
     return _Project(tx, access).unanswered()
 
 
-def page_in(tx: Tx, access: Access, window: Window) -> Page[Dependant]:
+def page_in(
+    tx: Tx, access: Access, window: Window, after: UUID | None = None, only: UUID | None = None
+) -> Page[Dependant]:
     project = _Project(tx, access)
-    found = page_of(project.unanswered(), window)
+    every = project.unanswered(project.leading_to([after]) if after else None)
+    found = page_of((x for x in every if only in (None, x.decision.decision_id)), window)
     return Page(items=project.told(found.items), next=found.next)
 
 

@@ -40,8 +40,10 @@ def latest(
     return _told(tx, access, ended[-most:]), len(ended[:-most])
 
 
-def page_since(tx: Tx, access: Access, moment: datetime | None, window: Window) -> Page[Reversal]:
-    found = decisions.page_reversed_since(tx, access, moment, window)
+def page_since(
+    tx: Tx, access: Access, moment: datetime | None, window: Window, *, newest_first: bool = False
+) -> Page[Reversal]:
+    found = decisions.page_reversed_since(tx, access, moment, window, newest_first=newest_first)
     return Page(items=_told(tx, access, found.items), next=found.next)
 
 

@@ -16,8 +16,9 @@ from whyledger.actions.amendments import Amendment
 from whyledger.actions.decision_links import Keep
 from whyledger.actions.decision_steps import require_seen
 from whyledger.actions.decisions import NewDecision
-from whyledger.answers import artifact_views, conflicts, dependants, reversals
+from whyledger.answers import artifact_views, attention, conflicts, dependants, reversals
 from whyledger.answers.artifact_views import Impact
+from whyledger.answers.attention import Attention
 from whyledger.answers.conflicts import Comparison, Pair
 from whyledger.answers.dependants import Dependant
 from whyledger.answers.reversals import Reversal
@@ -47,6 +48,10 @@ Given = TypeVarTuple("Given")
 
 class ProjectDecision(NewDecision):
     project: Title
+
+
+class ChangedDecisions(Page[Decision]):
+    change: int = Field(description="Pass the first page's as `after`, to get what changes next.")
 
 
 class SeenAmendment(Amendment):
@@ -105,6 +110,26 @@ def list_decisions(
         return found
 
 
+@router.get("/api/projects/<project_id>/decisions", summary="Keep a copy of them up to date")
+def changed_decisions(
+    project_id: UUID,
+    after: Annotated[int, Query(ge=-1, lt=2**31, description="By default, all.")] = -1,
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> ChangedDecisions:
+    with _reading_project(project_id) as (tx, access):
+        # Read first, so that a change made meanwhile is given again rather than missed.
+        change = projects.last_number(tx, access, "change_num")
+        found = decisions.changed_after(tx, access, after, Window(cursor, limit))
+        return ChangedDecisions(items=found.items, next=found.next, change=change)
+
+
+@router.get("/api/projects/<project_id>/attention", summary="The decisions that wait for someone")
+def decisions_needing_attention(project_id: UUID) -> Attention:
+    with _reading_project(project_id) as (tx, access):
+        return attention.of(tx, access)
+
+
 @router.get("/api/decisions/<decision_id>", summary="One decision")
 def get_decision(decision_id: UUID) -> Decision:
     with _reading(decision_id) as (tx, access):
@@ -159,28 +184,43 @@ def decision_dependants(
 
 @router.get("/api/projects/<project_id>/dependants", summary="Decisions that rest on a change")
 def unanswered_dependants(
-    project_id: UUID, cursor: Cursor = None, limit: Limit = 100
+    project_id: UUID,
+    after: Annotated[UUID | None, Query(description="Only after this decision's changes.")] = None,
+    decision_id: Annotated[UUID | None, Query(description="Only this dependant.")] = None,
+    cursor: Cursor = None,
+    limit: Limit = 100,
 ) -> Page[Dependant]:
     with _reading_project(project_id) as (tx, access):
-        return dependants.page_in(tx, access, Window(cursor, limit))
+        return dependants.page_in(tx, access, Window(cursor, limit), after, decision_id)
 
 
 @router.get("/api/projects/<project_id>/conflicts", summary="Decisions that may contradict")
-def open_conflicts(project_id: UUID, cursor: Cursor = None, limit: Limit = 100) -> Page[Pair]:
+def open_conflicts(
+    project_id: UUID,
+    older: Annotated[UUID | None, Query(description="Only where it is the older one.")] = None,
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> Page[Pair]:
     with _reading_project(project_id) as (tx, access):
-        return conflicts.page_in(tx, access, Window(cursor, limit))
+        return conflicts.page_in(tx, access, Window(cursor, limit), older)
 
 
 @router.get("/api/projects/<project_id>/reversals", summary="Changes and retractions, oldest first")
 def list_reversals(
-    project_id: UUID, since: Since = None, cursor: Cursor = None, limit: Limit = 100
+    project_id: UUID,
+    since: Since = None,
+    order: Literal["oldest", "newest"] = "oldest",
+    cursor: Cursor = None,
+    limit: Limit = 100,
 ) -> Page[Reversal]:
     try:
         moment = moments.since(since) if since else None
     except ValueError as error:
         raise Invalid(f"since: {error}.") from None
     with _reading_project(project_id) as (tx, access):
-        return reversals.page_since(tx, access, moment, Window(cursor, limit))
+        return reversals.page_since(
+            tx, access, moment, Window(cursor, limit), newest_first=order == "newest"
+        )
 
 
 @router.post("/api/decisions/<decision_id>/retract", summary="Retract a decision")

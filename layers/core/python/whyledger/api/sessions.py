@@ -85,10 +85,19 @@ def list_sessions(
 
 
 @router.get("/api/sessions/<session_id>", summary="A session and its working context")
-def get_session(session_id: UUID) -> SessionView:
+def get_session(
+    session_id: UUID,
+    project_work: Annotated[
+        bool, Query(description="False leaves the project's lists in the context empty.")
+    ] = True,
+) -> SessionView:
     request = current()
     with request.transaction() as tx:
-        return session_views.view(tx, request.user_id, session_id)
+        found = session_views.view(tx, request.user_id, session_id)
+    if not project_work:
+        lists = ("active_decisions", "active_constraints", "open_questions", "artifact_refs")
+        found.context = found.context.model_copy(update={name: [] for name in lists})
+    return found
 
 
 @router.get(

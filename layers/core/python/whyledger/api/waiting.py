@@ -6,14 +6,14 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.api_gateway import Router
 from pydantic import AwareDatetime, Field
 
-from whyledger.answers import waiting
+from whyledger.answers import activity, waiting
+from whyledger.answers.activity import Activity
 from whyledger.answers.waiting import WaitingList
 from whyledger.api.request import Cursor, Limit, current
 from whyledger.db.paging import Window
 from whyledger.deferred import DeferredModel
-from whyledger.ledger import decisions
 from whyledger.projects import visits
-from whyledger.projects.access import access_to, granted
+from whyledger.projects.access import access_to
 
 router = Router()
 
@@ -22,11 +22,6 @@ class Visit(DeferredModel):
     until: AwareDatetime | None = Field(
         None, description="The `at` of the latest change that was seen. By default, now."
     )
-
-
-class Activity(DeferredModel):
-    fingerprint: str = Field(description="Differs once any of the caller's projects has changed.")
-    decisions: str = Field(description="Differs once a decision in any of them has.")
 
 
 @router.get("/api/waiting", summary="What waits for the caller, in all their projects")
@@ -48,7 +43,4 @@ def mark_seen(project_id: UUID, body: Visit) -> Response[None]:
 def get_activity() -> Activity:
     request = current()
     with request.reading() as tx:
-        return Activity(
-            fingerprint=visits.fingerprint(tx, request.user_id),
-            decisions=decisions.fingerprint(tx, granted(tx, request.user_id)),
-        )
+        return activity.of(tx, request.user_id)

@@ -361,12 +361,25 @@ def reversed_since(tx: Tx, access: Access, moment: datetime | None) -> list[Deci
 
 
 def page_reversed_since(
-    tx: Tx, access: Access, moment: datetime | None, window: Window
+    tx: Tx, access: Access, moment: datetime | None, window: Window, *, newest_first: bool = False
 ) -> Page[Decision]:
     params = {"project": access.project_id, "since": moment}
     return page(
-        tx, Decision, _REVERSED, params, window, by=("ended_at", "place"), newest_first=False
+        tx, Decision, _REVERSED, params, window, by=("ended_at", "place"), newest_first=newest_first
     )
+
+
+def changed_after(tx: Tx, access: Access, change: int, window: Window) -> Page[Decision]:
+    """Newest first, erased ones too, with those on either side of a replacement that changed."""
+    sql = f"""WITH changed AS (
+                  SELECT decision_id, superseded_by FROM decisions
+                  WHERE project_id = %(project)s AND change_num > %(change)s)
+              SELECT {_COLUMNS}, {_IN_ORDER} AS place FROM decisions d
+              WHERE project_id = %(project)s AND (change_num > %(change)s
+                  OR decision_id IN (SELECT superseded_by FROM changed)
+                  OR superseded_by IN (SELECT decision_id FROM changed))"""
+    params = {"project": access.project_id, "change": change}
+    return page(tx, Decision, sql, params, window, by=("decided_at", "place"))
 
 
 def _has_come(day: date | None, step: Step) -> bool:

@@ -194,6 +194,13 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
     change.tx.run(sql, (list(ids), change.access.project_id))
 
 
+def fingerprint(tx: Tx, within: Sequence[Access]) -> str:
+    """Differs once a question of any of these projects does, since a write renews its `xmin`."""
+    sql = """SELECT count(*) || ' ' || coalesce(sum(hashtext(xmin::text)), 0)
+             FROM questions WHERE project_id = ANY(%s)"""
+    return str(tx.value(sql, ([each.project_id for each in within],)))
+
+
 def _begin(tx: Tx, actor: Actor, question_id: UUID) -> tuple[Change, QuestionState]:
     """A question is for editors to settle, and for a reviewer to whom it is assigned."""
     change = Change.begin(tx, actor, "reviewer")

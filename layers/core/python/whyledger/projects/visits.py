@@ -27,16 +27,25 @@ def note(tx: Tx, access: Access, until: datetime | None) -> None:
     )
 
 
-def fingerprint(tx: Tx, user_id: str) -> str:
-    """Differs once the work, the brief or the members of any of the person's projects do."""
-    return str(
-        tx.value(
-            """SELECT md5(coalesce(string_agg(concat_ws(' ',
-                   project_id, name, change_num, source_num,
-                   (SELECT max(version) FROM project_briefs b WHERE b.project_id = p.project_id),
-                   (SELECT string_agg(user_id || role, ' ' ORDER BY user_id) FROM project_members m
-                    WHERE m.project_id = p.project_id)), ' ' ORDER BY project_id), ''))
-               FROM projects p JOIN project_members USING (project_id) WHERE user_id = %s""",
-            (user_id,),
-        )
+def work_fingerprint(tx: Tx, user_id: str) -> str:
+    """Differs once a decision, question or artifact of any of the person's projects does."""
+    return _fingerprint(tx, user_id, "change_num")
+
+
+def project_fingerprint(tx: Tx, user_id: str) -> str:
+    """Differs once the name, the rules, the brief or the members of any of them do."""
+    return _fingerprint(
+        tx,
+        user_id,
+        """name, approval_by_other,
+           (SELECT max(version) FROM project_briefs b WHERE b.project_id = p.project_id),
+           (SELECT string_agg(user_id || role, ' ' ORDER BY user_id) FROM project_members m
+            WHERE m.project_id = p.project_id)""",
     )
+
+
+def _fingerprint(tx: Tx, user_id: str, columns: str) -> str:
+    sql = f"""SELECT md5(coalesce(
+                  string_agg(concat_ws(' ', project_id, {columns}), ' ' ORDER BY project_id), ''))
+              FROM projects p JOIN project_members USING (project_id) WHERE user_id = %s"""
+    return str(tx.value(sql, (user_id,)))
