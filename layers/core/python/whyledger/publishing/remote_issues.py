@@ -1,6 +1,6 @@
 """Read published issues in bulk, by id, and compare each with what was last sent or pulled."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -20,6 +20,9 @@ from whyledger.publishing.publications import SET_ASIDE, Row
 from whyledger.publishing.remote import Remote, RemoteState
 from whyledger.publishing.syncs import Published
 from whyledger.publishing.writer_calls import Site
+
+_IDS_A_QUERY = 400
+"""A query travels in a URL, which may not be much longer than 8,000 characters."""
 
 
 def fetch(site: Site, ids_or_keys: Sequence[str], field_ids: Collection[str]) -> FetchedIssues:
@@ -91,15 +94,28 @@ def added(site: Site, published: Published, reading: Reading) -> dict[str, list[
     rows = (x for x in published.rows if x.kind == "epic" and x.state not in SET_ASIDE)
     epics = {issue.issue_id: x.item_id for x in rows if (issue := reading.issues.get(x.item_id))}
     found: dict[str, list[str]] = {item_id: [] for item_id in epics.values()}
-    if not epics:
-        return found
-    query = SearchQuery(jql=f"parent in ({', '.join(epics)})", most=2 * limits.BACKLOG_STORIES)
     own = {x.remote_id for x in published.rows} | {x.issue_id for x in reading.issues.values()}
-    others = [each for each in site.ask(SEARCH_ISSUES, query).ids if each not in own]
+    queries = (SearchQuery(jql=x, most=limits.BACKLOG_STORIES) for x in _under(epics, reading))
+    others = [x for query in queries for x in site.ask(SEARCH_ISSUES, query).ids if x not in own]
     for issue in fetch(site, others, ()).issues:
         if issue.parent_id in epics and not issue.archived:
             found[epics[issue.parent_id]].append(issue.key)
     return found
+
+
+def _under(epic_ids: Collection[str], reading: Reading) -> Iterator[str]:
+    """JQL that leaves out the known stories, so that it usually finds nothing to page through."""
+    known = {x: [y.issue_id for y in reading.issues.values() if y.parent_id == x] for x in epic_ids}
+    while known:
+        epics: list[str] = []
+        stories: list[str] = []
+        for epic, children in list(known.items()):
+            if epics and len(epics) + len(stories) + len(children) >= _IDS_A_QUERY:
+                break
+            epics.append(epic)
+            stories += known.pop(epic)
+        but = f" AND id not in ({','.join(stories)})" if stories else ""
+        yield f"parent in ({','.join(epics)}){but}"
 
 
 def remote_of(issue: FetchedIssue, state: RemoteState, now: datetime) -> Remote:
