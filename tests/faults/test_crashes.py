@@ -6,7 +6,9 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count, cycle, islice, permutations
+from math import inf
 
 import httpx
 import pytest
@@ -29,6 +31,7 @@ USERS = 20
 """In pairs, each with one project."""
 MINUTES = "Product Manager: Decision: Heard {name}\nTech Lead: Fine.\nProduct Manager: Next.\n"
 ENDED = ("done", "failed")
+CUT_OFF = "job_cut_off"
 STORIES = "".join(f"### US-{n}: {{name}} story {n}\nAs a PM, I want thing {n}.\n\n" for n in (1, 2))
 
 
@@ -44,10 +47,16 @@ class Acknowledged:
     started: set = field(default_factory=set)
 
 
-def work(server, user, teammate, project, stop):
+def work(server, user, teammate, project, stop, writes):
     pm, told, pace = server.pm(user), Acknowledged(), random.Random(user)
     other, sandbox = server.pm(teammate), server.sandbox_url
     keys = count()
+
+    def until(condition):
+        """Kills may put anything off, so the time that it may take starts when they end."""
+        return eventually(
+            lambda: condition() or (stop.is_set() and eventually(condition, 300)), inf
+        )
 
     def insist(method, path, by=pm, **body):
         """Repeat until there is an answer. A 409 to a repeat means that the first got through."""
@@ -62,20 +71,24 @@ def work(server, user, teammate, project, stop):
                 return None
             if response.status_code == 503:
                 return None
+            if response.status_code == 422 and response.json()["code"] == CUT_OFF:
+                return [response.json()]
             assert response.is_success or (repeat and response.status_code == 409), response.text
+            if method != "GET":
+                writes.append(path)
             return [response.json() if response.content else None]
 
-        return eventually(attempt, 300)[0]
+        return until(attempt)[0]
 
     def finished(path, by=pm, **body):
         """The result of a POST that may be a job. One that was cut off too often is asked again."""
-        while "job_id" in (answer := insist("POST", path, by, **body)):
+        answer = insist("POST", path, by, **body)
+        if "job_id" in answer:
             at = f"/api/jobs/{answer['job_id']}"
-            job = eventually(lambda: (j := insist("GET", at, by))["status"] in ENDED and j, 300)  # noqa: B023
-            if job["error"] is None:
-                return job["result"]
-            assert job["error"]["code"] == "job_cut_off", job
-        return answer
+            job = until(lambda: (j := insist("GET", at, by))["status"] in ENDED and j)
+            assert job["error"] is None or job["error"]["code"] == CUT_OFF, job
+            answer = job["error"] or job["result"]
+        return finished(path, by, **body) if answer.get("code") == CUT_OFF else answer
 
     def bring_in_minutes(name):
         body = {"project": project, "name": name, "text": MINUTES.format(name=name)}
@@ -86,7 +99,7 @@ def work(server, user, teammate, project, stop):
         told.decisions.append(f"Heard {name}")
 
     def start_work_and_sync(path):
-        artifact = eventually(lambda: (a := insist("GET", path))["status"] not in BUSY and a, 300)
+        artifact = until(lambda: (a := insist("GET", path))["status"] not in BUSY and a)
         if artifact["status"] == "published":
             if (first := artifact["publications"][0])["kind"] != "page":
                 edit = f"{sandbox}/sandbox/issues/{first['external_id']}/edit"
@@ -112,7 +125,7 @@ def work(server, user, teammate, project, stop):
             "POST", f"{session}/artifacts", artifact_type=kind, title=name, publish_target=target
         )
         path = f"/api/artifacts/{made['artifact_id']}"
-        eventually(lambda: insist("GET", path)["allowed"], 300)  # noqa: B023
+        until(lambda: insist("GET", path)["allowed"])  # noqa: B023
         drafted = insist("GET", path)
         assert drafted["error"] is None
         insist("PUT", path, content=STORIES.format(name=name), version=1)
@@ -123,6 +136,14 @@ def work(server, user, teammate, project, stop):
         if stop.is_set():
             return told
     return None
+
+
+def has_gone_on(users, writes, enough):
+    """On a busy machine, kills by the clock alone would leave no time for any work."""
+    for user in users:
+        if user.done():
+            user.result()
+    return len(writes) >= enough
 
 
 def check(pm, told):
@@ -180,7 +201,7 @@ def check_atlassian(content, publications):
 
 @pytest.mark.timeout(400 + 60 * KILLS)
 def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path):
-    stop, dice = threading.Event(), random.Random(0)
+    stop, dice, writes = threading.Event(), random.Random(0), []
     with Server(tmp_path) as server, ThreadPoolExecutor(USERS) as pool:
         pairs, users = [(f"pm-{n}", f"pm-{n + 1}") for n in range(0, USERS, 2)], {}
         for pair in pairs:
@@ -188,10 +209,12 @@ def test_nothing_acknowledged_is_lost_or_doubled_and_nothing_stays_busy(tmp_path
             project = owner.post("/api/projects", name="Shared")["project_id"]
             join(owner, project, editor)
             for user, teammate in permutations(pair):
-                users[user] = pool.submit(work, server, user, teammate, project, stop)
+                users[user] = pool.submit(work, server, user, teammate, project, stop, writes)
         try:
             for victims, seconds in islice(cycle(ROUND), KILLS):
+                enough = len(writes) + USERS // 2 * (seconds == SETTLED)
                 stop.wait(dice.uniform(*seconds))
+                eventually(partial(has_gone_on, users.values(), writes, enough), 300)
                 if victims != "server":
                     server.kill_postgres()
                 if victims != "postgres":
