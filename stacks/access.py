@@ -38,7 +38,6 @@ class Access:
         self.role = iam.Role(stack, f"{self.title}Role", assumed_by=service)
         self.connections = 0
         self.needs_agents_layer = False
-        self.searches = False
 
     @property
     def environment(self) -> dict[str, str]:
@@ -92,9 +91,7 @@ class Access:
         self.needs_agents_layer = True
         return self
 
-    def search(self) -> Self:
-        """The embedder, and the memory to hold projects' indexes."""
-        self.searches = True
+    def embedder(self) -> Self:
         return self._bedrock("WHYLEDGER_EMBEDDER", streaming=False)
 
     def runtimes(self, **runtimes: agentcore.Runtime) -> Self:

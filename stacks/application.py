@@ -55,7 +55,7 @@ class ApplicationStack(EnvironmentStack):
         self._steps()
         self._background()
         self._mcp()
-        api = self._reaching_orchestrator("api").inviting().tokens("Encrypt").database(2).search()
+        api = self._reaching_orchestrator("api").inviting().tokens("Encrypt").database(2).embedder()
         compute.function(api, seconds=29, concurrency=chosen.api_concurrency)
         for name, part in (compute.functions | compute.runtimes).items():
             if name != "migrate":
@@ -103,7 +103,7 @@ class ApplicationStack(EnvironmentStack):
         research = compute.runtime(self._runtime("research").model().secret(data.research))
         for writer in ("confluence", "jira"):
             compute.runtime(self._runtime(writer).model().secret(data.atlassian).tokens("Decrypt"))
-        orchestrator = self._runtime("orchestrator").database(10).model().search()
+        orchestrator = self._runtime("orchestrator").database(10).model().embedder()
         orchestrator.runtimes(research=research).machines().functions("mirror")
         # Twice over, because the session that each replaces is still finishing its turns.
         compute.runtime(orchestrator, machines=2 * self.chosen.orchestrators)
@@ -112,9 +112,9 @@ class ApplicationStack(EnvironmentStack):
         steps = {name: self._function(name).database(2) for name in FUNCTIONS}
         writers = self._writers()
         steps["revision"].machines()
-        steps["write"].machines().runtimes(**writers).search()
+        steps["write"].machines().runtimes(**writers).embedder()
         steps["publish"].machines().runtimes(**writers)
-        steps["promotion"].machines().model().search().functions("mirror", "memory")
+        steps["promotion"].machines().model().embedder().functions("mirror", "memory")
         for name, access in steps.items():
             self._compute.function(
                 access,
@@ -127,7 +127,7 @@ class ApplicationStack(EnvironmentStack):
         site_jobs = self._function("site_jobs").runtimes(**self._writers()).machines()
         for access, seconds, concurrency in (
             (self._reaching_orchestrator("sweep"), 300, 1),
-            (self._function("memory").model().search(), 900, many),
+            (self._function("memory").model().embedder(), 900, many),
             (self._function("jobs").functions("memory"), jobs.RUN_SECONDS, many),
             (site_jobs.functions("memory"), jobs.RUN_SECONDS, many),
             (self._function("mirror").agentcore_memory(), 300, many),
@@ -142,7 +142,7 @@ class ApplicationStack(EnvironmentStack):
     def _mcp(self) -> None:
         authorizer = self._function("authorizer").database(1)
         authorizer.tell(user_pool=self._data.users.user_pool_id)
-        server = self._function("mcp_server").database(2).search().functions("mirror", "memory")
+        server = self._function("mcp_server").database(2).embedder().functions("mirror", "memory")
         for access in (authorizer, server):
             self._compute.function(
                 access.agents_libraries(), seconds=29, concurrency=self.chosen.step_concurrency

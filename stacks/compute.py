@@ -16,9 +16,6 @@ from stacks.network import NetworkStack
 from whyledger.aws.runtime_calls import SESSION_HOURS
 
 _RUNTIME = lambda_.Runtime(f"python{PYTHON}", lambda_.RuntimeFamily.PYTHON)
-_ONE_PROCESSOR_MB = 1769
-_SEARCHING_MB = 3008
-"""Room for a full cache of indexes while another loads. A new account allows no more."""
 _INTERFACES = [
     f"ec2:{action}"
     for action in (
@@ -75,7 +72,7 @@ class Compute:
             layers=self._layers if access.needs_agents_layer else self._layers[:1],
             role=access.role,
             environment=access.environment,
-            memory_size=_SEARCHING_MB if access.searches else _ONE_PROCESSOR_MB,
+            memory_size=1769,  # one whole processor
             timeout=cdk.Duration.seconds(seconds),
             reserved_concurrent_executions=concurrency if reserved else None,
             dead_letter_queue=dead_letters,

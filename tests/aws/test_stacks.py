@@ -325,11 +325,10 @@ def test_the_function_that_reads_files_can_call_only_the_database_and_memory(eit
     assert services == {"rds-db", "lambda", "sqs", "logs", "xray", "ec2"}
 
 
-def test_what_searches_may_embed_and_has_memory_for_two_large_indexes(dev):
+def test_only_what_searches_may_call_the_embedder(dev):
     embedder = "arn:aws:bedrock:us-east-1::foundation-model/amazon.titan-embed-text-v2:0"
-    large = {name for name, x in dev.functions.items() if x.properties["MemorySize"] > 3000}
-    assert large == {"api", "mcp_server", "memory", "promotion", "write"}
-    assert holders(dev, "bedrock:InvokeModel", embedder) == large | {"orchestrator"}
+    searching = {"api", "mcp_server", "memory", "orchestrator", "promotion", "write"}
+    assert holders(dev, "bedrock:InvokeModel", embedder) == searching
     assert not holders(dev, "bedrock:InvokeModelWithResponseStream", embedder)
 
 
