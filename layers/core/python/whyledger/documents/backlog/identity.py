@@ -285,10 +285,11 @@ class _Overlaps:
         self.new, self.old = ([set(text(item).split()) for item in side] for side in (new, old))
         uses = Counter(chain(*self.new)) | Counter(chain(*self.old))
         self.weight = {word: 1 / count for word, count in uses.items()}
+        self.new_sizes, self.old_sizes = (list(map(self._size, x)) for x in (self.new, self.old))
 
     def of(self, n: int, o: int) -> float:
         common = self._size(self.new[n] & self.old[o])
-        return common and 2 * common / (self._size(self.new[n]) + self._size(self.old[o]))
+        return common and 2 * common / (self.new_sizes[n] + self.old_sizes[o])
 
     def maybe_alike(self, new: Sequence[int], old: Sequence[int]) -> Iterator[tuple[int, int]]:
         """Every pair whose overlap passes `_ALIKE`, and few others.
@@ -300,9 +301,9 @@ class _Overlaps:
         for o in old:
             for word in self.old[o]:
                 holders[word].append(o)
-        sizes = {o: self._size(self.old[o]) for o in old}
+        sizes = self.old_sizes
         for n in new:
-            own, assumed = self._size(self.new[n]), 0.0
+            own, assumed = self.new_sizes[n], 0.0
             shared: dict[int, float] = defaultdict(float)
             for weight, word in sorted((self.weight[word], word) for word in self.new[n]):
                 if assumed + weight <= own * _ALIKE / 2:
