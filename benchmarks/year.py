@@ -31,8 +31,8 @@ PAGE = "limit=20"
 """The smaller project has twenty artifacts, so with this the two pages are of one size."""
 LISTS = ("decisions", "artifacts", "sources", "proposals", "questions", "sessions", "memory")
 PROJECT_LISTS = ("open", "changes", "reversals", "conflicts", "dependants", "members")
-COUNTING = "Counting all open items"
-TARGETS = {"Passages": 3, COUNTING: None}
+TOTALS = {"Counting all open items": "open/counts", "Marking all decisions that wait": "attention"}
+TARGETS = {"Passages": 3} | dict.fromkeys(TOTALS)
 
 
 class Team:
@@ -100,7 +100,8 @@ class Team:
         paths = {f"List: {name}": f"/{name}?project={PROJECT}&{PAGE}" for name in LISTS}
         paths |= {f"List: {name}": f"{self.project}/{name}?{PAGE}" for name in PROJECT_LISTS}
         paths["List: waiting"] = f"/waiting?{PAGE}"
-        paths[COUNTING] = f"{self.project}/open/counts"
+        paths["List: the page's copy of the decisions"] = f"{self.project}/decisions?{PAGE}"
+        paths |= {what: f"{self.project}/{path}" for what, path in TOTALS.items()}
         paths["Opening a document"] = f"/artifacts/{self.tagged}"
         paths["Opening one with no tags"] = f"/artifacts/{self.untagged}"
         for what, path in paths.items():

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from pydantic import Field
 
 from whyledger.db.database import Tx
+from whyledger.db.stamps import stamp
 from whyledger.deferred import DeferredModel
 from whyledger.errors import Conflict, NotFound
 from whyledger.ledger.events import QuestionEvent
@@ -195,9 +196,8 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
 
 
 def fingerprint(tx: Tx, within: Sequence[Access]) -> str:
-    """Differs once a question of any of these projects does, since a write renews its `xmin`."""
-    sql = """SELECT count(*) || ' ' || coalesce(sum(hashtext(xmin::text)), 0)
-             FROM questions WHERE project_id = ANY(%s)"""
+    """Differs once a question of any of these projects does."""
+    sql = f"SELECT bit_xor({stamp('questions')}) FROM questions WHERE project_id = ANY(%s)"
     return str(tx.value(sql, ([each.project_id for each in within],)))
 
 
