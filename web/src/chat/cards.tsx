@@ -10,6 +10,7 @@ import { OnlyFor } from "../members/OnlyFor";
 import { to } from "../shell/paths";
 import { Cited, useDecisionByRef } from "../text/Cited";
 import { Button } from "../ui/Button";
+import { Labelled } from "../ui/Labelled";
 import { Outside } from "../ui/Outside";
 import { useDialog } from "../ui/useDialog";
 import { humanised } from "../ui/words";
@@ -58,9 +59,15 @@ export function DecisionCard({ event }: { event: EventOf<"decision"> }) {
         <RestoreButton small decision={decision} />
       </header>
       <p className={inForce ? "strong typed" : "struck typed"}>{summaryOf(decision)}</p>
-      {decision.reasoning && <p className="muted typed">Why: {decision.reasoning}</p>}
+      {decision.reasoning && (
+        <Labelled label="Why" muted>
+          {decision.reasoning}
+        </Labelled>
+      )}
       {decision.rejected_options.length > 0 && (
-        <p className="muted">Turned down: {decision.rejected_options.join("; ")}</p>
+        <Labelled label="Turned down" muted>
+          {decision.rejected_options.join("; ")}
+        </Labelled>
       )}
       {decision.replaces.map((old) => (
         <p key={old.ref} className="muted">

@@ -3,6 +3,7 @@ import { type Decision, ofDecision } from "../api/queries";
 import { useOther } from "../reviews/people";
 import { Dialog } from "../ui/Dialog";
 import { TextArea } from "../ui/fields";
+import { Labelled } from "../ui/Labelled";
 import { Notice } from "../ui/Notice";
 import { useSubmit } from "../ui/useSubmit";
 import { useLastStep } from "./queries";
@@ -56,7 +57,7 @@ export function AmendDialog({ decision, onClose }: { decision: Decision; onClose
         >
           <div className="quoted">
             <p className="typed">{decision.summary}</p>
-            {decision.reasoning && <p className="typed">Why: {decision.reasoning}</p>}
+            {decision.reasoning && <Labelled label="Why">{decision.reasoning}</Labelled>}
           </div>
           <p>Your text is safe below. Saving replaces only the fields that you changed.</p>
         </Notice>

@@ -5,6 +5,7 @@ import { useCan } from "../api/role";
 import { useAction } from "../api/useAction";
 import { Cited } from "../text/Cited";
 import { Button, firstClick } from "../ui/Button";
+import { Labelled } from "../ui/Labelled";
 import { Notice } from "../ui/Notice";
 import { statusOf, summaryOf } from "./labels";
 import { keep, type Pair, useComparison, useLaterRivals } from "./queries";
@@ -42,9 +43,8 @@ export function LaterDecisions({ decision }: { decision: Decision }) {
   ));
 }
 
-const Reason = ({ text }: { text?: string | null }) => (
-  <p className="typed">{text ? `Why: ${text}` : "No reason was recorded."}</p>
-);
+const Reason = ({ text }: { text?: string | null }) =>
+  text ? <Labelled label="Why">{text}</Labelled> : <p>No reason was recorded.</p>;
 
 function Question({ pairs, from = "newer" }: { pairs: Pair[]; from?: "newer" | "older" }) {
   const replace = useAction(({ newer, older }: Pair) =>

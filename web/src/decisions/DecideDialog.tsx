@@ -8,6 +8,7 @@ import { useSuccessor } from "../text/Cited";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Segments, Select, TextArea, TextField } from "../ui/fields";
+import { Labelled } from "../ui/Labelled";
 import { Notice } from "../ui/Notice";
 import { useSubmit } from "../ui/useSubmit";
 import { isoDay, linesOf } from "../ui/words";
@@ -87,7 +88,9 @@ export function DecideDialog({ project, replaces: opened, stay, onClose }: Props
         />
       )}
       {replaces ? (
-        <p className="muted typed">Now: {summaryOf(replaces)}</p>
+        <Labelled label="Now" muted>
+          {summaryOf(replaces)}
+        </Labelled>
       ) : (
         <Segments label="Kind" options={KINDS} {...form.field("kind")} />
       )}

@@ -37,11 +37,15 @@ export function DecisionDetail({ decision, project, pastNotice }: Props) {
           <ArrowLeft /> All decisions
         </Link>
         <p className="row muted">
-          <KindIcon decision={decision} />
-          {humanised(decision.kind)} {decision.ref} · {dayOf(decision.decided_at)}
-          {decided_by && ` · Decided by ${decided_by}`}
-          {other && other !== decided_by && ` · Recorded by ${other}`}
-          {pastNotice && decision.scope !== "general" && ` · ${humanised(decision.scope)}`}
+          <span className="decision-facts">
+            <KindIcon decision={decision} />
+            <span>
+              {humanised(decision.kind)} {decision.ref} · {dayOf(decision.decided_at)}
+              {decided_by && ` · Decided by ${decided_by}`}
+              {other && other !== decided_by && ` · Recorded by ${other}`}
+              {pastNotice && decision.scope !== "general" && ` · ${humanised(decision.scope)}`}
+            </span>
+          </span>
           <DecisionStatus decision={decision} />
           {session_id && !other && <Link href={to.session({ session_id })}>Open its session</Link>}
         </p>

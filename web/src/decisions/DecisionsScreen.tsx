@@ -164,6 +164,11 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
     );
   };
 
+  const back = (
+    <Link href={to.decisions(project)} className="back">
+      <ArrowLeft /> All decisions
+    </Link>
+  );
   return (
     <Screen
       bare
@@ -247,16 +252,15 @@ export function DecisionsScreen({ project, selected }: { project: Project; selec
               }
             />
           ) : selected && !isView ? (
-            <Loaded query={opened}>{() => null}</Loaded>
+            <>
+              {back}
+              <Loaded query={opened}>{() => null}</Loaded>
+            </>
           ) : selected === REVERSALS ? (
             <Reversals project={project} />
           ) : selected === QUESTIONS || questions > 0 ? (
             <div className="sections">
-              {selected === QUESTIONS && (
-                <Link href={to.decisions(project)} className="back">
-                  <ArrowLeft /> All decisions
-                </Link>
-              )}
+              {selected === QUESTIONS && back}
               <OpenQuestions project={project} />
             </div>
           ) : (

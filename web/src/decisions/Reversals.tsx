@@ -9,6 +9,7 @@ import { to } from "../shell/paths";
 import { Cited } from "../text/Cited";
 import { Empty } from "../ui/Empty";
 import { Segments } from "../ui/fields";
+import { Labelled } from "../ui/Labelled";
 import { Loaded } from "../ui/Loaded";
 import { Outside } from "../ui/Outside";
 import { Paged } from "../ui/Paged";
@@ -75,14 +76,18 @@ function Reversal({ reversal }: { reversal: Schemas["Reversal"] }) {
           <p className="typed">
             <Cited text={old.ref} /> {summaryOf(old)}
           </p>
-          <p className="muted typed">Why then: {old.reasoning ?? "no reason was recorded"}</p>
+          <Labelled label="Why then" muted>
+            {old.reasoning ?? "no reason was recorded"}
+          </Labelled>
         </div>
         <div className="quoted after">
           <p className="strong typed">
             {now && <Cited text={`${now.ref} `} />}
             {now ? summaryOf(now) : ending}
           </p>
-          <p className="muted typed">Why it changed: {reasoning ?? "no reason was recorded"}</p>
+          <Labelled label="Why it changed" muted>
+            {reasoning ?? "no reason was recorded"}
+          </Labelled>
         </div>
       </div>
       {publications.length > 0 && (

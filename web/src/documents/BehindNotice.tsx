@@ -2,6 +2,7 @@ import type { Artifact } from "../api/queries";
 import { summaryOf } from "../decisions/labels";
 import { Cited } from "../text/Cited";
 import { Folded } from "../ui/Folded";
+import { Labelled } from "../ui/Labelled";
 import { Notice } from "../ui/Notice";
 import { RefreshButtons } from "./RefreshButtons";
 
@@ -21,12 +22,12 @@ export function BehindNotice({ artifact }: { artifact: Artifact }) {
   const answers = answered.map(({ ref, text, open, answer }) => (
     <li key={ref}>
       {ref} {open ? "is open again:" : "was answered:"} {text}
-      {answer && <p className="typed">Answer: {answer}</p>}
+      {answer && <Labelled label="Answer">{answer}</Labelled>}
     </li>
   ));
   const lines = decisions.map((each) => (
     <li key={each.ref}>
-      <Cited text={each.ref} /> {each.fate} {summaryOf(each)}
+      <Cited text={each.ref} /> {each.fate} <bdi>{summaryOf(each)}</bdi>
     </li>
   ));
   return (

@@ -42,10 +42,11 @@ function Changed({ was }: { was: Stale }) {
   const isDeferred = !!useDecisionByRef(was.ref)?.revisit_on && was.status === "retracted";
   return (
     <li>
-      <Cited text={was.ref} /> {isDeferred ? "was deferred:" : FATES[was.status]} {summaryOf(was)}
+      <Cited text={was.ref} /> {isDeferred ? "was deferred:" : FATES[was.status]}{" "}
+      <bdi>{summaryOf(was)}</bdi>
       {now && (
         <p>
-          Now: <Cited text={now.ref} /> {summaryOf(now)}
+          Now: <Cited text={now.ref} /> <bdi>{summaryOf(now)}</bdi>
         </p>
       )}
       {was.sections.length > 0 && <small>In: {was.sections.join(" · ")}</small>}

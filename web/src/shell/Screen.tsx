@@ -35,7 +35,9 @@ export function Screen({ title, parent, badges, actions, bare, children }: Props
             {parent.name}
           </Link>
         )}
-        <h1 title={title}>{title}</h1>
+        <h1 title={title}>
+          <bdi>{title}</bdi>
+        </h1>
         {badges}
         <div className="topbar-actions">{actions}</div>
       </header>

@@ -4,6 +4,7 @@ import { type Decision, ofDecision } from "../../api/queries";
 import { useWho } from "../../reviews/people";
 import { to } from "../../shell/paths";
 import { Cited } from "../../text/Cited";
+import { Labelled } from "../../ui/Labelled";
 import { dayOf, humanised, When } from "../../ui/words";
 import { summaryOf } from "../labels";
 
@@ -128,9 +129,9 @@ function StepText({ step, holds }: { step: Step; holds: boolean }) {
         </p>
       )}
       {reasoning && hasOwnReason && (
-        <p className="muted typed">
-          Why: <Cited text={reasoning} />
-        </p>
+        <Labelled label="Why" muted>
+          <Cited text={reasoning} />
+        </Labelled>
       )}
       {changed.includes("outcome") && <p className="muted typed">{step.outcome}</p>}
     </>

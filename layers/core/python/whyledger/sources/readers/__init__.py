@@ -139,7 +139,7 @@ def _day(name: str, top: Sequence[str], kind: Kind) -> tuple[date | None, tuple[
     """The file's day, or a warning. A date that can be read two ways is settled only by another."""
     written = list(headers.written_dates(name, top))
     if not written:
-        return None, ("It names no date for the meeting, so it has none.",) * (kind == "meeting")
+        return None, ("It names no date for the meeting. You can add one.",) * (kind == "meeting")
     agreed = (each.day for each in written if each.day in written[0].days)
     if day := next(agreed, None):
         return day, ()
