@@ -66,6 +66,9 @@ def set_zone(monkeypatch):
         ("PST8", "2026-01-13T03:00Z", "2026-01-12"),
         ("JST-9", "2026-01-12T23:00Z", "2026-01-13"),
         ("LINT-14", "2026-01-12T12:00Z", "2026-01-12"),
+        ("NZST-12", "2026-07-09T13:00Z", "2026-07-10"),
+        ("PST8", "0001-01-01T00:00Z", "0001-01-01"),
+        ("JST-9", "9999-12-31T23:00Z", "9999-12-31"),
     ],
 )
 def test_a_day_is_the_installations_unless_it_has_no_hour(set_zone, zone, moment, day):

@@ -27,7 +27,9 @@ _AGO = re.compile(r"([0-9]{1,3}|last|past|a) ?(d|days?|w|weeks?|m|months?|y|year
 def day_of(moment: datetime) -> date:
     """Noon in UTC stands for a day with no hour, which is the same day everywhere."""
     in_utc = moment.astimezone(UTC)
-    return (in_utc if in_utc.time() == time(12) else moment.astimezone()).date()
+    # The zone's rules cannot be applied at the very ends of the calendar.
+    is_local = in_utc.time() != time(12) and in_utc.year in YEARS
+    return (moment.astimezone() if is_local else in_utc).date()
 
 
 def current_day() -> date:
@@ -71,8 +73,9 @@ def since(given: object, today: date | None = None) -> datetime:
         ) from None
     if isinstance(read, datetime):
         return read
-    # The zone's rules cannot be applied at the very ends of the calendar.
-    return datetime.combine(read, time.min, None if read.year in YEARS else UTC).astimezone(UTC)
+    start = datetime.combine(read, time.min, None if read.year in YEARS else UTC).astimezone(UTC)
+    # Twelve hours east, midnight is the noon in UTC that stands for the day before.
+    return start + timedelta.resolution if start.time() == time(12) else start
 
 
 def _read(given: object) -> date | datetime:
