@@ -234,3 +234,18 @@ def test_a_text_that_restates_what_was_undone_meanwhile_is_stale(pm, intercept):
     intercept("write", lambda *call: writing_as(*call, write))
     revised = pm.approve(revise(pm, prd))
     assert pm.act(revised, "publish", 409, target_config={"space": "DEMO"})["code"] == "stale"
+
+
+def test_an_undo_says_that_a_new_draft_goes_on(pm, intercept):
+    session, replies = pm.session(), []
+    old = pm.decide(session, "Bill yearly")
+    pm.artifact(session)
+    pm.decide(session, "Bill monthly", supersedes=old["decision_id"])
+
+    def write(_):
+        replies.append(pm.say(session, "/undo D-2")["reply"])
+        return "# PRD\n\nWe bill monthly (D-2).\n"
+
+    intercept("write", lambda *call: writing_as(*call, write))
+    assert pm.artifact(session, if_exists="next_version")["version"] == 2
+    assert "is still being drafted again" in replies[0]

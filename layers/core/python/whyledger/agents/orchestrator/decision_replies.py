@@ -23,6 +23,7 @@ from whyledger.agents.orchestrator.options import (
 from whyledger.agents.orchestrator.replies import Reply, joined, offering, quoting, saying
 from whyledger.agents.orchestrator.turn import Turn
 from whyledger.answers.artifact_views import impact
+from whyledger.artifacts import store
 from whyledger.artifacts.kinds import KINDS
 from whyledger.db.database import Tx
 from whyledger.errors import Conflict, NotFound
@@ -271,12 +272,16 @@ def _back_in_force(decision: Decision) -> Reply:
 
 
 def _in_revision(turn: Turn, back: Sequence[Decision]) -> Reply:
-    """The workflow stops a revision when it finds what the document rests on back in force."""
+    """The workflow stops a revision, but no new draft, when what it rests on is back in force."""
     resting = (x for old in back for x in impact(turn.tx, turn.access, old.decision_id))
-    worded = (x for x in resting if not KINDS[x.artifact_type].by_code)
-    busy = {x.artifact_id: x for x in worded if x.status in ("revision_requested", "revising")}
-    said = "The revision of “{}” stops, and its text stays as it was."
-    return joined(quoting(said, quotes.title(each)) for each in busy.values())
+    busy = {x.artifact_id for x in resting if x.status in ("revision_requested", "revising")}
+    stops = "The revision of “{}” stops, and its text stays as it was."
+    goes_on = "“{}” is still being drafted again. Check its new version for the change."
+    return joined(
+        quoting(goes_on if row.redraft else stops, quotes.title(row))
+        for row in store.by_ids(turn.tx, turn.access, busy)
+        if not KINDS[row.artifact_type].by_code
+    )
 
 
 def _settle(turn: Turn, question_id: UUID | None, decision: Decision) -> Reply:
