@@ -127,3 +127,23 @@ def test_refresh_names_a_few_documents_and_decisions_and_counts_the_rest(pm, mon
     reply = pm.say(pm.session(project=project), "/refresh")["reply"]
     assert reply.count("D-2 is newer, D-3 is newer, and 1 more") == 1
     assert "And 1 more, which are marked in Documents" in reply
+
+
+def test_a_proposal_that_waits_still_replaces_one_that_was_confirmed_since(pm):
+    lines = [f"Ann: Decision: {what} ends." for what in ("raku", "lunch")]
+    pm.post("/api/sources", project="Kiln", name="planning.md", text="\n\n".join(lines))
+    old, new = (each["proposal_id"] for each in pm.items("/api/proposals"))
+    pm.put(f"/api/proposals/{new}", supersedes=old)
+    pm.post("/api/proposals/confirm", ids=[old])
+    (waiting,) = pm.items("/api/proposals")
+    assert [each["ref"] for each in waiting["replaces"]] == ["D-1"]
+
+
+def test_a_proposal_is_not_taken_for_the_one_whose_place_it_got_in_a_full_vacuum(pm, stack):
+    lines = [f"Ann: Decision: {what} ends." for what in ("raku", "glazing", "lunch")]
+    pm.post("/api/sources", project="Kiln", name="planning.md", text="\n\n".join(lines))
+    gone, *rest = (each["proposal_id"] for each in pm.items("/api/proposals"))
+    with stack.services.db.autocommit() as tx:
+        tx.run("DELETE FROM proposals WHERE proposal_id = %s", (gone,))
+        tx.run("VACUUM FULL proposals")
+    assert [each["proposal_id"] for each in pm.items("/api/proposals")] == rest

@@ -11,13 +11,14 @@ from whyledger.db.database import Tx
 Item = TypeVar("Item")
 
 
-def stamp(row: str) -> str:
+def stamp(row: str, key: str) -> str:
     """SQL for a number that differs once this table's row does.
 
     Any write moves a row and names its transaction, so this also tells a change that is later
-    rolled back from the next one. A counter would not.
+    rolled back from the next one. A counter would not. `key` is its uuid column: VACUUM FULL can
+    give a row the place of another that the same transaction wrote.
     """
-    return f"hashtidextended({row}.ctid, {row}.xmin::text::bigint)"
+    return f"uuid_hash_extended({row}.{key}, hashtidextended({row}.ctid, {row}.xmin::text::bigint))"
 
 
 def unless_known(json: str) -> str:

@@ -197,7 +197,8 @@ def erase(change: Change, ids: Collection[UUID]) -> None:
 
 def fingerprint(tx: Tx, within: Sequence[Access]) -> str:
     """Differs once a question of any of these projects does."""
-    sql = f"SELECT bit_xor({stamp('questions')}) FROM questions WHERE project_id = ANY(%s)"
+    sql = f"""SELECT bit_xor({stamp("questions", "question_id")}) FROM questions
+              WHERE project_id = ANY(%s)"""
     return str(tx.value(sql, ([each.project_id for each in within],)))
 
 

@@ -133,7 +133,8 @@ def in_project(tx: Tx, access: Access) -> Statements:
         FROM decisions WHERE project_id = %(project)s
           AND number BETWEEN part * {_PART} AND (part + 1) * {_PART} - 1) d"""
     sql = f"""SELECT stamp, {unless_known(part)} FROM (
-                  SELECT number / {_PART} AS part, bit_xor({stamp("decisions")}) AS stamp
+                  SELECT number / {_PART} AS part,
+                      bit_xor({stamp("decisions", "decision_id")}) AS stamp
                   FROM decisions WHERE project_id = %(project)s GROUP BY 1) parts
               ORDER BY part"""
     params = {"project": access.project_id}

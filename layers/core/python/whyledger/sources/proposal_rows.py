@@ -111,9 +111,10 @@ _IS_HISTORY = f"""standing = 'accepted' AND record IS NULL AND replaces_id IS NU
         SELECT decision_id, summary FROM {DECISIONS} d
         WHERE project_id = %(project)s AND status <> 'undone') END
     AND proposal_id NOT IN (
-        SELECT named FROM proposals, unnest(ARRAY[repeats_id, replaces_id]) named
-        WHERE project_id = %(project)s AND coalesce(repeats_id, replaces_id) IS NOT NULL
-          AND named IS NOT NULL)"""
+        SELECT named
+        FROM proposals, unnest(ARRAY[repeats_id, replaces_id, (edits ->> 'supersedes')::uuid]) named
+        WHERE project_id = %(project)s AND named IS NOT NULL
+          AND (coalesce(repeats_id, replaces_id) IS NOT NULL OR edits ? 'supersedes'))"""
 """Dismissed, or confirmed in the words that its decision has, and it bears on no other proposal."""
 
 
@@ -142,7 +143,8 @@ def in_project(
         FROM (SELECT) one LEFT JOIN {ITEMS} i ON item_id = p.turn_id) r"""
     sql = f"""SELECT stamp, {unless_known(row)} FROM (
                   SELECT p.*, s.ref, s.title AS source_title, named.*, hashtextextended(
-                      (source_stamp, proposed_by_name, dismissed_by_name)::text, {stamp("p")}) stamp
+                      (source_stamp, proposed_by_name, dismissed_by_name)::text,
+                      {stamp("p", "proposal_id")}) stamp
                   FROM proposals p LEFT JOIN {sources.NAMES} s USING (source_id), LATERAL (
                       SELECT {name_sql("p.proposed_by")} AS proposed_by_name,
                           {name_sql("p.dismissed_by")} AS dismissed_by_name) named

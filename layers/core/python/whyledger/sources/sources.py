@@ -64,7 +64,7 @@ class SourceVersion(DeferredModel):
 
 NAMES = f"""(SELECT source_id, project_id, number, 'S-' || number AS ref, version, name,
     conversation, title, kind, held_at, held_on, day_only, in_force, created_by, created_at,
-    {stamp("sources")} AS source_stamp FROM sources)"""
+    {stamp("sources", "source_id")} AS source_stamp FROM sources)"""
 """For other packages' queries to join."""
 TURNS = """(SELECT turn_id, source_id, project_id, t.version, t.version = s.version AS is_current,
     position, external_id, heading, coalesce(speaker_names ->> label, label) AS speaker,
