@@ -15,6 +15,7 @@ from whyledger.limits import Summary, Text, Title
 from whyledger.memory import store
 from whyledger.memory.engines.jobs import Job
 from whyledger.models.prompt_text import quoted, unquoted
+from whyledger.moments import day_of
 from whyledger.projects.access import owner_access
 from whyledger.search import quotation, wording
 from whyledger.sources import proposal_rows
@@ -69,7 +70,7 @@ class Known:
     decided_at: datetime | None
 
     def shown(self, tag: str, label: str) -> str:
-        day = self.decided_at.date() if self.decided_at else "unknown"
+        day = day_of(self.decided_at) if self.decided_at else "unknown"
         return quoted(tag, self.summary, label=label, date=day)
 
 

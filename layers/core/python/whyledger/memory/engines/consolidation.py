@@ -22,6 +22,7 @@ from whyledger.memory.tiers import graph
 from whyledger.memory.tiers.graph import Edge
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.moments import day_of
 from whyledger.projects.access import owner_access
 from whyledger.search import quotation, wording
 from whyledger.search.store import ITEMS
@@ -67,7 +68,7 @@ def run(backend: Backend, job: Job) -> None:
                 summary,
                 facts[-1].timestamp,
                 agent="consolidation",
-                title=f"Episode of {facts[0].timestamp.astimezone(UTC):%Y-%m-%d}"
+                title=f"Episode of {day_of(facts[0].timestamp)}"
                 if any(fact.dated for fact in facts)
                 else "Episode with no date",
                 fingerprints=(wording.fingerprint(job.project_id, summary),),
@@ -151,7 +152,7 @@ def _summarise(backend: Backend, job: Job, facts: list[MemoryItem]) -> tuple[str
             n=n,
             type=fact.type,
             ref=fact.ref,
-            date=fact.timestamp.date() if fact.dated else None,
+            date=day_of(fact.timestamp) if fact.dated else None,
         )
         for n, fact in numbered.items()
     )

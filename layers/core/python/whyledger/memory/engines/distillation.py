@@ -21,6 +21,7 @@ from whyledger.memory.items import KnowledgeType, MemoryItem, NewItem, Place
 from whyledger.memory.tiers import lineage
 from whyledger.memory.tuning import Tuning
 from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.moments import day_of
 from whyledger.projects.access import owner_access
 from whyledger.search import wording
 
@@ -109,7 +110,7 @@ def _learn(backend: Backend, job: Job, episodes: list[MemoryItem]) -> list[NewIt
         return items
 
     listed = (
-        quoted("episode", e.text, n=n, date=e.timestamp.date() if e.dated else None)
+        quoted("episode", e.text, n=n, date=day_of(e.timestamp) if e.dated else None)
         for n, e in numbered.items()
     )
     return backend.ask(job.place, "distil", block("episodes", *listed), Lessons, check)

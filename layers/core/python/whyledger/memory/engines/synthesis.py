@@ -13,6 +13,7 @@ from whyledger.memory import store
 from whyledger.memory.backend import Backend
 from whyledger.memory.items import MemoryItem, Place, Recall
 from whyledger.models.prompt_text import block, quoted, unquoted
+from whyledger.moments import day_of
 from whyledger.projects import projects
 from whyledger.projects.access import Access
 from whyledger.search import wording
@@ -89,7 +90,7 @@ def _by_model(
         return Synthesis(answer=unquoted(said.answer), conflicts=conflicts)
 
     listed = (
-        quoted("item", item.text, n=n, type=item.type, date=item.timestamp.date())
+        quoted("item", item.text, n=n, type=item.type, date=day_of(item.timestamp))
         for n, item in numbered.items()
     )
     material = f"{block('knowledge', *listed)}\n{quoted('question', question)}"

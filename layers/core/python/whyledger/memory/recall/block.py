@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from whyledger.memory.items import ItemTier, MemoryItem
 from whyledger.models import budget
 from whyledger.models.prompt_text import block, quoted
+from whyledger.moments import day_of
 from whyledger.sources.passages import Passage
 
 _TAGS: dict[ItemTier, tuple[str, str]] = {
@@ -73,7 +74,7 @@ def _element(item: MemoryItem, cap: int) -> str:
         type=None if item.tier == "L1" else item.type,
         title=item.title if item.tier == "document" else None,
         speaker=item.speaker,
-        date=item.day or item.timestamp.date() if item.dated else None,
-        until=item.valid_until and item.valid_until.date(),
+        date=item.day or day_of(item.timestamp) if item.dated else None,
+        until=item.valid_until and day_of(item.valid_until),
         ciar=item.ciar and f"{item.ciar.score:.2f}",
     )
