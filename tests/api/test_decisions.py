@@ -276,3 +276,12 @@ def test_a_tag_an_outcome_or_a_day_to_revisit_leaves_documents_as_they_are(pm, s
     change(pm, decision, "amend", tags=["alerts"], outcome="Fine", revisit_on="2100-01-01")
     now = pm.get(f"/api/artifacts/{artifact['artifact_id']}")
     assert (now["stale"], now["amended"], now["newer"]) == ([], [], [])
+
+
+def test_undoing_a_backdated_decision_asks_only_about_those_recorded_after_it(pm, session):
+    pm.decide(session, "Send alerts by email")
+    backdated = pm.decide(session, "Hold alerts overnight", decided_at="2024-03-05")
+    pm.decide(session, "Show alerts in a list")
+    change(pm, backdated, "undo")
+    asked = pm.items(f"/api/projects/{backdated['project_id']}/dependants")
+    assert [each["ref"] for each in asked] == ["D-3"]

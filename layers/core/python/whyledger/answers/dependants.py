@@ -178,10 +178,10 @@ class _Project:
         """Those that name what a wording of it named, and whether that wording has gone since."""
         after = [x.summary for x in later if x.status == "active"] + [x.summary for x in later[1:2]]
         # Nothing came to rest on an undone decision before it was recorded.
-        begun = root.decided_at if root.status == "undone" else None
+        first = root.number if root.status == "undone" else 0
         for wording, until in self._past_wordings(root):
             for other in self._mentions.of(wording, after):
-                if (begun or other.decided_at) <= other.decided_at <= until:
+                if other.number > first and other.decided_at <= until:
                     yield other, True
         if with_unchanged and root.status == "active":
             for other in self._mentions.of(root, []):
