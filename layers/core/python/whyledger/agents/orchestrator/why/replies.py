@@ -111,8 +111,9 @@ def passage(found: Passage, *, whole: bool = False) -> Reply:
     """By default only the turns nearest to the best one, shortened."""
     name = phrase("{} “{}”", found.ref, _from(found, found.title))
     place = found.project_id, found.source_id, found.version, found.best_turn_id
-    held = found.held_on and datetime.combine(found.held_on, time(12), UTC)  # a day with no hour
-    day = phrase(", {}", links.day(held)) if held else ""
+    day = Text()
+    if found.held_on:  # noon in UTC stands for a day with no hour
+        day = phrase(", {}", links.day(datetime.combine(found.held_on, time(12), UTC)))
     start = max(found.turns.index(_best(found)) - _TURNS_SHOWN // 2, 0)
     turns = found.turns if whole else found.turns[start : start + _TURNS_SHOWN]
     lines = [_line(found, each, SUMMARY_CHARS if whole else _TURN_CHARS) for each in turns]
