@@ -207,6 +207,14 @@ def test_an_answer_that_breaks_off_and_is_tried_again_is_streamed_once(talk, mod
     assert "".join(each.text for each in talk.events("text")) == "Half an answer."
 
 
+@pytest.mark.parametrize("ending", [cut_off, drop])
+def test_an_answer_that_is_cut_off_keeps_its_last_words(talk, model, ending):
+    words = "The launch is in May, unless the pilot finds that"
+    model.script = ending(words)
+    assert talk.say("Is the launch in May?").status == "failed"
+    assert "".join(each.text for each in talk.events("text")) == words
+
+
 def test_a_failure_after_a_write_says_that_the_write_stands(talk, model):
     model.script = [WRITE, http_error(400)]
     failed = talk.say(MESSAGE)

@@ -149,7 +149,8 @@ def _run(
         if supervisor.fault:
             raise supervisor.fault from supervisor.fault.__cause__
         raise
-    stream.flush()
+    finally:
+        stream.flush()
     written = [each["content"] for each in agent.messages[given:] if each["role"] == "assistant"]
     told = [part for each in agent.messages if each["role"] == "user" for part in each["content"]]
     results = [x for part in told if "toolResult" in part for x in part["toolResult"]["content"]]

@@ -47,6 +47,7 @@ class Stream:
 
     def forget_call(self) -> None:
         """A call that broke off is made again. What it sent is not sent a second time."""
+        self.flush()  # in case this was the last try
         self._written = self._before_call
 
     def write(self, text: str) -> None:
