@@ -15,6 +15,22 @@ FINDINGS = """async () => (await axe.run(document, {resultTypes: ["violations"]}
     .map((each) => `${each.id}: ${each.nodes.map((node) => node.html).slice(0, 3)}`)"""
 TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll(".scroll, dialog")]
     .filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.className)"""
+THUMB_PX = 44
+PHONE_PX = 800
+# A link in running text is exempt, as in WCAG 2.5.5: a larger one would cover its neighbours.
+TOO_SMALL = """(thumb) => [...(document.querySelector("dialog[open]") ?? document)
+    .querySelectorAll("a[href], button, summary, select, textarea, input")]
+    .map((each) => each.matches("[type=checkbox], [type=radio]") && each.labels[0] || each)
+    .filter((each) => each.checkVisibility({visibilityProperty: true}))
+    .filter((each) => !each.matches(".unseen, .prose a, .citation"))
+    .filter((each) => getComputedStyle(each).display !== "inline"
+        || ![...each.parentNode.childNodes].some((node) => /\\p{L}/u.test(node.data ?? "")))
+    .flatMap((each) => {
+        const box = each.getBoundingClientRect(), reach = getComputedStyle(each, "::after");
+        const size = ["width", "height"].map((side) => Math.round(
+            Math.max(box[side], reach.position === "absolute" ? parseFloat(reach[side]) : 0)));
+        return Math.min(...size) < thumb ? [`${size} ${each.outerHTML.slice(0, 150)}`] : [];
+    })"""
 
 
 def chromium_path():
@@ -121,11 +137,18 @@ class App:
         expect(self.message_box).to_have_value("")
 
     def audit(self, screen):
-        """No serious axe finding, and nothing wider than its window."""
+        """No serious axe finding, and all fits."""
         expect(self.page.get_by_text("Loading…")).to_have_count(0)
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(_axe())
         findings = self.page.evaluate(FINDINGS)
         assert not findings, f"{screen}: {findings}"
+        self.fits(screen)
+
+    def fits(self, screen):
+        """Nothing is wider than its window, and on a phone no target is smaller than a thumb."""
         too_wide = self.page.evaluate(TOO_WIDE)
         assert not too_wide, f"{screen}: {too_wide}"
+        if self.page.viewport_size["width"] <= PHONE_PX:
+            too_small = self.page.evaluate(TOO_SMALL, THUMB_PX)
+            assert not too_small, f"{screen}: {too_small}"

@@ -15,6 +15,20 @@ def open_sample(app):
     return trace
 
 
+def walk_on_a_phone(app):
+    """The screens that only a project with sources and tickets has."""
+    for screen, landmark in (("Inbox", "Testers were woken"), ("Documents", "Price alerts PRD")):
+        app.press("Open the sidebar")
+        app.page.get_by_role("navigation").get_by_role("link", name=screen).click()
+        app.sees(landmark)
+        app.fits(screen)
+    app.follow("Price alerts stories")
+    for tab, landmark in (("Publishing", "5 issues"), ("Tickets", "In Progress")):
+        app.go(tab)
+        app.sees(landmark)
+        app.fits(tab)
+
+
 def test_the_trace_leads_from_the_meeting_to_the_tickets_and_the_sample_can_be_made_again(app):
     pm, page = app.pm, app.page
     with Sandbox().running() as own:
@@ -31,9 +45,12 @@ def test_the_trace_leads_from_the_meeting_to_the_tickets_and_the_sample_can_be_m
         for link, heading in (("Delivery", "Delivery"), (TICKETS[1], f"US-3: {TICKETS[1]}")):
             trace.get_by_role("link", name=link, exact=True).press("Enter")
             expect(page.get_by_role("heading", name=heading)).to_be_focused()
+            app.fits(heading)
             page.go_back()
         app.follow("S-1 · Scoping meeting")
         app.sees("Push works today")
+        app.fits("source")
+        walk_on_a_phone(app)
         assert len(pm.items("/api/proposals")) == 2
 
         def stored():

@@ -150,7 +150,6 @@ def test_every_screen_fits_a_phone_in_the_dark(new_app, stack):
     app.sees("Something wide")
     app.audit("phone-document")
     expect(app.page.get_by_text("Something wide").first).to_have_css("text-align", "right")
-    assert app.button("Open the sidebar").bounding_box()["height"] >= 44
     for tab, landmark in (
         ("Publishing", "The page"),
         ("History", "Imported"),
