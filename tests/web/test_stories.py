@@ -138,7 +138,9 @@ def test_an_imported_prd_outlives_its_chat_and_a_change_reaches_the_same_page_an
     for left in (1, 0):
         app.press("Refresh")
         expect(app.button("Refresh")).to_have_count(left)
-    expect(impact.get_by_text("Only what was published rests on it")).to_have_count(2)
+    both_facts = "Version 2 rests on D-2, but what was published rests on D-1."
+    expect(impact.locator(".node")).to_contain_text([both_facts] * 2)
+    expect(impact.locator(".node")).to_have_count(2)
 
     app.follow("Visitor berths")
     app.press("Rewrite")

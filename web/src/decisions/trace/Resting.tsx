@@ -3,7 +3,6 @@ import { Hash } from "lucide-react";
 import { useEffect } from "react";
 import { Link } from "wouter";
 import { cache } from "../../api/cache";
-import type { Schemas } from "../../api/client";
 import { type ArtifactSummary, type Decision, type Project, useArtifacts } from "../../api/queries";
 import { DocumentStatus, TypeIcon } from "../../documents/labels";
 import { RefreshButtons } from "../../documents/RefreshButtons";
@@ -16,8 +15,7 @@ import { Loading } from "../../ui/Loaded";
 import { Failure } from "../../ui/Notice";
 import { Outside } from "../../ui/Outside";
 import { impactOf } from "../queries";
-
-type Impact = Schemas["Impact"];
+import { byDocument, type Impact } from "./documents";
 
 /** For a document whose live pages or issues are not its current version. */
 const NEXT_STEPS: Partial<Record<Impact["status"], string>> = {
@@ -46,24 +44,19 @@ export function Resting({ decision, chain, project }: Props) {
     if (versions) cache.invalidateQueries({ queryKey: ["impact"] });
   }, [versions]);
   const answers = useQueries({ queries: grounds.map((each) => impactOf(each.decision_id)) });
-  // A document that still holds after a change is listed under both decisions.
-  const impacts = new Map(
-    answers
-      .flatMap((each) => each.data?.items ?? [])
-      .map((each) => [each.artifact_id + each.decision_id, each]),
-  );
+  const impacts = byDocument(answers.flatMap((each) => each.data?.items ?? []));
   const error = answers.find((each) => each.error)?.error;
   if (answers.some((each) => each.isPending)) return <Loading />;
   if (error) return <Failure error={error} />;
-  if (impacts.size === 0) return <p className="muted">No document or ticket yet.</p>;
+  if (impacts.length === 0) return <p className="muted">No document or ticket yet.</p>;
   return (
     <ul className="resting">
-      {[...impacts].map(([key, impact]) => (
-        <li key={key}>
+      {impacts.map((impact) => (
+        <li key={impact.artifact_id}>
           <Document
             impact={impact}
             artifact={artifacts.find((each) => each.artifact_id === impact.artifact_id)}
-            earlier={grounds.slice(1).find((each) => each.decision_id === impact.decision_id)}
+            grounds={grounds}
           />
         </li>
       ))}
@@ -71,9 +64,11 @@ export function Resting({ decision, chain, project }: Props) {
   );
 }
 
-type DocumentProps = { impact: Impact; artifact?: ArtifactSummary; earlier?: Decision };
+type DocumentProps = { impact: Impact; artifact?: ArtifactSummary; grounds: Decision[] };
 
-function Document({ impact, artifact, earlier }: DocumentProps) {
+function Document({ impact, artifact, grounds }: DocumentProps) {
+  const named = (id?: string) => grounds.find((each) => each.decision_id === id);
+  const [ground, live] = [named(impact.decision_id), named(impact.live_on)];
   const unanswered = artifact?.stale.find((each) => each.decision_id === impact.decision_id);
   const sent = impact.publications.filter((each) => each.external_id);
   // A story is a section of its backlog. Once it has an issue, one row stands for both.
@@ -81,7 +76,10 @@ function Document({ impact, artifact, earlier }: DocumentProps) {
     (name) => !sent.some((each) => each.kind !== "page" && each.title === name),
   );
   const notes = [
-    earlier && `Written for ${earlier.ref}.`,
+    ground &&
+      (live
+        ? `Version ${impact.version} rests on ${ground.ref}, but what was published rests on ${live.ref}.`
+        : ground !== grounds[0] && `Written for ${ground.ref}.`),
     impact.sections.length === 0 && "It cites no decision, so it rests on all that were in force.",
     impact.only_live && `Only what was published rests on it now, not version ${impact.version}.`,
   ].filter(Boolean);
