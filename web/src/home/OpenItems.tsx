@@ -2,36 +2,28 @@ import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { api, read, type Schemas } from "../api/client";
+import { api, read } from "../api/client";
 import { usePages } from "../api/pages";
 import { ofProject, type Project, useArtifacts } from "../api/queries";
-import { DocumentRow } from "../documents/DocumentRow";
 import { to } from "../shell/paths";
-import { Badge, type Tone } from "../ui/Badge";
+import { Badge } from "../ui/Badge";
 import { explanationOf } from "../ui/explanation";
 import { Loaded } from "../ui/Loaded";
 import { Paged } from "../ui/Paged";
 import { count, figure } from "../ui/words";
-
-type Item = Schemas["OpenItem"];
-type Listed = Exclude<Item["type"], "question" | "proposal">;
-type ListedItem = Item & { type: Listed };
+import {
+  bySubject,
+  type Item,
+  LABELS,
+  LISTED,
+  type Listed,
+  type ListedItem,
+  toListed,
+  toPublish,
+  withReady,
+} from "./openRows";
 
 const SHOWN = 8;
-const LABELS: Record<Listed, [string, Tone]> = {
-  failed_publish: ["Not published", "danger"],
-  conflict: ["Conflict", "warning"],
-  dependant: ["Check", "warning"],
-  remote_change: ["Changed in Atlassian", "warning"],
-  failed_sync: ["Not checked", "plain"],
-  stale: ["Stale", "warning"],
-  review: ["To review", "accent"],
-  comment: ["Feedback", "accent"],
-  revisit: ["To revisit", "accent"],
-  no_reason: ["No reason", "plain"],
-};
-
-const LISTED = Object.keys(LABELS) as Listed[];
 
 const useOpenCounts = (project: string): Partial<Record<Item["type"], number>> =>
   useQuery({
@@ -44,13 +36,15 @@ const useOpenCounts = (project: string): Partial<Record<Item["type"], number>> =
 export function OpenItems({ project }: { project: Project }) {
   const { project_id } = project;
   const [picked, setPicked] = useState<Listed>();
-  const counts = useOpenCounts(project_id);
+  const ready = (useArtifacts(project_id).data ?? []).flatMap(toPublish);
+  const counts = { ...useOpenCounts(project_id), publish: ready.length };
   const types = LISTED.filter((each) => counts[each]);
   const type = types.find((each) => each === picked);
-  const open = usePages(["open", project_id, type], (page) =>
-    api.GET("/api/projects/{project_id}/open", ofProject(project_id, { ...page, type })),
+  const asked = type === "publish" ? undefined : type;
+  const open = usePages(["open", project_id, asked], (page) =>
+    api.GET("/api/projects/{project_id}/open", ofProject(project_id, { ...page, type: asked })),
   );
-  const approved = useArtifacts(project_id).data?.filter((each) => each.status === "approved");
+  const from = type === "publish" ? undefined : open;
   const proposed = (!type && counts.proposal) || 0;
   const total = types.reduce((sum, each) => sum + (counts[each] ?? 0), 0);
   return (
@@ -73,13 +67,10 @@ export function OpenItems({ project }: { project: Project }) {
       )}
       <Loaded query={open}>
         {(items) => {
-          const rows = bySubject(items);
-          const named = new Set(items.map((each) => each.id));
-          const ready =
-            type || open.hasNextPage
-              ? []
-              : (approved ?? []).filter((x) => !named.has(x.artifact_id));
-          if (proposed + rows.length + ready.length === 0 && !open.hasNextPage) {
+          const listed = items.flatMap(toListed);
+          const all = withReady(listed, ready, open.hasNextPage);
+          const rows = bySubject(type === "publish" ? ready : type ? listed : all);
+          if (proposed + rows.length === 0 && !open.hasNextPage) {
             return <p className="muted">Nothing, for now.</p>;
           }
           return (
@@ -91,14 +82,8 @@ export function OpenItems({ project }: { project: Project }) {
                   <Badge tone="accent">To confirm</Badge>
                 </Link>
               )}
-              <Paged key={type} items={[...rows, ...ready]} from={open} first={SHOWN}>
-                {(row) =>
-                  Array.isArray(row) ? (
-                    <Row key={row[0]?.id} project={project} items={row} />
-                  ) : (
-                    <DocumentRow key={row.artifact_id} artifact={row} />
-                  )
-                }
+              <Paged key={type} items={rows} from={from} first={SHOWN}>
+                {(row) => <Row key={row[0]?.id} project={project} items={row} />}
               </Paged>
             </div>
           );
@@ -106,15 +91,6 @@ export function OpenItems({ project }: { project: Project }) {
       </Loaded>
     </section>
   );
-}
-
-const isListed = (item: Item): item is ListedItem => item.type in LABELS;
-
-function bySubject(items: Item[]) {
-  const rows = new Map<string, ListedItem[]>();
-  for (const each of items.filter(isListed))
-    rows.set(each.id, [...(rows.get(each.id) ?? []), each]);
-  return [...rows.values()];
 }
 
 /** One decision or document, with all that is open about it. It opens where that is settled. */
@@ -125,7 +101,7 @@ function Row({ project, items }: { project: Project; items: ListedItem[] }) {
     ? to.decision({ ...project, decision_id: first.id })
     : to.document(
         { artifact_id: first.id },
-        first.type === "failed_publish" ? "publish" : undefined,
+        ["failed_publish", "publish"].includes(first.type) ? "publish" : undefined,
       );
   const details = items.flatMap(({ detail, other }) =>
     detail ? [other ? `${detail}: ${other.summary}` : explanationOf(detail).plain] : [],
