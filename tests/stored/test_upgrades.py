@@ -14,7 +14,7 @@ from tests.support.mcp_client import Editor
 from whyledger.projects import connections
 
 DUMPS = Path(__file__).parent / "dumps"
-RELEASES = sorted({"0.1.0", "0.2.0", *(each.name for each in DUMPS.iterdir())})
+RELEASES = sorted({"0.1.0", "0.2.0", "0.3.0", *(each.name for each in DUMPS.iterdir())})
 
 
 def unpacked(file):
