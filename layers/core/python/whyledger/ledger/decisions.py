@@ -371,13 +371,12 @@ def page_reversed_since(
 
 def changed_after(tx: Tx, access: Access, change: int, window: Window) -> Page[Decision]:
     """Newest first, erased ones too, with those on either side of a replacement that changed."""
-    sql = f"""WITH changed AS (
-                  SELECT decision_id, superseded_by FROM decisions
-                  WHERE project_id = %(project)s AND change_num > %(change)s)
-              SELECT {_COLUMNS}, {_IN_ORDER} AS place FROM decisions d
+    # With a WITH here, Postgres would work out every row's columns before it cuts the page.
+    changed = "decisions WHERE project_id = %(project)s AND change_num > %(change)s"
+    sql = f"""SELECT {_COLUMNS}, {_IN_ORDER} AS place FROM decisions d
               WHERE project_id = %(project)s AND (change_num > %(change)s
-                  OR decision_id IN (SELECT superseded_by FROM changed)
-                  OR superseded_by IN (SELECT decision_id FROM changed))"""
+                  OR decision_id IN (SELECT superseded_by FROM {changed})
+                  OR superseded_by IN (SELECT decision_id FROM {changed}))"""
     params = {"project": access.project_id, "change": change}
     return page(tx, Decision, sql, params, window, by=("decided_at", "place"))
 
