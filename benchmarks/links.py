@@ -61,7 +61,7 @@ def score_conflicts(db: Database, backend: Backend | None, every: list[Project])
         if backend:
             worker.work(backend)
         with db.autocommit() as tx:
-            raised = conflicts.open_in(tx, actor.access)
+            raised = list(conflicts.in_brief(tx, actor.access))
         found = {(number_in(each.newer.ref), number_in(each.older.ref)) for each in raised}
         tally(counts, found, set(map(tuple, project["conflicts"])))
         pairs += len(made) * (len(made) - 1) // 2
@@ -103,7 +103,7 @@ def time_large(db: Database) -> None:
             "a change's dependants": partial(dependants.of, tx, actor.access, first),
             "those of 100 changes": partial(dependants.unanswered, tx, actor.access),
             "a new decision's conflicts": partial(conflicts.compared, tx, actor.access, last),
-            "all conflicts": partial(conflicts.open_in, tx, actor.access),
+            "all conflicts": lambda: list(conflicts.in_brief(tx, actor.access)),
         }
         for what, ms in medians(work, 5, warm_up=1).items():
             report(f"Milliseconds for {what}, of {LARGE:,} decisions", ms)

@@ -14,6 +14,7 @@ from whyledger.actions.decision_links import Keep
 from whyledger.actions.decisions import NewDecision
 from whyledger.answers import conflicts, dependants, reversals
 from whyledger.answers.export import files_of
+from whyledger.db.paging import Window
 from whyledger.errors import Conflict, Invalid
 from whyledger.ledger import decision_log, decisions
 from whyledger.ledger.project_ledger import Actor, Change
@@ -65,7 +66,8 @@ class Ledger:
         return {x.ref: x.link for x in self.read(dependants.of, *self.ids(number))}
 
     def pairs(self):
-        return [f"{x.newer.ref} or {x.older.ref}" for x in self.read(conflicts.open_in)]
+        found = self.read(conflicts.page_in, Window(limit=500)).items
+        return [f"{x.newer.ref} or {x.older.ref}" for x in found]
 
     def log(self, number):
         return [(x.action, x.reasoning) for x in self.read(decision_log.log, *self.ids(number))]

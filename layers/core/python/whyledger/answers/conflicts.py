@@ -47,13 +47,11 @@ class Comparison(DeferredModel):
     tags: list[str] = Field([], description="The project's tags that it names, if it has none.")
 
 
-def open_in(tx: Tx, access: Access) -> list[Pair]:
-    """Until one replaces the other, one goes, or the PM keeps both."""
-    return _pairs(tx, access, list(in_brief(tx, access)))
-
-
 def in_brief(tx: Tx, access: Access) -> Iterator[Likeness]:
-    """The open ones, found part by part as they are wanted, without their decisions in full."""
+    """The open ones, found part by part as they are wanted, without their decisions in full.
+
+    One is open until either decision replaces the other or goes, or the PM keeps both.
+    """
     every = statements.in_project(tx, access)
     for count, part in enumerate(every.parts, 1):
         by_words = _by_words(Statements(every.parts[:count]))
