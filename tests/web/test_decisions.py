@@ -135,3 +135,14 @@ def test_a_vendor_is_replaced_its_dependants_are_settled_and_a_feature_is_deferr
     expect(replaced).to_contain_text("Why then: We take cards with it")
     expect(replaced).to_contain_text("Why it changed: Sales needs quotes")
     app.audit("reversals")
+
+
+def test_an_open_trace_strikes_out_the_words_of_a_successor_that_is_reworded(app):
+    session = app.pm.session()
+    old = app.pm.decide(session, "Use Stripe")
+    new = app.pm.decide(session, "Use Adyen", supersedes=old["decision_id"])
+    app.open(f"/projects/{old['project_id']}/decisions/{old['decision_id']}")
+    holding = app.page.locator(".history .strong")
+    expect(holding).to_have_text(["Use Adyen"])
+    app.pm.post(f"/api/decisions/{new['decision_id']}/amend", summary="Use Adyen in Europe")
+    expect(holding).to_have_text(["Use Adyen in Europe"])

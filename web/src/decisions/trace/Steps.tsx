@@ -65,7 +65,8 @@ export function Steps({ steps, decision }: { steps: Step[]; decision: Decision }
   return (
     <ol className="history">
       {shown.map((step, at) => {
-        const isLatest = step === shown.findLast((each) => each.of === step.of && each.reworded);
+        const wordings = shown.filter((each) => each.of.ref === step.of.ref && each.reworded);
+        const isLatest = step === wordings.at(-1);
         const isOwn = isLatest && step.of.decision_id === decision.decision_id;
         return (
           <li key={at} aria-current={isOwn || undefined}>
