@@ -186,3 +186,13 @@ def test_the_first_load_is_at_most_250_kb_of_gzipped_script(app):
     app.open(f"/sessions/{app.pm.session()}")
     app.sees("What are you working on?")
     assert 0 < sum(len(gzip.compress(each.body())) for each in scripts) <= 250_000
+
+
+def test_a_time_ages_on_a_page_that_is_left_open(app):
+    decision = app.pm.decide(app.pm.session(), "Push only")
+    app.page.clock.install()
+    app.open(f"/projects/{decision['project_id']}/decisions/{decision['decision_id']}")
+    recorded = app.page.locator(".history time")
+    expect(recorded).to_have_text("just now")
+    app.page.clock.fast_forward("02:10:00")
+    expect(recorded).to_have_text("2 hours ago")

@@ -1,3 +1,5 @@
+import { signal } from "./signal";
+
 const day = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "short" });
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
@@ -31,11 +33,16 @@ function since(at: Date): string {
   return relative.format(-Math.floor(minutes / 60), "hour");
 }
 
-export const When = ({ at }: { at: string }) =>
-  BARE_DAY.test(at) ? (
-    <time dateTime={at}>{dayOf(at)}</time>
-  ) : (
+const ticks = signal(0);
+setInterval(() => ticks.set(ticks.get() + 1), 60_000);
+
+/** It ages while the page is left open. */
+export function When({ at }: { at: string }) {
+  ticks.useValue();
+  if (BARE_DAY.test(at)) return <time dateTime={at}>{dayOf(at)}</time>;
+  return (
     <time dateTime={at} title={moment.format(new Date(at))}>
       {since(new Date(at))}
     </time>
   );
+}
