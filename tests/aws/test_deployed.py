@@ -15,6 +15,7 @@ from werkzeug import Response
 
 from tests.support.aws.agentcore import HTTP, serving
 from tests.support.aws.cloud import Cloud, FunctionError, running
+from tests.support.aws.network import reaches
 from tests.support.main_job import drafted, read
 from tests.support.mcp_client import Editor
 from tests.support.memory import Engines
@@ -230,52 +231,6 @@ def test_every_right_to_agentcore_memory_was_used(job):
         if "CreateEvent" in str(each)
     ]
     assert set(granted) <= {action for caller, action, _ in job.cloud.calls if caller == "mirror"}
-
-
-def rules(templates, group, direction):
-    inline = templates.of("EC2::SecurityGroup")[group].get(f"SecurityGroup{direction}", [])
-    apart = templates.of(f"EC2::SecurityGroup{direction}").values()
-    return inline + [rule for rule in apart if rule["GroupId"] == group]
-
-
-def opens(templates, groups, direction, port, peers):
-    return any(
-        (rule["IpProtocol"] == "tcp" and rule["FromPort"] <= port <= rule["ToPort"])
-        and {rule.get(f"{end}SecurityGroupId") for end in ("Source", "Destination")}.union(
-            [rule.get("CidrIp")]
-        ).intersection(peers)
-        for group in groups
-        for rule in rules(templates, group, direction)
-    )
-
-
-def default_route(templates, subnet):
-    links = templates.of("EC2::SubnetRouteTableAssociation").values()
-    (table,) = [link["RouteTableId"] for link in links if link["SubnetId"] == subnet]
-    routes = [each for each in templates.of("EC2::Route").values() if each["RouteTableId"] == table]
-    return next((each for each in routes if each["DestinationCidrBlock"] == "0.0.0.0/0"), {})
-
-
-def reaches(templates, part, service):
-    subnets = templates.of("EC2::Subnet")
-    if service == "rds-db":
-        cluster = templates.only("RDS::DBCluster")
-        theirs, port = cluster["VpcSecurityGroupIds"], cluster["Port"]
-        both = [*part.subnets, *templates.only("RDS::DBSubnetGroup")["SubnetIds"]]
-        return (
-            len({subnets[each]["VpcId"] for each in both}) == 1
-            and opens(templates, part.groups, "Egress", port, theirs)
-            and opens(templates, theirs, "Ingress", port, part.groups)
-        )
-    nats = templates.of("EC2::NatGateway")
-    return not part.subnets or (
-        opens(templates, part.groups, "Egress", 443, ["0.0.0.0/0"])
-        and all(
-            (nat := default_route(templates, subnet).get("NatGatewayId"))
-            and "GatewayId" in default_route(templates, nats[nat]["SubnetId"])
-            for subnet in part.subnets
-        )
-    )
 
 
 def test_each_part_can_reach_what_it_called(job, dev, prod):
