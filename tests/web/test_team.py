@@ -98,3 +98,15 @@ def test_a_second_person_joins_reviews_and_gets_the_reason_but_not_the_chat(new_
     second.expect_errors("404")
     second.page.goto(f"{stack.url}/sessions/{session}")
     second.sees("no such session")
+
+
+def test_a_first_token_is_in_its_configuration_although_other_reads_are_slow(app):
+    app.open("/settings")
+    app.field("Name of a new token").fill("Laptop")
+    held = []
+    app.page.route(re.compile(r"/api/(?!tokens|activity)"), lambda route: held.append(route))
+    app.page.route("**/api/activity", lambda route: route.fulfill(json={}))  # all has changed
+    app.press("Make a token")
+    first_shown = app.page.get_by_text("claude mcp add").inner_text()
+    assert held
+    assert "wlp_" in first_shown

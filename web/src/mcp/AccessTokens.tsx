@@ -23,6 +23,8 @@ export function AccessTokens() {
   });
   const make = useAction((name: string) => read(api.POST("/api/tokens", { body: { name } })), {
     showsError: true,
+    // The list must not come first, or its configuration would be shown without the token.
+    waitForScreen: false,
     done: () => setName(""),
   });
   const isLive = tokens.data?.some((each) => each.token_id === make.data?.token_id);
